@@ -7,6 +7,7 @@ bats_require_minimum_version 1.5.0
 
 REPO=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd)
 export FIXTURES=$REPO/fixtures
+export RULES=$FIXTURES/rules
 export PATH=${SYMQ_BUILD:-$REPO/build}/bin:$PATH
 
 # ppc64 is ELFv1 and ppc64le is ELFv2.
@@ -55,14 +56,36 @@ cross_cc() {
 	prefix=$(binutils_prefix "$1")
 	case $1 in
 	i386) target=(--target=i386-linux-gnu) ;;
-	arm) target=(--target=armv7-linux-gnueabihf -marm) ;;
-	thumb) target=(--target=armv7-linux-gnueabihf -mthumb) ;;
+	arm | thumb) target=("--target=$prefix" -march=armv7-a "-m$1") ;;
 	ppc64le) target=(--target=powerpc64le-linux-gnu) ;;
 	riscv64) target=(--target=riscv64-linux-gnu -mno-relax) ;;
 	*) target=("--target=$prefix") ;;
 	esac
 	clang "${target[@]}" --ld-path="$prefix-ld" -Qunused-arguments -ffreestanding -nostdlib \
-		-fno-pie -no-pie -Wl,--build-id "${@:2}"
+		-fno-pie -no-pie -Wl,--build-id,-z,noexecstack "${@:2}"
+}
+
+# flat_link ARCH ARG...: links assembly with .text at 0, so that its offsets are its addresses.
+flat_link() {
+	cross_cc "$@" -Wl,--entry=0 -T "$RULES/flat.ld"
+}
+
+# build_chain ARCH OUTPUT [ARG]...: a small library with DWARF. Its label `probe` is in an inline
+# chain, which assert_chain checks.
+build_chain() {
+	cross_cc "$1" -g -O2 -shared -fPIC "$RULES/chain.c" -o "${@:2}"
+}
+
+# split_debug ARCH FILE STRIPPED DEBUG: makes the two halves of FILE, joined by a debuglink.
+split_debug() {
+	mkdir -p "$(dirname "$3")" "$(dirname "$4")" &&
+		binutil "$1" objcopy --only-keep-debug "$2" "$4" &&
+		binutil "$1" objcopy --strip-all --add-gnu-debuglink="$4" "$2" "$3"
+}
+
+# poke FILE OFFSET BYTES: overwrites part of a file. BYTES is written as for printf: '\x00\xff'.
+poke() {
+	printf %b "$3" | dd of="$1" bs=1 seek="$(($2))" conv=notrunc status=none
 }
 
 # ---- Facts about a fixture ----
@@ -143,6 +166,11 @@ refute_matches() {
 	[[ ! $1 =~ $2 ]] || fail "expected no match for: $2" "in: $1"
 }
 
+# assert_readelf FILE OPTION REGEX: shows that a fixture has the shape that its test is about.
+assert_readelf() {
+	assert_matches "$(readelf --wide "$2" "$1" 2>/dev/null)" "$3"
+}
+
 # assert_stderr REGEX, refute_stderr REGEX: after `run --separate-stderr`.
 assert_stderr() {
 	assert_matches "${stderr?use run --separate-stderr}" "$1"
@@ -185,6 +213,16 @@ assert_answers() {
 	[[ $actual$'\n' == "$expected" ]] && return
 	fail "symq ${*:2}: answers differ (< expected, > got)" \
 		"$(diff <(printf %s "$expected") - <<<"$actual")" "$json"
+}
+
+# assert_chain ADDRESS [SYMQ_OPTION]...: the address is that of `probe`, in a build of chain.c.
+assert_chain() {
+	local leaf middle outer
+	leaf="leaf $RULES/chain-inner.c:$(line_of "$RULES/chain-inner.c" leaf)"
+	middle="middle $RULES/chain-inner.c:$(line_of "$RULES/chain-inner.c" middle)"
+	outer="outer $RULES/chain.c:$(line_of "$RULES/chain.c" outer)"
+	assert_answers '"\(.symbol.name): " + ([.frames[] | "\(.function) \(.file):\(.line)"] | join(" < "))' \
+		"${@:2}" <<<"$1 => outer: $leaf < $middle < $outer"
 }
 
 # Short descriptions of an answer, for use in either kind of filter:
