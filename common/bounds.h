@@ -1,0 +1,14 @@
+/* What symq refuses, each far above any real file. docs/limits.md states them for users. */
+#pragma once
+
+#define MAX_UNPACKED_SIZE (16ULL << 30) /* of one member or section */
+#define MAX_EXPANSION 250               /* unpacked bytes for each packed byte... */
+#define FREE_EXPANSION (256ULL << 20)   /* ...beyond this many */
+#define MAX_ARCHIVE_NESTING 4
+#define MAX_INLINE_DEPTH 1024
+#define MAX_DWARF_NESTING 4096
+#define MAX_NAME_LENGTH (1U << 20)
+#define MAX_LINE_LENGTH (64U << 10) /* of a crash log or a /proc copy */
+#define MAX_QUERY_LENGTH (MAX_NAME_LENGTH + 1024)
+#define MAX_BUILD_ID_SIZE 64
+#define MAX_ID_LENGTH (2 * MAX_BUILD_ID_SIZE)

@@ -1,0 +1,54 @@
+/* Integers of a stated byte order, at any alignment. */
+#pragma once
+
+#include <endian.h>
+
+#include "common/util.h"
+
+static inline uint64_t load_le64(const uint8_t *bytes)
+{
+	uint64_t value;
+
+	memcpy(&value, bytes, sizeof(value));
+	return le64toh(value);
+}
+
+static inline uint32_t load_le32(const uint8_t *bytes)
+{
+	uint32_t value;
+
+	memcpy(&value, bytes, sizeof(value));
+	return le32toh(value);
+}
+
+static inline uint64_t load_integer(const uint8_t *bytes, unsigned size, bool big_endian)
+{
+	uint64_t value = 0;
+
+	for (unsigned i = 0; i < size; i++)
+		value = value << 8 | bytes[big_endian ? i : size - 1 - i];
+	return value;
+}
+
+static inline void store_integer(uint8_t *bytes, unsigned size, bool big_endian, uint64_t value)
+{
+	for (unsigned i = 0; i < size; i++, value >>= 8)
+		bytes[big_endian ? size - 1 - i : i] = (uint8_t)value;
+}
+
+static inline uint64_t sign_extend(uint64_t value, unsigned bits)
+{
+	uint64_t sign = 1ULL << (bits - 1);
+
+	return ((value & (2 * sign - 1)) ^ sign) - sign;
+}
+
+/* `hex` has room for 2 * size + 1 characters. */
+static inline void bytes_to_hex(const uint8_t *bytes, size_t size, char *hex)
+{
+	for (size_t i = 0; i < size; i++) {
+		*hex++ = "0123456789abcdef"[bytes[i] >> 4];
+		*hex++ = "0123456789abcdef"[bytes[i] & 15];
+	}
+	*hex = 0;
+}

@@ -1,0 +1,38 @@
+/* Lines from a descriptor, in bounded memory, for input that may be a live pipe. */
+#pragma once
+
+#include "common/util.h"
+
+struct line_reader {
+	int descriptor;
+	size_t limit; /* a longer line comes in pieces of this size */
+	char *buffer;
+	size_t start, end;
+	bool at_end, mid_line;
+	int error; /* errno of a failed read */
+	/* Called before a read that would block, so that the caller can flush. */
+	void (*before_waiting)(void *context);
+	void *context;
+};
+
+struct line {
+	const char *bytes; /* with its newline, if it had one; not NUL-terminated; valid until the next call */
+	size_t length;
+	bool overlong;  /* one piece of a line past the limit */
+	bool continued; /* not the first piece */
+};
+
+void line_reader_init(struct line_reader *reader, int descriptor, size_t limit);
+void line_reader_deinit(struct line_reader *reader);
+/* False at the end of input, or on an error. */
+bool line_reader_next(struct line_reader *reader, struct line *line);
+/* Whether the next line can be had without reading. */
+bool line_reader_has_line(const struct line_reader *reader);
+
+/*
+ * Calls `visit` with each line of a file, NUL-terminated and without its line end, byte order mark or
+ * surrounding blanks. Empty lines and `#` comments are left out. An error is given its line number.
+ */
+bool read_text_file(const char *path, bool (*visit)(void *context, const char *line), void *context);
+/* Cuts a byte order mark, the line end and surrounding blanks off a line. */
+struct line line_trimmed(struct line line);

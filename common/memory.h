@@ -1,0 +1,54 @@
+/* Allocation for the programs, which exit when memory runs out. libsymq uses none of this. */
+#pragma once
+
+#include "common/util.h"
+
+/* The exit status on exhaustion. A worker process sets its own, so that its parent can tell. */
+extern int out_of_memory_status;
+
+void out_of_memory(void) __attribute__((noreturn));
+void *must_allocate(size_t count, size_t size) __attribute__((returns_nonnull)); /* zeroed */
+void *must_resize(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+char *must_copy(const char *string) __attribute__((returns_nonnull));
+char *must_copy_part(const char *string, size_t length) __attribute__((returns_nonnull));
+char *must_format(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
+
+/* A growable array; all zeros is the empty one. */
+#define VECTOR(type)                                                                                                   \
+	struct {                                                                                                       \
+		type *items;                                                                                           \
+		size_t count, capacity;                                                                                \
+	}
+
+#define vector_reserve(vector, extra)                                                                                  \
+	((vector)->count + (extra) > (vector)->capacity                                                                \
+		 ? (void)((vector)->capacity = max_u64(2 * (vector)->capacity + 8, (vector)->count + (extra)),         \
+			  (vector)->items =                                                                            \
+				  must_resize((vector)->items, (vector)->capacity, sizeof(__typeof__(*(vector)->items))))          \
+		 : (void)0)
+
+#define vector_push(vector, ...)                                                                                       \
+	do {                                                                                                           \
+		__typeof__(*(vector)->items) pushed_ = (__VA_ARGS__);                                                  \
+		vector_reserve(vector, 1);                                                                             \
+		(vector)->items[(vector)->count++] = pushed_;                                                          \
+	} while (0)
+
+#define vector_each(item, vector)                                                                                      \
+	for (__typeof__((vector)->items) item = (vector)->items; item && item < (vector)->items + (vector)->count; item++)
+
+#define vector_last(vector) (&(vector)->items[(vector)->count - 1])
+
+#define vector_sort(vector, compare)                                                                                   \
+	((vector)->count > 1 ? qsort((vector)->items, (vector)->count, sizeof(__typeof__(*(vector)->items)), compare) : (void)0)
+
+#define vector_free(vector) (free((vector)->items), (void)memset(vector, 0, sizeof(*(vector))))
+
+typedef VECTOR(char *) string_list;
+
+/* Frees the strings too. */
+void string_list_free(string_list *list);
+
+/* How many of `count` items, each starting with a uint64_t key and sorted by it, have a key of at most `key`. */
+size_t count_keys_up_to(const void *items, size_t count, size_t size, uint64_t key);
+#define vector_count_up_to(vector, key) count_keys_up_to((vector)->items, (vector)->count, sizeof(*(vector)->items), key)

@@ -1,0 +1,346 @@
+/* From an address to its symbol and frames. */
+#include "query/lib/lookup.h"
+
+#include "common/bounds.h"
+#include "query/lib/range_map.h"
+
+#define BATCH_GROUP 32
+
+/* What the two maps hold for a key. */
+struct hit {
+	uint32_t place[MAP_VALUE_COUNT];
+	uint32_t line[MAP_VALUE_COUNT];
+};
+
+static ALWAYS_INLINE void set_frames(struct symq_location *location, const uint32_t line[MAP_VALUE_COUNT])
+{
+	location->internal[AT_SCOPE] = line[MAP_SCOPE];
+	location->internal[AT_LINE] = line[MAP_LINE];
+	location->internal[AT_COLUMN] = line[MAP_COLUMN];
+}
+
+static ALWAYS_INLINE bool describe_symbol(const struct symq_index *index, uint64_t key, uint32_t number,
+					  struct symq_location *location)
+{
+	struct row symbol;
+
+	if (!index_row(index, CHUNK_SYMBOLS, number, &symbol))
+		return false;
+	location->status = SYMQ_FOUND;
+	location->flags = cell(symbol, SYMBOL_FLAGS) & SYMBOL_SIZELESS ? SYMQ_SIZE_GUESSED : 0;
+	location->symbol = index_string(index, cell(symbol, SYMBOL_NAME));
+	location->offset = key - cell(symbol, SYMBOL_KEY);
+	location->size = cell(symbol, SYMBOL_BYTES);
+	location->internal[AT_SYMBOL] = number;
+	location->internal[AT_SECTION] = (uint32_t)cell(symbol, SYMBOL_SECTION);
+	return location->symbol;
+}
+
+/* Anonymous code keeps its lines, and a stub takes those of the branch to it. Padding has none. */
+static bool describe_region(const struct symq_index *index, uint32_t number, const struct hit *hit,
+			    struct symq_location *location)
+{
+	uint32_t branch_line[MAP_VALUE_COUNT];
+	struct row region;
+
+	if (!index_row(index, CHUNK_REGIONS, number, &region))
+		return false;
+	location->internal[AT_REGION] = number;
+	location->internal[AT_SYMBOL] = (uint32_t)cell(region, REGION_AFTER);
+	location->internal[AT_SECTION] = (uint32_t)cell(region, REGION_SECTION);
+	if (cell(region, REGION_OWNER)) {
+		if (!map_lookup(index, CHUNK_LINE_MAP, cell(region, REGION_BRANCH_KEY), branch_line))
+			return false;
+		set_frames(location, branch_line);
+	} else if (cell(region, REGION_KIND) == REGION_CODE) {
+		set_frames(location, hit->line);
+	}
+	return true;
+}
+
+static bool describe_gap(const struct symq_index *index, const struct hit *hit, struct symq_location *location)
+{
+	uint32_t number = hit->place[MAP_PLACE] >> PLACE_KIND_BITS;
+	struct row symbol;
+
+	location->status = SYMQ_GAP;
+	switch (hit->place[MAP_PLACE] & ((1U << PLACE_KIND_BITS) - 1)) {
+	case PLACE_REGION:
+		return describe_region(index, number, hit, location);
+	case PLACE_SECTION_START:
+		location->internal[AT_SECTION] = number;
+		return true;
+	default:
+		if (!index_row(index, CHUNK_SYMBOLS, number, &symbol))
+			return false;
+		location->internal[AT_SYMBOL] = number;
+		location->internal[AT_SECTION] = (uint32_t)cell(symbol, SYMBOL_SECTION);
+		return true;
+	}
+}
+
+static ALWAYS_INLINE bool describe_section(const struct symq_index *index, uint64_t key, struct symq_location *location)
+{
+	struct row section;
+
+	if (!index_row(index, CHUNK_SECTIONS, location->internal[AT_SECTION], &section))
+		return false;
+	location->section = index_string(index, cell(section, SECTION_NAME));
+	location->section_offset = key - cell(section, SECTION_KEY);
+	if (cell(section, SECTION_FLAGS) & SECTION_NO_ADDRESS)
+		location->flags |= SYMQ_NO_ADDRESS;
+	else
+		location->address = cell(section, SECTION_ADDRESS) + location->section_offset;
+	return location->section;
+}
+
+static ALWAYS_INLINE enum symq_status set_status(struct symq_location *location, enum symq_status status)
+{
+	static const struct symq_location nothing; /* copying it is faster than the `rep stos` of a literal */
+
+	*location = nothing;
+	return location->status = status;
+}
+
+static ALWAYS_INLINE enum symq_status describe(const struct symq_index *index, uint64_t key, const struct hit *hit,
+					       struct symq_location *location)
+{
+	uint32_t place = hit->place[MAP_PLACE];
+	bool intact;
+
+	set_status(location, SYMQ_ABSENT);
+	if (!place)
+		return SYMQ_ABSENT;
+	location->internal[AT_KALLSYMS] = hit->place[MAP_KALLSYMS];
+	if ((place & ((1U << PLACE_KIND_BITS) - 1)) == PLACE_SYMBOL) {
+		set_frames(location, hit->line);
+		intact = describe_symbol(index, key, place >> PLACE_KIND_BITS, location);
+	} else {
+		intact = describe_gap(index, hit, location);
+	}
+	return intact && describe_section(index, key, location) ? location->status : set_status(location, SYMQ_ERROR);
+}
+
+static ALWAYS_INLINE void prefetch(const struct symq_index *index, uint64_t offset)
+{
+	__builtin_prefetch((const void *)((uintptr_t)index->map + offset)); // NOLINT(performance-no-int-to-ptr)
+}
+
+/* A lookup goes in three steps, each of which prefetches what the next will read. */
+struct pending {
+	struct map_search place, line;
+	struct hit hit;
+};
+
+static ALWAYS_INLINE bool find_slots(const struct symq_index *index, uint64_t key, struct pending *pending)
+{
+	if (!map_find_slot(index, CHUNK_LINE_MAP, key, &pending->line) ||
+	    !map_find_slot(index, CHUNK_SYMBOL_MAP, key, &pending->place))
+		return false;
+	prefetch(index, pending->line.offset);
+	prefetch(index, pending->place.offset);
+	return true;
+}
+
+static ALWAYS_INLINE bool find_leaves(const struct symq_index *index, uint64_t key, struct pending *pending)
+{
+	if (!map_find_leaf(index, CHUNK_LINE_MAP, key, &pending->line) ||
+	    !map_find_leaf(index, CHUNK_SYMBOL_MAP, key, &pending->place))
+		return false;
+	prefetch(index, pending->line.offset);
+	prefetch(index, pending->line.offset + 64);
+	prefetch(index, pending->line.offset + 128);
+	prefetch(index, pending->place.offset);
+	prefetch(index, pending->place.offset + 64);
+	return true;
+}
+
+static ALWAYS_INLINE bool read_leaves(const struct symq_index *index, uint64_t key, struct pending *pending)
+{
+	struct hit *hit = &pending->hit;
+
+	if (!map_read_leaf(index, CHUNK_LINE_MAP, key, &pending->line, hit->line))
+		return false;
+	prefetch(index, row_offset(&index->chunks[CHUNK_SCOPES], hit->line[MAP_SCOPE]));
+	if (!map_read_leaf(index, CHUNK_SYMBOL_MAP, key, &pending->place, hit->place))
+		return false;
+	prefetch(index, row_offset(&index->chunks[CHUNK_SYMBOLS], hit->place[MAP_PLACE] >> PLACE_KIND_BITS));
+	return true;
+}
+
+enum symq_status lookup_key(const struct symq_index *index, uint64_t key, struct symq_location *location)
+{
+	struct pending pending;
+
+	if (!find_slots(index, key, &pending) || !find_leaves(index, key, &pending) || !read_leaves(index, key, &pending))
+		return set_status(location, SYMQ_ERROR);
+	return describe(index, key, &pending.hit, location);
+}
+
+/* A key that was given to a section without an address of its own is no link address. */
+static ALWAYS_INLINE enum symq_status only_if_at(uint64_t address, struct symq_location *location)
+{
+	if (unlikely(location->address != address || location->flags & SYMQ_NO_ADDRESS) && location->status != SYMQ_ERROR)
+		return set_status(location, SYMQ_ABSENT);
+	return location->status;
+}
+
+enum symq_status lookup_next_at_address(const struct symq_index *index, uint64_t address, uint32_t *cursor,
+					struct symq_location *location)
+{
+	if (*cursor == 0) {
+		*cursor = 1;
+		lookup_key(index, address, location);
+		if (only_if_at(address, location) != SYMQ_ABSENT)
+			return location->status;
+	}
+	while (*cursor <= index_row_count(index, CHUNK_OVERLAYS)) {
+		struct section_info section;
+		struct row overlay;
+
+		if (!index_row(index, CHUNK_OVERLAYS, (*cursor)++, &overlay) ||
+		    !index_section(index, (uint32_t)cell(overlay, OVERLAY_SECTION), &section))
+			return set_status(location, SYMQ_ERROR);
+		if (address - section.address < section.size)
+			return lookup_key(index, section.key + (address - section.address), location);
+	}
+	return set_status(location, SYMQ_ABSENT);
+}
+
+static enum symq_status lookup_among_overlays(const struct symq_index *index, uint64_t address,
+					      struct symq_location *location)
+{
+	struct symq_location other;
+	uint32_t cursor = 0;
+	enum symq_status status = lookup_next_at_address(index, address, &cursor, location);
+
+	if (status == SYMQ_ERROR || lookup_next_at_address(index, address, &cursor, &other) == SYMQ_ABSENT)
+		return status;
+	return set_status(location, other.status == SYMQ_ERROR ? SYMQ_ERROR : SYMQ_AMBIGUOUS);
+}
+
+enum symq_status symq_lookup(const struct symq_index *index, uint64_t address, struct symq_location *location)
+{
+	if (unlikely(index_row_count(index, CHUNK_OVERLAYS)))
+		return lookup_among_overlays(index, address, location);
+	lookup_key(index, address, location);
+	return only_if_at(address, location);
+}
+
+/* Each step runs over the whole group, so that the group's cache misses overlap. */
+static bool lookup_group(const struct symq_index *index, const uint64_t *addresses, size_t count,
+			 struct symq_location *locations)
+{
+	struct pending pending[BATCH_GROUP];
+
+	for (size_t i = 0; i < count; i++)
+		if (!find_slots(index, addresses[i], &pending[i]))
+			return false;
+	for (size_t i = 0; i < count; i++)
+		if (!find_leaves(index, addresses[i], &pending[i]))
+			return false;
+	for (size_t i = 0; i < count; i++)
+		if (!read_leaves(index, addresses[i], &pending[i]))
+			return false;
+	for (size_t i = 0; i < count; i++) {
+		describe(index, addresses[i], &pending[i].hit, &locations[i]);
+		if (only_if_at(addresses[i], &locations[i]) == SYMQ_ERROR)
+			return false;
+	}
+	return true;
+}
+
+enum symq_status symq_lookup_batch(const struct symq_index *index, const uint64_t *addresses, size_t count,
+				   struct symq_location *locations)
+{
+	enum symq_status status = SYMQ_FOUND;
+
+	for (size_t start = 0; start < count; start += BATCH_GROUP) {
+		size_t end = min_u64(start + BATCH_GROUP, count);
+
+		if (!index_row_count(index, CHUNK_OVERLAYS) &&
+		    lookup_group(index, addresses + start, end - start, locations + start))
+			continue;
+		/* One by one, so that damage costs only the addresses that meet it. */
+		for (size_t i = start; i < end; i++)
+			if (symq_lookup(index, addresses[i], &locations[i]) == SYMQ_ERROR)
+				status = SYMQ_ERROR;
+	}
+	return status;
+}
+
+enum symq_status symq_lookup_section(const struct symq_index *index, const char *section, uint64_t offset,
+				     struct symq_location *location)
+{
+	struct section_info info;
+	enum symq_status status;
+
+	set_status(location, SYMQ_ABSENT);
+	for (uint32_t number = 0; (status = next_section_named(index, section, &number, &info)) == SYMQ_FOUND;) {
+		if (offset >= info.size)
+			continue;
+		if (location->status != SYMQ_ABSENT)
+			return set_status(location, SYMQ_AMBIGUOUS);
+		if (lookup_key(index, info.key + offset, location) == SYMQ_ERROR)
+			return SYMQ_ERROR;
+	}
+	return status == SYMQ_ERROR ? set_status(location, SYMQ_ERROR) : location->status;
+}
+
+enum symq_status lookup_from_symbol(const struct symq_index *index, const struct symbol_info *symbol, uint64_t offset,
+				    struct symq_location *location)
+{
+	if (lookup_key(index, symbol->key + offset, location) == SYMQ_ERROR)
+		return SYMQ_ERROR;
+	if (offset || !(symbol->flags & SYMBOL_OUTSIDE) || location->status == SYMQ_FOUND)
+		return location->status;
+	set_status(location, SYMQ_FOUND);
+	if (!describe_symbol(index, symbol->key, symbol->number, location) || !describe_section(index, symbol->key, location))
+		return set_status(location, SYMQ_ERROR);
+	return SYMQ_FOUND;
+}
+
+/* Assembly has lines but no functions, and gcc gives a static C++ function no linkage name. */
+static const char *outermost_name(const char *name, bool unmangled, const char *symbol)
+{
+	if (!name || (unmangled && symbol && starts_with(symbol, "_Z") && !strchr(symbol, '.')))
+		return symbol;
+	return name;
+}
+
+enum symq_status symq_next_frame(const struct symq_index *index, struct symq_location *location, struct symq_frame *frame)
+{
+	uint32_t *cursor = location->internal;
+	struct row scope;
+	struct row function;
+
+	if (!cursor[AT_SCOPE])
+		return SYMQ_ABSENT;
+	if (!index_row(index, CHUNK_SCOPES, cursor[AT_SCOPE], &scope) ||
+	    !index_row(index, CHUNK_FUNCTIONS, cell(scope, SCOPE_FUNCTION), &function))
+		return SYMQ_ERROR;
+
+	uint64_t name_offset = cell(function, FUNCTION_NAME);
+	uint64_t file_offset = cell(function, FUNCTION_FILE);
+	const char *name = index_string(index, name_offset);
+	const char *file = index_string(index, file_offset);
+
+	if (unlikely(!name || !file))
+		return SYMQ_ERROR;
+	if (unlikely(++cursor[AT_DEPTH] > MAX_INLINE_DEPTH + 1)) {
+		index_report_damage(index, "an inline chain has no end");
+		return SYMQ_ERROR;
+	}
+	frame->function = name_offset ? name : NULL;
+	frame->file = file_offset ? file : NULL;
+	frame->line = cursor[AT_LINE] ? cursor[AT_LINE] + (uint32_t)cell(function, FUNCTION_BASE_LINE) : 0;
+	frame->column = cursor[AT_COLUMN];
+	frame->declared_line = (uint32_t)cell(function, FUNCTION_DECLARED_LINE);
+	cursor[AT_SCOPE] = (uint32_t)cell(scope, SCOPE_CALLER);
+	cursor[AT_LINE] = (uint32_t)cell(scope, SCOPE_CALL_LINE);
+	cursor[AT_COLUMN] = (uint32_t)cell(scope, SCOPE_CALL_COLUMN);
+	frame->inlined = cursor[AT_SCOPE] != 0;
+	if (unlikely(!name_offset || cell(function, FUNCTION_UNMANGLED)) && !frame->inlined)
+		frame->function = outermost_name(frame->function, name_offset, location->symbol);
+	return SYMQ_FOUND;
+}

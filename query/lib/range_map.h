@@ -1,0 +1,129 @@
+/*
+ * Reading a range map: arithmetic picks a leaf, and a leaf has at most 64 rows. The steps are apart so that
+ * a batch can prefetch between them.
+ */
+#pragma once
+
+#include "query/lib/index.h"
+
+/* How far a search has come. */
+struct map_search {
+	uint64_t offset; /* in the file: of a slot, then of the leaf */
+	uint64_t start;  /* the first key of that slot */
+};
+
+struct map_leaf {
+	struct row head;
+	const uint8_t *bits;
+	uint64_t key_count, key_width, row_width;
+	uint64_t widths[MAP_VALUE_COUNT];
+};
+
+static ALWAYS_INLINE uint64_t load_bits(const uint8_t *bits, uint64_t position, uint64_t width)
+{
+	return load_le64(bits + position / 8) >> position % 8 & ((1ULL << width) - 1);
+}
+
+static ALWAYS_INLINE bool map_enter_node(const struct symq_index *index, uint64_t offset, uint64_t key,
+					 struct map_search *search)
+{
+	const uint8_t *node = index_bytes(index, offset, NODE_SIZE);
+
+	if (unlikely(!node))
+		return false;
+	uint64_t base = load_le64(node + NODE_BASE);
+	unsigned shift = node[NODE_SHIFT] & 63;
+	uint64_t bucket = min_u64((key - base) >> shift, (uint32_t)(load_le32(node + NODE_LAST_SLOT) - 1));
+
+	search->start = base + (bucket << shift);
+	search->offset = offset + NODE_SIZE + (key < base ? 0 : bucket + 1) * MAP_SLOT_SIZE;
+	return true;
+}
+
+static ALWAYS_INLINE bool map_find_slot(const struct symq_index *index, enum chunk_type type, uint64_t key,
+					struct map_search *search)
+{
+	return map_enter_node(index, index->chunks[type].offset, key, search);
+}
+
+static ALWAYS_INLINE bool map_find_leaf(const struct symq_index *index, enum chunk_type type, uint64_t key,
+					struct map_search *search)
+{
+	for (unsigned depth = 0; depth < MAP_MAX_DEPTH; depth++) {
+		const uint8_t *bytes = index_bytes(index, search->offset, MAP_SLOT_SIZE);
+
+		if (unlikely(!bytes))
+			return false;
+		uint32_t slot = load_le32(bytes);
+
+		search->offset = index->chunks[type].offset + (slot >> 1);
+		if (!(slot & MAP_SLOT_IS_NODE))
+			return true;
+		if (!map_enter_node(index, search->offset, key, search))
+			return false;
+	}
+	return index_damaged(index, "a map is too deep");
+}
+
+static ALWAYS_INLINE bool map_open_leaf(const struct symq_index *index, enum chunk_type type, uint64_t offset,
+					struct map_leaf *leaf)
+{
+	const struct chunk *chunk = &index->chunks[type];
+
+	leaf->head = (struct row){ index_bytes(index, offset, chunk->row_size), chunk->columns };
+	if (unlikely(!leaf->head.bytes))
+		return false;
+	/* Masks, not checks: whatever the head says, the leaf then fits a block and each field a load. */
+	leaf->key_count = cell(leaf->head, LEAF_KEY_COUNT) & (MAP_LEAF_ROWS - 1);
+	leaf->key_width = cell(leaf->head, LEAF_KEY_WIDTH) & 63;
+	leaf->row_width = 0;
+#pragma GCC unroll 3
+	for (unsigned i = 0; i < MAP_VALUE_COUNT; i++)
+		leaf->row_width += leaf->widths[i] = cell(leaf->head, LEAF_VALUE_WIDTH + i) & 63;
+	leaf->bits = index_bytes(index, offset + chunk->row_size,
+				 (leaf->key_count * (leaf->key_width + leaf->row_width) + leaf->row_width + 7) / 8);
+	return leaf->bits;
+}
+
+/* Where row `row` starts, from the start of the slot. Row 0 starts with the slot and has no key. */
+static ALWAYS_INLINE uint64_t leaf_key(const struct map_leaf *leaf, uint64_t row)
+{
+	return load_bits(leaf->bits, (row - 1) * leaf->key_width, leaf->key_width);
+}
+
+static ALWAYS_INLINE void leaf_values(const struct map_leaf *leaf, uint64_t row, uint32_t values[MAP_VALUE_COUNT])
+{
+	uint64_t position = leaf->key_count * leaf->key_width + row * leaf->row_width;
+
+#pragma GCC unroll 3
+	for (unsigned i = 0; i < MAP_VALUE_COUNT; i++) {
+		uint64_t stored = load_bits(leaf->bits, position, leaf->widths[i]);
+
+		values[i] = (uint32_t)((stored + cell(leaf->head, LEAF_VALUE_BASE + i)) & -(uint64_t)(stored != 0));
+		position += leaf->widths[i];
+	}
+}
+
+static ALWAYS_INLINE bool map_read_leaf(const struct symq_index *index, enum chunk_type type, uint64_t key,
+					const struct map_search *search, uint32_t values[MAP_VALUE_COUNT])
+{
+	struct map_leaf leaf;
+	uint64_t distance = key - search->start;
+	uint64_t row = 0;
+
+	if (!map_open_leaf(index, type, search->offset, &leaf))
+		return false;
+	for (uint64_t count = leaf.key_count + 1; count > 1; count -= count / 2)
+		row = leaf_key(&leaf, row + count / 2) <= distance ? row + count / 2 : row;
+	leaf_values(&leaf, row, values);
+	return true;
+}
+
+static ALWAYS_INLINE bool map_lookup(const struct symq_index *index, enum chunk_type type, uint64_t key,
+				     uint32_t values[MAP_VALUE_COUNT])
+{
+	struct map_search search;
+
+	return map_find_slot(index, type, key, &search) && map_find_leaf(index, type, key, &search) &&
+	       map_read_leaf(index, type, key, &search, values);
+}
