@@ -1,6 +1,8 @@
 /* What symq refuses, each far above any real file. docs/limits.md states them for users. */
 #pragma once
 
+#include "common/util.h"
+
 #define MAX_UNPACKED_SIZE (16ULL << 30) /* of one member or section */
 #define MAX_EXPANSION 250               /* unpacked bytes for each packed byte... */
 #define FREE_EXPANSION (256ULL << 20)   /* ...beyond this many */
@@ -12,3 +14,8 @@
 #define MAX_QUERY_LENGTH (MAX_NAME_LENGTH + 1024)
 #define MAX_BUILD_ID_SIZE 64
 #define MAX_ID_LENGTH (2 * MAX_BUILD_ID_SIZE)
+
+static inline bool is_within_expansion(uint64_t packed, uint64_t unpacked)
+{
+	return unpacked <= FREE_EXPANSION || unpacked / MAX_EXPANSION <= packed;
+}

@@ -1,6 +1,7 @@
 #include "common/elf_file.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <zlib.h>
 
 #include "common/bytes.h"
@@ -107,14 +108,15 @@ static bool inspect_segments(struct elf_file *file)
 	return true;
 }
 
-static bool inspect(struct elf_file *file)
+static bool inspect(struct elf_file *file, void *bytes, size_t size)
 {
-	if (!file->elf)
-		return fail("cut short or damaged: %s", elf_errmsg(-1));
-	file->bytes = (const uint8_t *)elf_rawfile(file->elf, &file->size);
-	if (!file->bytes || file->size < SELFMAG || memcmp(file->bytes, ELFMAG, SELFMAG) != 0)
+	file->bytes = bytes;
+	file->size = size;
+	if (size < SELFMAG || memcmp(bytes, ELFMAG, SELFMAG) != 0)
 		return fail("not an ELF file");
-	if (!gelf_getehdr(file->elf, &file->header))
+	elf_version(EV_CURRENT);
+	file->elf = elf_memory(bytes, size);
+	if (!file->elf || !gelf_getehdr(file->elf, &file->header))
 		return fail("cut short or damaged: the ELF header cannot be read");
 	/* libelf takes a section table that is cut off for an empty one. */
 	if (elf_getshdrnum(file->elf, &file->section_count) != 0 || (file->header.e_shoff && !file->section_count))
@@ -134,21 +136,26 @@ bool elf_file_open(const char *path, struct elf_file *file)
 		return fail_errno("cannot open");
 	if (!S_ISREG(file->status.st_mode) || file->status.st_size < SELFMAG)
 		return fail("not an ELF file");
-	elf_version(EV_CURRENT);
-	file->elf = elf_begin(file->descriptor, ELF_C_READ_MMAP, NULL);
-	return inspect(file);
+	/* Mapped here, since libelf does not say whether it mapped a file or read it. */
+	void *map = mmap(NULL, (size_t)file->status.st_size, PROT_READ, MAP_PRIVATE, file->descriptor, 0);
+
+	if (map == MAP_FAILED)
+		return fail_errno("cannot map");
+	file->is_mapped = true;
+	return inspect(file, map, (size_t)file->status.st_size);
 }
 
 bool elf_file_open_memory(void *bytes, size_t size, struct elf_file *file)
 {
-	elf_version(EV_CURRENT);
-	*file = (struct elf_file){ .descriptor = -1, .elf = elf_memory(bytes, size) };
-	return inspect(file);
+	*file = (struct elf_file)ELF_FILE_CLOSED;
+	return inspect(file, bytes, size);
 }
 
 void elf_file_close(struct elf_file *file)
 {
 	elf_end(file->elf);
+	if (file->is_mapped)
+		munmap((void *)file->bytes, file->size);
 	cleanup_descriptor(&file->descriptor);
 	*file = (struct elf_file)ELF_FILE_CLOSED;
 }

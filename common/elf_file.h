@@ -14,6 +14,7 @@ struct elf_file {
 	GElf_Ehdr header;
 	const uint8_t *bytes; /* the whole file */
 	size_t size;
+	bool is_mapped;
 	size_t section_count, section_names;
 	char build_id[MAX_ID_LENGTH + 1]; /* in hex; empty if it has none */
 	const char *debuglink;            /* NULL if it has none */

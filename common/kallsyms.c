@@ -43,16 +43,6 @@ static bool add_line(void *context, const char *line)
 	return true;
 }
 
-static int compare_entries(const void *left, const void *right)
-{
-	const struct kallsyms_entry *a = left;
-	const struct kallsyms_entry *b = right;
-
-	ORDER_BY(a->address, b->address);
-	ORDER_BY(a->position, b->position);
-	return 0;
-}
-
 bool kallsyms_read(const char *path, struct kallsyms *copy)
 {
 	*copy = (struct kallsyms){ 0 };
@@ -60,7 +50,7 @@ bool kallsyms_read(const char *path, struct kallsyms *copy)
 		return false;
 	if (!copy->entries.count)
 		return fail("lists no symbols");
-	vector_sort(&copy->entries, compare_entries);
+	vector_sort_by_key(&copy->entries);
 	if (!vector_last(&copy->entries)->address)
 		return fail("every address is zero, as an unprivileged user sees them; copy /proc/kallsyms as root");
 	return true;

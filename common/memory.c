@@ -56,19 +56,60 @@ void string_list_free(string_list *list)
 	vector_free(list);
 }
 
+static uint64_t key_at(const void *items, size_t position, size_t size)
+{
+	uint64_t key;
+
+	memcpy(&key, (const char *)items + position * size, sizeof(key));
+	return key;
+}
+
 size_t count_keys_up_to(const void *items, size_t count, size_t size, uint64_t key)
 {
 	size_t low = 0;
 
 	while (low < count) {
 		size_t middle = low + (count - low) / 2;
-		uint64_t found;
 
-		memcpy(&found, (const char *)items + middle * size, sizeof(found));
-		if (found <= key)
+		if (key_at(items, middle, size) <= key)
 			low = middle + 1;
 		else
 			count = middle;
 	}
 	return low;
+}
+
+/* A radix sort: stable, which qsort need not be, and several times faster on a kernel's symbols. */
+void sort_by_key(void *items, size_t count, size_t size)
+{
+	uint64_t varying = 0;
+	bool sorted = true;
+
+	for (size_t i = 1; i < count; i++) {
+		varying |= key_at(items, i, size) ^ key_at(items, 0, size);
+		sorted = sorted && key_at(items, i - 1, size) <= key_at(items, i, size);
+	}
+	if (sorted)
+		return;
+	auto_free char *other = must_resize(NULL, count, size);
+	char *from = items;
+	char *to = other;
+
+	for (unsigned shift = 0; shift < 64; shift += 8) {
+		size_t starts[257] = { 0 };
+		char *emptied = from;
+
+		if (!(varying >> shift & 255))
+			continue;
+		for (size_t i = 0; i < count; i++)
+			starts[(key_at(from, i, size) >> shift & 255) + 1]++;
+		for (size_t digit = 1; digit < 256; digit++)
+			starts[digit] += starts[digit - 1];
+		for (size_t i = 0; i < count; i++)
+			memcpy(to + starts[key_at(from, i, size) >> shift & 255]++ * size, from + i * size, size);
+		from = to;
+		to = emptied;
+	}
+	if (from != items)
+		memcpy(items, from, count * size);
 }

@@ -113,6 +113,7 @@ enum section_flag {
 	SECTION_INIT_TEXT = 1 << 5,  /* likewise from the base of its init code */
 	SECTION_PLACE_UNSURE = 1 << 6,
 };
+#define SECTION_SOURCE_FLAGS (SECTION_CORE_TEXT - 1)
 
 enum overlay_column {
 	OVERLAY_SECTION,

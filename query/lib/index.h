@@ -123,3 +123,9 @@ static inline bool index_is_kernel_code(const struct symq_index *index)
 bool index_verify(const struct symq_index *index);
 /* The hash of all checksums, which is part of the file's name in a database. */
 uint64_t index_content_hash(const struct symq_index *index);
+
+static inline void cleanup_index(struct symq_index **index)
+{
+	symq_index_close(*index);
+}
+#define auto_index CLEANUP(cleanup_index)

@@ -1,0 +1,75 @@
+# `make` builds build/bin/symdb, build/bin/symq and build/lib/libsymq. The other targets are in mk/.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+OBJCOPY ?= objcopy
+
+VERSION := $(shell sed -n 's/.*SYMQ_VERSION "\(.*\)"/\1/p' common/version.h)
+SONAME := libsymq.so.1
+
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
+	-Wno-format-nonliteral -Wno-missing-field-initializers
+OWN_CFLAGS = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -pthread $(WARNINGS)
+COMPILE = $(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
+
+WRITER_LIBS = $(shell $(PKG_CONFIG) --libs libdw libelf sqlite3 libarchive liblzma libzstd libdeflate zlib)
+READER_LIBS = $(shell $(PKG_CONFIG) --libs libelf sqlite3 zlib) -liberty
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+LIBRARY_SOURCES := $(wildcard query/lib/*.c) common/error.c common/hash.c
+SHARED_SOURCES := $(sort $(wildcard common/*.c) $(LIBRARY_SOURCES))
+WRITER_SOURCES := $(wildcard build-db/*/*.c)
+READER_SOURCES := $(filter-out query/lib/%,$(wildcard query/*/*.c))
+SHIMS := $(addprefix $(BUILD)/libexec/symq/,addr2line llvm-symbolizer)
+
+.PHONY: all clean
+.DELETE_ON_ERROR:
+all: $(BUILD)/bin/symdb $(BUILD)/bin/symq $(SHIMS) $(BUILD)/lib/libsymq.a $(BUILD)/lib/libsymq.so
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/pic/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -fPIC -fvisibility=hidden -fno-lto -MMD -MP -c $< -o $@
+
+$(call objects,build-db/catalog/store.c): schema/catalog.sql
+
+$(BUILD)/bin/symdb: $(call objects,$(WRITER_SOURCES) $(SHARED_SOURCES))
+	@mkdir -p $(@D)
+	$(LINK) $^ $(WRITER_LIBS) $(LDLIBS) -o $@
+
+$(BUILD)/bin/symq: $(call objects,$(READER_SOURCES) $(SHARED_SOURCES))
+	@mkdir -p $(@D)
+	$(LINK) $^ $(READER_LIBS) $(LDLIBS) -o $@
+
+# symq is each drop-in when it is started under that name.
+$(SHIMS): | $(BUILD)/bin/symq
+	@mkdir -p $(@D)
+	ln -sf ../../bin/symq $@
+
+# One object whose only global symbols are the public ones, so that no name of ours meets a user's.
+$(BUILD)/obj/libsymq.o: $(call objects,$(addprefix pic/,$(LIBRARY_SOURCES)))
+	$(CC) -r -nostdlib $^ -o $@
+	$(OBJCOPY) --localize-hidden $@
+
+$(BUILD)/lib/libsymq.a: $(BUILD)/obj/libsymq.o
+	@mkdir -p $(@D)
+	$(AR) rcsD $@ $<
+
+$(BUILD)/lib/$(SONAME): $(BUILD)/obj/libsymq.o query/lib/symq.map
+	@mkdir -p $(@D)
+	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script=query/lib/symq.map $< \
+		$(shell $(PKG_CONFIG) --libs sqlite3) -o $@
+
+$(BUILD)/lib/libsymq.so: $(BUILD)/lib/$(SONAME)
+	ln -sf $(SONAME) $@
+
+clean:
+	rm -rf $(BUILD)
+
+include $(wildcard mk/*.mk)
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,78 @@
+/* What differs between architectures. Each is one file in this folder and one row in arch.c. */
+#pragma once
+
+#include <elf.h>
+
+#include "build-db/model/object.h"
+#include "common/bytes.h"
+
+/* What a relocation in a debug section does with the symbol's value plus the addend. */
+enum relocation_action {
+	RELOCATE_END, /* of a table */
+	RELOCATE_NOTHING,
+	RELOCATE_SET,
+	RELOCATE_ADD,
+	RELOCATE_SUBTRACT,
+};
+
+#define ULEB128_BITS 0
+
+struct relocation_rule {
+	uint32_t type;
+	enum relocation_action action;
+	unsigned bits; /* of the field, or ULEB128_BITS */
+};
+
+/* Machine code at an address. */
+struct code {
+	const uint8_t *bytes;
+	uint64_t size, address;
+};
+
+/* Room that the kernel puts before a module's code, once for each symbol that has a relocation of such a type. */
+struct module_prefix_rule {
+	const uint32_t *types; /* ends with 0 */
+	unsigned size;
+};
+
+struct arch {
+	const char *name;
+	const struct relocation_rule *relocations;
+
+	const char *mapping_letters; /* x in `$x`; `d` marks data and the others code */
+	bool mapping_names_isa;      /* `$xrv64i2p0` */
+	bool has_thumb_bit;
+	bool has_descriptors; /* where the file has `.opd` */
+
+	/* The size of the PLT stub that `code` starts with, or 0, and the GOT slot through which it jumps. */
+	unsigned (*decode_plt)(struct code code, uint64_t got, uint64_t *slot);
+	unsigned plt_alignment;
+	/* Adds a FACT_STUB for each piece of the section that a function branches to and that branches back. */
+	void (*find_stubs)(struct object *object, struct code section, const struct symbol *function);
+
+	/* How the kernel loads a module. */
+	unsigned page_shift;
+	bool keeps_init_text;
+	const char *const *growing_sections; /* ends with NULL */
+	struct module_prefix_rule module_prefix[2];
+	const char *kernel_symbol; /* one that only this architecture's kernels define */
+};
+
+extern const struct arch arch_x86_64, arch_i386, arch_aarch64, arch_arm, arch_ppc64, arch_ppc64le, arch_s390x,
+	arch_riscv64, arch_riscv32;
+
+/* Any other architecture gets one without rules, whose name is NULL. */
+const struct arch *arch_of_elf(unsigned machine, bool is_64_bit, bool big_endian);
+const struct arch *arch_named(const char *name);
+/* NULL if the name says nothing. */
+const struct arch *arch_of_kernel_symbol(const char *name);
+
+/* NULL for a type that the architecture's table lacks. */
+const struct relocation_rule *arch_relocation(const struct arch *arch, uint32_t type);
+bool arch_is_mapping_symbol(const struct arch *arch, const char *name);
+
+/* The `index`th little-endian 32-bit instruction, or 0 past the end. */
+static inline uint32_t instruction_at(struct code code, uint64_t index)
+{
+	return index < code.size / 4 ? load_le32(code.bytes + 4 * index) : 0;
+}

@@ -1,0 +1,29 @@
+/* The linker names its own call stubs, so there is no PLT to decode. */
+#include "build-db/arch/arch.h"
+
+static const struct relocation_rule relocations[] = {
+	{ R_PPC64_ADDR32, RELOCATE_SET, 32 },  { R_PPC64_ADDR64, RELOCATE_SET, 64 },
+	{ R_PPC64_UADDR32, RELOCATE_SET, 32 }, { R_PPC64_UADDR64, RELOCATE_SET, 64 },
+	{ R_PPC64_NONE, RELOCATE_NOTHING, 0 }, { R_PPC64_DTPREL64, RELOCATE_NOTHING, 0 },
+	{ R_PPC64_TOC, RELOCATE_NOTHING, 0 },  { 0 },
+};
+
+static const char *const growing_sections[] = { ".stubs", NULL };
+
+const struct arch arch_ppc64 = {
+	.name = "ppc64",
+	.relocations = relocations,
+	.has_descriptors = true,
+	.page_shift = 16,
+	.keeps_init_text = true,
+	.growing_sections = growing_sections,
+};
+
+const struct arch arch_ppc64le = {
+	.name = "ppc64le",
+	.relocations = relocations,
+	.page_shift = 16,
+	.keeps_init_text = true,
+	.growing_sections = growing_sections,
+	.kernel_symbol = "opal_event_request",
+};

@@ -1,0 +1,81 @@
+#include "build-db/catalog/sql.h"
+
+#include <stdarg.h>
+
+#include "common/text.h"
+
+static void check(sqlite3 *handle, bool succeeded)
+{
+	if (succeeded)
+		return;
+	say("cannot use the catalog (%s); if it is damaged, `symdb rebuild` makes a new one from the index files",
+	    sqlite3_errmsg(handle));
+	_exit(2);
+}
+
+void sql_close(struct sql *sql)
+{
+	vector_each (statement, &sql->statements)
+		sqlite3_finalize(statement->prepared);
+	vector_free(&sql->statements);
+	sqlite3_close(sql->handle);
+	sql->handle = NULL;
+}
+
+void sql_script(struct sql *sql, const char *script)
+{
+	check(sql->handle, sqlite3_exec(sql->handle, script, NULL, NULL, NULL) == SQLITE_OK);
+}
+
+static sqlite3_stmt *prepare(struct sql *sql, const char *query)
+{
+	sqlite3_stmt *prepared;
+
+	vector_each (statement, &sql->statements)
+		if (statement->query == query) {
+			sqlite3_reset(statement->prepared);
+			return statement->prepared;
+		}
+	check(sql->handle, sqlite3_prepare_v2(sql->handle, query, -1, &prepared, NULL) == SQLITE_OK);
+	vector_push(&sql->statements, (struct sql_statement){ query, prepared });
+	return prepared;
+}
+
+sqlite3_stmt *sql_query(struct sql *sql, const char *query, const char *types, ...)
+{
+	sqlite3_stmt *statement = prepare(sql, query);
+	va_list arguments;
+
+	va_start(arguments, types);
+	for (int number = 1; *types; types++, number++) {
+		int status = *types == 's' ? sqlite3_bind_text(statement, number, va_arg(arguments, const char *), -1, SQLITE_TRANSIENT)
+					   : sqlite3_bind_int64(statement, number, va_arg(arguments, int64_t));
+
+		check(sql->handle, status == SQLITE_OK);
+	}
+	va_end(arguments);
+	return statement;
+}
+
+bool sql_next(sqlite3_stmt *row)
+{
+	int status = sqlite3_step(row);
+
+	check(sqlite3_db_handle(row), status == SQLITE_ROW || status == SQLITE_DONE);
+	return status == SQLITE_ROW;
+}
+
+int64_t sql_finish(sqlite3_stmt *row)
+{
+	int64_t value = 0;
+
+	while (sql_next(row))
+		value = sqlite3_column_int64(row, 0);
+	return value;
+}
+
+void sql_collect(sqlite3_stmt *row, string_list *strings)
+{
+	while (sql_next(row))
+		vector_push(strings, must_copy(or_empty(sql_text(row, 0))));
+}

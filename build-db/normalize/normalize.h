@@ -1,0 +1,9 @@
+/* From what the sources say to the answers. docs/symbol-rules.md states the rules. */
+#pragma once
+
+#include "build-db/model/object.h"
+
+/* Adds what another source of the object knows. The order of sources does not matter. Empties `source`. */
+bool merge_source(struct object *object, struct object *source);
+/* Settles every alias, overlap and gap. */
+void normalize(struct object *object);

@@ -1,0 +1,93 @@
+#include "build-db/read/relocate.h"
+
+#include <inttypes.h>
+
+#include "build-db/read/symbol_table.h"
+
+static uint64_t *symbol_keys(const struct source *source, const struct symbol_table *table)
+{
+	uint64_t *keys = must_allocate(table->count, sizeof(*keys));
+	struct elf_symbol symbol;
+
+	for (size_t i = 0; symbol_at(table, i, &symbol); i++) {
+		const struct section *section = loaded_section(source, symbol.section);
+
+		keys[i] = symbol.entry.st_value + (section ? section->key : 0);
+		if (source->arch->has_thumb_bit && GELF_ST_TYPE(symbol.entry.st_info) == STT_FUNC)
+			keys[i] &= ~1ULL;
+	}
+	return keys;
+}
+
+static uint64_t combine(enum relocation_action action, uint64_t old, uint64_t value)
+{
+	if (action == RELOCATE_SET)
+		return value;
+	return action == RELOCATE_ADD ? old + value : old - value;
+}
+
+/* The field keeps the length that the assembler gave it. */
+static void apply_uleb128(uint8_t *place, size_t room, enum relocation_action action, uint64_t value)
+{
+	uint64_t old = 0;
+	size_t length = 0;
+
+	do
+		old |= (uint64_t)(place[length] & 0x7f) << 7 * length;
+	while (place[length++] & 0x80 && length < min_u64(room, 10));
+	value = combine(action, old, value);
+	for (size_t i = 0; i < length; i++, value >>= 7)
+		place[i] = (uint8_t)((place[i] & 0x80) | (value & 0x7f));
+}
+
+static bool apply(const struct relocation_rule *rule, const struct relocation *relocation, uint64_t key, bool big_endian, text *bytes)
+{
+	unsigned size = (rule->bits + 7) / 8;
+
+	if (relocation->offset >= bytes->count || size > bytes->count - relocation->offset)
+		return fail("a relocation lies outside it");
+	uint8_t *place = (uint8_t *)bytes->items + relocation->offset;
+
+	if (rule->bits == ULEB128_BITS) {
+		apply_uleb128(place, bytes->count - relocation->offset, rule->action, key + relocation->addend);
+		return true;
+	}
+	uint64_t old = load_integer(place, size, big_endian);
+	uint64_t mask = UINT64_MAX >> (64 - rule->bits);
+	uint64_t value = combine(rule->action, old, key + (relocation->has_addend ? relocation->addend : old));
+
+	store_integer(place, size, big_endian, (old & ~mask) | (value & mask));
+	return true;
+}
+
+static bool apply_all(const struct source *source, const struct elf_section *section, text *bytes)
+{
+	struct symbol_table table = symbol_table_in(source->file, section->header.sh_link);
+	auto_free uint64_t *keys = symbol_keys(source, &table);
+	Elf_Data *relocations = elf_getdata(section->handle, NULL);
+	struct relocation relocation;
+
+	if (!relocations || section->header.sh_flags & SHF_COMPRESSED)
+		return fail("its relocations cannot be read");
+	for (size_t i = 0; relocation_at(relocations, i, &relocation); i++) {
+		const struct relocation_rule *rule = arch_relocation(source->arch, relocation.type);
+
+		if (!rule)
+			return fail("relocation type %" PRIu32 " is unknown for %s", relocation.type, source->object->strings[OBJECT_ARCH]);
+		if (rule->action == RELOCATE_NOTHING)
+			continue;
+		if (relocation.symbol >= table.count)
+			return fail("a relocation names a symbol that does not exist");
+		if (!apply(rule, &relocation, keys[relocation.symbol], elf_is_big_endian(source->file), bytes))
+			return false;
+	}
+	return true;
+}
+
+bool relocate_section(const struct source *source, const struct elf_section *target, text *bytes)
+{
+	for (struct elf_section section = { 0 }; elf_next_section(source->file, &section);)
+		if (holds_relocations(&section) && section.header.sh_info == target->index && !apply_all(source, &section, bytes))
+			return false;
+	return true;
+}

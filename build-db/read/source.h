@@ -1,0 +1,43 @@
+/* The parts of read_elf(). */
+#pragma once
+
+#include "build-db/arch/arch.h"
+#include "build-db/read/read.h"
+#include "common/error.h"
+
+struct source {
+	const struct read_request *request;
+	const struct elf_file *file;
+	const struct arch *arch;
+	struct object *object;
+	struct shortfall *shortfall;
+	uint32_t *section_numbers; /* the model's, by the file's index; 0 for a section that is not loaded */
+};
+
+static inline bool is_relocatable(const struct source *source)
+{
+	return source->file->header.e_type == ET_REL;
+}
+
+/* The model's section for one of the file's, or NULL. */
+static inline struct section *loaded_section(const struct source *source, size_t index)
+{
+	if (index >= source->file->section_count || !source->section_numbers[index])
+		return NULL;
+	return object_section(source->object, source->section_numbers[index]);
+}
+
+/* The first reason is the one that is kept. */
+static inline void fall_short(struct source *source, const char *reason)
+{
+	if (!source->shortfall->reason)
+		source->shortfall->reason = object_string(source->object, reason);
+}
+
+bool read_layout(struct source *source);
+void read_identity(struct source *source);
+bool read_symbols(struct source *source);
+void read_plt(struct source *source);
+void read_facts(struct source *source);
+/* A failure costs only the lines: it becomes the object's note. */
+void read_lines(struct source *source);

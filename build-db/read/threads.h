@@ -1,0 +1,18 @@
+#pragma once
+
+#include <pthread.h>
+
+#include "common/memory.h"
+
+/* Runs `work` on up to `count` threads, this one included. They share out the work among themselves. */
+static inline void run_on_threads(size_t count, void *(*work)(void *context), void *context)
+{
+	auto_free pthread_t *threads = must_allocate(count, sizeof(*threads));
+	size_t started = 0;
+
+	while (started + 1 < count && pthread_create(&threads[started], NULL, work, context) == 0)
+		started++;
+	work(context);
+	while (started)
+		pthread_join(threads[--started], NULL);
+}

@@ -1,0 +1,96 @@
+#include "build-db/run/assemble.h"
+
+#include <inttypes.h>
+
+#include "build-db/normalize/normalize.h"
+#include "build-db/write/write.h"
+#include "common/debug_search.h"
+#include "common/error.h"
+
+void assembly_init(struct assembly *assembly)
+{
+	*assembly = (struct assembly){ .object.pool = &assembly->pool };
+}
+
+void assembly_deinit(struct assembly *assembly)
+{
+	object_deinit(&assembly->object);
+	string_pool_deinit(&assembly->pool);
+	free(assembly->debug_file);
+}
+
+static bool take_source(struct assembly *assembly, struct object *source)
+{
+	if (assembly->object.strings[OBJECT_ID])
+		return merge_source(&assembly->object, source);
+	assembly->object = *source;
+	*source = (struct object){ 0 };
+	return true;
+}
+
+static bool add_elf(struct assembly *assembly, const struct read_request *request)
+{
+	auto_object struct object source = { .pool = &assembly->pool };
+
+	if (!read_elf(request, &source, &assembly->shortfall))
+		return false;
+	/* A debug file is that of the stripped file, whatever it would be on its own. */
+	source.strings[OBJECT_ID] = assembly->object.strings[OBJECT_ID] ?: source.strings[OBJECT_ID];
+	return take_source(assembly, &source);
+}
+
+static bool is_debug_file_of(const struct elf_file *debug, const struct read_request *request)
+{
+	const struct elf_file *file = request->file;
+
+	if (*file->build_id)
+		return equal(file->build_id, debug->build_id) ||
+		       fail("build ID %s does not match %s (%s)", *debug->build_id ? debug->build_id : "(none)", base_name(request->name), file->build_id);
+	uint32_t crc = elf_file_crc(debug);
+
+	return crc == file->debuglink_crc || fail("CRC %08" PRIx32 " does not match the debuglink of %s (%08" PRIx32 ")", crc,
+						  base_name(request->name), file->debuglink_crc);
+}
+
+static void add_debug_file(struct assembly *assembly, const struct read_request *request, const struct walk *walk)
+{
+	CLEANUP(string_list_free) string_list candidates = { 0 };
+
+	find_debug_files(request->path, request->file->build_id, request->file->debuglink, &candidates);
+	vector_each (path, &candidates) {
+		CLEANUP(elf_file_close) struct elf_file debug = ELF_FILE_CLOSED;
+		struct read_request debug_request = { &debug, *path, *path, request->dwz_folder, request->threads };
+
+		if (elf_file_open(*path, &debug) && is_debug_file_of(&debug, request)) {
+			if (walk && walk_covers(walk, *path))
+				return;
+			if (add_elf(assembly, &debug_request)) {
+				assembly->debug_file = must_copy(*path);
+				return;
+			}
+		}
+		say("%s: %s; indexed without it", *path, error_message());
+	}
+}
+
+bool assemble_elf(struct assembly *assembly, const struct read_request *request, const struct walk *walk)
+{
+	if (!add_elf(assembly, request))
+		return false;
+	if (request->path && !request->file->has_dwarf)
+		add_debug_file(assembly, request, walk);
+	return true;
+}
+
+bool assemble_index(struct assembly *assembly, const struct symq_index *index)
+{
+	auto_object struct object source = { .pool = &assembly->pool };
+
+	return read_index(index, &source) && take_source(assembly, &source);
+}
+
+bool finish_assembly(struct assembly *assembly, text *bytes)
+{
+	normalize(&assembly->object);
+	return encode_index(&assembly->object, bytes);
+}

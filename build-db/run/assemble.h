@@ -1,0 +1,27 @@
+/* One object, from its files to the bytes of its index. */
+#pragma once
+
+#include "build-db/read/read.h"
+#include "build-db/walk/paths.h"
+#include "common/text.h"
+
+/* It may not be moved, since the object points at the pool. */
+struct assembly {
+	struct string_pool pool;
+	struct object object;
+	struct shortfall shortfall;
+	char *debug_file; /* the one that was found and read, or NULL */
+};
+
+void assembly_init(struct assembly *assembly);
+void assembly_deinit(struct assembly *assembly);
+#define auto_assembly CLEANUP(assembly_deinit)
+
+/*
+ * Reads an ELF file and, if it has no DWARF, its debug file, unless `walk` (which may be NULL) will come to
+ * that anyway. A debug file that does not fit is reported on stderr.
+ */
+bool assemble_elf(struct assembly *assembly, const struct read_request *request, const struct walk *walk);
+/* Adds what an earlier index of the object knows. */
+bool assemble_index(struct assembly *assembly, const struct symq_index *index);
+bool finish_assembly(struct assembly *assembly, text *bytes);

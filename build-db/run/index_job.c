@@ -1,0 +1,134 @@
+/* Reads one file, adds what the database knows of its object, and writes the index. */
+#include "build-db/run/assemble.h"
+#include "build-db/run/job.h"
+#include "build-db/run/process.h"
+#include "common/debug_search.h"
+#include "query/lib/index.h"
+
+struct index_job {
+	const struct job_order *order;
+	int channel;
+	struct assembly *assembly;
+};
+
+/* A refusal depends on how the file was reached, so it is not remembered. */
+static void refuse(const struct index_job *job)
+{
+	send_failure(job->channel, job->order->member, true);
+}
+
+/* Returns whether the file is to be indexed. */
+static bool accept(const struct index_job *job, const struct elf_file *file, const char *name)
+{
+	bool is_named = job->order->file->is_named && !or_empty(job->order->member)[0];
+	enum elf_role role = classify_elf(file, name);
+
+	if (role == ELF_OBJECT || (is_named && (role == ELF_UNLINKED || (role == ELF_FIRMWARE && file->header.e_machine != EM_BPF))))
+		return true;
+	if (role == ELF_SUPPLEMENT && *file->build_id) {
+		send_message(job->channel, MESSAGE_DWZ, file->build_id);
+	} else if (is_named) {
+		error_set(0, "an ELF file, but not a program, library, kernel or module");
+		refuse(job);
+	} else {
+		send_message(job->channel, MESSAGE_SKIPPED, "1");
+	}
+	return false;
+}
+
+static bool read_elf_source(const struct index_job *job)
+{
+	const struct job_order *order = job->order;
+	CLEANUP(elf_file_close) struct elf_file file = ELF_FILE_CLOSED;
+	auto_free char *name = must_format("%s%s%s", order->file->path, or_empty(order->member)[0] ? "/" : "", or_empty(order->member));
+	struct read_request request = { &file, name, order->spool ? NULL : order->file->path, order->dwz_folder, order->options->jobs };
+
+	if (!elf_file_open(order->spool ?: order->file->path, &file)) {
+		/* Firmware is often ELF in a shape of its maker's own. */
+		if (!order->file->is_named && strstr(name, "lib/firmware/"))
+			send_message(job->channel, MESSAGE_SKIPPED, "1");
+		else
+			send_failure(job->channel, order->member, false);
+		return false;
+	}
+	if (!accept(job, &file, name))
+		return false;
+	if (request.path && !file.has_dwarf) {
+		send_message(job->channel, MESSAGE_STRIPPED, file.build_id, file.debuglink,
+			     digits_of(debug_files_stamp(request.path, file.build_id, file.debuglink)).text);
+		/* Its debug file may be far larger. */
+		limit_time(order->options, file.size * 64);
+	}
+	if (assemble_elf(job->assembly, &request, order->walk))
+		return true;
+	send_failure(job->channel, order->member, false);
+	return false;
+}
+
+static bool read_names_source(const struct index_job *job)
+{
+	if (read_symbol_list(job->order->file->path, job->order->options->release, &job->assembly->object))
+		return true;
+	if (starts_with(error_message(), "line 1: not `") || strstr(error_message(), "line 1 ") || equal(error_message(), "lists no symbols"))
+		error_set(0, "not an ELF file, a package, a System.map or a kallsyms copy");
+	refuse(job);
+	return false;
+}
+
+/* An index that a later symq wrote, or that cannot be opened just now, must not be replaced. */
+static bool add_old_index(const struct index_job *job, const char *file)
+{
+	auto_free char *path = store_index_path(job->order->store, file);
+	auto_index struct symq_index *index = symq_index_open(path);
+
+	if (index && index_verify(index))
+		return assemble_index(job->assembly, index);
+	if (error_number() && error_number() != ENOENT)
+		return false;
+	say("%s was damaged or missing; making it again from the sources at hand", path);
+	send_message(job->channel, MESSAGE_DAMAGED, "");
+	return true;
+}
+
+static bool store_object(const struct index_job *job)
+{
+	const char *id = job->assembly->object.strings[OBJECT_ID];
+	auto_text text bytes = { 0 };
+	struct message answer;
+
+	alarm(0);
+	send_message(job->channel, MESSAGE_CLAIM, id);
+	if (!receive_message(job->channel, &answer))
+		process_exit();
+	limit_time(job->order->options, MAX_UNPACKED_SIZE / 64);
+	if ((*answer.fields[0] && !add_old_index(job, answer.fields[0])) || !finish_assembly(job->assembly, &bytes))
+		return false;
+	alarm(0);
+
+	auto_free char *file = store_write_index(job->order->store, id, bytes.items, bytes.count);
+
+	if (file)
+		send_message(job->channel, MESSAGE_INDEXED, file, job->assembly->debug_file);
+	return file;
+}
+
+void run_index_job(const struct job_order *order, int channel)
+{
+	auto_assembly struct assembly assembly;
+	struct index_job job = { order, channel, &assembly };
+	const struct shortfall *shortfall = &assembly.shortfall;
+	struct stat status;
+
+	assembly_init(&assembly);
+	limit_time(order->options, stat(order->spool ?: order->file->path, &status) == 0 ? (uint64_t)status.st_size : 0);
+	if (!(order->kind == JOB_INDEX_ELF ? read_elf_source(&job) : read_names_source(&job)))
+		return;
+	if (*shortfall->dwz_id && !order->is_second_reading) {
+		send_message(channel, MESSAGE_LACKS_DWZ, shortfall->dwz_id);
+	} else if (!store_object(&job)) {
+		send_failure(channel, order->member, false);
+	} else if (shortfall->reason) {
+		error_set(0, "%s%s%s; the rest is indexed", or_empty(assembly.debug_file), assembly.debug_file ? ": " : "", shortfall->reason);
+		send_failure(channel, order->member, shortfall->may_pass);
+	}
+}

@@ -1,0 +1,45 @@
+/* What a child process does: unpack one package, or index one file. */
+#pragma once
+
+#include "build-db/catalog/store.h"
+#include "build-db/walk/paths.h"
+
+struct add_options {
+	unsigned jobs;
+	unsigned time_limit; /* in seconds for one file; 0 for one that grows with its size */
+	bool force, json;
+	const char *release; /* of a list of names */
+};
+
+enum job_kind {
+	JOB_UNPACK,
+	JOB_INDEX_ELF,
+	JOB_INDEX_NAMES,
+};
+
+typedef VECTOR(uint64_t) member_numbers;
+
+struct job_order {
+	enum job_kind kind;
+	const struct store *store;
+	const struct add_options *options;
+	const struct walk *walk;
+	const struct found_file *file;
+	const char *member, *spool; /* NULL unless it indexes a member */
+	const char *dwz_folder;
+	/* A file that lacked a dwz file is read a second time, once that has turned up or cannot. */
+	bool is_second_reading;
+	const string_list *dwz_holders; /* to fetch from first */
+	const member_numbers *wanted;   /* in order */
+};
+
+void run_job(const struct job_order *order, int channel);
+
+/* The two kinds. */
+void run_unpack_job(const struct job_order *order, int channel);
+void run_index_job(const struct job_order *order, int channel);
+/* Puts the dwz files that the holders have into the order's folder. */
+void fetch_dwz_files(const struct job_order *order);
+
+/* Ends this process if it is still at work on `size` bytes after the time limit. */
+void limit_time(const struct add_options *options, uint64_t size);

@@ -1,0 +1,307 @@
+#include "build-db/walk/package.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <elf.h>
+#include <fcntl.h>
+
+#include "build-db/walk/decompress.h"
+#include "common/bounds.h"
+#include "common/text.h"
+
+#define MAX_MEMBER_NAME 4096
+/* Below this, a decompressor's threads cost more than they give. */
+#define PARALLEL_PACKAGE_SIZE (1U << 20)
+
+struct unpacker {
+	struct unpacking *unpacking;
+	struct file_stream file;
+	struct expansion expansion;
+	uint64_t elf_count;
+};
+
+/* What a stream is part of. */
+struct place {
+	const char *name; /* of the member; empty at the top */
+	const char *file_name; /* the last part's own, for what it promises */
+	struct package_info *package;
+	unsigned depth;
+	bool is_control; /* a .deb's description, not its files */
+	bool is_payload; /* the package's own archive, which is no further level of nesting */
+	bool was_decompressed;
+};
+
+static bool promises_objects(const char *name)
+{
+	static const char *const suffixes[] = { ".deb", ".ddeb", ".udeb", ".rpm", ".ko", ".ko.xz", ".ko.gz", ".ko.zst",
+						".tar.xz", ".tar.gz", ".tar.zst", ".tgz" };
+
+	array_each (suffix, suffixes)
+		if (ends_with(name, *suffix))
+			return true;
+	return false;
+}
+
+static enum content content_of(const struct stream *stream, const char *name)
+{
+	static const struct {
+		enum content content;
+		size_t offset;
+		const char *magic;
+	} signatures[] = { { CONTENT_ELF, 0, ELFMAG },          { CONTENT_DEB, 0, "!<arch>\ndebian-binary" },
+			   { CONTENT_RPM, 0, "\xed\xab\xee\xdb" }, { CONTENT_ARCHIVE, 257, "ustar" },
+			   { CONTENT_ARCHIVE, 0, "070701" },    { CONTENT_ARCHIVE, 0, "070702" } };
+
+	array_each (signature, signatures)
+		if (stream_starts_with(stream, signature->offset, signature->magic, strlen(signature->magic)))
+			return signature->content;
+	if (is_compressed_stream(stream))
+		return CONTENT_COMPRESSED;
+	/* Old and empty tar files have no mark, and libarchive undoes the rarer compressions itself. */
+	const char *tar = strstr(base_name(name), ".tar");
+	bool is_tar = tar && (equal(tar, ".tar") || equal(tar, ".tar.bz2") || equal(tar, ".tar.lzma"));
+
+	return is_tar && stream->head_size ? CONTENT_ARCHIVE : CONTENT_OTHER;
+}
+
+bool identify_content(struct stream *stream, const char *name, enum content *content)
+{
+	if (!stream_peek(stream))
+		return false;
+	*content = content_of(stream, name);
+	return *content != CONTENT_OTHER || !promises_objects(name) || fail("damaged or cut short: its content is not what its name says");
+}
+
+static bool copy_to(struct unpacker *unpacker, struct stream *stream, int descriptor, struct member *member)
+{
+	auto_free void *buffer = must_resize(NULL, STREAM_BUFFER_SIZE, 1);
+	ssize_t got;
+
+	while ((got = stream_read(stream, buffer, STREAM_BUFFER_SIZE)) > 0) {
+		member->size += (uint64_t)got;
+		if (member->size > MAX_UNPACKED_SIZE)
+			return fail("larger than the limit of %llu GiB", MAX_UNPACKED_SIZE >> 30);
+		if (!count_expansion(&unpacker->expansion, &unpacker->expansion.spooled, (uint64_t)got))
+			return false;
+		if (!write_fully(descriptor, buffer, (size_t)got))
+			return fail_errno("cannot write %s", member->spool);
+	}
+	return got == 0;
+}
+
+static bool spool_member(struct unpacker *unpacker, struct stream *stream, struct place place)
+{
+	const struct package_visitor *visitor = &unpacker->unpacking->visitor;
+	auto_free char *spool = must_format("%s/member-XXXXXX", unpacker->unpacking->spool_folder);
+	struct member member = { .name = place.name, .number = ++unpacker->elf_count, .package = place.package, .spool = spool };
+
+	if (!visitor->wants(visitor->context, member.number))
+		return true;
+
+	auto_close int descriptor = mkostemp(spool, O_CLOEXEC);
+
+	if (descriptor < 0)
+		return fail_errno("cannot create %s", spool);
+	if (!copy_to(unpacker, stream, descriptor, &member)) {
+		unlink(spool);
+		return false;
+	}
+	member.position = unpacker->file.position;
+	visitor->take(visitor->context, &member);
+	return true;
+}
+
+/* An archive being read, which is also the stream of its current member. */
+struct archive_stream {
+	struct stream member;
+	struct archive *archive;
+	struct stream *container;
+	void *buffer;
+};
+
+static la_ssize_t feed_archive(struct archive *archive, void *context, const void **buffer)
+{
+	struct archive_stream *reader = context;
+
+	(void)archive;
+	*buffer = reader->buffer;
+	return stream_read(reader->container, reader->buffer, STREAM_BUFFER_SIZE);
+}
+
+static bool archive_failed(const struct archive_stream *reader)
+{
+	return !reader->container->is_broken &&
+	       fail("damaged or cut short (%s)", archive_error_string(reader->archive) ?: "the archive ends early");
+}
+
+static ssize_t pull_member(struct stream *stream, void *buffer, size_t size)
+{
+	struct archive_stream *reader = (struct archive_stream *)stream;
+	la_ssize_t got = archive_read_data(reader->archive, buffer, size);
+
+	return got >= 0 || archive_failed(reader) ? got : -1;
+}
+
+static void close_archive(struct archive_stream *reader)
+{
+	archive_read_free(reader->archive);
+	free(reader->buffer);
+}
+
+static bool open_archive(struct archive_stream *reader)
+{
+	reader->buffer = must_resize(NULL, STREAM_BUFFER_SIZE, 1);
+	reader->archive = archive_read_new();
+	if (!reader->archive)
+		out_of_memory();
+	archive_read_support_format_ar(reader->archive);
+	archive_read_support_format_tar(reader->archive);
+	archive_read_support_format_cpio(reader->archive);
+	archive_read_support_filter_bzip2(reader->archive);
+	archive_read_support_filter_lzma(reader->archive);
+	return archive_read_open(reader->archive, reader, NULL, feed_archive, NULL) == ARCHIVE_OK || archive_failed(reader);
+}
+
+static char *member_name(struct place place, const char *name)
+{
+	while (starts_with(name, "./"))
+		name += 2;
+	char *joined = must_format("%s%s%s", place.name, *place.name ? "/" : "", name);
+
+	joined[strnlen(joined, MAX_MEMBER_NAME)] = 0;
+	return joined;
+}
+
+// NOLINTBEGIN(misc-no-recursion): MAX_ARCHIVE_NESTING
+static bool unpack_stream(struct unpacker *unpacker, struct stream *stream, struct place place);
+
+static bool visit_file(struct unpacker *unpacker, struct archive_stream *reader, struct archive_entry *entry, struct place place)
+{
+	const struct package_visitor *visitor = &unpacker->unpacking->visitor;
+	const char *own_name = or_empty(archive_entry_pathname(entry));
+	auto_free char *name = member_name(place, own_name);
+	auto_free char *link = archive_entry_hardlink(entry) ? member_name(place, archive_entry_hardlink(entry)) : NULL;
+
+	if (place.is_control)
+		return !equal(base_name(own_name), "control") || read_debian_control(&reader->member, place.package);
+	if (equal(own_name, ".PKGINFO") || equal(own_name, "./.PKGINFO"))
+		return read_arch_pkginfo(&reader->member, place.package);
+	if (link)
+		visitor->hard_link(visitor->context, name, link);
+	/* Of a file's hard links, only one has the content. */
+	if (!archive_entry_size(entry) && (link || archive_entry_nlink(entry) > 1))
+		return true;
+	if (archive_entry_filetype(entry) != AE_IFREG && !link) {
+		unpacker->unpacking->skipped += archive_entry_filetype(entry) != AE_IFDIR;
+		return true;
+	}
+	if (unpack_stream(unpacker, &reader->member, (struct place){ name, own_name, place.package, place.depth, false, false, false }))
+		return true;
+	if (reader->member.is_broken || !is_within_expansion(unpacker->expansion.packed_size, max_u64(unpacker->expansion.decompressed, unpacker->expansion.spooled)))
+		return fail_within("%s", name);
+	visitor->failed(visitor->context, name);
+	return true;
+}
+
+/* The parts of a .deb are not members: their files are, as if they lay in the package itself. */
+static bool visit_deb_part(struct unpacker *unpacker, struct archive_stream *reader, struct archive_entry *entry, struct place place, bool *has_data)
+{
+	place.file_name = or_empty(archive_entry_pathname(entry));
+	place.is_control = starts_with(place.file_name, "control.tar");
+	place.was_decompressed = false;
+	place.is_payload = true;
+	if (!place.is_control && !starts_with(place.file_name, "data.tar"))
+		return true;
+	*has_data |= !place.is_control;
+	return unpack_stream(unpacker, &reader->member, place);
+}
+
+static bool unpack_archive(struct unpacker *unpacker, struct stream *stream, struct place place, bool is_deb)
+{
+	CLEANUP(close_archive) struct archive_stream reader = { .container = stream };
+	struct archive_entry *entry;
+	bool has_data = !is_deb;
+	int status;
+
+	unpacker->unpacking->is_archive = true;
+	if (!open_archive(&reader))
+		return false;
+	while ((status = archive_read_next_header(reader.archive, &entry)) == ARCHIVE_OK || status == ARCHIVE_WARN) {
+		reader.member = (struct stream){ .pull = pull_member };
+		if (!(is_deb ? visit_deb_part(unpacker, &reader, entry, place, &has_data) : visit_file(unpacker, &reader, entry, place)))
+			return false;
+	}
+	if (status != ARCHIVE_EOF)
+		return archive_failed(&reader);
+	return has_data ? stream_drain(stream) : fail("cut short: the package has no data.tar");
+}
+
+static bool unpack_compressed(struct unpacker *unpacker, struct stream *stream, struct place place)
+{
+	CLEANUP(decompressor_deinit) struct decompressor decompressor;
+	bool is_large = unpacker->expansion.packed_size > PARALLEL_PACKAGE_SIZE && !*place.name && !place.is_control;
+	auto_free char *inner_name = must_copy(place.file_name);
+	char *suffix = strrchr(inner_name, '.');
+
+	if (suffix && (equal(suffix, ".xz") || equal(suffix, ".gz") || equal(suffix, ".zst")))
+		*suffix = 0;
+	decompressor_init(&decompressor, stream, is_large ? unpacker->unpacking->threads : 1, &unpacker->expansion);
+	place.file_name = inner_name;
+	place.depth += place.was_decompressed;
+	place.was_decompressed = true;
+	return unpack_stream(unpacker, &decompressor.stream, place);
+}
+
+static bool unpack_rpm(struct unpacker *unpacker, struct stream *stream, struct place place)
+{
+	if (!read_rpm_header(stream, place.package))
+		return false;
+	/* The payload is cpio. This name makes libarchive look at it whatever its compression. */
+	place.file_name = "payload.tar";
+	place.is_payload = true;
+	place.was_decompressed = false;
+	return stream_peek(stream) && (stream->head_size || fail("cut short: the package has no payload")) && unpack_stream(unpacker, stream, place);
+}
+
+static bool unpack_stream(struct unpacker *unpacker, struct stream *stream, struct place place)
+{
+	struct package_info own = { 0 };
+	enum content content;
+
+	if (!identify_content(stream, place.file_name, &content))
+		return false;
+	place.depth += content == CONTENT_DEB || content == CONTENT_RPM || (content == CONTENT_ARCHIVE && !place.is_payload);
+	if (place.depth > MAX_ARCHIVE_NESTING)
+		return fail("archives nest deeper than the limit of %d", MAX_ARCHIVE_NESTING);
+	if (content == CONTENT_DEB || content == CONTENT_RPM)
+		place.package = &own;
+	switch (content) {
+	case CONTENT_ELF:
+		return spool_member(unpacker, stream, place);
+	case CONTENT_COMPRESSED:
+		return unpack_compressed(unpacker, stream, place);
+	case CONTENT_RPM:
+		return unpack_rpm(unpacker, stream, place);
+	case CONTENT_DEB:
+	case CONTENT_ARCHIVE:
+		return unpack_archive(unpacker, stream, place, content == CONTENT_DEB);
+	default:
+		unpacker->unpacking->skipped++;
+		return true;
+	}
+}
+// NOLINTEND(misc-no-recursion)
+
+bool unpack(const char *path, struct unpacking *unpacking)
+{
+	auto_close int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	struct unpacker unpacker = { .unpacking = unpacking };
+	struct package_info package = { 0 };
+	struct stat status;
+
+	if (descriptor < 0 || fstat(descriptor, &status) != 0)
+		return fail_errno("cannot open");
+	unpacker.expansion.packed_size = (uint64_t)status.st_size;
+	file_stream_init(&unpacker.file, descriptor);
+	return unpack_stream(&unpacker, &unpacker.file.stream, (struct place){ .name = "", .file_name = base_name(path), .package = &package });
+}

@@ -1,0 +1,106 @@
+#include "build-db/walk/paths.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <sys/stat.h>
+
+#include "build-db/model/intern.h"
+#include "common/hash.h"
+
+static int compare_names(const FTSENT **a, const FTSENT **b)
+{
+	return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static struct found_file describe(const FTSENT *entry)
+{
+	struct found_file file = { .path = must_copy(entry->fts_path), .is_named = entry->fts_level == FTS_ROOTLEVEL };
+
+	if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_NS || entry->fts_info == FTS_ERR) {
+		file.error = entry->fts_errno;
+		return file;
+	}
+	const struct stat *status = entry->fts_statp;
+	int64_t facts[] = { (int64_t)status->st_ino, status->st_size, status->st_mtim.tv_sec, status->st_mtim.tv_nsec };
+
+	file.size = status->st_size;
+	file.mtime = status->st_mtim.tv_sec;
+	file.stamp = hash_bytes(facts, sizeof(facts), 0);
+	return file;
+}
+
+static void walk_root(char *root, const char *excluded, struct walk *walk)
+{
+	FTS *tree = fts_open((char *[]){ root, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, compare_names);
+
+	if (!tree)
+		out_of_memory();
+	for (FTSENT *entry; (entry = fts_read(tree));) {
+		bool is_other = entry->fts_info == FTS_SL || entry->fts_info == FTS_SLNONE || entry->fts_info == FTS_DEFAULT;
+
+		if (entry->fts_info == FTS_D && equal(entry->fts_path, excluded))
+			fts_set(tree, entry, FTS_SKIP);
+		else if (is_other && entry->fts_level != FTS_ROOTLEVEL)
+			walk->other_count++;
+		else if (entry->fts_info != FTS_D && entry->fts_info != FTS_DP && entry->fts_info != FTS_DC)
+			vector_push(&walk->files, describe(entry));
+	}
+	fts_close(tree);
+}
+
+static void drop_repeats(struct walk *walk)
+{
+	CLEANUP(record_set_deinit) struct record_set seen = { 0 };
+	size_t kept = 0;
+
+	vector_each (file, &walk->files) {
+		char digest[HASH_ID_LENGTH + 1];
+
+		hash_to_id(file->path, strlen(file->path), digest);
+
+		uint32_t number = record_set_add(&seen, digest, HASH_ID_LENGTH);
+
+		if (number > kept) {
+			walk->files.items[kept++] = *file;
+		} else {
+			walk->files.items[number - 1].is_named |= file->is_named;
+			free(file->path);
+		}
+	}
+	walk->files.count = kept;
+}
+
+void walk_paths(char *const *paths, size_t count, const char *excluded, struct walk *walk)
+{
+	auto_free char *real_excluded = realpath(excluded, NULL);
+
+	*walk = (struct walk){ 0 };
+	for (size_t i = 0; i < count; i++) {
+		char *root = realpath(paths[i], NULL);
+		int error = errno;
+
+		if (root) {
+			vector_push(&walk->roots, root);
+			walk_root(root, or_empty(real_excluded), walk);
+		} else {
+			vector_push(&walk->files, (struct found_file){ .path = must_copy(paths[i]), .is_named = true, .error = error });
+		}
+	}
+	drop_repeats(walk);
+}
+
+void walk_deinit(struct walk *walk)
+{
+	vector_each (file, &walk->files)
+		free(file->path);
+	vector_free(&walk->files);
+	string_list_free(&walk->roots);
+}
+
+bool walk_covers(const struct walk *walk, const char *path)
+{
+	vector_each (root, &walk->roots)
+		if (starts_with(path, *root) && (equal(*root, "/") || !path[strlen(*root)] || path[strlen(*root)] == '/'))
+			return true;
+	return false;
+}

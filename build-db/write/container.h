@@ -1,0 +1,59 @@
+/* The container: typed chunks, bit-packed tables, and a checksum for each block. */
+#pragma once
+
+#include "common/bytes.h"
+#include "common/text.h"
+#include "schema/index.h"
+
+struct column_layout {
+	uint64_t base, highest;
+	unsigned bit_offset, width;
+};
+
+/* Rows are shown twice: to table_measure(), which finds how wide each column must be, then to table_put(). */
+struct table {
+	struct column_layout columns[MAX_COLUMNS];
+	unsigned column_count, row_size;
+	uint64_t row_count;
+	text bytes;
+};
+
+void table_measure(struct table *table, const uint64_t *cells);
+/* Between the two rounds. */
+void table_lay_out(struct table *table);
+void table_put(struct table *table, const uint64_t *cells);
+
+/* Fills `cells` with one row. */
+typedef void row_source(const void *context, size_t row, uint64_t *cells);
+void table_fill(struct table *table, unsigned column_count, size_t row_count, row_source *source, const void *context);
+
+/* Frees the chunks. */
+void assemble_container(struct table chunks[CHUNK_TYPE_COUNT], text *file);
+
+/* Appends fields of up to 56 bits, lowest bit first. */
+struct bit_writer {
+	text *bytes;
+	uint64_t pending;
+	unsigned pending_count;
+};
+
+static inline void put_bits(struct bit_writer *writer, uint64_t value, unsigned width)
+{
+	uint64_t word;
+
+	writer->pending |= value << writer->pending_count;
+	writer->pending_count += width;
+	word = htole64(writer->pending);
+	vector_reserve(writer->bytes, sizeof(word));
+	memcpy(writer->bytes->items + writer->bytes->count, &word, sizeof(word));
+	writer->bytes->count += writer->pending_count / 8;
+	writer->pending >>= writer->pending_count & ~7U;
+	writer->pending_count %= 8;
+}
+
+static inline void finish_bits(struct bit_writer *writer)
+{
+	put_bits(writer, 0, -writer->pending_count % 8);
+}
+
+void put_integer(text *bytes, unsigned size, uint64_t value);

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "build-db/model/object.h"
+#include "build-db/write/container.h"
+
+/* `rows` are in order, and the last holds no values. Fails if the map outgrows its 31-bit offsets. */
+bool encode_range_map(const map_rows *rows, struct table *chunk);

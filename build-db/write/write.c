@@ -1,0 +1,180 @@
+#include "build-db/write/write.h"
+
+#include "build-db/write/line_order.h"
+#include "build-db/write/name_table.h"
+#include "build-db/write/range_map.h"
+#include "build-db/write/strings.h"
+
+struct writer {
+	const struct object *object;
+	struct string_table *strings;
+	const uint32_t *base_lines;
+	const uint32_t *overlays;
+};
+
+/* Before the strings are laid out, this only notes that the string is needed. */
+static uint64_t string_cell(const struct writer *writer, const char *string)
+{
+	uint32_t number = string_table_add(writer->strings, string);
+
+	return writer->strings->offsets ? writer->strings->offsets[number] : 0;
+}
+
+static void object_row(const void *context, size_t row, uint64_t *cells)
+{
+	const struct writer *writer = context;
+	const struct object *object = writer->object;
+
+	(void)row;
+	for (unsigned column = 0; column < OBJECT_STRING_COUNT; column++)
+		cells[column] = string_cell(writer, object->strings[column]);
+	cells[OBJECT_KIND] = object->kind;
+	cells[OBJECT_FLAGS] = (object->flags & ~(uint32_t)OBJECT_HAS_LINES) | (object->lines.rows.count ? OBJECT_HAS_LINES : 0);
+	cells[OBJECT_NAME_RANK] = object->name_rank;
+	cells[OBJECT_REVISION] = object->revision;
+}
+
+static void section_row(const void *context, size_t row, uint64_t *cells)
+{
+	const struct writer *writer = context;
+	const struct section *section = &writer->object->sections.items[row];
+
+	cells[SECTION_NAME] = string_cell(writer, section->name);
+	cells[SECTION_KEY] = section->key;
+	cells[SECTION_ADDRESS] = section->address;
+	cells[SECTION_BYTES] = section->size;
+	cells[SECTION_FLAGS] = section->flags;
+	cells[SECTION_ALIGNMENT] = section->alignment;
+	cells[SECTION_LOAD_OFFSET] = section->load_offset;
+}
+
+static void overlay_row(const void *context, size_t row, uint64_t *cells)
+{
+	cells[OVERLAY_SECTION] = ((const struct writer *)context)->overlays[row];
+}
+
+static void segment_row(const void *context, size_t row, uint64_t *cells)
+{
+	const struct segment *segment = &((const struct writer *)context)->object->segments.items[row];
+
+	cells[SEGMENT_ADDRESS] = segment->address;
+	cells[SEGMENT_MEMORY_SIZE] = segment->memory_size;
+	cells[SEGMENT_FILE_OFFSET] = segment->file_offset;
+	cells[SEGMENT_FILE_SIZE] = segment->file_size;
+	cells[SEGMENT_EXECUTABLE] = segment->executable;
+}
+
+static void symbol_row(const void *context, size_t row, uint64_t *cells)
+{
+	const struct writer *writer = context;
+	const struct symbol *symbol = &writer->object->symbols.items[row];
+
+	cells[SYMBOL_KEY] = symbol->key;
+	cells[SYMBOL_BYTES] = symbol->size;
+	cells[SYMBOL_NAME] = string_cell(writer, symbol->name);
+	cells[SYMBOL_SECTION] = symbol->section;
+	cells[SYMBOL_FLAGS] = symbol->flags;
+	cells[SYMBOL_ORIGIN] = symbol->origin;
+	cells[SYMBOL_KERNEL_SIZE] = symbol->kernel_size;
+	cells[SYMBOL_VERSION] = string_cell(writer, symbol->version);
+	cells[SYMBOL_RANK] = symbol->rank;
+}
+
+static void region_row(const void *context, size_t row, uint64_t *cells)
+{
+	const struct region *region = &((const struct writer *)context)->object->regions.items[row];
+
+	cells[REGION_KEY] = region->key;
+	cells[REGION_KIND] = region->kind;
+	cells[REGION_SECTION] = region->section;
+	cells[REGION_AFTER] = region->after;
+	cells[REGION_OWNER] = region->owner;
+	cells[REGION_BRANCH_KEY] = region->owner ? region->branch_key : region->key;
+}
+
+static void function_row(const void *context, size_t row, uint64_t *cells)
+{
+	const struct writer *writer = context;
+	const struct function *function = &writer->object->lines.functions.items[row];
+
+	cells[FUNCTION_NAME] = string_cell(writer, function->name);
+	cells[FUNCTION_FILE] = string_cell(writer, function->file);
+	cells[FUNCTION_BASE_LINE] = writer->base_lines[row];
+	cells[FUNCTION_UNMANGLED] = function->unmangled;
+	cells[FUNCTION_DECLARED_LINE] = function->declared_line;
+}
+
+static void scope_row(const void *context, size_t row, uint64_t *cells)
+{
+	const struct scope *scope = &((const struct writer *)context)->object->lines.scopes.items[row];
+
+	cells[SCOPE_FUNCTION] = scope->function;
+	cells[SCOPE_CALLER] = scope->caller;
+	cells[SCOPE_CALL_LINE] = scope->call_line;
+	cells[SCOPE_CALL_COLUMN] = scope->call_column;
+}
+
+static void fact_row(const void *context, size_t row, uint64_t *cells)
+{
+	const struct writer *writer = context;
+	const struct fact *fact = &writer->object->facts.items[row];
+
+	cells[FACT_KIND] = fact->kind;
+	cells[FACT_KEY] = fact->key;
+	cells[FACT_BYTES] = fact->size;
+	cells[FACT_TARGET] = fact->target;
+	cells[FACT_TEXT] = string_cell(writer, fact->text);
+}
+
+static void encode_tables(const struct object *object, const uint32_t *base_lines, struct table chunks[CHUNK_TYPE_COUNT])
+{
+	CLEANUP(string_table_deinit) struct string_table strings = { 0 };
+	auto_free uint32_t *overlays = must_allocate(object->sections.count, sizeof(uint32_t));
+	struct writer writer = { object, &strings, base_lines, overlays };
+	size_t overlay_count = 0;
+	uint64_t cells[MAX_COLUMNS];
+
+	for (uint32_t number = 1; number <= object->sections.count; number++)
+		if (object_section(object, number)->flags & SECTION_OVERLAY)
+			overlays[overlay_count++] = number;
+
+	const struct {
+		enum chunk_type type;
+		unsigned column_count;
+		size_t row_count;
+		row_source *source;
+	} tables[] = {
+		{ CHUNK_OBJECT, OBJECT_COLUMN_COUNT, 1, object_row },
+		{ CHUNK_SECTIONS, SECTION_COLUMN_COUNT, object->sections.count, section_row },
+		{ CHUNK_OVERLAYS, OVERLAY_COLUMN_COUNT, overlay_count, overlay_row },
+		{ CHUNK_SEGMENTS, SEGMENT_COLUMN_COUNT, object->segments.count, segment_row },
+		{ CHUNK_FUNCTIONS, FUNCTION_COLUMN_COUNT, object->lines.functions.count, function_row },
+		{ CHUNK_SYMBOLS, SYMBOL_COLUMN_COUNT, object->symbols.count, symbol_row },
+		{ CHUNK_REGIONS, REGION_COLUMN_COUNT, object->regions.count, region_row },
+		{ CHUNK_SCOPES, SCOPE_COLUMN_COUNT, object->lines.scopes.count, scope_row },
+		{ CHUNK_FACTS, FACT_COLUMN_COUNT, object->facts.count, fact_row },
+	};
+
+	array_each (table, tables)
+		for (size_t row = 0; row < table->row_count; row++)
+			table->source(&writer, row, cells);
+	string_table_lay_out(&strings, &chunks[CHUNK_STRINGS].bytes);
+	array_each (table, tables)
+		table_fill(&chunks[table->type], table->column_count, table->row_count, table->source, &writer);
+}
+
+bool encode_index(struct object *object, text *bytes)
+{
+	struct table chunks[CHUNK_TYPE_COUNT] = { 0 };
+
+	renumber_lines(&object->lines);
+	auto_free uint32_t *base_lines = make_lines_relative(&object->lines);
+	bool fits = encode_range_map(&object->lines.rows, &chunks[CHUNK_LINE_MAP]) &&
+		    encode_range_map(&object->places, &chunks[CHUNK_SYMBOL_MAP]);
+
+	encode_tables(object, base_lines, chunks);
+	encode_name_table(object, &chunks[CHUNK_NAME_BUCKETS], &chunks[CHUNK_NAME_ENTRIES]);
+	lines_deinit(&object->lines);
+	assemble_container(chunks, bytes);
+	return fits;
+}

@@ -1,0 +1,13 @@
+/* Files and folders, for the programs that write them. Errors name the path. */
+#pragma once
+
+#include "common/util.h"
+
+/* With its parents. */
+bool make_folder(const char *path);
+/* Whatever cannot be removed stays. */
+void empty_folder(const char *path);
+/* Makes a file's content, or a folder's entries, survive a power cut. */
+bool sync_path(const char *path);
+/* Writes `temporary`, syncs it and renames it to `path`. A failure leaves neither changed. */
+bool publish_file(const char *temporary, const char *path, const void *bytes, size_t size);

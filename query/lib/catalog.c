@@ -1,0 +1,198 @@
+/* Searches of the catalog. */
+#include "query/lib/catalog.h"
+
+#include "common/scan.h"
+#include "schema/catalog.h"
+
+#define MIN_ID_PREFIX 4
+
+enum entry_column {
+	TEXT_COLUMN_COUNT = 6,
+	ENTRY_KIND = TEXT_COLUMN_COUNT,
+	ENTRY_FLAGS,
+	ENTRY_HEX_NAME_LENGTH,
+	ENTRY_LOW,
+	ENTRY_HIGH
+};
+
+#define SELECT "SELECT id, file, o.name, arch, release, version, kind, flags, hex_name_length, low, high FROM "
+#define NAMED(name) "(SELECT object FROM name WHERE name IN (" name ", replace(" name ", '-', '_')) AND NOT is_package)"
+
+/* ?1 is the key's text, ?2 its name and ?3 its number. */
+static const char *const statements[] = {
+	[WITH_ID_PREFIX] = SELECT "object o WHERE id >= lower(?1) AND id < lower(?1) || 'g'",
+	/* A package's name stands for its objects, unless an object has that name itself. */
+	[WITH_NAME] = SELECT "name n JOIN object o ON id = object WHERE n.name = ?1 AND "
+			     "is_package = (SELECT min(is_package) FROM name WHERE name = ?1)",
+	[KERNELS_OF_RELEASE] = SELECT "object o WHERE kind = 'kernel' AND release = ?1",
+	[MODULES_OF_RELEASE] = SELECT "object o WHERE kind = 'module' AND release = ?1 AND (?2 IS NULL OR id IN " NAMED("?2") ")",
+	[MODULES_OF_KERNEL] = SELECT "member JOIN object o ON id = module WHERE kernel = ?1",
+	[MODULE_OF_KERNEL] = SELECT "member JOIN object o ON id = module WHERE kernel = ?1 AND module IN " NAMED("?2"),
+	[HOLDING_ADDRESS] = SELECT "object o INDEXED BY object_by_end WHERE high >= ?3 AND low <= ?3",
+	[WITH_HEX_NAME] = SELECT "object o WHERE hex_name_length > 0 AND hex_name_length >= ?3",
+	[ALL_KERNELS] = SELECT "object o WHERE kind = 'kernel'",
+	[ALL_LINKED] = SELECT "object o WHERE high NOT NULL",
+	[ALL_OBJECTS] = SELECT "object o",
+};
+
+static void drop_entries_from(struct catalog_entries *entries, size_t first)
+{
+	while (entries->count > first)
+		free(entries->items[--entries->count].id);
+}
+
+void catalog_entries_free(struct catalog_entries *entries)
+{
+	drop_entries_from(entries, 0);
+	free(entries->items);
+	*entries = (struct catalog_entries){ 0 };
+}
+
+static const char *text_at(sqlite3_stmt *row, int column)
+{
+	return or_empty((const char *)sqlite3_column_text(row, column));
+}
+
+/* An entry's strings share one allocation, which starts with its id. */
+static bool copy_strings(sqlite3_stmt *row, struct catalog_entry *entry)
+{
+	char **fields[TEXT_COLUMN_COUNT] = { &entry->id, &entry->file, &entry->name, &entry->arch, &entry->release, &entry->version };
+	size_t size = 0;
+
+	for (int column = 0; column < TEXT_COLUMN_COUNT; column++)
+		size += strlen(text_at(row, column)) + 1;
+
+	char *next = malloc(size);
+
+	for (int column = 0; next && column < TEXT_COLUMN_COUNT; column++)
+		next = stpcpy(*fields[column] = next, text_at(row, column)) + 1;
+	return next;
+}
+
+static bool append_entry(sqlite3_stmt *row, struct catalog_entries *entries)
+{
+	bool has_addresses = sqlite3_column_type(row, ENTRY_HIGH) != SQLITE_NULL;
+	struct catalog_entry entry = { .flags = (uint32_t)sqlite3_column_int(row, ENTRY_FLAGS),
+				       .hex_name_length = (uint32_t)sqlite3_column_int(row, ENTRY_HEX_NAME_LENGTH),
+				       .low = has_addresses ? FLIP_ADDRESS(sqlite3_column_int64(row, ENTRY_LOW)) : 1,
+				       .high = has_addresses ? FLIP_ADDRESS(sqlite3_column_int64(row, ENTRY_HIGH)) : 0 };
+
+	while (entry.kind + 1 < KIND_COUNT && !equal(object_kind_name(entry.kind), text_at(row, ENTRY_KIND)))
+		entry.kind++;
+	if (entries->count == entries->capacity) {
+		struct catalog_entry *items = reallocarray(entries->items, 2 * entries->capacity + 4, sizeof(*items));
+
+		if (!items)
+			return false;
+		entries->items = items;
+		entries->capacity = 2 * entries->capacity + 4;
+	}
+	if (!copy_strings(row, &entry))
+		return false;
+	entries->items[entries->count++] = entry;
+	return true;
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+	const struct catalog_entry *a = left;
+	const struct catalog_entry *b = right;
+
+	ORDER_BY(a->kind != KIND_KERNEL, b->kind != KIND_KERNEL);
+	return strcmp(a->name, b->name) ?: strverscmp(a->release, b->release) ?: strcmp(a->id, b->id);
+}
+
+/* Two kernels may share a module, which is then found twice. */
+static void order_entries(struct catalog_entries *entries)
+{
+	size_t kept = 1;
+
+	if (entries->count < 2)
+		return;
+	qsort(entries->items, entries->count, sizeof(*entries->items), compare_entries);
+	for (size_t i = 1; i < entries->count; i++)
+		if (equal(entries->items[i].id, entries->items[kept - 1].id))
+			free(entries->items[i].id);
+		else
+			entries->items[kept++] = entries->items[i];
+	entries->count = kept;
+}
+
+bool catalog_search(const struct symq_database *database, enum catalog_search search, struct catalog_key key,
+		    struct catalog_entries *entries)
+{
+	sqlite3_stmt *statement;
+	int status;
+
+	if (sqlite3_prepare_v2(database->catalog, statements[search], -1, &statement, NULL) != SQLITE_OK)
+		return catalog_failed(database);
+	/* A statement refuses the parameters that it has no use for, which does no harm. */
+	sqlite3_bind_text(statement, 1, key.text, -1, SQLITE_STATIC);
+	sqlite3_bind_text(statement, 2, key.name, -1, SQLITE_STATIC);
+	sqlite3_bind_int64(statement, 3, (int64_t)(search == HOLDING_ADDRESS ? FLIP_ADDRESS(key.number) : key.number));
+	while ((status = sqlite3_step(statement)) == SQLITE_ROW && append_entry(statement, entries))
+		continue;
+
+	bool done = status == SQLITE_DONE || (status == SQLITE_ROW ? fail_errno("%s", database->folder) : catalog_failed(database));
+
+	sqlite3_finalize(statement);
+	order_entries(entries);
+	return done;
+}
+
+static bool find_by_id(const struct symq_database *database, const char *prefix, struct catalog_entries *entries)
+{
+	size_t before = entries->count;
+
+	if (strlen(prefix) < MIN_ID_PREFIX || !is_hex_word(prefix))
+		return true;
+	if (!catalog_search(database, WITH_ID_PREFIX, (struct catalog_key){ .text = prefix }, entries))
+		return false;
+	return entries->count <= before + 1 ||
+	       fail("%zu build IDs start with %s; give more of the one that you mean", entries->count - before, prefix);
+}
+
+bool catalog_find_objects(const struct symq_database *database, const char *object, struct catalog_entries *entries)
+{
+	size_t before = entries->count;
+
+	return catalog_search(database, WITH_NAME, (struct catalog_key){ .text = object }, entries) &&
+	       (entries->count > before || find_by_id(database, object, entries));
+}
+
+bool catalog_find_kernels(const struct symq_database *database, const char *kernel, struct catalog_entries *entries)
+{
+	size_t before = entries->count;
+
+	if (!catalog_search(database, KERNELS_OF_RELEASE, (struct catalog_key){ .text = kernel }, entries) ||
+	    (entries->count == before && !find_by_id(database, kernel, entries)))
+		return false;
+	if (entries->count > before && entries->items[before].kind != KIND_KERNEL)
+		drop_entries_from(entries, before);
+	return true;
+}
+
+bool catalog_find_modules(const struct symq_database *database, const char *kernel, const char *object,
+			  struct catalog_entries *entries)
+{
+	auto_entries struct catalog_entries kernels = { 0 };
+	auto_entries struct catalog_entries by_id = { 0 };
+
+	if (!catalog_find_kernels(database, kernel, &kernels) || (object && !find_by_id(database, object, &by_id)))
+		return false;
+	if (by_id.count)
+		object = by_id.items->name;
+	/* Modules may be indexed without their vmlinux. */
+	if (!kernels.count && !catalog_search(database, MODULES_OF_RELEASE, (struct catalog_key){ kernel, object, 0 }, entries))
+		return false;
+	for (size_t i = 0; i < kernels.count; i++)
+		if (!catalog_search(database, object ? MODULE_OF_KERNEL : MODULES_OF_KERNEL,
+				    (struct catalog_key){ kernels.items[i].id, object, 0 }, entries))
+			return false;
+	for (size_t i = entries->count; by_id.count && i--;)
+		if (!equal(entries->items[i].id, by_id.items->id)) {
+			free(entries->items[i].id);
+			entries->items[i] = entries->items[--entries->count];
+		}
+	return true;
+}

@@ -1,0 +1,65 @@
+/* Finding objects in a database, for the programs of this project. */
+#pragma once
+
+#include <sqlite3.h>
+
+#include "query/lib/index.h"
+
+struct symq_database {
+	sqlite3 *catalog;
+	char *folder;
+};
+
+/* $SYMQ_DB, else the user's own, else for a reader the system's. To be freed; NULL on an error. */
+char *default_database_folder(bool for_reading);
+/* Sets the error from SQLite's latest, with the way out. */
+bool catalog_failed(const struct symq_database *database);
+
+struct catalog_entry {
+	char *id, *file, *name, *arch;
+	char *release, *version; /* empty if unknown */
+	enum object_kind kind;
+	uint32_t flags, hex_name_length;
+	uint64_t low, high; /* link addresses, both included; low > high if it has none */
+};
+
+struct catalog_entries {
+	struct catalog_entry *items;
+	size_t count, capacity;
+};
+
+void catalog_entries_free(struct catalog_entries *entries);
+#define auto_entries CLEANUP(catalog_entries_free)
+
+enum catalog_search {
+	WITH_ID_PREFIX,      /* text */
+	WITH_NAME,           /* text */
+	KERNELS_OF_RELEASE,  /* text */
+	MODULES_OF_RELEASE,  /* text, and optionally name */
+	MODULES_OF_KERNEL,   /* text is its id */
+	MODULE_OF_KERNEL,    /* likewise, and name */
+	HOLDING_ADDRESS,     /* number */
+	WITH_HEX_NAME,       /* number is the name's length */
+	ALL_KERNELS,
+	ALL_LINKED,
+	ALL_OBJECTS,
+};
+
+struct catalog_key {
+	const char *text, *name;
+	uint64_t number;
+};
+
+/* Each of these appends to `entries`, kernels first, and returns false only on an error. */
+bool catalog_search(const struct symq_database *database, enum catalog_search search, struct catalog_key key,
+		    struct catalog_entries *entries);
+/* By name, else by build ID. A prefix that several IDs share is an error. */
+bool catalog_find_objects(const struct symq_database *database, const char *object, struct catalog_entries *entries);
+/* By release, else by build ID. */
+bool catalog_find_kernels(const struct symq_database *database, const char *kernel, struct catalog_entries *entries);
+/* The modules of those kernels: all, or with `object` the one of that name or build ID. */
+bool catalog_find_modules(const struct symq_database *database, const char *kernel, const char *object,
+			  struct catalog_entries *entries);
+
+/* Follows a writer that has replaced the index since the catalog was opened. NULL on an error. */
+struct symq_index *catalog_open_index(const struct symq_database *database, const struct catalog_entry *entry);

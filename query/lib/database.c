@@ -1,0 +1,162 @@
+/* Opening a database, and the indexes in it. */
+#include <limits.h>
+
+#include "query/lib/catalog.h"
+#include "schema/catalog.h"
+
+#define SYSTEM_DATABASE "/var/lib/symq"
+#define MAX_REOPENINGS 8
+
+char *default_database_folder(bool for_reading)
+{
+	const char *chosen = or_empty(getenv("SYMQ_DB"));
+	const char *data = or_empty(getenv("XDG_DATA_HOME"));
+	char own[PATH_MAX];
+
+	snprintf(own, sizeof(own), *data ? "%s/symq" : "%s/.local/share/symq", *data ? data : or_empty(getenv("HOME")));
+	if (!*chosen)
+		chosen = for_reading && access(own, F_OK) != 0 && access(SYSTEM_DATABASE, F_OK) == 0 ? SYSTEM_DATABASE : own;
+
+	char *folder = strdup(chosen);
+
+	if (!folder)
+		error_set(errno, "%s", chosen);
+	return folder;
+}
+
+bool catalog_failed(const struct symq_database *database)
+{
+	return fail("%s/" CATALOG_FILE ": damaged catalog (%s); `symdb rebuild` makes a new one from the index files",
+		    database->folder, sqlite3_errmsg(database->catalog));
+}
+
+static bool read_pragma(const struct symq_database *database, const char *pragma, int *value)
+{
+	sqlite3_stmt *statement;
+	bool done = sqlite3_prepare_v2(database->catalog, pragma, -1, &statement, NULL) == SQLITE_OK &&
+		    sqlite3_step(statement) == SQLITE_ROW;
+
+	*value = done ? sqlite3_column_int(statement, 0) : catalog_failed(database);
+	sqlite3_finalize(statement);
+	return done;
+}
+
+static bool report_unopened(const struct symq_database *database, const char *path)
+{
+	char objects[PATH_MAX];
+
+	if (access(path, R_OK) == 0 || errno != ENOENT)
+		return fail_errno("%s: cannot open the catalog", path);
+	snprintf(objects, sizeof(objects), "%s/" OBJECTS_FOLDER, database->folder);
+	if (access(objects, F_OK) == 0)
+		return fail("%s is missing; `symdb rebuild` makes a new catalog from the index files", path);
+	return fail("no database in %s yet; `symdb add PATH...` creates one, and --db or SYMQ_DB names another", database->folder);
+}
+
+static bool open_catalog(struct symq_database *database)
+{
+	char path[PATH_MAX];
+	int application;
+	int version;
+
+	/* "./" keeps a folder named "file:..." from being read as a URI. */
+	snprintf(path, sizeof(path), "%s%s/" CATALOG_FILE, starts_with(database->folder, "file:") ? "./" : "", database->folder);
+	/* A published catalog never changes, so no locks are taken, and no writer can make a reader wait. */
+	if (sqlite3_open_v2(path, &database->catalog, SQLITE_OPEN_READONLY | SQLITE_OPEN_FULLMUTEX, "unix-none") != SQLITE_OK)
+		return report_unopened(database, path);
+	sqlite3_db_config(database->catalog, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+	sqlite3_db_config(database->catalog, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+	if (sqlite3_exec(database->catalog, "BEGIN", NULL, NULL, NULL) != SQLITE_OK)
+		return catalog_failed(database);
+	if (!read_pragma(database, "PRAGMA application_id", &application) || !read_pragma(database, "PRAGMA user_version", &version))
+		return false;
+	if (application != CATALOG_APPLICATION_ID || version < 1)
+		return fail("%s: damaged, or not a symq catalog; `symdb rebuild` makes a new one from the index files", path);
+	if (version > CATALOG_VERSION)
+		return fail("%s: catalog format %d is newer than this program's %d; upgrade symq", path, version, CATALOG_VERSION);
+	return true;
+}
+
+struct symq_database *symq_database_open(const char *folder)
+{
+	struct symq_database *database = calloc(1, sizeof(*database));
+
+	if (!database || !(database->folder = folder ? strdup(folder) : default_database_folder(true)))
+		error_set(errno, "cannot open the database");
+	else if (open_catalog(database))
+		return database;
+	symq_database_close(database);
+	return NULL;
+}
+
+void symq_database_close(struct symq_database *database)
+{
+	if (!database)
+		return;
+	sqlite3_close(database->catalog);
+	free(database->folder);
+	free(database);
+}
+
+static struct symq_index *open_entry(const struct symq_database *database, const struct catalog_entry *entry)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/" OBJECTS_FOLDER "/%s", database->folder, entry->file);
+
+	struct symq_index *index = symq_index_open(path);
+
+	if (!index || equal(index->strings[OBJECT_ID], entry->id))
+		return index;
+	index_report_damage(index, "it is another object's");
+	symq_index_close(index);
+	return NULL;
+}
+
+struct symq_index *catalog_open_index(const struct symq_database *database, const struct catalog_entry *entry)
+{
+	struct symq_index *index = open_entry(database, entry);
+
+	for (int tries = 0; !index && error_number() == ENOENT; tries++) {
+		struct symq_database *latest = symq_database_open(database->folder);
+		auto_entries struct catalog_entries found = { 0 };
+
+		if (latest && catalog_search(latest, WITH_ID_PREFIX, (struct catalog_key){ .text = entry->id }, &found)) {
+			if (!found.count)
+				error_set(0, "%s (%s) has just been removed from %s", entry->name, entry->id, database->folder);
+			else if (tries == MAX_REOPENINGS)
+				error_set(0, "%s/" OBJECTS_FOLDER "/%s: the index is missing; `symdb add` of its source makes it again",
+					  database->folder, found.items->file);
+			else
+				index = open_entry(latest, found.items);
+		}
+		symq_database_close(latest);
+	}
+	return index;
+}
+
+static bool find_entries(const struct symq_database *database, const char *object, const char *kernel,
+			 struct catalog_entries *found)
+{
+	if (!kernel)
+		return object ? catalog_find_objects(database, object, found) : fail("neither an object nor a kernel was named");
+	if (object && !equal(object, "vmlinux"))
+		return catalog_find_modules(database, kernel, object, found);
+	return catalog_find_kernels(database, kernel, found);
+}
+
+enum symq_status symq_database_find(struct symq_database *database, const char *object, const char *kernel,
+				    struct symq_index **index)
+{
+	auto_entries struct catalog_entries found = { 0 };
+
+	*index = NULL;
+	if (!find_entries(database, object, kernel, &found) && found.count < 2)
+		return SYMQ_ERROR;
+	if (found.count != 1) {
+		error_set(0, "%s: %zu objects in %s fit", object ? object : kernel, found.count, database->folder);
+		return found.count ? SYMQ_AMBIGUOUS : SYMQ_ABSENT;
+	}
+	*index = catalog_open_index(database, found.items);
+	return *index ? SYMQ_FOUND : SYMQ_ERROR;
+}
