@@ -53,8 +53,8 @@ void find_debug_files(const char *path, const char *build_id, const char *debugl
 	consider(must_format("%.*s/%s", folder, real, debuglink), real, found);
 	consider(must_format("%.*s/.debug/%s", folder, real, debuglink), real, found);
 	for (int root = folder; root >= 0; root = parent_length(real, root))
-		consider(must_format("%.*s/usr/lib/debug%.*s/%s", root, real, folder - root, real + root, debuglink), real,
-			 found);
+		consider(must_format("%.*s/usr/lib/debug%.*s/%s", root, real, folder - root, real + root, debuglink),
+			 real, found);
 }
 
 void find_dwz_files(const char *path, const char *build_id, const char *link, string_list *found)

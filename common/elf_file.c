@@ -65,7 +65,8 @@ static void read_debuglink(struct elf_file *file, const char *link, size_t size)
 
 	if (crc_offset + 4 <= size && *link && !strchr(link, '/')) {
 		file->debuglink = link;
-		file->debuglink_crc = (uint32_t)load_integer((const uint8_t *)link + crc_offset, 4, elf_is_big_endian(file));
+		file->debuglink_crc =
+			(uint32_t)load_integer((const uint8_t *)link + crc_offset, 4, elf_is_big_endian(file));
 	}
 }
 
@@ -76,9 +77,10 @@ static bool inspect_sections(struct elf_file *file)
 	while (elf_next_section(file, &section)) {
 		const uint8_t *bytes = elf_section_bytes(file, &section);
 
-		if (!bytes && section.header.sh_size && section.header.sh_type != SHT_NOBITS && section.header.sh_type != SHT_NULL)
-			return fail("cut short or damaged: section %zu (%s) ends past the file's %zu bytes", section.index,
-				    section.name, file->size);
+		if (!bytes && section.header.sh_size && section.header.sh_type != SHT_NOBITS &&
+		    section.header.sh_type != SHT_NULL)
+			return fail("cut short or damaged: section %zu (%s) ends past the file's %zu bytes",
+				    section.index, section.name, file->size);
 		if (!bytes)
 			continue;
 		if (section.header.sh_type == SHT_NOTE)

@@ -43,7 +43,8 @@ bool publish_file(const char *temporary, const char *path, const void *bytes, si
 {
 	auto_close int descriptor = open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
 
-	if (descriptor >= 0 && write_fully(descriptor, bytes, size) && fsync(descriptor) == 0 && rename(temporary, path) == 0)
+	if (descriptor >= 0 && write_fully(descriptor, bytes, size) && fsync(descriptor) == 0 &&
+	    rename(temporary, path) == 0)
 		return true;
 	error_set(errno, "cannot write %s", path);
 	unlink(temporary);

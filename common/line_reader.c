@@ -21,6 +21,17 @@ void line_reader_deinit(struct line_reader *reader)
 	free(reader->buffer);
 }
 
+static void flush_output(void *output)
+{
+	text_flush(output);
+}
+
+void flush_before_waiting(struct line_reader *reader, text *output)
+{
+	reader->before_waiting = flush_output;
+	reader->context = output;
+}
+
 static void refill(struct line_reader *reader)
 {
 	struct pollfd input = { .fd = reader->descriptor, .events = POLLIN };
@@ -46,11 +57,6 @@ static const char *find_newline(const struct line_reader *reader)
 	return memchr(reader->buffer + reader->start, '\n', min_u64(reader->end - reader->start, reader->limit));
 }
 
-bool line_reader_has_line(const struct line_reader *reader)
-{
-	return find_newline(reader);
-}
-
 bool line_reader_next(struct line_reader *reader, struct line *line)
 {
 	const char *newline;
@@ -58,7 +64,8 @@ bool line_reader_next(struct line_reader *reader, struct line *line)
 	while (!(newline = find_newline(reader)) && reader->end - reader->start < reader->limit && !reader->at_end)
 		refill(reader);
 	line->bytes = reader->buffer + reader->start;
-	line->length = newline ? (size_t)(newline + 1 - line->bytes) : min_u64(reader->end - reader->start, reader->limit);
+	line->length =
+		newline ? (size_t)(newline + 1 - line->bytes) : min_u64(reader->end - reader->start, reader->limit);
 	line->continued = reader->mid_line;
 	reader->mid_line = !newline && line->length == reader->limit;
 	line->overlong = line->continued || reader->mid_line;

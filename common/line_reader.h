@@ -1,7 +1,7 @@
 /* Lines from a descriptor, in bounded memory, for input that may be a live pipe. */
 #pragma once
 
-#include "common/util.h"
+#include "common/text.h"
 
 struct line_reader {
 	int descriptor;
@@ -24,10 +24,10 @@ struct line {
 
 void line_reader_init(struct line_reader *reader, int descriptor, size_t limit);
 void line_reader_deinit(struct line_reader *reader);
+/* For a dialogue: the other side may wait for the answers so far before it asks more. */
+void flush_before_waiting(struct line_reader *reader, text *output);
 /* False at the end of input, or on an error. */
 bool line_reader_next(struct line_reader *reader, struct line *line);
-/* Whether the next line can be had without reading. */
-bool line_reader_has_line(const struct line_reader *reader);
 
 /*
  * Calls `visit` with each line of a file, NUL-terminated and without its line end, byte order mark or

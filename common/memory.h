@@ -23,8 +23,8 @@ char *must_format(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((retu
 #define vector_reserve(vector, extra)                                                                                  \
 	((vector)->count + (extra) > (vector)->capacity                                                                \
 		 ? (void)((vector)->capacity = max_u64(2 * (vector)->capacity + 8, (vector)->count + (extra)),         \
-			  (vector)->items =                                                                            \
-				  must_resize((vector)->items, (vector)->capacity, sizeof(__typeof__(*(vector)->items))))          \
+			  (vector)->items = must_resize((vector)->items, (vector)->capacity,                           \
+							sizeof(__typeof__(*(vector)->items))))                         \
 		 : (void)0)
 
 #define vector_push(vector, ...)                                                                                       \
@@ -35,12 +35,14 @@ char *must_format(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((retu
 	} while (0)
 
 #define vector_each(item, vector)                                                                                      \
-	for (__typeof__(&*(vector)->items) item = (vector)->items; item && item < (vector)->items + (vector)->count; item++)
+	for (__typeof__(&*(vector)->items) item = (vector)->items; item && item < (vector)->items + (vector)->count;   \
+	     item++)
 
 #define vector_last(vector) (&(vector)->items[(vector)->count - 1])
 
 #define vector_sort(vector, compare)                                                                                   \
-	((vector)->count > 1 ? qsort((vector)->items, (vector)->count, sizeof(__typeof__(*(vector)->items)), compare) : (void)0)
+	((vector)->count > 1 ? qsort((vector)->items, (vector)->count, sizeof(__typeof__(*(vector)->items)), compare)  \
+			     : (void)0)
 
 /* Gives back the room that was kept for growth. */
 #define vector_shrink(vector)                                                                                          \
@@ -56,7 +58,8 @@ void string_list_free(string_list *list);
 
 /* How many of `count` items, each starting with a uint64_t key and sorted by it, have a key of at most `key`. */
 size_t count_keys_up_to(const void *items, size_t count, size_t size, uint64_t key);
-#define vector_count_up_to(vector, key) count_keys_up_to((vector)->items, (vector)->count, sizeof(*(vector)->items), key)
+#define vector_count_up_to(vector, key)                                                                                \
+	count_keys_up_to((vector)->items, (vector)->count, sizeof(*(vector)->items), key)
 
 /* Sorts such items by their key. Items of equal key keep their order. */
 void sort_by_key(void *items, size_t count, size_t size);

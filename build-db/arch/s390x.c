@@ -12,9 +12,19 @@ static unsigned decode_plt(struct code code, uint64_t got, uint64_t *slot)
 	return PLT_STUB_SIZE;
 }
 
-static const uint32_t got_types[] = { R_390_GOT12,    R_390_GOT16,    R_390_GOT20,    R_390_GOT32,     R_390_GOT64,
-				      R_390_GOTENT,   R_390_GOTPLT12, R_390_GOTPLT16, R_390_GOTPLT20,  R_390_GOTPLT32,
-				      R_390_GOTPLT64, R_390_GOTPLTENT, 0 };
+static const uint32_t got_types[] = { R_390_GOT12,
+				      R_390_GOT16,
+				      R_390_GOT20,
+				      R_390_GOT32,
+				      R_390_GOT64,
+				      R_390_GOTENT,
+				      R_390_GOTPLT12,
+				      R_390_GOTPLT16,
+				      R_390_GOTPLT20,
+				      R_390_GOTPLT32,
+				      R_390_GOTPLT64,
+				      R_390_GOTPLTENT,
+				      0 };
 static const uint32_t plt_types[] = { R_390_PLT16DBL, R_390_PLT32DBL, R_390_PLT32,    R_390_PLT64,
 				      R_390_PLTOFF16, R_390_PLTOFF32, R_390_PLTOFF64, 0 };
 

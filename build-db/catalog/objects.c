@@ -41,7 +41,8 @@ char *object_file(struct store *store, const char *id)
 {
 	char *file = NULL;
 
-	sql_each (row, &store->sql, "SELECT file FROM object WHERE id = ?", "s", id) {
+	sql_each(row, &store->sql, "SELECT file FROM object WHERE id = ?", "s", id)
+	{
 		free(file);
 		file = must_copy(or_empty(sql_text(row, 0)));
 	}
@@ -51,25 +52,31 @@ char *object_file(struct store *store, const char *id)
 static void record_name(struct store *store, const char *id, const char *name, bool is_package)
 {
 	if (name && *name)
-		sql_run(&store->sql, "INSERT OR IGNORE INTO name VALUES (?, ?, ?)", "sis", name, (int64_t)is_package, id);
+		sql_run(&store->sql, "INSERT OR IGNORE INTO name VALUES (?, ?, ?)", "sis", name, (int64_t)is_package,
+			id);
 }
 
-static void record_index(struct store *store, const char *file, const struct symq_index *index, const struct summary *summary)
+static void record_index(struct store *store, const char *file, const struct symq_index *index,
+			 const struct summary *summary)
 {
 	struct sql *sql = &store->sql;
 	const char *id = index->strings[OBJECT_ID];
 
 	sql_run(sql, "INSERT OR IGNORE INTO touched VALUES (?1, (SELECT file FROM object WHERE id = ?1), 0)", "s", id);
-	sql_run(sql, "INSERT OR IGNORE INTO retired SELECT file FROM object WHERE id = ? AND file != ?", "ss", id, file);
+	sql_run(sql, "INSERT OR IGNORE INTO retired SELECT file FROM object WHERE id = ? AND file != ?", "ss", id,
+		file);
 	sql_run(sql, "INSERT OR IGNORE INTO unsynced VALUES (substr(?, 1, 2))", "s", file);
 	sql_run(sql,
-		"INSERT OR REPLACE INTO object VALUES (?1, ?2, ?3, ?4, ?5, ?6, (SELECT version FROM object WHERE id = ?1), ?7,"
+		"INSERT OR REPLACE INTO object VALUES (?1, ?2, ?3, ?4, ?5, ?6, (SELECT version FROM object WHERE id = "
+		"?1), ?7,"
 		" iif(?8 <= ?9, ?8, NULL), iif(?8 <= ?9, ?9, NULL), ?10, ?11, ?12, ?13, ?14, ?15)",
-		"ssssssiiiisiiii", id, file, index->strings[OBJECT_NAME], object_kind_name(index->kind), index->strings[OBJECT_ARCH],
-		symq_index_property(index, SYMQ_RELEASE), (int64_t)index->flags, FLIP_ADDRESS(summary->low), FLIP_ADDRESS(summary->high),
-		(int64_t)summary->hex_name_length, symq_index_property(index, SYMQ_NOTE), (int64_t)index_row_count(index, CHUNK_SYMBOLS),
+		"ssssssiiiisiiii", id, file, index->strings[OBJECT_NAME], object_kind_name(index->kind),
+		index->strings[OBJECT_ARCH], symq_index_property(index, SYMQ_RELEASE), (int64_t)index->flags,
+		FLIP_ADDRESS(summary->low), FLIP_ADDRESS(summary->high), (int64_t)summary->hex_name_length,
+		symq_index_property(index, SYMQ_NOTE), (int64_t)index_row_count(index, CHUNK_SYMBOLS),
 		(int64_t)index->map_size, file_stamp(index->path), store->now);
-	sql_run(sql, "INSERT OR IGNORE INTO touched_release SELECT ?1 WHERE ?1 NOT NULL", "s", symq_index_property(index, SYMQ_RELEASE));
+	sql_run(sql, "INSERT OR IGNORE INTO touched_release SELECT ?1 WHERE ?1 NOT NULL", "s",
+		symq_index_property(index, SYMQ_RELEASE));
 	if (!equal(index->strings[OBJECT_NAME], id))
 		record_name(store, id, index->strings[OBJECT_NAME], false);
 }
@@ -101,15 +108,21 @@ bool verify_object(struct store *store, const char *id)
 	auto_index struct symq_index *index = symq_index_open(path);
 	struct summary summary;
 
-	if (!index || !index_verify(index) || !is_named_after_content(index, or_empty(file)) || !summarize(index, &summary))
+	if (!index || !index_verify(index) || !is_named_after_content(index, or_empty(file)) ||
+	    !summarize(index, &summary))
 		return false;
 	return sql_run(&store->sql,
-		       "SELECT 1 FROM object WHERE id = ?1 AND id = ?2 AND name = ?3 AND kind = ?4 AND arch = ?5 AND release IS ?6"
-		       " AND flags = ?7 AND hex_name_length = ?8 AND iif(?9 <= ?10, low = ?9 AND high = ?10, high IS NULL)",
-		       "ssssssiiii", id, index->strings[OBJECT_ID], index->strings[OBJECT_NAME], object_kind_name(index->kind),
-		       index->strings[OBJECT_ARCH], symq_index_property(index, SYMQ_RELEASE), (int64_t)index->flags,
+		       "SELECT 1 FROM object WHERE id = ?1 AND id = ?2 AND name = ?3 AND kind = ?4 AND arch = ?5 AND "
+		       "release IS ?6"
+		       " AND flags = ?7 AND hex_name_length = ?8 AND iif(?9 <= ?10, low = ?9 AND high = ?10, high IS "
+		       "NULL)",
+		       "ssssssiiii", id, index->strings[OBJECT_ID], index->strings[OBJECT_NAME],
+		       object_kind_name(index->kind), index->strings[OBJECT_ARCH],
+		       symq_index_property(index, SYMQ_RELEASE), (int64_t)index->flags,
 		       (int64_t)summary.hex_name_length, FLIP_ADDRESS(summary.low), FLIP_ADDRESS(summary.high)) ||
-	       fail("%s: the catalog describes it wrongly; `symdb add` of its source, or `symdb rebuild`, puts that right", path);
+	       fail("%s: the catalog describes it wrongly; `symdb add` of its source, or `symdb rebuild`, puts that "
+		    "right",
+		    path);
 }
 
 /* The root of the file system that a kernel was installed into, else its own folder, as in a build tree. */
@@ -162,10 +175,11 @@ void record_source(struct store *store, const char *id, const struct source_reco
 	sql_run(&store->sql,
 		"INSERT OR REPLACE INTO source VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10,"
 		" (SELECT ?11 FROM object WHERE id = ?3 AND kind = 'kernel'), ?12, 1, ?13, ?14)",
-		"sssssssiiisiii", source->path, source->member, id, source->package, source->version, source->package_arch,
-		source->debug_file, source->size, source->mtime, (int64_t)INDEXER_REVISION, tree, (int64_t)is_built_locally(location),
-		store->run, store->now);
-	sql_run(&store->sql, "UPDATE object SET version = ?2 WHERE id = ?1 AND ?2 > ifnull(version, '')", "ss", id, source->version);
+		"sssssssiiisiii", source->path, source->member, id, source->package, source->version,
+		source->package_arch, source->debug_file, source->size, source->mtime, (int64_t)INDEXER_REVISION, tree,
+		(int64_t)is_built_locally(location), store->run, store->now);
+	sql_run(&store->sql, "UPDATE object SET version = ?2 WHERE id = ?1 AND ?2 > ifnull(version, '')", "ss", id,
+		source->version);
 	record_file_names(store, id, location);
 	record_name(store, id, source->package, true);
 }
@@ -175,7 +189,8 @@ void record_hard_link(struct store *store, const char *path, const char *from, c
 	CLEANUP(string_list_free) string_list ids = { 0 };
 
 	sql_collect(sql_query(&store->sql,
-			      "INSERT OR REPLACE INTO source SELECT path, ?3, object, package, version, package_arch, debug_file, size,"
+			      "INSERT OR REPLACE INTO source SELECT path, ?3, object, package, version, package_arch, "
+			      "debug_file, size,"
 			      " mtime, revision, tree, is_local, current, run, last_seen FROM source"
 			      " WHERE path = ?1 AND member = ?2 AND current RETURNING object",
 			      "sss", path, from, to),
@@ -185,9 +200,10 @@ void record_hard_link(struct store *store, const char *path, const char *from, c
 }
 
 #define SAME_RELEASE                                                                                                   \
-	" FROM touched_release t CROSS JOIN object k ON k.kind = 'kernel' AND k.release = t.release"                  \
+	" FROM touched_release t CROSS JOIN object k ON k.kind = 'kernel' AND k.release = t.release"                   \
 	" CROSS JOIN object m ON m.kind = 'module' AND m.release = k.release AND m.arch = k.arch"
-#define SOURCES_OF_BOTH " CROSS JOIN source ks ON ks.object = k.id CROSS JOIN source ms ON ms.object = m.id AND NOT ms.is_local"
+#define SOURCES_OF_BOTH                                                                                                \
+	" CROSS JOIN source ks ON ks.object = k.id CROSS JOIN source ms ON ms.object = m.id AND NOT ms.is_local"
 #define IS_PROVEN "EXISTS (SELECT 1 FROM member WHERE module = m.id AND proven)"
 
 void link_kernels(struct store *store, bool trees_are_read)
@@ -198,32 +214,41 @@ void link_kernels(struct store *store, bool trees_are_read)
 		"DELETE FROM member WHERE NOT proven AND"
 		" kernel IN (SELECT id FROM object WHERE kind = 'kernel' AND release IN touched_release)",
 		"");
-	sql_run(sql, "INSERT OR IGNORE INTO member SELECT k.id, m.id, 1" SAME_RELEASE SOURCES_OF_BOTH " WHERE ks.version = ms.version", "");
+	sql_run(sql,
+		"INSERT OR IGNORE INTO member SELECT k.id, m.id, 1" SAME_RELEASE SOURCES_OF_BOTH
+		" WHERE ks.version = ms.version",
+		"");
 	/* Without packages, a module is of the kernel whose tree is the nearest around it. */
 	if (trees_are_read)
 		sql_run(sql,
 			"INSERT OR IGNORE INTO member SELECT k.id, m.id, 1" SAME_RELEASE SOURCES_OF_BOTH
-			" WHERE ks.current AND ms.current AND ks.version IS NULL AND ms.version IS NULL AND k.flags & 16 = 0"
-			" AND (ms.run = ? OR NOT " IS_PROVEN ") AND ks.tree = (SELECT max(tree) FROM object o CROSS JOIN source"
-			" ON object = o.id WHERE o.kind = 'kernel' AND o.release = k.release AND o.flags & 16 = 0 AND current"
+			" WHERE ks.current AND ms.current AND ks.version IS NULL AND ms.version IS NULL AND k.flags & "
+			"16 = 0"
+			" AND (ms.run = ? OR NOT " IS_PROVEN
+			") AND ks.tree = (SELECT max(tree) FROM object o CROSS JOIN source"
+			" ON object = o.id WHERE o.kind = 'kernel' AND o.release = k.release AND o.flags & 16 = 0 AND "
+			"current"
 			" AND tree = substr(ms.path || '/' || ms.member, 1, length(tree)))",
 			"i", store->run);
 	/* Where nothing says whose a module is, and no version says that it is another's, the release decides. */
 	sql_run(sql,
 		"INSERT OR IGNORE INTO member SELECT k.id, m.id, 0" SAME_RELEASE
-		" WHERE EXISTS (SELECT 1 FROM source WHERE object = m.id AND is_local) OR k.flags & 16 AND k.version IS NULL"
+		" WHERE EXISTS (SELECT 1 FROM source WHERE object = m.id AND is_local) OR k.flags & 16 AND k.version "
+		"IS NULL"
 		" OR NOT " IS_PROVEN " AND (m.version IS NULL OR k.version IS NULL)",
 		"");
 }
 
 void remove_doomed_objects(struct store *store)
 {
-	sql_script(&store->sql, "INSERT OR IGNORE INTO retired SELECT file FROM object WHERE id IN doomed;"
-				"INSERT OR IGNORE INTO touched_release SELECT release FROM object WHERE id IN doomed AND release NOT NULL;"
-				"DELETE FROM input WHERE path IN (SELECT path FROM source WHERE object IN doomed AND current);"
-				"DELETE FROM source WHERE object IN doomed;"
-				"DELETE FROM name WHERE object IN doomed;"
-				"DELETE FROM member WHERE kernel IN doomed OR module IN doomed;"
-				"DELETE FROM object WHERE id IN doomed;");
+	sql_script(&store->sql,
+		   "INSERT OR IGNORE INTO retired SELECT file FROM object WHERE id IN doomed;"
+		   "INSERT OR IGNORE INTO touched_release SELECT release FROM object WHERE id IN doomed AND release "
+		   "NOT NULL;"
+		   "DELETE FROM input WHERE path IN (SELECT path FROM source WHERE object IN doomed AND current);"
+		   "DELETE FROM source WHERE object IN doomed;"
+		   "DELETE FROM name WHERE object IN doomed;"
+		   "DELETE FROM member WHERE kernel IN doomed OR module IN doomed;"
+		   "DELETE FROM object WHERE id IN doomed;");
 	link_kernels(store, false);
 }

@@ -48,7 +48,8 @@ sqlite3_stmt *sql_query(struct sql *sql, const char *query, const char *types, .
 
 	va_start(arguments, types);
 	for (int number = 1; *types; types++, number++) {
-		int status = *types == 's' ? sqlite3_bind_text(statement, number, va_arg(arguments, const char *), -1, SQLITE_TRANSIENT)
+		int status = *types == 's' ? sqlite3_bind_text(statement, number, va_arg(arguments, const char *), -1,
+							       SQLITE_TRANSIENT)
 					   : sqlite3_bind_int64(statement, number, va_arg(arguments, int64_t));
 
 		check(sql->handle, status == SQLITE_OK);

@@ -18,13 +18,14 @@ __asm__(".pushsection .rodata\n"
 extern const char catalog_schema[];
 
 /* What this run has done, beside the catalog and never published. */
-static const char run_tables[] = "PRAGMA temp_store = MEMORY;"
-				 "PRAGMA journal_mode = OFF;"
-				 "CREATE TEMP TABLE touched(id TEXT PRIMARY KEY, old_file TEXT, was_rewritten INT) WITHOUT ROWID;"
-				 "CREATE TEMP TABLE touched_release(release TEXT PRIMARY KEY) WITHOUT ROWID;"
-				 "CREATE TEMP TABLE unsynced(folder TEXT PRIMARY KEY) WITHOUT ROWID;"
-				 "CREATE TEMP TABLE retired(file TEXT PRIMARY KEY) WITHOUT ROWID;"
-				 "CREATE TEMP TABLE doomed(id TEXT PRIMARY KEY) WITHOUT ROWID;";
+static const char run_tables[] =
+	"PRAGMA temp_store = MEMORY;"
+	"PRAGMA journal_mode = OFF;"
+	"CREATE TEMP TABLE touched(id TEXT PRIMARY KEY, old_file TEXT, was_rewritten INT) WITHOUT ROWID;"
+	"CREATE TEMP TABLE touched_release(release TEXT PRIMARY KEY) WITHOUT ROWID;"
+	"CREATE TEMP TABLE unsynced(folder TEXT PRIMARY KEY) WITHOUT ROWID;"
+	"CREATE TEMP TABLE retired(file TEXT PRIMARY KEY) WITHOUT ROWID;"
+	"CREATE TEMP TABLE doomed(id TEXT PRIMARY KEY) WITHOUT ROWID;";
 
 char *store_index_path(const struct store *store, const char *file)
 {
@@ -34,7 +35,8 @@ char *store_index_path(const struct store *store, const char *file)
 char *store_write_index(const struct store *store, const char *id, const void *bytes, size_t size)
 {
 	uint64_t body_size = load_le64((const uint8_t *)bytes + HEADER_BODY_SIZE);
-	char *file = must_format("%.2s/%s-%016" PRIx64 ".symq", id, id, hash_bytes((const uint8_t *)bytes + body_size, size - body_size, 0));
+	char *file = must_format("%.2s/%s-%016" PRIx64 ".symq", id, id,
+				 hash_bytes((const uint8_t *)bytes + body_size, size - body_size, 0));
 	auto_free char *folder = must_format("%s/" OBJECTS_FOLDER "/%.2s", store->folder, id);
 	auto_free char *temporary = must_format("%s/%s", store->scratch, base_name(file));
 	auto_free char *path = store_index_path(store, file);
@@ -70,7 +72,8 @@ static void remove_index_file(const struct store *store, const char *file)
 
 bool store_names_file(struct store *store, const char *file)
 {
-	return sql_run(&store->sql, "SELECT 1 FROM object WHERE id = substr(?1, 4, instr(?1, '-') - 4) AND file = ?1", "s", file);
+	return sql_run(&store->sql, "SELECT 1 FROM object WHERE id = substr(?1, 4, instr(?1, '-') - 4) AND file = ?1",
+		       "s", file);
 }
 
 static void remove_litter(struct store *store)
@@ -87,7 +90,8 @@ static bool sync_new_indexes(struct store *store)
 {
 	bool done = true;
 
-	sql_each (row, &store->sql, "SELECT folder FROM unsynced UNION SELECT '' FROM unsynced", "") {
+	sql_each(row, &store->sql, "SELECT folder FROM unsynced UNION SELECT '' FROM unsynced", "")
+	{
 		auto_free char *folder = store_index_path(store, sql_text(row, 0));
 
 		done = done && sync_path(folder);
@@ -104,13 +108,14 @@ bool store_publish(struct store *store)
 
 	if (!bytes)
 		out_of_memory();
-	store->is_unpublished = !sync_new_indexes(store) || !publish_file(temporary, path, bytes, (size_t)size) || !sync_path(store->folder);
+	store->is_unpublished = !sync_new_indexes(store) || !publish_file(temporary, path, bytes, (size_t)size) ||
+				!sync_path(store->folder);
 	sqlite3_free(bytes);
 	if (store->is_unpublished)
 		return false;
-	sql_each (row, &store->sql, "SELECT file FROM retired", "")
-		if (!store_names_file(store, or_empty(sql_text(row, 0))))
-			remove_index_file(store, sql_text(row, 0));
+	sql_each(row, &store->sql, "SELECT file FROM retired",
+		 "") if (!store_names_file(store, or_empty(sql_text(row, 0))))
+		remove_index_file(store, sql_text(row, 0));
 	sql_script(&store->sql, "DELETE FROM retired; DELETE FROM unsynced");
 	return true;
 }
@@ -133,13 +138,15 @@ static bool take_lock(struct store *store)
 static bool is_sound(struct symq_database *database)
 {
 	sqlite3_stmt *check;
-	bool sound = sqlite3_prepare_v2(database->catalog, "PRAGMA integrity_check(1)", -1, &check, NULL) == SQLITE_OK &&
-		     sqlite3_step(check) == SQLITE_ROW;
+	bool sound =
+		sqlite3_prepare_v2(database->catalog, "PRAGMA integrity_check(1)", -1, &check, NULL) == SQLITE_OK &&
+		sqlite3_step(check) == SQLITE_ROW;
 
 	if (!sound)
 		catalog_failed(database);
 	else if (!equal(or_empty(sql_text(check, 0)), "ok"))
-		sound = fail("%s/" CATALOG_FILE ": damaged catalog (%s); `symdb rebuild` makes a new one from the index files",
+		sound = fail("%s/" CATALOG_FILE
+			     ": damaged catalog (%s); `symdb rebuild` makes a new one from the index files",
 			     database->folder, sql_text(check, 0));
 	sqlite3_finalize(check);
 	return sound;

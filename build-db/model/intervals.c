@@ -49,7 +49,8 @@ void flatten_intervals(interval_list *intervals)
 			heap_pop(&open);
 		if (!open.count)
 			continue;
-		uint64_t end = min_u64(open.items[0].end, next < intervals->count ? intervals->items[next].start : UINT64_MAX);
+		uint64_t end =
+			min_u64(open.items[0].end, next < intervals->count ? intervals->items[next].start : UINT64_MAX);
 
 		append(&flat, (struct interval){ position, end, open.items[0].value });
 		position = end;

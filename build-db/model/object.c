@@ -47,7 +47,8 @@ static void mark_overlays(struct object *object)
 		const struct section *section = object_section(object, number);
 
 		if (section->size && !(section->flags & SECTION_NO_ADDRESS))
-			vector_push(&spans, (struct interval){ section->address, section->address + section->size, number });
+			vector_push(&spans,
+				    (struct interval){ section->address, section->address + section->size, number });
 	}
 	vector_sort_by_key(&spans);
 	vector_each (span, &spans) {

@@ -36,8 +36,8 @@ void merge_duplicates(struct object *object)
 
 	sort_each_place(object, compare_identity);
 	vector_each (symbol, &object->symbols) {
-		if (kept && kept->key == symbol->key && kept->section == symbol->section && kept->name == symbol->name &&
-		    (!symbol->version || kept->version == symbol->version))
+		if (kept && kept->key == symbol->key && kept->section == symbol->section &&
+		    kept->name == symbol->name && (!symbol->version || kept->version == symbol->version))
 			absorb(kept, symbol);
 		else
 			*(kept = kept ? kept + 1 : object->symbols.items) = *symbol;

@@ -8,7 +8,8 @@ static const struct function **find_outermost(const struct lines *lines)
 	for (size_t number = 1; number <= lines->scopes.count; number++) {
 		const struct scope *scope = &lines->scopes.items[number - 1];
 
-		outermost[number] = scope->caller ? outermost[scope->caller] : &lines->functions.items[scope->function - 1];
+		outermost[number] =
+			scope->caller ? outermost[scope->caller] : &lines->functions.items[scope->function - 1];
 	}
 	return outermost;
 }

@@ -19,14 +19,16 @@ void order_facts(struct object *object)
 
 	vector_sort(&object->facts, compare_facts);
 	vector_each (fact, &object->facts)
-		if (!kept || fact->key != object->facts.items[kept - 1].key || fact->kind != object->facts.items[kept - 1].kind)
+		if (!kept || fact->key != object->facts.items[kept - 1].key ||
+		    fact->kind != object->facts.items[kept - 1].kind)
 			object->facts.items[kept++] = *fact;
 	object->facts.count = kept;
 }
 
 const struct fact *fact_at(const struct object *object, enum fact_kind kind, uint64_t key)
 {
-	for (size_t count = vector_count_up_to(&object->facts, key); count && object->facts.items[count - 1].key == key; count--)
+	for (size_t count = vector_count_up_to(&object->facts, key); count && object->facts.items[count - 1].key == key;
+	     count--)
 		if (object->facts.items[count - 1].kind == kind)
 			return &object->facts.items[count - 1];
 	return NULL;

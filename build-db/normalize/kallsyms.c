@@ -6,13 +6,20 @@
 
 static bool is_left_out_of_vmlinux(const char *name)
 {
-	static const char *const prefixes[] = { "crc_",          "kstrtab_",         "kstrtabns_",  "efistub_",
-						"kvm_nvhe_$",       "kvm_nvhe_.L", "kcfi_typeid_",
-						"AArch64ADRPThunk_", "ARMV5PILongThunk_", "ARMV7PILongThunk_",
+	static const char *const prefixes[] = { "crc_",
+						"kstrtab_",
+						"kstrtabns_",
+						"efistub_",
+						"kvm_nvhe_$",
+						"kvm_nvhe_.L",
+						"kcfi_typeid_",
+						"AArch64ADRPThunk_",
+						"ARMV5PILongThunk_",
+						"ARMV7PILongThunk_",
 						"ThumbV7PILongThunk_" };
 	static const char *const suffixes[] = { "_veneer", "_from_arm", "_from_thumb" };
-	static const char *const tables[] = { "addresses", "offsets", "relative_base", "num_syms",     "names",
-					      "markers",   "token_table", "token_index", "seqs_of_names" };
+	static const char *const tables[] = { "addresses", "offsets",     "relative_base", "num_syms",     "names",
+					      "markers",   "token_table", "token_index",   "seqs_of_names" };
 
 	if (*name == '$' || strstr(name, ".long_branch.") || strstr(name, ".plt_branch."))
 		return true;
@@ -35,7 +42,8 @@ static bool is_listed(const struct object *object, const struct symbol *symbol)
 {
 	if (symbol->origin == ORIGIN_DWARF || symbol->origin == ORIGIN_PLT || symbol->flags & SYMBOL_HIDDEN)
 		return false;
-	return object->kind == KIND_MODULE || object->flags & OBJECT_MAY_BE_SLID || !is_left_out_of_vmlinux(symbol->name);
+	return object->kind == KIND_MODULE || object->flags & OBJECT_MAY_BE_SLID ||
+	       !is_left_out_of_vmlinux(symbol->name);
 }
 
 static bool is_linker_made(const char *name)
@@ -71,7 +79,8 @@ static void choose_printed(const struct object *object, interval_list *printed)
 }
 
 /* From the start of a module's code section to the first symbol of later code, or to the end of the last page. */
-static uint64_t reach_of_section(const struct object *object, const struct section *section, const interval_list *printed)
+static uint64_t reach_of_section(const struct object *object, const struct section *section,
+				 const interval_list *printed)
 {
 	uint64_t end = section->load_offset + section->size;
 
@@ -93,11 +102,13 @@ static bool has_own_address(const struct section *section)
 }
 
 /* Ends the interval where the next one starts. Returns the size, which is sure only within a section. */
-static uint64_t measure(const struct object *object, const interval_list *printed, struct interval *interval, bool *sure)
+static uint64_t measure(const struct object *object, const interval_list *printed, struct interval *interval,
+			bool *sure)
 {
 	const struct section *section = object_section(object, object->symbols.items[interval->value - 1].section);
 	const struct interval *next = interval == vector_last(printed) ? NULL : interval + 1;
-	const struct section *next_section = next ? object_section(object, object->symbols.items[next->value - 1].section) : NULL;
+	const struct section *next_section =
+		next ? object_section(object, object->symbols.items[next->value - 1].section) : NULL;
 
 	*sure = next && next->start <= section_end(section);
 	if (*sure || (next && has_own_address(section) && has_own_address(next_section)))

@@ -22,10 +22,12 @@ static void find_source_folder(struct object *object)
 		const char *marker = strstr(or_empty(function->file), "/include/linux/");
 		size_t length = marker ? (size_t)(marker - function->file) : 0;
 
-		if (length && (length < best.length || (length == best.length && memcmp(function->file, best.start, length) < 0)))
+		if (length &&
+		    (length < best.length || (length == best.length && memcmp(function->file, best.start, length) < 0)))
 			best = (struct span){ function->file, length };
 	}
-	object->strings[OBJECT_SOURCE_FOLDER] = best.start ? string_pool_add(object->pool, best.start, best.length) : NULL;
+	object->strings[OBJECT_SOURCE_FOLDER] =
+		best.start ? string_pool_add(object->pool, best.start, best.length) : NULL;
 }
 
 void identify_kernel(struct object *object)

@@ -77,7 +77,9 @@ static uint32_t translate(const struct object *base, const struct object *other,
 	}
 	const struct interval *span = interval_at(&translation->base_spans, *key);
 
-	return span && from->key == from->address && object_section(base, span->value)->address == span->start ? span->value : 0;
+	return span && from->key == from->address && object_section(base, span->value)->address == span->start
+		       ? span->value
+		       : 0;
 }
 
 static bool translate_key(const struct object *base, const struct object *other, const struct translation *translation,
@@ -103,8 +105,9 @@ static bool merge_content(struct object *base, struct object *other)
 	vector_each (fact, &other->facts) {
 		bool has_target = fact->kind == FACT_DESCRIPTOR || fact->kind == FACT_STUB;
 
-		if (fact->kind == FACT_MODULE_PREFIX || (translate_key(base, other, &translation, &fact->key) &&
-							 (!has_target || translate_key(base, other, &translation, &fact->target))))
+		if (fact->kind == FACT_MODULE_PREFIX ||
+		    (translate_key(base, other, &translation, &fact->key) &&
+		     (!has_target || translate_key(base, other, &translation, &fact->target))))
 			vector_push(&base->facts, *fact);
 	}
 	vector_free(&translation.base_spans);

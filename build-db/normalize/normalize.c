@@ -44,8 +44,8 @@ void find_section_spans(const struct object *object, interval_list *spans)
 
 bool symbol_starts_at(const struct object *object, uint64_t key)
 {
-	for (size_t count = vector_count_up_to(&object->symbols, key); count && object->symbols.items[count - 1].key == key;
-	     count--)
+	for (size_t count = vector_count_up_to(&object->symbols, key);
+	     count && object->symbols.items[count - 1].key == key; count--)
 		if (is_placed(&object->symbols.items[count - 1]))
 			return true;
 	return false;

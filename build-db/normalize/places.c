@@ -22,7 +22,8 @@ static void find_named_ranges(const struct object *object, interval_list *ranges
 	vector_each (symbol, &object->symbols)
 		if (is_placed(symbol) && (symbol->flags & (SYMBOL_SIZELESS | SYMBOL_ALIAS)) == SYMBOL_SIZELESS &&
 		    !interval_at(&covered, symbol->key))
-			vector_push(ranges, (struct interval){ symbol->key, symbol->key + symbol->size, symbol_number(object, symbol) });
+			vector_push(ranges, (struct interval){ symbol->key, symbol->key + symbol->size,
+							       symbol_number(object, symbol) });
 	vector_each (range, &covered)
 		vector_push(ranges, *range);
 	flatten_intervals(ranges);

@@ -39,7 +39,8 @@ void extend_sizeless(struct object *object)
 		const struct interval *around = interval_at(&covered, symbol->key);
 		uint64_t limit = around ? around->end : section_end(object_section(object, symbol->section));
 
-		symbol->size = next_mark_key(object, symbol, min_u64(limit, next_symbol_key(object, symbol))) - symbol->key;
+		symbol->size =
+			next_mark_key(object, symbol, min_u64(limit, next_symbol_key(object, symbol))) - symbol->key;
 	}
 	vector_free(&covered);
 }

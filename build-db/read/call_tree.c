@@ -46,7 +46,9 @@ static bool add_ranges(struct walk *walk, Dwarf_Die *die, uint32_t value, interv
 
 	while ((next = dwarf_ranges(die, next, &base, &start, &end)) > 0)
 		if (is_live(walk, start, end, is_function))
-			vector_push(ranges, (struct interval){ start, min_u64(end, interval_at(&walk->context->code, start)->end), value });
+			vector_push(ranges, (struct interval){
+						    start, min_u64(end, interval_at(&walk->context->code, start)->end),
+						    value });
 	return next == 0 || fail("address ranges: %s", dwarf_errmsg(-1));
 }
 
@@ -168,7 +170,8 @@ static bool enter(struct walk *walk, Dwarf_Die *die, int tag, struct position *p
 	return true;
 }
 
-static bool walk_children(struct walk *walk, Dwarf_Die *parent, struct position position) // NOLINT(misc-no-recursion): MAX_DWARF_NESTING
+static bool walk_children(struct walk *walk, Dwarf_Die *parent,
+			  struct position position) // NOLINT(misc-no-recursion): MAX_DWARF_NESTING
 {
 	Dwarf_Die die;
 	int status;
@@ -187,7 +190,8 @@ static bool walk_children(struct walk *walk, Dwarf_Die *parent, struct position 
 
 static void note_language(struct walk *walk, int language)
 {
-	walk->is_c = language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 || language == DW_LANG_C11;
+	walk->is_c =
+		language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 || language == DW_LANG_C11;
 	walk->is_cxx = language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
 		       language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14;
 }
@@ -198,7 +202,8 @@ bool read_call_tree(const struct dwarf_context *context, Dwarf_Die *unit, Dwarf_
 
 	note_language(&walk, dwarf_srclang(tree_root));
 
-	bool done = add_ranges(&walk, unit, 1, &tree->extent) && walk_children(&walk, tree_root, (struct position){ 0 });
+	bool done =
+		add_ranges(&walk, unit, 1, &tree->extent) && walk_children(&walk, tree_root, (struct position){ 0 });
 
 	record_set_deinit(&walk.origins);
 	vector_each (range, &tree->extent)

@@ -59,9 +59,12 @@ static void find_sections(const struct elf_file *file, struct debug_sections *de
 		const uint8_t *bytes = elf_section_bytes(file, &section);
 		const char *name = section.name + strspn(section.name, ".z");
 
-		for (unsigned kind = 0; bytes && !(section.header.sh_flags & SHF_GROUP) && kind < DEBUG_KIND_COUNT; kind++)
+		for (unsigned kind = 0; bytes && !(section.header.sh_flags & SHF_GROUP) && kind < DEBUG_KIND_COUNT;
+		     kind++)
 			if (equal(name, kind_names[kind]) && !debug->sections[kind].bytes)
-				debug->sections[kind] = (struct debug_section){ .section = section, .bytes = bytes, .size = section.header.sh_size };
+				debug->sections[kind] = (struct debug_section){ .section = section,
+										.bytes = bytes,
+										.size = section.header.sh_size };
 	}
 }
 
@@ -72,7 +75,8 @@ bool debug_sections_load(const struct elf_file *file, unsigned threads, struct d
 
 	*debug = (struct debug_sections){ .file = file };
 	find_sections(file, debug);
-	run_on_threads(debug->sections[DEBUG_INFO].size > PARALLEL_INFLATE_SIZE ? min_u64(threads, 3) : 1, inflate_sections, &inflation);
+	run_on_threads(debug->sections[DEBUG_INFO].size > PARALLEL_INFLATE_SIZE ? min_u64(threads, 3) : 1,
+		       inflate_sections, &inflation);
 	for (unsigned kind = 0; kind < DEBUG_KIND_COUNT; free(inflation.errors[kind++]))
 		if (done && inflation.errors[kind])
 			done = fail("section %s: %s", debug->sections[kind].section.name, inflation.errors[kind]);
@@ -103,8 +107,10 @@ static bool next_line_program(const struct debug_sections *debug, uint64_t *offs
 	uint64_t content = *offset + (word == 8 ? 12 : 4);
 	uint64_t header_length = content + (load_integer(lines->bytes + content, 2, big_endian) >= 5 ? 4 : 2);
 
-	*offset = content + min_u64(load_integer(lines->bytes + content - word, word, big_endian), lines->size - content);
-	*start = header_length + word + min_u64(load_integer(lines->bytes + header_length, word, big_endian), lines->size);
+	*offset =
+		content + min_u64(load_integer(lines->bytes + content - word, word, big_endian), lines->size - content);
+	*start = header_length + word +
+		 min_u64(load_integer(lines->bytes + header_length, word, big_endian), lines->size);
 	return true;
 }
 
@@ -116,10 +122,12 @@ static void move_sequences_at(struct debug_sections *debug, uint8_t address_byte
 
 	memset(opcode + 3, address_byte, word);
 	for (uint64_t end = 0, at; next_line_program(debug, &end, &at);)
-		for (const uint8_t *found; at < end && (found = memmem(lines->bytes + at, end - at, opcode, 3 + word)); at += word) {
+		for (const uint8_t *found; at < end && (found = memmem(lines->bytes + at, end - at, opcode, 3 + word));
+		     at += word) {
 			at = (uint64_t)(found - lines->bytes) + 3;
 			/* libdw counts in 64 bits, so neither place wraps around into code. */
-			store_integer(make_writable(lines) + at, word, elf_is_big_endian(debug->file), word == 8 ? 0xdeadULL << 48 : UINT32_MAX);
+			store_integer(make_writable(lines) + at, word, elf_is_big_endian(debug->file),
+				      word == 8 ? 0xdeadULL << 48 : UINT32_MAX);
 		}
 }
 
@@ -174,7 +182,8 @@ static bool substitute_all(const struct debug_sections *debug, Elf *elf)
 		array_each (section, debug->sections)
 			if (section->bytes && section->section.index == elf_ndxscn(handle))
 				ours = section;
-		if (!gelf_getshdr(handle, &header) || (elf_ndxscn(handle) != debug->file->section_names && !substitute(handle, header, ours)))
+		if (!gelf_getshdr(handle, &header) ||
+		    (elf_ndxscn(handle) != debug->file->section_names && !substitute(handle, header, ours)))
 			return false;
 	}
 	return true;

@@ -50,10 +50,13 @@ static bool list_units(struct dwarf_reader *reader)
 
 	if (!open_handles(reader, &handles))
 		return false;
-	for (Dwarf_Off offset = 0, next; (status = dwarf_nextcu(handles.own.dwarf, offset, &next, &header_size, NULL, NULL, NULL)) == 0; offset = next) {
+	for (Dwarf_Off offset = 0, next;
+	     (status = dwarf_nextcu(handles.own.dwarf, offset, &next, &header_size, NULL, NULL, NULL)) == 0;
+	     offset = next) {
 		if (next <= offset)
 			return fail("a compilation unit's length is damaged");
-		vector_push(&reader->units, (struct unit){ .offset = offset + header_size, .libdw_bytes = next - offset });
+		vector_push(&reader->units,
+			    (struct unit){ .offset = offset + header_size, .libdw_bytes = next - offset });
 	}
 	return status > 0 || fail("%s", dwarf_errmsg(-1));
 }
@@ -105,7 +108,8 @@ static void share_out_keys(const struct dwarf_reader *reader, interval_list *cla
 			if (!i || !rows->items[i - 1].values[MAP_SCOPE])
 				start = rows->items[i].key;
 			else if (!rows->items[i].values[MAP_SCOPE])
-				vector_push(claims, (struct interval){ start, rows->items[i].key, (uint32_t)(reader->units.count - number) });
+				vector_push(claims, (struct interval){ start, rows->items[i].key,
+								       (uint32_t)(reader->units.count - number) });
 	}
 	flatten_intervals(claims);
 }
@@ -170,7 +174,8 @@ static bool check_units(const struct dwarf_reader *reader, struct shortfall *sho
 			count++;
 			shortfall->may_pass |= unit->lacks_dwo;
 		}
-	return !first || fail("%zu of %zu compilation units; in that at 0x%" PRIx64 ", %s", count, reader->units.count, first->offset, first->error);
+	return !first || fail("%zu of %zu compilation units; in that at 0x%" PRIx64 ", %s", count, reader->units.count,
+			      first->offset, first->error);
 }
 
 static bool read_dwarf(struct source *source, struct dwarf_reader *reader)
@@ -189,7 +194,8 @@ static bool read_dwarf(struct source *source, struct dwarf_reader *reader)
 	debug_sections_release_pages(&reader->debug);
 	if (!list_units(reader))
 		return false;
-	run_on_threads(min_u64(threads, reader->debug.sections[DEBUG_INFO].size / BYTES_PER_THREAD + 1), read_units, reader);
+	run_on_threads(min_u64(threads, reader->debug.sections[DEBUG_INFO].size / BYTES_PER_THREAD + 1), read_units,
+		       reader);
 	debug_sections_deinit(&reader->debug);
 	debug_sections_release_pages(&reader->debug);
 	source->object->strings[OBJECT_BUILD_FOLDER] = build_folder(reader);
@@ -204,7 +210,8 @@ void read_lines(struct source *source)
 
 	if (source->file->has_dwarf && !read_dwarf(source, &reader)) {
 		error_prefix("DWARF could not be read");
-		source->shortfall->reason = source->object->strings[OBJECT_NOTE] = object_string(source->object, error_message());
+		source->shortfall->reason = source->object->strings[OBJECT_NOTE] =
+			object_string(source->object, error_message());
 	}
 	vector_each (unit, &reader.units)
 		unit_deinit(unit);

@@ -10,7 +10,8 @@ bool dynamic_value(const struct elf_file *file, int64_t tag, uint64_t *value)
 	for (int i = 0; i < file->header.e_phnum && gelf_getphdr(file->elf, i, &segment); i++) {
 		if (segment.p_type != PT_DYNAMIC)
 			continue;
-		Elf_Data *entries = elf_getdata_rawchunk(file->elf, (int64_t)segment.p_offset, segment.p_filesz, ELF_T_DYN);
+		Elf_Data *entries =
+			elf_getdata_rawchunk(file->elf, (int64_t)segment.p_offset, segment.p_filesz, ELF_T_DYN);
 
 		for (int j = 0; entries && gelf_getdyn(entries, j, &entry) && entry.d_tag != DT_NULL; j++)
 			if (entry.d_tag == tag) {
@@ -48,7 +49,9 @@ Elf_Data *dynamic_strings(const struct elf_file *file)
 
 static uint64_t word_at(const struct elf_file *file, const Elf_Data *data, uint64_t index)
 {
-	return index < data->d_size / 4 ? load_integer((const uint8_t *)data->d_buf + 4 * index, 4, elf_is_big_endian(file)) : 0;
+	return index < data->d_size / 4
+		       ? load_integer((const uint8_t *)data->d_buf + 4 * index, 4, elf_is_big_endian(file))
+		       : 0;
 }
 
 /* The GNU hash table does not say how many symbols there are: the last chain's end does. */
@@ -63,7 +66,8 @@ static size_t count_by_gnu_hash(const struct elf_file *file, const Elf_Data *tab
 		last = max_u64(last, word_at(file, table, buckets + i));
 	if (last < first_hashed)
 		return first_hashed;
-	for (uint64_t word = buckets + bucket_count + last - first_hashed; word < table->d_size / 4 && !(word_at(file, table, word) & 1); word++)
+	for (uint64_t word = buckets + bucket_count + last - first_hashed;
+	     word < table->d_size / 4 && !(word_at(file, table, word) & 1); word++)
 		last++;
 	return last + 1;
 }

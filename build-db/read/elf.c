@@ -3,9 +3,9 @@
 
 static bool runs_linux(unsigned machine)
 {
-	static const unsigned machines[] = { EM_386,   EM_X86_64, EM_ARM,  EM_AARCH64, EM_PPC,    EM_PPC64,
+	static const unsigned machines[] = { EM_386,   EM_X86_64, EM_ARM,  EM_AARCH64, EM_PPC,     EM_PPC64,
 					     EM_S390,  EM_RISCV,  EM_MIPS, EM_SPARC,   EM_SPARCV9, EM_SPARC32PLUS,
-					     EM_ALPHA, EM_IA_64,  EM_68K,  EM_PARISC,  EM_SH,     EM_LOONGARCH };
+					     EM_ALPHA, EM_IA_64,  EM_68K,  EM_PARISC,  EM_SH,      EM_LOONGARCH };
 
 	array_each (known, machines)
 		if (*known == machine)
@@ -47,7 +47,8 @@ bool read_elf(const struct read_request *request, struct object *object, struct 
 	auto_free uint32_t *section_numbers = must_allocate(file->section_count, sizeof(uint32_t));
 	struct source source = { .request = request,
 				 .file = file,
-				 .arch = arch_of_elf(file->header.e_machine, elf_address_size(file) == 8, elf_is_big_endian(file)),
+				 .arch = arch_of_elf(file->header.e_machine, elf_address_size(file) == 8,
+						     elf_is_big_endian(file)),
 				 .object = object,
 				 .shortfall = shortfall,
 				 .section_numbers = section_numbers };

@@ -12,7 +12,8 @@ static void read_descriptors(struct source *source)
 	auto_text text bytes = { 0 };
 	struct elf_section opd;
 
-	if (!(object->flags & OBJECT_HAS_DESCRIPTORS) || !elf_section_named(source->file, ".opd", &opd) || !loaded_section(source, opd.index))
+	if (!(object->flags & OBJECT_HAS_DESCRIPTORS) || !elf_section_named(source->file, ".opd", &opd) ||
+	    !loaded_section(source, opd.index))
 		return;
 	if (elf_section_bytes(source->file, &opd))
 		put_bytes(&bytes, elf_section_bytes(source->file, &opd), opd.header.sh_size);
@@ -26,9 +27,10 @@ static void read_descriptors(struct source *source)
 		uint64_t target = load_integer((const uint8_t *)bytes.items + offset, 8, true);
 
 		if (target % 4 == 0 && (target || !offset))
-			vector_push(&object->facts, (struct fact){ .kind = FACT_DESCRIPTOR,
-								   .key = loaded_section(source, opd.index)->key + offset,
-								   .target = target });
+			vector_push(&object->facts,
+				    (struct fact){ .kind = FACT_DESCRIPTOR,
+						   .key = loaded_section(source, opd.index)->key + offset,
+						   .target = target });
 	}
 }
 
@@ -38,9 +40,11 @@ static void add_banner(struct object *object, struct code data, uint64_t offset)
 	size_t length = strnlen(start, min_u64(data.size - offset, MAX_BANNER_LENGTH));
 	const char *newline = memchr(start, '\n', length);
 
-	vector_push(&object->facts, (struct fact){ .kind = FACT_BANNER,
-						   .key = data.address + offset,
-						   .text = string_pool_add(object->pool, start, newline ? (size_t)(newline - start) : length) });
+	vector_push(&object->facts,
+		    (struct fact){ .kind = FACT_BANNER,
+				   .key = data.address + offset,
+				   .text = string_pool_add(object->pool, start,
+							   newline ? (size_t)(newline - start) : length) });
 }
 
 /* A stripped kernel cannot say which of these is `linux_banner`. Its debug file can, later. */
@@ -48,8 +52,8 @@ static void scan_for_banners(struct object *object, struct code data)
 {
 	const uint8_t *found = data.bytes;
 
-	for (int count = 0; count < MAX_BANNERS &&
-			    (found = memmem(found, data.size - (size_t)(found - data.bytes), BANNER_START, strlen(BANNER_START)));
+	for (int count = 0; count < MAX_BANNERS && (found = memmem(found, data.size - (size_t)(found - data.bytes),
+								   BANNER_START, strlen(BANNER_START)));
 	     count++)
 		add_banner(object, data, (uint64_t)(found++ - data.bytes));
 }
@@ -60,7 +64,8 @@ static void read_content(struct source *source)
 	auto_free struct code *contents = must_allocate(object->sections.count + 1, sizeof(*contents));
 	const char *banner = object_string(object, "linux_banner");
 	uint64_t needed;
-	bool may_be_stripped_kernel = object->kind == KIND_BINARY && !symbol_table_of_type(source->file, SHT_SYMTAB).count &&
+	bool may_be_stripped_kernel = object->kind == KIND_BINARY &&
+				      !symbol_table_of_type(source->file, SHT_SYMTAB).count &&
 				      !dynamic_value(source->file, DT_NEEDED, &needed);
 
 	for (struct elf_section section = { 0 }; elf_next_section(source->file, &section);) {
@@ -91,7 +96,9 @@ static uint64_t count_symbols_with(const struct elf_file *file, const uint32_t *
 	struct relocation relocation;
 
 	for (struct elf_section section = { 0 }; elf_next_section(file, &section);) {
-		Elf_Data *relocations = holds_relocations(&section) && !strstr(section.name, "debug_") ? elf_getdata(section.handle, NULL) : NULL;
+		Elf_Data *relocations = holds_relocations(&section) && !strstr(section.name, "debug_")
+						? elf_getdata(section.handle, NULL)
+						: NULL;
 
 		for (size_t i = 0; relocation_at(relocations, i, &relocation); i++)
 			for (const uint32_t *type = types; *type; type++)
@@ -105,7 +112,8 @@ static void read_module_prefix(struct source *source)
 {
 	struct fact prefix = { .kind = FACT_MODULE_PREFIX };
 
-	if (source->object->kind != KIND_MODULE || !source->arch->module_prefix[0].types || !(source->object->flags & OBJECT_HAS_FILE_OFFSETS))
+	if (source->object->kind != KIND_MODULE || !source->arch->module_prefix[0].types ||
+	    !(source->object->flags & OBJECT_HAS_FILE_OFFSETS))
 		return;
 	array_each (rule, source->arch->module_prefix)
 		prefix.size += rule->size * count_symbols_with(source->file, rule->types);

@@ -32,18 +32,20 @@ static void take_release_from_path(struct source *source)
 	const char *release = folder ? folder + strlen("lib/modules/") : base_name(name);
 
 	if (folder ? strchr(release, '/') != NULL : scan_literal(&release, "vmlinux-"))
-		source->object->strings[OBJECT_RELEASE] = string_pool_add(source->object->pool, release, strcspn(release, "/"));
+		source->object->strings[OBJECT_RELEASE] =
+			string_pool_add(source->object->pool, release, strcspn(release, "/"));
 }
 
 static void read_module_info(struct source *source)
 {
 	struct object *object = source->object;
 	struct elf_section section;
-	const Elf_Data *info = elf_section_named(source->file, ".modinfo", &section) ? elf_rawdata(section.handle, NULL) : NULL;
+	const Elf_Data *info =
+		elf_section_named(source->file, ".modinfo", &section) ? elf_rawdata(section.handle, NULL) : NULL;
 	const char *entry;
 	struct span release;
 
-	for (uint64_t offset = 0; (entry = string_in(info, offset)); ) {
+	for (uint64_t offset = 0; (entry = string_in(info, offset));) {
 		offset += strlen(entry) + 1;
 		if (scan_literal(&entry, "name=") && *entry) {
 			object->strings[OBJECT_NAME] = object_string(object, entry);
@@ -78,7 +80,8 @@ void read_identity(struct source *source)
 	elf_file_id(file, id);
 	object->strings[OBJECT_ID] = object_string(object, id);
 	object->strings[OBJECT_ARCH] = object_string(object, source->arch->name ?: machine);
-	object->flags |= (*file->build_id ? OBJECT_HAS_BUILD_ID : 0) | (elf_address_size(file) == 8 ? OBJECT_IS_64_BIT : 0);
+	object->flags |=
+		(*file->build_id ? OBJECT_HAS_BUILD_ID : 0) | (elf_address_size(file) == 8 ? OBJECT_IS_64_BIT : 0);
 	if (is_relocatable(source))
 		object->kind = classify_elf(file, "") == ELF_OBJECT ? KIND_MODULE : KIND_RELOCATABLE;
 	name_after_file(source);

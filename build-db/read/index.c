@@ -86,10 +86,11 @@ static void take_fact(struct index_reader *reader, struct row row)
 
 static void take_function(struct index_reader *reader, struct row row)
 {
-	vector_push(&reader->object->lines.functions, (struct function){ .name = string_cell(reader, row, FUNCTION_NAME),
-									 .file = string_cell(reader, row, FUNCTION_FILE),
-									 .declared_line = (uint32_t)cell(row, FUNCTION_DECLARED_LINE),
-									 .unmangled = (uint32_t)cell(row, FUNCTION_UNMANGLED) });
+	vector_push(&reader->object->lines.functions,
+		    (struct function){ .name = string_cell(reader, row, FUNCTION_NAME),
+				       .file = string_cell(reader, row, FUNCTION_FILE),
+				       .declared_line = (uint32_t)cell(row, FUNCTION_DECLARED_LINE),
+				       .unmangled = (uint32_t)cell(row, FUNCTION_UNMANGLED) });
 	vector_push(&reader->base_lines, (uint32_t)cell(row, FUNCTION_BASE_LINE));
 }
 
@@ -98,7 +99,8 @@ static uint32_t absolute_line(struct index_reader *reader, uint32_t scope, uint3
 	const struct lines *lines = &reader->object->lines;
 
 	require(reader, scope <= lines->scopes.count && (scope || !line));
-	return line && reader->intact ? line + reader->base_lines.items[lines->scopes.items[scope - 1].function - 1] : 0;
+	return line && reader->intact ? line + reader->base_lines.items[lines->scopes.items[scope - 1].function - 1]
+				      : 0;
 }
 
 static void take_scope(struct index_reader *reader, struct row row)
@@ -130,12 +132,14 @@ static bool take_leaf(struct index_reader *reader, uint64_t offset, uint64_t sta
 	return reader->intact;
 }
 
-static bool take_node(struct index_reader *reader, uint64_t offset, uint64_t start, unsigned depth) // NOLINT(misc-no-recursion): MAP_MAX_DEPTH
+static bool take_node(struct index_reader *reader, uint64_t offset, uint64_t start,
+		      unsigned depth) // NOLINT(misc-no-recursion): MAP_MAX_DEPTH
 {
 	const uint8_t *node = index_bytes(reader->index, offset, NODE_SIZE);
 
 	for (uint64_t number = 0; node && number <= load_le32(node + NODE_LAST_SLOT); number++) {
-		const uint8_t *bytes = index_bytes(reader->index, offset + NODE_SIZE + number * MAP_SLOT_SIZE, MAP_SLOT_SIZE);
+		const uint8_t *bytes =
+			index_bytes(reader->index, offset + NODE_SIZE + number * MAP_SLOT_SIZE, MAP_SLOT_SIZE);
 
 		require(reader, depth < MAP_MAX_DEPTH && reader->slots_left--);
 		if (!bytes || !reader->intact)
@@ -144,7 +148,8 @@ static bool take_node(struct index_reader *reader, uint64_t offset, uint64_t sta
 		uint64_t target = reader->index->chunks[CHUNK_LINE_MAP].offset + (slot >> 1);
 		uint64_t key = number ? load_le64(node + NODE_BASE) + ((number - 1) << (node[NODE_SHIFT] & 63)) : start;
 
-		if (!(slot & MAP_SLOT_IS_NODE ? take_node(reader, target, key, depth + 1) : take_leaf(reader, target, key)))
+		if (!(slot & MAP_SLOT_IS_NODE ? take_node(reader, target, key, depth + 1)
+					      : take_leaf(reader, target, key)))
 			return false;
 	}
 	return node;
@@ -155,11 +160,14 @@ bool read_index(const struct symq_index *index, struct object *object)
 	static const struct {
 		enum chunk_type type;
 		void (*take)(struct index_reader *reader, struct row row);
-	} tables[] = { { CHUNK_OBJECT, take_object },   { CHUNK_SECTIONS, take_section }, { CHUNK_SEGMENTS, take_segment },
-		       { CHUNK_SYMBOLS, take_symbol },  { CHUNK_FACTS, take_fact },       { CHUNK_FUNCTIONS, take_function },
+	} tables[] = { { CHUNK_OBJECT, take_object },    { CHUNK_SECTIONS, take_section },
+		       { CHUNK_SEGMENTS, take_segment }, { CHUNK_SYMBOLS, take_symbol },
+		       { CHUNK_FACTS, take_fact },       { CHUNK_FUNCTIONS, take_function },
 		       { CHUNK_SCOPES, take_scope } };
 	const struct chunk *map = &index->chunks[CHUNK_LINE_MAP];
-	struct index_reader reader = { .index = index, .object = object, .slots_left = map->size, .intact = index_verify(index) };
+	struct index_reader reader = {
+		.index = index, .object = object, .slots_left = map->size, .intact = index_verify(index)
+	};
 	struct row row;
 
 	array_each (table, tables)

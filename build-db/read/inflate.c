@@ -43,7 +43,8 @@ static bool inflate_zlib(const uint8_t *packed, size_t size, text *bytes)
 
 	if (!decompressor)
 		out_of_memory();
-	bool done = libdeflate_zlib_decompress(decompressor, packed, size, bytes->items, bytes->count, NULL) == LIBDEFLATE_SUCCESS;
+	bool done = libdeflate_zlib_decompress(decompressor, packed, size, bytes->items, bytes->count, NULL) ==
+		    LIBDEFLATE_SUCCESS;
 
 	libdeflate_free_decompressor(decompressor);
 	return done || fail("damaged zlib data");
@@ -55,7 +56,8 @@ static void allocate(text *bytes, size_t size)
 	vector_reserve(bytes, size + 1);
 	bytes->count = size;
 	if (size > 2 * HUGE_PAGE_SIZE)
-		madvise(bytes->items + (-(uintptr_t)bytes->items & (HUGE_PAGE_SIZE - 1)), size - HUGE_PAGE_SIZE, MADV_HUGEPAGE);
+		madvise(bytes->items + (-(uintptr_t)bytes->items & (HUGE_PAGE_SIZE - 1)), size - HUGE_PAGE_SIZE,
+			MADV_HUGEPAGE);
 }
 
 bool inflate_section(const struct elf_file *file, const struct elf_section *section, text *bytes)
@@ -69,7 +71,8 @@ bool inflate_section(const struct elf_file *file, const struct elf_section *sect
 		return fail("its compression header is damaged");
 
 	uint64_t method = is_gnu ? ELFCOMPRESS_ZLIB : load_integer(packed, 4, elf_is_big_endian(file));
-	uint64_t size = is_gnu ? load_integer(packed + 4, 8, true) : load_integer(packed + word, (unsigned)word, elf_is_big_endian(file));
+	uint64_t size = is_gnu ? load_integer(packed + 4, 8, true)
+			       : load_integer(packed + word, (unsigned)word, elf_is_big_endian(file));
 	size_t packed_size = section->header.sh_size - header_size;
 
 	if (method != ELFCOMPRESS_ZLIB && method != COMPRESSION_ZSTD)
@@ -79,5 +82,6 @@ bool inflate_section(const struct elf_file *file, const struct elf_section *sect
 	allocate(bytes, size);
 	if (method == ELFCOMPRESS_ZLIB)
 		return inflate_zlib(packed + header_size, packed_size, bytes);
-	return ZSTD_decompress(bytes->items, size, packed + header_size, packed_size) == size || fail("damaged zstd data");
+	return ZSTD_decompress(bytes->items, size, packed + header_size, packed_size) == size ||
+	       fail("damaged zstd data");
 }

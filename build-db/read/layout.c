@@ -19,11 +19,12 @@ static void invent_sections(struct object *object)
 	vector_each (segment, &object->segments) {
 		auto_free char *name = must_format("LOAD%zu", object->sections.count);
 
-		vector_push(&object->sections,
-			    (struct section){ .name = object_string(object, name),
-					      .address = segment->address,
-					      .size = segment->memory_size,
-					      .flags = SECTION_INVENTED | (segment->executable ? SECTION_EXECUTABLE : 0) });
+		vector_push(
+			&object->sections,
+			(struct section){ .name = object_string(object, name),
+					  .address = segment->address,
+					  .size = segment->memory_size,
+					  .flags = SECTION_INVENTED | (segment->executable ? SECTION_EXECUTABLE : 0) });
 	}
 }
 
@@ -33,12 +34,13 @@ static void add_section(struct source *source, const struct elf_section *section
 	struct object *object = source->object;
 	bool has_no_address = is_relocatable(source) || (!header->sh_addr && equal(section->name, ".data..percpu"));
 
-	vector_push(&object->sections, (struct section){ .name = object_string(object, section->name) ?: "",
-							 .address = has_no_address ? 0 : header->sh_addr,
-							 .size = header->sh_size,
-							 .alignment = header->sh_addralign,
-							 .flags = (header->sh_flags & SHF_EXECINSTR ? SECTION_EXECUTABLE : 0) |
-								  (has_no_address ? SECTION_NO_ADDRESS : 0) });
+	vector_push(&object->sections,
+		    (struct section){ .name = object_string(object, section->name) ?: "",
+				      .address = has_no_address ? 0 : header->sh_addr,
+				      .size = header->sh_size,
+				      .alignment = header->sh_addralign,
+				      .flags = (header->sh_flags & SHF_EXECINSTR ? SECTION_EXECUTABLE : 0) |
+					       (has_no_address ? SECTION_NO_ADDRESS : 0) });
 	source->section_numbers[section->index] = (uint32_t)object->sections.count;
 	if (source->arch->has_descriptors && equal(section->name, ".opd"))
 		object->flags |= OBJECT_HAS_DESCRIPTORS;

@@ -12,7 +12,8 @@ typedef VECTOR(struct slot) slot_list;
 
 static bool is_plt(const struct elf_section *section)
 {
-	return section->header.sh_flags & SHF_EXECINSTR && (starts_with(section->name, ".plt") || equal(section->name, ".iplt"));
+	return section->header.sh_flags & SHF_EXECINSTR &&
+	       (starts_with(section->name, ".plt") || equal(section->name, ".iplt"));
 }
 
 static void find_slots(const struct elf_file *file, slot_list *slots)
@@ -54,7 +55,8 @@ static void name_stubs(struct source *source, const struct elf_section *plt, con
 			continue;
 		}
 		const struct slot *slot = &slots->items[count - 1];
-		auto_free char *name = slot->name ? must_format("%s@plt", slot->name) : must_format("*ABS*+0x%" PRIx64 "@plt", slot->addend);
+		auto_free char *name = slot->name ? must_format("%s@plt", slot->name)
+						  : must_format("*ABS*+0x%" PRIx64 "@plt", slot->addend);
 
 		vector_push(&source->object->symbols, (struct symbol){ .key = section->key + offset,
 								       .size = size,

@@ -40,7 +40,8 @@ static void apply_uleb128(uint8_t *place, size_t room, enum relocation_action ac
 		place[i] = (uint8_t)((place[i] & 0x80) | (value & 0x7f));
 }
 
-static bool apply(const struct relocation_rule *rule, const struct relocation *relocation, uint64_t key, bool big_endian, text *bytes)
+static bool apply(const struct relocation_rule *rule, const struct relocation *relocation, uint64_t key,
+		  bool big_endian, text *bytes)
 {
 	unsigned size = (rule->bits + 7) / 8;
 
@@ -73,7 +74,8 @@ static bool apply_all(const struct source *source, const struct elf_section *sec
 		const struct relocation_rule *rule = arch_relocation(source->arch, relocation.type);
 
 		if (!rule)
-			return fail("relocation type %" PRIu32 " is unknown for %s", relocation.type, source->object->strings[OBJECT_ARCH]);
+			return fail("relocation type %" PRIu32 " is unknown for %s", relocation.type,
+				    source->object->strings[OBJECT_ARCH]);
 		if (rule->action == RELOCATE_NOTHING)
 			continue;
 		if (relocation.symbol >= table.count)
@@ -87,7 +89,8 @@ static bool apply_all(const struct source *source, const struct elf_section *sec
 bool relocate_section(const struct source *source, const struct elf_section *target, text *bytes)
 {
 	for (struct elf_section section = { 0 }; elf_next_section(source->file, &section);)
-		if (holds_relocations(&section) && section.header.sh_info == target->index && !apply_all(source, &section, bytes))
+		if (holds_relocations(&section) && section.header.sh_info == target->index &&
+		    !apply_all(source, &section, bytes))
 			return false;
 	return true;
 }

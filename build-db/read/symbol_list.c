@@ -40,7 +40,8 @@ static const char *section_name(struct list_reader *reader, const struct kallsym
 
 static bool marks_an_end(const char *name)
 {
-	return equal(name, "_etext") || equal(name, "_einittext") || equal(name, "_end") || equal(name, "__per_cpu_end");
+	return equal(name, "_etext") || equal(name, "_einittext") || equal(name, "_end") ||
+	       equal(name, "__per_cpu_end");
 }
 
 /* Where the symbols at one address end. `next` is the first entry beyond it, or NULL. */
@@ -56,15 +57,19 @@ static uint64_t reach_of(const struct kallsyms_entry *entry, const struct kallsy
 	return entry->module && page_end ? min_u64(page_end, next ? next->address : page_end) : entry->address;
 }
 
-static void add_place(struct list_reader *reader, const struct kallsyms_entry *entry, const struct kallsyms_entry *end, bool is_last)
+static void add_place(struct list_reader *reader, const struct kallsyms_entry *entry, const struct kallsyms_entry *end,
+		      bool is_last)
 {
 	struct object *object = reader->object;
 	const char *name = section_name(reader, entry);
-	uint32_t flags = (kallsyms_is_text(entry) ? SECTION_EXECUTABLE : 0) | (is_per_cpu(reader, entry) ? SECTION_NO_ADDRESS : 0);
+	uint32_t flags = (kallsyms_is_text(entry) ? SECTION_EXECUTABLE : 0) |
+			 (is_per_cpu(reader, entry) ? SECTION_NO_ADDRESS : 0);
 	struct section *section = object->sections.count ? vector_last(&object->sections) : NULL;
 
-	if (!section || section->name != name || section->flags != flags || section->address + section->size != entry->address) {
-		vector_push(&object->sections, (struct section){ .name = name, .address = entry->address, .flags = flags });
+	if (!section || section->name != name || section->flags != flags ||
+	    section->address + section->size != entry->address) {
+		vector_push(&object->sections,
+			    (struct section){ .name = name, .address = entry->address, .flags = flags });
 		section = vector_last(&object->sections);
 	}
 	section->size = reach_of(entry, is_last ? NULL : end) - section->address;
@@ -74,7 +79,8 @@ static void add_place(struct list_reader *reader, const struct kallsyms_entry *e
 					     .name = object_string(object, entry->name),
 					     .section = (uint32_t)object->sections.count,
 					     .flags = (kallsyms_is_text(entry) ? SYMBOL_FUNCTION : 0) |
-						      (entry->type <= 'Z' ? SYMBOL_GLOBAL : 0) | (strchr("WVwv", entry->type) ? SYMBOL_WEAK : 0),
+						      (entry->type <= 'Z' ? SYMBOL_GLOBAL : 0) |
+						      (strchr("WVwv", entry->type) ? SYMBOL_WEAK : 0),
 					     .rank = object->flags & OBJECT_MAY_BE_SLID ? entry->position : 0,
 					     .origin = ORIGIN_KALLSYMS });
 }
@@ -84,7 +90,8 @@ static void drop_unplaced(const struct list_reader *reader, struct kallsyms *lis
 	size_t kept = 0;
 
 	vector_each (entry, &list->entries)
-		if ((strchr("aANU", entry->type) && !is_per_cpu(reader, entry)) || starts_with(entry->name, ".L") || *entry->name == '$')
+		if ((strchr("aANU", entry->type) && !is_per_cpu(reader, entry)) || starts_with(entry->name, ".L") ||
+		    *entry->name == '$')
 			free(entry->name);
 		else
 			list->entries.items[kept++] = *entry;
@@ -114,7 +121,8 @@ static void describe_list(const struct kallsyms *list, const char *path, const c
 	object->strings[OBJECT_ID] = object_string(object, id);
 	object->strings[OBJECT_ARCH] = object_string(object, arch ? arch->name : "unknown");
 	object->strings[OBJECT_RELEASE] = object_string(object, release);
-	object->strings[OBJECT_NOTE] = object_string(object, "this kernel was indexed from a list of names; add its vmlinux for lines");
+	object->strings[OBJECT_NOTE] =
+		object_string(object, "this kernel was indexed from a list of names; add its vmlinux for lines");
 }
 
 bool read_symbol_list(const char *path, const char *release, struct object *object)

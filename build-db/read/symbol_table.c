@@ -36,7 +36,8 @@ static struct symbol_table symbol_table_of_segment(const struct elf_file *file)
 
 	return counted((struct symbol_table){
 		.file = file,
-		.symbols = dynamic_data(file, DT_SYMTAB, gelf_fsize(file->elf, ELF_T_SYM, count, EV_CURRENT), ELF_T_SYM),
+		.symbols =
+			dynamic_data(file, DT_SYMTAB, gelf_fsize(file->elf, ELF_T_SYM, count, EV_CURRENT), ELF_T_SYM),
 		.strings = dynamic_strings(file),
 		.versions = dynamic_data(file, DT_VERSYM, count * sizeof(GElf_Versym), ELF_T_HALF),
 		.version_definitions = dynamic_data(file, DT_VERDEF, SIZE_MAX, ELF_T_VDEF) });
@@ -56,7 +57,8 @@ bool symbol_at(const struct symbol_table *table, size_t index, struct elf_symbol
 {
 	Elf32_Word extended = 0;
 
-	if (index >= table->count || !gelf_getsymshndx(table->symbols, table->extended_indexes, (int)index, &symbol->entry, &extended))
+	if (index >= table->count ||
+	    !gelf_getsymshndx(table->symbols, table->extended_indexes, (int)index, &symbol->entry, &extended))
 		return false;
 	if (symbol->entry.st_shndx == SHN_XINDEX)
 		symbol->section = extended;

@@ -11,7 +11,7 @@ struct table_reader {
 	struct source *source;
 	struct symbol_table table;
 	enum symbol_origin origin;
-	interval_list by_address;       /* of the sections, for a table whose indexes are not this file's */
+	interval_list by_address;      /* of the sections, for a table whose indexes are not this file's */
 	VECTOR(const char *) versions; /* by version index */
 	uint64_t name_bytes;
 };
@@ -22,10 +22,11 @@ static void read_versions(struct table_reader *reader)
 	GElf_Verdaux name;
 	Elf_Data *definitions = reader->table.version_definitions;
 
-	for (uint64_t offset = 0; definitions && offset < INT32_MAX && offset % 4 == 0 && gelf_getverdef(definitions, (int)offset, &definition);
+	for (uint64_t offset = 0; definitions && offset < INT32_MAX && offset % 4 == 0 &&
+				  gelf_getverdef(definitions, (int)offset, &definition);
 	     offset += definition.vd_next ? definition.vd_next : INT32_MAX) {
-		if (definition.vd_flags & VER_FLG_BASE || offset + definition.vd_aux > INT32_MAX || definition.vd_aux % 4 ||
-		    !gelf_getverdaux(definitions, (int)(offset + definition.vd_aux), &name))
+		if (definition.vd_flags & VER_FLG_BASE || offset + definition.vd_aux > INT32_MAX ||
+		    definition.vd_aux % 4 || !gelf_getverdaux(definitions, (int)(offset + definition.vd_aux), &name))
 			continue;
 		while (reader->versions.count <= definition.vd_ndx)
 			vector_push(&reader->versions, NULL);
@@ -51,8 +52,11 @@ static uint32_t section_of(const struct table_reader *reader, const struct elf_s
 	struct elf_section own;
 
 	if (!reader->by_address.count)
-		return symbol->section < file->section_count && file == reader->source->file ? reader->source->section_numbers[symbol->section] : 0;
-	if (!symbol->section || (file->section_count && (!elf_section_at(file, symbol->section, &own) || !(own.header.sh_flags & SHF_ALLOC))))
+		return symbol->section < file->section_count && file == reader->source->file
+			       ? reader->source->section_numbers[symbol->section]
+			       : 0;
+	if (!symbol->section || (file->section_count &&
+				 (!elf_section_at(file, symbol->section, &own) || !(own.header.sh_flags & SHF_ALLOC))))
 		return 0;
 	const struct interval *span = interval_at(&reader->by_address, symbol->entry.st_value);
 
@@ -64,15 +68,16 @@ static uint32_t flags_of(const GElf_Sym *entry)
 	unsigned type = GELF_ST_TYPE(entry->st_info);
 	unsigned binding = GELF_ST_BIND(entry->st_info);
 
-	return (type == STT_FUNC || type == STT_GNU_IFUNC ? SYMBOL_FUNCTION : 0) | (binding != STB_LOCAL ? SYMBOL_GLOBAL : 0) |
-	       (binding == STB_WEAK ? SYMBOL_WEAK : 0);
+	return (type == STT_FUNC || type == STT_GNU_IFUNC ? SYMBOL_FUNCTION : 0) |
+	       (binding != STB_LOCAL ? SYMBOL_GLOBAL : 0) | (binding == STB_WEAK ? SYMBOL_WEAK : 0);
 }
 
 static void set_name(struct object *object, const char *name, struct symbol *symbol)
 {
 	const char *at = strchr(name + 1, '@');
 
-	if (object->flags & OBJECT_HAS_DESCRIPTORS && symbol->flags & SYMBOL_FUNCTION && name[0] == '.' && name[1] && at != name + 1)
+	if (object->flags & OBJECT_HAS_DESCRIPTORS && symbol->flags & SYMBOL_FUNCTION && name[0] == '.' && name[1] &&
+	    at != name + 1)
 		name++;
 	if (at && !equal(at, "@plt")) {
 		symbol->name = string_pool_add(object->pool, name, (size_t)(at - name));
@@ -108,7 +113,8 @@ static void add_symbol(struct table_reader *reader, size_t index, const struct e
 		set_name(object, name, &symbol);
 		vector_push(&object->symbols, symbol);
 	} else if (offset < section->size) {
-		vector_push(&object->facts, (struct fact){ .key = symbol.key, .kind = name[1] == 'd' ? FACT_DATA_MARK : FACT_CODE_MARK });
+		vector_push(&object->facts, (struct fact){ .key = symbol.key,
+							   .kind = name[1] == 'd' ? FACT_DATA_MARK : FACT_CODE_MARK });
 	}
 }
 
@@ -127,7 +133,8 @@ static bool read_entries(struct table_reader *reader)
 		if (!is_within_expansion(reader->source->file->size, reader->name_bytes))
 			return fail("its symbol names are damaged, or add up to more than the limit");
 		if (!name)
-			fall_short(reader->source, "a symbol whose name is damaged, or longer than the limit of 1 MiB, was left out");
+			fall_short(reader->source,
+				   "a symbol whose name is damaged, or longer than the limit of 1 MiB, was left out");
 		else if (*name && !starts_with(name, ".L"))
 			add_symbol(reader, index, &symbol, name);
 	}
@@ -143,7 +150,8 @@ static bool read_table(struct source *source, const struct elf_file *file, unsig
 			const struct section *section = object_section(source->object, number);
 
 			if (section->key == section->address)
-				vector_push(&reader.by_address, (struct interval){ section->key, section_end(section), number });
+				vector_push(&reader.by_address,
+					    (struct interval){ section->key, section_end(section), number });
 		}
 	flatten_intervals(&reader.by_address);
 	read_versions(&reader);
@@ -164,7 +172,8 @@ static void read_mini_debug_info(struct source *source)
 	if (!elf_section_named(source->file, ".gnu_debugdata", &section) || !elf_section_bytes(source->file, &section))
 		return;
 	if (inflate_xz(elf_section_bytes(source->file, &section), section.header.sh_size, &bytes) &&
-	    elf_file_open_memory(bytes.items, bytes.count, &inner) && read_table(source, &inner, SHT_SYMTAB, ORIGIN_MINIDEBUGINFO))
+	    elf_file_open_memory(bytes.items, bytes.count, &inner) &&
+	    read_table(source, &inner, SHT_SYMTAB, ORIGIN_MINIDEBUGINFO))
 		return;
 	error_prefix("its MiniDebugInfo was left out");
 	fall_short(source, error_message());
@@ -189,7 +198,8 @@ static void drop_descriptor_sizes(struct object *object)
 
 bool read_symbols(struct source *source)
 {
-	if (!read_table(source, source->file, SHT_SYMTAB, ORIGIN_SYMTAB) || !read_table(source, source->file, SHT_DYNSYM, ORIGIN_DYNSYM))
+	if (!read_table(source, source->file, SHT_SYMTAB, ORIGIN_SYMTAB) ||
+	    !read_table(source, source->file, SHT_DYNSYM, ORIGIN_DYNSYM))
 		return false;
 	read_mini_debug_info(source);
 	if (source->object->flags & OBJECT_HAS_DESCRIPTORS)

@@ -20,9 +20,9 @@ struct unit_reader {
 	VECTOR(struct line_row) lines;
 	Dwarf_Files *files;
 	size_t file_count;
-	const char **paths;             /* by file, in the pool; made when first needed */
-	struct record_set named_files;  /* pairs of a name and a file... */
-	VECTOR(uint32_t) functions;     /* ...and the function that each is */
+	const char **paths;            /* by file, in the pool; made when first needed */
+	struct record_set named_files; /* pairs of a name and a file... */
+	VECTOR(uint32_t) functions;    /* ...and the function that each is */
 };
 
 /* libdw joins a file's name to its folder, but not a relative folder to the unit's. */
@@ -57,7 +57,8 @@ static uint32_t function_of(struct unit_reader *reader, uint32_t name, uint32_t 
 	struct function function = { .declared_line = named.declared_line, .unmangled = named.unmangled };
 
 	pthread_mutex_lock(&context->lock);
-	function.name = named.name && *named.name ? string_pool_add(context->pool, named.name, strlen(named.name)) : NULL;
+	function.name =
+		named.name && *named.name ? string_pool_add(context->pool, named.name, strlen(named.name)) : NULL;
 	function.file = path_of(reader, file);
 	vector_push(&reader->functions, record_set_add(&context->functions, &function, sizeof(function)));
 	pthread_mutex_unlock(&context->lock);
@@ -65,7 +66,8 @@ static uint32_t function_of(struct unit_reader *reader, uint32_t name, uint32_t 
 }
 
 /* The scope of code that is in `file`, and in call `number`, if that is not 0. */
-static uint32_t scope_of(struct unit_reader *reader, uint32_t number, uint32_t file) // NOLINT(misc-no-recursion): MAX_INLINE_DEPTH
+static uint32_t scope_of(struct unit_reader *reader, uint32_t number,
+			 uint32_t file) // NOLINT(misc-no-recursion): MAX_INLINE_DEPTH
 {
 	struct call outside = { 0 };
 	struct call *call = number ? &reader->tree.calls.items[number - 1] : &outside;
@@ -94,7 +96,8 @@ static struct line_row describe_line(Dwarf_Line *line)
 	int column = 0;
 
 	dwarf_lineaddr(line, &row.address);
-	if (dwarf_lineendsequence(line, &ends_sequence) != 0 || ends_sequence || dwarf_line_file(line, &files, &file) != 0)
+	if (dwarf_lineendsequence(line, &ends_sequence) != 0 || ends_sequence ||
+	    dwarf_line_file(line, &files, &file) != 0)
 		return row;
 	dwarf_lineno(line, &number);
 	dwarf_linecol(line, &column);
@@ -109,7 +112,8 @@ static bool read_line_table(struct unit_reader *reader, Dwarf_Die *die)
 
 	if (!dwarf_hasattr(die, DW_AT_stmt_list))
 		return true;
-	if (dwarf_getsrclines(die, &lines, &count) != 0 || dwarf_getsrcfiles(die, &reader->files, &reader->file_count) != 0)
+	if (dwarf_getsrclines(die, &lines, &count) != 0 ||
+	    dwarf_getsrcfiles(die, &reader->files, &reader->file_count) != 0)
 		return fail("line table: %s", dwarf_errmsg(-1));
 	reader->paths = must_allocate(reader->file_count, sizeof(*reader->paths));
 	reader->unit->libdw_bytes += count * LIBDW_BYTES_PER_LINE;
@@ -132,8 +136,10 @@ static void join_range(struct unit_reader *reader, const struct interval *range)
 
 	for (uint64_t key = range->start; key < range->end;) {
 		const struct line_row *line = next_line ? &reader->lines.items[next_line - 1] : &no_line;
-		const struct interval *call = next_call && key < calls->items[next_call - 1].end ? &calls->items[next_call - 1] : NULL;
-		uint64_t line_change = next_line < reader->lines.count ? reader->lines.items[next_line].address : UINT64_MAX;
+		const struct interval *call =
+			next_call && key < calls->items[next_call - 1].end ? &calls->items[next_call - 1] : NULL;
+		uint64_t line_change =
+			next_line < reader->lines.count ? reader->lines.items[next_line].address : UINT64_MAX;
 		uint64_t call_start = next_call < calls->count ? calls->items[next_call].start : UINT64_MAX;
 		struct map_row row = { key, { [MAP_LINE] = line->line, [MAP_COLUMN] = line->column } };
 
@@ -160,7 +166,8 @@ static bool find_tree_root(struct unit *unit, Dwarf_Die *die, Dwarf_Die *root)
 		return true;
 	unit->lacks_dwo = true;
 	return fail("its split DWARF file %s is missing, or is from another build",
-		    or_empty(dwarf_formstring(dwarf_attr(die, DW_AT_dwo_name, &attribute) ?: dwarf_attr(die, DW_AT_GNU_dwo_name, &attribute))));
+		    or_empty(dwarf_formstring(dwarf_attr(die, DW_AT_dwo_name, &attribute)
+						      ?: dwarf_attr(die, DW_AT_GNU_dwo_name, &attribute))));
 }
 
 static bool read_rows(struct unit_reader *reader, Dwarf *dwarf)
@@ -181,7 +188,8 @@ static bool read_rows(struct unit_reader *reader, Dwarf *dwarf)
 	const char *folder = dwarf_formstring(dwarf_attr(&die, DW_AT_comp_dir, &attribute));
 
 	pthread_mutex_lock(&reader->context->lock);
-	reader->unit->folder = folder && *folder ? string_pool_add(reader->context->pool, folder, strlen(folder)) : NULL;
+	reader->unit->folder =
+		folder && *folder ? string_pool_add(reader->context->pool, folder, strlen(folder)) : NULL;
 	pthread_mutex_unlock(&reader->context->lock);
 	if (!read_line_table(reader, &die))
 		return false;

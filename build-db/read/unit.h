@@ -9,9 +9,9 @@
 
 /* What the threads that read one file share. */
 struct dwarf_context {
-	interval_list code;  /* the executable sections */
-	bool zero_is_code;   /* a function starts at key 0... */
-	uint64_t zero_size;  /* ...and has this size, if it has one */
+	interval_list code;   /* the executable sections */
+	bool zero_is_code;    /* a function starts at key 0... */
+	uint64_t zero_size;   /* ...and has this size, if it has one */
 	pthread_mutex_t lock; /* for the rest */
 	struct string_pool *pool;
 	struct record_set functions;
@@ -35,7 +35,7 @@ void unit_deinit(struct unit *unit);
 /* A function or an inlined call, numbered from 1 in the order of the tree. */
 struct call {
 	uint32_t name, caller;
-	uint32_t file, line, column; /* of the call */
+	uint32_t file, line, column;        /* of the call */
 	uint32_t latest_file, latest_scope; /* saves most searches for its scope */
 };
 

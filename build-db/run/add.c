@@ -12,7 +12,8 @@
 static void keep_unchanged(struct run *run, const struct found_file *file)
 {
 	run->skipped += (uint64_t)touch_input(run->store, file->path);
-	sql_each (row, &run->store->sql, "SELECT member, reason || ' (unchanged since it failed)' FROM failure WHERE path = ?", "s", file->path)
+	sql_each(row, &run->store->sql,
+		 "SELECT member, reason || ' (unchanged since it failed)' FROM failure WHERE path = ?", "s", file->path)
 		say_failure(file->path, or_empty(sql_text(row, 0)), or_empty(sql_text(row, 1)));
 }
 
@@ -24,7 +25,8 @@ static void choose_files(struct run *run)
 	vector_each (file, &run->walk->files)
 		check_input_indexes(run->store, file);
 	vector_each (file, &run->walk->files)
-		if (!run->options->force && !run->options->release && !file->error && is_input_unchanged(run->store, file)) {
+		if (!run->options->force && !run->options->release && !file->error &&
+		    is_input_unchanged(run->store, file)) {
 			keep_unchanged(run, file);
 		} else {
 			vector_push(&run->files, file);
@@ -40,12 +42,14 @@ static struct tally record_run(const struct run *run, bool is_complete)
 
 	count_objects(store, &tally);
 	vector_each (file, &run->walk->files)
-		tally.failed += (uint64_t)sql_run(&store->sql, "SELECT count(*) FROM failure WHERE path = ?", "s", file->path);
+		tally.failed +=
+			(uint64_t)sql_run(&store->sql, "SELECT count(*) FROM failure WHERE path = ?", "s", file->path);
 	if (is_complete)
 		vector_each (root, &run->walk->roots)
 			forget_absent_failures(store, *root);
-	sql_run(&store->sql, "INSERT INTO run VALUES (?, ?, nullif(?, 0), ?, ?, ?, ?, ?)", "iiiiiiii", store->run, store->now,
-		(int64_t)(is_complete ? time(NULL) : 0), tally.added, tally.updated, tally.unchanged, tally.skipped, tally.failed);
+	sql_run(&store->sql, "INSERT INTO run VALUES (?, ?, nullif(?, 0), ?, ?, ?, ?, ?)", "iiiiiiii", store->run,
+		store->now, (int64_t)(is_complete ? time(NULL) : 0), tally.added, tally.updated, tally.unchanged,
+		tally.skipped, tally.failed);
 	return tally;
 }
 
@@ -112,7 +116,8 @@ int index_command(const struct invocation *invocation)
 
 	assembly_init(&assembly);
 	limit_time(&invocation->add, MAX_UNPACKED_SIZE / 64);
-	if (!elf_file_open(path, &file) || !assemble_elf(&assembly, &(struct read_request){ &file, path, path, NULL, invocation->add.jobs }, NULL) ||
+	if (!elf_file_open(path, &file) ||
+	    !assemble_elf(&assembly, &(struct read_request){ &file, path, path, NULL, invocation->add.jobs }, NULL) ||
 	    !finish_assembly(&assembly, &bytes)) {
 		error_prefix("%s", path);
 		return cannot_run();

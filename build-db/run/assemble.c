@@ -45,11 +45,13 @@ static bool is_debug_file_of(const struct elf_file *debug, const struct read_req
 
 	if (*file->build_id)
 		return equal(file->build_id, debug->build_id) ||
-		       fail("build ID %s does not match %s (%s)", *debug->build_id ? debug->build_id : "(none)", base_name(request->name), file->build_id);
+		       fail("build ID %s does not match %s (%s)", *debug->build_id ? debug->build_id : "(none)",
+			    base_name(request->name), file->build_id);
 	uint32_t crc = elf_file_crc(debug);
 
-	return crc == file->debuglink_crc || fail("CRC %08" PRIx32 " does not match the debuglink of %s (%08" PRIx32 ")", crc,
-						  base_name(request->name), file->debuglink_crc);
+	return crc == file->debuglink_crc ||
+	       fail("CRC %08" PRIx32 " does not match the debuglink of %s (%08" PRIx32 ")", crc,
+		    base_name(request->name), file->debuglink_crc);
 }
 
 static void add_debug_file(struct assembly *assembly, const struct read_request *request, const struct walk *walk)

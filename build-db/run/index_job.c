@@ -23,7 +23,8 @@ static bool accept(const struct index_job *job, const struct elf_file *file, con
 	bool is_named = job->order->file->is_named && !or_empty(job->order->member)[0];
 	enum elf_role role = classify_elf(file, name);
 
-	if (role == ELF_OBJECT || (is_named && (role == ELF_UNLINKED || (role == ELF_FIRMWARE && file->header.e_machine != EM_BPF))))
+	if (role == ELF_OBJECT ||
+	    (is_named && (role == ELF_UNLINKED || (role == ELF_FIRMWARE && file->header.e_machine != EM_BPF))))
 		return true;
 	if (role == ELF_SUPPLEMENT && *file->build_id) {
 		send_message(job->channel, MESSAGE_DWZ, file->build_id);
@@ -40,8 +41,10 @@ static bool read_elf_source(const struct index_job *job)
 {
 	const struct job_order *order = job->order;
 	CLEANUP(elf_file_close) struct elf_file file = ELF_FILE_CLOSED;
-	auto_free char *name = must_format("%s%s%s", order->file->path, or_empty(order->member)[0] ? "/" : "", or_empty(order->member));
-	struct read_request request = { &file, name, order->spool ? NULL : order->file->path, order->dwz_folder, order->options->jobs };
+	auto_free char *name = must_format("%s%s%s", order->file->path, or_empty(order->member)[0] ? "/" : "",
+					   or_empty(order->member));
+	struct read_request request = { &file, name, order->spool ? NULL : order->file->path, order->dwz_folder,
+					order->options->jobs };
 
 	if (!elf_file_open(order->spool ?: order->file->path, &file)) {
 		/* Firmware is often ELF in a shape of its maker's own. */
@@ -69,7 +72,8 @@ static bool read_names_source(const struct index_job *job)
 {
 	if (read_symbol_list(job->order->file->path, job->order->options->release, &job->assembly->object))
 		return true;
-	if (starts_with(error_message(), "line 1: not `") || strstr(error_message(), "line 1 ") || equal(error_message(), "lists no symbols"))
+	if (starts_with(error_message(), "line 1: not `") || strstr(error_message(), "line 1 ") ||
+	    equal(error_message(), "lists no symbols"))
 		error_set(0, "not an ELF file, a package, a System.map or a kallsyms copy");
 	refuse(job);
 	return false;
@@ -120,7 +124,8 @@ void run_index_job(const struct job_order *order, int channel)
 	struct stat status;
 
 	assembly_init(&assembly);
-	limit_time(order->options, stat(order->spool ?: order->file->path, &status) == 0 ? (uint64_t)status.st_size : 0);
+	limit_time(order->options,
+		   stat(order->spool ?: order->file->path, &status) == 0 ? (uint64_t)status.st_size : 0);
 	if (!(order->kind == JOB_INDEX_ELF ? read_elf_source(&job) : read_names_source(&job)))
 		return;
 	if (*shortfall->dwz_id && !order->is_second_reading) {
@@ -128,7 +133,8 @@ void run_index_job(const struct job_order *order, int channel)
 	} else if (!store_object(&job)) {
 		send_failure(channel, order->member, false);
 	} else if (shortfall->reason) {
-		error_set(0, "%s%s%s; the rest is indexed", or_empty(assembly.debug_file), assembly.debug_file ? ": " : "", shortfall->reason);
+		error_set(0, "%s%s%s; the rest is indexed", or_empty(assembly.debug_file),
+			  assembly.debug_file ? ": " : "", shortfall->reason);
 		send_failure(channel, order->member, shortfall->may_pass);
 	}
 }

@@ -27,7 +27,7 @@ enum object_field {
 #define OBJECTS_WHERE(condition)                                                                                       \
 	"SELECT o.id, o.name, release, n.names, arch, version, has_lines,"                                             \
 	" iif(kind = 'kernel', (SELECT count(*) FROM member WHERE kernel = o.id), NULL) modules, build_id, kind,"      \
-	" ?1 || '/' || index_file 'index', index_bytes, symbols, names_only, note, last_seen,"                        \
+	" ?1 || '/' || index_file 'index', index_bytes, symbols, names_only, note, last_seen,"                         \
 	" (SELECT max(package) FROM source WHERE object = o.id) package"                                               \
 	" FROM objects o LEFT JOIN (SELECT object, group_concat(name, char(1)) names FROM name GROUP BY object) n"     \
 	" ON n.object = o.id WHERE " condition " ORDER BY kind != 'kernel', o.name, release, o.id"
@@ -114,7 +114,8 @@ int list_command(const struct invocation *invocation)
 {
 	static const struct listing objects = { OBJECTS_WHERE("1"), FIELD_OTHER_NAMES + 1, put_object };
 	static const struct listing kernels = { OBJECTS_WHERE("kind = 'kernel'"), FIELD_OTHER_NAMES + 1, put_object };
-	static const struct listing failures = { "SELECT * FROM failures WHERE ?1 NOT NULL ORDER BY path, member", 2, put_failure };
+	static const struct listing failures = { "SELECT * FROM failures WHERE ?1 NOT NULL ORDER BY path, member", 2,
+						 put_failure };
 	const struct listing *listing = invocation->failures ? &failures : invocation->kernels ? &kernels : &objects;
 	auto_free char *folder = realpath(invocation->folder, NULL);
 	auto_store struct store store = { 0 };
@@ -122,7 +123,8 @@ int list_command(const struct invocation *invocation)
 
 	if (!store_open(invocation->folder, STORE_READ, &store))
 		return cannot_run();
-	sql_each (row, &store.sql, listing->statement, "s", folder) {
+	sql_each(row, &store.sql, listing->statement, "s", folder)
+	{
 		if (invocation->argument_count && !matches(invocation->arguments[0], row, listing->matched_columns))
 			continue;
 		(invocation->add.json ? put_json_row : listing->put_line)(&output, row);

@@ -58,12 +58,18 @@ static const struct command commands[] = {
 };
 
 static const struct option options[] = {
-	{ "db", required_argument, NULL, 'd' },      { "jobs", required_argument, NULL, 'j' },
-	{ "force", no_argument, NULL, 'f' },         { "json", no_argument, NULL, 'J' },
-	{ "release", required_argument, NULL, 'r' }, { "time-limit", required_argument, NULL, 't' },
-	{ "kernels", no_argument, NULL, 'k' },       { "failures", no_argument, NULL, 'F' },
-	{ "dry-run", no_argument, NULL, 'n' },       { "keep-days", required_argument, NULL, 'K' },
-	{ "help", no_argument, NULL, 'h' },          { "version", no_argument, NULL, 'V' },
+	{ "db", required_argument, NULL, 'd' },
+	{ "jobs", required_argument, NULL, 'j' },
+	{ "force", no_argument, NULL, 'f' },
+	{ "json", no_argument, NULL, 'J' },
+	{ "release", required_argument, NULL, 'r' },
+	{ "time-limit", required_argument, NULL, 't' },
+	{ "kernels", no_argument, NULL, 'k' },
+	{ "failures", no_argument, NULL, 'F' },
+	{ "dry-run", no_argument, NULL, 'n' },
+	{ "keep-days", required_argument, NULL, 'K' },
+	{ "help", no_argument, NULL, 'h' },
+	{ "version", no_argument, NULL, 'V' },
 	{ 0 },
 };
 
@@ -85,7 +91,8 @@ static const char *option_name(int code)
 static bool parse_number(int code, uint64_t least, uint64_t most, uint64_t *number)
 {
 	return (parse_decimal(optarg, number) && *number >= least && *number <= most) ||
-	       fail("--%s takes a number from %zu to %zu, not '%s'", option_name(code), (size_t)least, (size_t)most, optarg);
+	       fail("--%s takes a number from %zu to %zu, not '%s'", option_name(code), (size_t)least, (size_t)most,
+		    optarg);
 }
 
 static bool take_option(int code, struct invocation *invocation)
@@ -157,7 +164,9 @@ static unsigned core_count(void)
 {
 	cpu_set_t cores;
 
-	return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? (unsigned)min_u64((unsigned)CPU_COUNT(&cores), MAX_JOBS) : 1;
+	return sched_getaffinity(0, sizeof(cores), &cores) == 0
+		       ? (unsigned)min_u64((unsigned)CPU_COUNT(&cores), MAX_JOBS)
+		       : 1;
 }
 
 static int run_command(const char *name, const bool given[], struct invocation *invocation)
@@ -168,7 +177,8 @@ static int run_command(const char *name, const bool given[], struct invocation *
 		if (!check_usage(command, given, invocation))
 			return usage_error();
 
-		auto_free char *folder = invocation->folder ? must_copy(invocation->folder) : default_database_folder(command->only_reads);
+		auto_free char *folder = invocation->folder ? must_copy(invocation->folder)
+							    : default_database_folder(command->only_reads);
 
 		invocation->folder = folder;
 		return folder ? command->run(invocation) : cannot_run();

@@ -11,7 +11,8 @@ static char *write_combined(struct store *store, const struct symq_index *first,
 	auto_text text bytes = { 0 };
 
 	assembly_init(&assembly);
-	if (!assemble_index(&assembly, first) || !assemble_index(&assembly, second) || !finish_assembly(&assembly, &bytes))
+	if (!assemble_index(&assembly, first) || !assemble_index(&assembly, second) ||
+	    !finish_assembly(&assembly, &bytes))
 		return NULL;
 	return store_write_index(store, first->strings[OBJECT_ID], bytes.items, bytes.count);
 }
@@ -46,7 +47,8 @@ static bool take_in(struct store *store, const char *path, const char *in_place)
 /* Copies the rows that `query` gives, from the other catalog, with `insert`. */
 static void copy_rows(struct store *store, struct store *other, const char *query, const char *insert)
 {
-	sql_each (row, &other->sql, query, "") {
+	sql_each(row, &other->sql, query, "")
+	{
 		sqlite3_stmt *statement = sql_query(&store->sql, insert, "");
 
 		for (int column = 0; column < sqlite3_column_count(row); column++)
@@ -61,24 +63,30 @@ static void copy_catalog(struct store *store, struct store *other)
 	copy_rows(store, other, "SELECT * FROM member WHERE proven", "INSERT OR REPLACE INTO member VALUES (?, ?, ?)");
 	copy_rows(store, other, "SELECT * FROM dwz", "INSERT OR IGNORE INTO dwz VALUES (?, ?)");
 	copy_rows(store, other, "SELECT * FROM failure",
-		  "INSERT OR IGNORE INTO failure SELECT ?1, ?2, ?3, ?4 WHERE NOT EXISTS (SELECT 1 FROM input WHERE path = ?1)");
+		  "INSERT OR IGNORE INTO failure SELECT ?1, ?2, ?3, ?4 WHERE NOT EXISTS (SELECT 1 FROM input WHERE "
+		  "path = ?1)");
 	copy_rows(store, other, "SELECT * FROM source",
 		  "INSERT INTO source VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12,"
 		  " ?13 AND NOT EXISTS (SELECT 1 FROM input WHERE path = ?1), ?14 * 0, ?15)"
 		  " ON CONFLICT DO UPDATE SET last_seen = max(last_seen, ?15)");
-	copy_rows(store, other, "SELECT * FROM input", "INSERT OR IGNORE INTO input VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+	copy_rows(store, other, "SELECT * FROM input",
+		  "INSERT OR IGNORE INTO input VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
 }
 
 static void merge_database(struct store *store, struct store *other, struct tally *tally)
 {
-	sql_each (row, &other->sql, "SELECT id, file, version, last_seen FROM object", "") {
+	sql_each(row, &other->sql, "SELECT id, file, version, last_seen FROM object", "")
+	{
 		const char *id = or_empty(sql_text(row, 0));
 		auto_free char *path = store_index_path(other, or_empty(sql_text(row, 1)));
 		int64_t last_seen = sql_run(&store->sql, "SELECT last_seen FROM object WHERE id = ?", "s", id);
 
 		if (verify_object(other, id) && take_in(store, path, NULL)) {
-			sql_run(&store->sql, "UPDATE object SET version = nullif(max(ifnull(version, ''), ?), ''), last_seen = max(?, ?) WHERE id = ?",
-				"siis", or_empty(sql_text(row, 2)), last_seen, (int64_t)sqlite3_column_int64(row, 3), id);
+			sql_run(&store->sql,
+				"UPDATE object SET version = nullif(max(ifnull(version, ''), ?), ''), last_seen = "
+				"max(?, ?) WHERE id = ?",
+				"siis", or_empty(sql_text(row, 2)), last_seen, (int64_t)sqlite3_column_int64(row, 3),
+				id);
 			continue;
 		}
 		say("%s", error_message());
@@ -121,12 +129,15 @@ int merge_command(const struct invocation *invocation)
 /* What a catalog that can still be read knows of sources is worth keeping: no index file has it. */
 static void salvage_catalog(struct store *store, struct store *old)
 {
-	sql_each (row, &old->sql, "SELECT object FROM name UNION SELECT object FROM source UNION SELECT kernel FROM member UNION SELECT module FROM member", "")
-		if (!sql_run(&store->sql, "SELECT 1 FROM object WHERE id = ?", "s", sql_text(row, 0)))
-			sql_run(&old->sql, "INSERT OR IGNORE INTO doomed VALUES (?)", "s", sql_text(row, 0));
+	sql_each(row, &old->sql,
+		 "SELECT object FROM name UNION SELECT object FROM source UNION SELECT kernel FROM member UNION SELECT "
+		 "module FROM member",
+		 "") if (!sql_run(&store->sql, "SELECT 1 FROM object WHERE id = ?", "s", sql_text(row, 0)))
+		sql_run(&old->sql, "INSERT OR IGNORE INTO doomed VALUES (?)", "s", sql_text(row, 0));
 	remove_doomed_objects(old);
 	copy_catalog(store, old);
-	copy_rows(store, old, "SELECT version, last_seen, id FROM object", "UPDATE object SET version = ?, last_seen = ? WHERE id = ?");
+	copy_rows(store, old, "SELECT version, last_seen, id FROM object",
+		  "UPDATE object SET version = ?, last_seen = ? WHERE id = ?");
 	copy_rows(store, old, "SELECT * FROM run", "INSERT INTO run VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
 }
 

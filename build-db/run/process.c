@@ -105,9 +105,11 @@ bool process_finish(struct process *process)
 	if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_OUT_OF_MEMORY)
 		return fail("reading it exhausted memory; --force tries again");
 	if (WIFEXITED(status))
-		return WEXITSTATUS(status) == EXIT_SUCCESS || fail("a library gave up on it, perhaps for lack of memory; --force tries again");
+		return WEXITSTATUS(status) == EXIT_SUCCESS ||
+		       fail("a library gave up on it, perhaps for lack of memory; --force tries again");
 	if (WTERMSIG(status) == SIGALRM)
-		return fail("reading it took longer than the time limit; --force with a higher --time-limit tries again");
+		return fail(
+			"reading it took longer than the time limit; --force with a higher --time-limit tries again");
 	if (WTERMSIG(status) == SIGKILL)
 		return fail("the process that read it was killed, probably for exhausting memory; --force tries again");
 	return fail("it crashed the process that read it (%s); --force tries again", strsignal(WTERMSIG(status)));

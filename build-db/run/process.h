@@ -10,7 +10,7 @@
 
 enum message_type {
 	/* From a job that unpacks. */
-	MESSAGE_MEMBER,    /* name, number, spool, size, position, package, version, arch; answered when there is room */
+	MESSAGE_MEMBER, /* name, number, spool, size, position, package, version, arch; answered when there is room */
 	MESSAGE_HARD_LINK, /* name, other name */
 	/* From a job that indexes. */
 	MESSAGE_STRIPPED,  /* build ID, debuglink, stamp of its debug files */
@@ -36,7 +36,8 @@ struct message {
 
 void send_fields(int channel, enum message_type type, const char *const *fields, size_t count);
 #define send_message(channel, type, ...)                                                                               \
-	send_fields(channel, type, (const char *const[]){ __VA_ARGS__ }, ARRAY_COUNT(((const char *const[]){ __VA_ARGS__ })))
+	send_fields(channel, type, (const char *const[]){ __VA_ARGS__ },                                               \
+		    ARRAY_COUNT(((const char *const[]){ __VA_ARGS__ })))
 /* False once the other side is gone. */
 bool receive_message(int channel, struct message *message);
 /* Sends the current error. One that a system call gave is worth another try. */

@@ -19,14 +19,16 @@ double seconds_now(void)
 
 void progress_init(struct progress *progress, uint64_t total_bytes)
 {
-	*progress = (struct progress){ .total_bytes = total_bytes, .started = seconds_now(), .is_terminal = isatty(STDERR_FILENO) };
+	*progress = (struct progress){ .total_bytes = total_bytes,
+				       .started = seconds_now(),
+				       .is_terminal = isatty(STDERR_FILENO) };
 	progress->shown = progress->is_terminal ? 0 : progress->started;
 }
 
 static void put_figures(text *line, const struct progress *progress, double fraction)
 {
-	put_format(line, "%.0f%%, %.1f of %.1f MB, %" PRIu64 " objects", 100 * fraction, (double)progress->done_bytes / 1e6,
-		   (double)progress->total_bytes / 1e6, progress->objects);
+	put_format(line, "%.0f%%, %.1f of %.1f MB, %" PRIu64 " objects", 100 * fraction,
+		   (double)progress->done_bytes / 1e6, (double)progress->total_bytes / 1e6, progress->objects);
 	if (fraction > 0) {
 		uint64_t left = (uint64_t)((progress->shown - progress->started) * (1 - fraction) / fraction + 0.5);
 
@@ -36,7 +38,8 @@ static void put_figures(text *line, const struct progress *progress, double frac
 
 void progress_show(struct progress *progress)
 {
-	double fraction = (double)min_u64(progress->done_bytes, progress->total_bytes) / (double)max_u64(progress->total_bytes, 1);
+	double fraction = (double)min_u64(progress->done_bytes, progress->total_bytes) /
+			  (double)max_u64(progress->total_bytes, 1);
 	size_t filled = (size_t)(fraction * BAR_WIDTH);
 	auto_text text line = { 0 };
 

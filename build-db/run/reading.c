@@ -69,7 +69,8 @@ static void finish_reading(struct run *run, struct reading *reading)
 	/* tar has the content with the first name, and cpio with the last. */
 	for (size_t direction = 0; direction < 2; direction++)
 		for (size_t i = 0; i < reading->hard_links.count; i += 2)
-			record_hard_link(run->store, reading->file->path, links[i + direction], links[i + 1 - direction]);
+			record_hard_link(run->store, reading->file->path, links[i + direction],
+					 links[i + 1 - direction]);
 	finish_input(run->store, reading->file, &reading->outcome);
 	run->skipped += (uint64_t)reading->outcome.skipped;
 	count_progress(run, reading, (uint64_t)reading->file->size);
@@ -104,7 +105,9 @@ void start_reading(struct run *run, const struct found_file *file)
 	} else if (content == CONTENT_OTHER && !file->is_named) {
 		reading->outcome.skipped = 1;
 	} else {
-		reading->kind = content == CONTENT_ELF ? JOB_INDEX_ELF : content == CONTENT_OTHER ? JOB_INDEX_NAMES : JOB_UNPACK;
+		reading->kind = content == CONTENT_ELF     ? JOB_INDEX_ELF
+				: content == CONTENT_OTHER ? JOB_INDEX_NAMES
+							   : JOB_UNPACK;
 		reading->outcome.is_package = content > CONTENT_COMPRESSED;
 		queue_job(run, reading, reading->kind);
 		return;
@@ -133,7 +136,8 @@ static bool locate_dwz_files(struct run *run, struct reading *reading)
 
 		find_dwz_holders(run->store, *id, &holders);
 		vector_each (holder, &holders)
-			if (!found && (found = access(*holder, R_OK) == 0) && !has_string(&reading->dwz_holders, *holder))
+			if (!found && (found = access(*holder, R_OK) == 0) &&
+			    !has_string(&reading->dwz_holders, *holder))
 				vector_push(&reading->dwz_holders, must_copy(*holder));
 		all = all && found;
 	}

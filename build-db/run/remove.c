@@ -17,7 +17,10 @@ static int carry_out(const struct invocation *invocation, struct store *store)
 	auto_text text report = { 0 };
 	size_t count = 0;
 
-	sql_each (row, &store->sql, "SELECT id || '  ' || name || ifnull(' ' || release, '') FROM object WHERE id IN doomed ORDER BY name", "") {
+	sql_each(row, &store->sql,
+		 "SELECT id || '  ' || name || ifnull(' ' || release, '') FROM object WHERE id IN doomed ORDER BY name",
+		 "")
+	{
 		put_printable(&report, or_empty(sql_text(row, 0)));
 		put_char(&report, '\n');
 		count++;
@@ -45,7 +48,8 @@ static bool find_named(struct store *store, const char *name, struct catalog_ent
 		elf_file_id(&file, id);
 		name = id;
 	}
-	return catalog_find_kernels(&database, name, found) && (found->count || catalog_find_objects(&database, name, found));
+	return catalog_find_kernels(&database, name, found) &&
+	       (found->count || catalog_find_objects(&database, name, found));
 }
 
 static bool doom(struct store *store, const char *name)
@@ -79,7 +83,8 @@ int remove_command(const struct invocation *invocation)
 		}
 	/* A kernel takes its modules along, but not those that another kernel has too. A list of names owns none. */
 	sql_script(&store.sql, "INSERT OR IGNORE INTO doomed SELECT module FROM member m JOIN object ON id = kernel"
-			       " WHERE kernel IN doomed AND flags & 16 = 0 AND NOT EXISTS (SELECT 1 FROM member JOIN object ON id = kernel"
+			       " WHERE kernel IN doomed AND flags & 16 = 0 AND NOT EXISTS (SELECT 1 FROM member JOIN "
+			       "object ON id = kernel"
 			       " WHERE module = m.module AND kernel NOT IN doomed AND flags & 16 = 0)");
 	return carry_out(invocation, &store) ?: status;
 }

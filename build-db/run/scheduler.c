@@ -40,8 +40,9 @@ static void start_job(struct run *run, struct job *job)
 	} else if (job->process.pid) {
 		vector_push(&run->running, job);
 	} else {
-		run_job(&(struct job_order){ job->kind, run->store, run->options, run->walk, reading->file, job->member, job->spool,
-					     reading->dwz_folder, reading->is_second, &reading->dwz_holders, &reading->wanted },
+		run_job(&(struct job_order){ job->kind, run->store, run->options, run->walk, reading->file, job->member,
+					     job->spool, reading->dwz_folder, reading->is_second, &reading->dwz_holders,
+					     &reading->wanted },
 			job->process.channel);
 		process_exit();
 	}
@@ -126,8 +127,10 @@ static int wait_for_news(struct run *run, int signals)
 	struct signalfd_siginfo signal;
 
 	for (size_t i = 0; i <= count; i++)
-		channels[i] = (struct pollfd){ .fd = i < count ? run->running.items[i]->process.channel : signals, .events = POLLIN };
-	poll(channels, count + 1, count && (run->waiting.count || run->next_file == run->files.count) ? POLL_MILLISECONDS : 0);
+		channels[i] = (struct pollfd){ .fd = i < count ? run->running.items[i]->process.channel : signals,
+					       .events = POLLIN };
+	poll(channels, count + 1,
+	     count && (run->waiting.count || run->next_file == run->files.count) ? POLL_MILLISECONDS : 0);
 	if (channels[count].revents && read(signals, &signal, sizeof(signal)) > 0)
 		return (int)signal.ssi_signo;
 	while (count--)
@@ -174,7 +177,8 @@ int schedule(struct run *run, int signals)
 	double due = seconds_now() + MIN_PUBLISH_INTERVAL;
 	int stop = 0;
 
-	while (!stop && (run->next_file < run->files.count || run->waiting.count || run->running.count || run->put_off.count)) {
+	while (!stop &&
+	       (run->next_file < run->files.count || run->waiting.count || run->running.count || run->put_off.count)) {
 		start_jobs(run);
 		answer_jobs(run);
 		progress_show(&run->progress);

@@ -11,7 +11,8 @@ struct unpack_job {
 };
 
 /* Returns whether the file is a dwz file. If so it is now in the folder, and `id` is its build ID. */
-static bool keep_if_dwz(const struct job_order *order, const char *path, int (*put_there)(const char *, const char *), char *id)
+static bool keep_if_dwz(const struct job_order *order, const char *path, int (*put_there)(const char *, const char *),
+			char *id)
 {
 	CLEANUP(elf_file_close) struct elf_file file = ELF_FILE_CLOSED;
 
@@ -56,7 +57,8 @@ void fetch_dwz_files(const struct job_order *order)
 	vector_each (holder, order->dwz_holders) {
 		struct unpacking unpacking = { .spool_folder = order->store->scratch,
 					       .threads = order->options->jobs,
-					       .visitor = { (void *)order, wants_all, take_only_dwz, ignore_link, ignore_failure } };
+					       .visitor = { (void *)order, wants_all, take_only_dwz, ignore_link,
+							    ignore_failure } };
 
 		limit_time(order->options, MAX_UNPACKED_SIZE / 16);
 		if (!keep_if_dwz(order, *holder, symlink, id))
@@ -82,8 +84,9 @@ static void take_member(void *context, const struct member *member)
 		send_message(job->channel, MESSAGE_DWZ, id);
 		return;
 	}
-	send_message(job->channel, MESSAGE_MEMBER, member->name, digits_of(member->number).text, member->spool, digits_of(member->size).text,
-		     digits_of(member->position).text, member->package->name, member->package->version, member->package->arch);
+	send_message(job->channel, MESSAGE_MEMBER, member->name, digits_of(member->number).text, member->spool,
+		     digits_of(member->size).text, digits_of(member->position).text, member->package->name,
+		     member->package->version, member->package->arch);
 	alarm(0);
 	receive_message(job->channel, &answer);
 	limit_time(job->order->options, (uint64_t)job->order->file->size);

@@ -36,7 +36,9 @@ static bool is_sound(struct verification *verification, const char *id)
 			utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW);
 			return false;
 		}
-		auto_free char *latest_file = store_open(store->folder, STORE_READ, &latest) ? object_file(&latest, id) : must_copy(or_empty(file));
+		auto_free char *latest_file = store_open(store->folder, STORE_READ, &latest)
+						      ? object_file(&latest, id)
+						      : must_copy(or_empty(file));
 
 		if (latest_file && equal(latest_file, or_empty(file))) {
 			store_close(&latest);
@@ -52,12 +54,16 @@ static bool is_sound(struct verification *verification, const char *id)
 
 static void verify_references(struct verification *verification)
 {
-	sql_each (row, &verification->store.sql,
-		  "SELECT object FROM name UNION SELECT object FROM source UNION SELECT kernel FROM member"
-		  " UNION SELECT module FROM member EXCEPT SELECT id FROM object"
-		  " UNION SELECT id FROM object o WHERE name != id AND NOT EXISTS (SELECT 1 FROM name WHERE name = o.name AND object = id)",
-		  "") {
-		error_set(0, "%s/" CATALOG_FILE ": its rows for %s contradict each other; `symdb rebuild` makes a new catalog",
+	sql_each(row, &verification->store.sql,
+		 "SELECT object FROM name UNION SELECT object FROM source UNION SELECT kernel FROM member"
+		 " UNION SELECT module FROM member EXCEPT SELECT id FROM object"
+		 " UNION SELECT id FROM object o WHERE name != id AND NOT EXISTS (SELECT 1 FROM name WHERE name = "
+		 "o.name AND object = id)",
+		 "")
+	{
+		error_set(0,
+			  "%s/" CATALOG_FILE
+			  ": its rows for %s contradict each other; `symdb rebuild` makes a new catalog",
 			  verification->store.folder, or_empty(sql_text(row, 0)));
 		report_problem(verification);
 	}
@@ -72,7 +78,9 @@ static void mention_strays(struct store *store)
 	vector_each (file, &files)
 		count += !store_names_file(store, *file);
 	if (count)
-		say("%zu index files are not in the catalog: a running or killed writer's, unless the catalog is older than they are", count);
+		say("%zu index files are not in the catalog: a running or killed writer's, unless the catalog is older "
+		    "than they are",
+		    count);
 }
 
 int verify_command(const struct invocation *invocation)
@@ -86,9 +94,11 @@ int verify_command(const struct invocation *invocation)
 		mention_strays(&verification.store);
 		sql_collect(sql_query(&verification.store.sql, "SELECT id FROM object", ""), &ids);
 		vector_each (id, &ids)
-			if (sql_run(&verification.store.sql, "SELECT 1 FROM object WHERE id = ?", "s", *id) && !is_sound(&verification, *id))
+			if (sql_run(&verification.store.sql, "SELECT 1 FROM object WHERE id = ?", "s", *id) &&
+			    !is_sound(&verification, *id))
 				report_problem(&verification);
-		put_format(&verification.report, "%zu objects checked, %zu problems found\n", ids.count, verification.problem_count);
+		put_format(&verification.report, "%zu objects checked, %zu problems found\n", ids.count,
+			   verification.problem_count);
 		text_flush(&verification.report);
 		status = verification.problem_count ? EXIT_SOME_FAILED : EXIT_DONE;
 	} else if (strstr(error_message(), "symdb rebuild")) {

@@ -98,7 +98,8 @@ static bool start_zstd(struct decompressor *decompressor, unsigned threads)
 {
 	(void)threads;
 	decompressor->zstd = ZSTD_createDCtx();
-	return decompressor->zstd && !ZSTD_isError(ZSTD_DCtx_setParameter(decompressor->zstd, ZSTD_d_windowLogMax, ZSTD_WINDOW_LOG_LIMIT));
+	return decompressor->zstd &&
+	       !ZSTD_isError(ZSTD_DCtx_setParameter(decompressor->zstd, ZSTD_d_windowLogMax, ZSTD_WINDOW_LOG_LIMIT));
 }
 
 static bool step_zstd(struct decompressor *decompressor, struct step *step)
@@ -141,7 +142,8 @@ bool count_expansion(const struct expansion *expansion, uint64_t *count, uint64_
 {
 	*count += size;
 	return is_within_expansion(expansion->packed_size, *count) ||
-	       fail("it unpacks to more than the limit of %d times its %" PRIu64 " bytes", MAX_EXPANSION, expansion->packed_size);
+	       fail("it unpacks to more than the limit of %d times its %" PRIu64 " bytes", MAX_EXPANSION,
+		    expansion->packed_size);
 }
 
 static bool refill(struct decompressor *decompressor)
@@ -181,7 +183,8 @@ static ssize_t pull_decompressed(struct stream *stream, void *buffer, size_t siz
 	return decompress((struct decompressor *)stream, buffer, size, &got) ? (ssize_t)got : -1;
 }
 
-void decompressor_init(struct decompressor *decompressor, struct stream *packed, unsigned threads, struct expansion *expansion)
+void decompressor_init(struct decompressor *decompressor, struct stream *packed, unsigned threads,
+		       struct expansion *expansion)
 {
 	memset(decompressor, 0, sizeof(*decompressor));
 	decompressor->stream.pull = pull_decompressed;

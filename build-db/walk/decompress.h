@@ -35,5 +35,6 @@ struct decompressor {
 
 /* By the stream's head. */
 bool is_compressed_stream(const struct stream *stream);
-void decompressor_init(struct decompressor *decompressor, struct stream *packed, unsigned threads, struct expansion *expansion);
+void decompressor_init(struct decompressor *decompressor, struct stream *packed, unsigned threads,
+		       struct expansion *expansion);
 void decompressor_deinit(struct decompressor *decompressor);

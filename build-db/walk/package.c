@@ -22,7 +22,7 @@ struct unpacker {
 
 /* What a stream is part of. */
 struct place {
-	const char *name; /* of the member; empty at the top */
+	const char *name;      /* of the member; empty at the top */
 	const char *file_name; /* the last part's own, for what it promises */
 	struct package_info *package;
 	unsigned depth;
@@ -33,8 +33,8 @@ struct place {
 
 static bool promises_objects(const char *name)
 {
-	static const char *const suffixes[] = { ".deb", ".ddeb", ".udeb", ".rpm", ".ko", ".ko.xz", ".ko.gz", ".ko.zst",
-						".tar.xz", ".tar.gz", ".tar.zst", ".tgz" };
+	static const char *const suffixes[] = { ".deb",   ".ddeb",   ".udeb",   ".rpm",    ".ko",      ".ko.xz",
+						".ko.gz", ".ko.zst", ".tar.xz", ".tar.gz", ".tar.zst", ".tgz" };
 
 	array_each (suffix, suffixes)
 		if (ends_with(name, *suffix))
@@ -48,9 +48,12 @@ static enum content content_of(const struct stream *stream, const char *name)
 		enum content content;
 		size_t offset;
 		const char *magic;
-	} signatures[] = { { CONTENT_ELF, 0, ELFMAG },          { CONTENT_DEB, 0, "!<arch>\ndebian-binary" },
-			   { CONTENT_RPM, 0, "\xed\xab\xee\xdb" }, { CONTENT_ARCHIVE, 257, "ustar" },
-			   { CONTENT_ARCHIVE, 0, "070701" },    { CONTENT_ARCHIVE, 0, "070702" } };
+	} signatures[] = { { CONTENT_ELF, 0, ELFMAG },
+			   { CONTENT_DEB, 0, "!<arch>\ndebian-binary" },
+			   { CONTENT_RPM, 0, "\xed\xab\xee\xdb" },
+			   { CONTENT_ARCHIVE, 257, "ustar" },
+			   { CONTENT_ARCHIVE, 0, "070701" },
+			   { CONTENT_ARCHIVE, 0, "070702" } };
 
 	array_each (signature, signatures)
 		if (stream_starts_with(stream, signature->offset, signature->magic, strlen(signature->magic)))
@@ -69,7 +72,8 @@ bool identify_content(struct stream *stream, const char *name, enum content *con
 	if (!stream_peek(stream))
 		return false;
 	*content = content_of(stream, name);
-	return *content != CONTENT_OTHER || !promises_objects(name) || fail("damaged or cut short: its content is not what its name says");
+	return *content != CONTENT_OTHER || !promises_objects(name) ||
+	       fail("damaged or cut short: its content is not what its name says");
 }
 
 static bool copy_to(struct unpacker *unpacker, struct stream *stream, int descriptor, struct member *member)
@@ -93,7 +97,9 @@ static bool spool_member(struct unpacker *unpacker, struct stream *stream, struc
 {
 	const struct package_visitor *visitor = &unpacker->unpacking->visitor;
 	auto_free char *spool = must_format("%s/member-XXXXXX", unpacker->unpacking->spool_folder);
-	struct member member = { .name = place.name, .number = ++unpacker->elf_count, .package = place.package, .spool = spool };
+	struct member member = {
+		.name = place.name, .number = ++unpacker->elf_count, .package = place.package, .spool = spool
+	};
 
 	if (!visitor->wants(visitor->context, member.number))
 		return true;
@@ -159,7 +165,8 @@ static bool open_archive(struct archive_stream *reader)
 	archive_read_support_format_cpio(reader->archive);
 	archive_read_support_filter_bzip2(reader->archive);
 	archive_read_support_filter_lzma(reader->archive);
-	return archive_read_open(reader->archive, reader, NULL, feed_archive, NULL) == ARCHIVE_OK || archive_failed(reader);
+	return archive_read_open(reader->archive, reader, NULL, feed_archive, NULL) == ARCHIVE_OK ||
+	       archive_failed(reader);
 }
 
 static char *member_name(struct place place, const char *name)
@@ -175,7 +182,8 @@ static char *member_name(struct place place, const char *name)
 // NOLINTBEGIN(misc-no-recursion): MAX_ARCHIVE_NESTING
 static bool unpack_stream(struct unpacker *unpacker, struct stream *stream, struct place place);
 
-static bool visit_file(struct unpacker *unpacker, struct archive_stream *reader, struct archive_entry *entry, struct place place)
+static bool visit_file(struct unpacker *unpacker, struct archive_stream *reader, struct archive_entry *entry,
+		       struct place place)
 {
 	const struct package_visitor *visitor = &unpacker->unpacking->visitor;
 	const char *own_name = or_empty(archive_entry_pathname(entry));
@@ -195,16 +203,20 @@ static bool visit_file(struct unpacker *unpacker, struct archive_stream *reader,
 		unpacker->unpacking->skipped += archive_entry_filetype(entry) != AE_IFDIR;
 		return true;
 	}
-	if (unpack_stream(unpacker, &reader->member, (struct place){ name, own_name, place.package, place.depth, false, false, false }))
+	if (unpack_stream(unpacker, &reader->member,
+			  (struct place){ name, own_name, place.package, place.depth, false, false, false }))
 		return true;
-	if (reader->member.is_broken || !is_within_expansion(unpacker->expansion.packed_size, max_u64(unpacker->expansion.decompressed, unpacker->expansion.spooled)))
+	if (reader->member.is_broken ||
+	    !is_within_expansion(unpacker->expansion.packed_size,
+				 max_u64(unpacker->expansion.decompressed, unpacker->expansion.spooled)))
 		return fail_within("%s", name);
 	visitor->failed(visitor->context, name);
 	return true;
 }
 
 /* The parts of a .deb are not members: their files are, as if they lay in the package itself. */
-static bool visit_deb_part(struct unpacker *unpacker, struct archive_stream *reader, struct archive_entry *entry, struct place place, bool *has_data)
+static bool visit_deb_part(struct unpacker *unpacker, struct archive_stream *reader, struct archive_entry *entry,
+			   struct place place, bool *has_data)
 {
 	place.file_name = or_empty(archive_entry_pathname(entry));
 	place.is_control = starts_with(place.file_name, "control.tar");
@@ -228,7 +240,8 @@ static bool unpack_archive(struct unpacker *unpacker, struct stream *stream, str
 		return false;
 	while ((status = archive_read_next_header(reader.archive, &entry)) == ARCHIVE_OK || status == ARCHIVE_WARN) {
 		reader.member = (struct stream){ .pull = pull_member };
-		if (!(is_deb ? visit_deb_part(unpacker, &reader, entry, place, &has_data) : visit_file(unpacker, &reader, entry, place)))
+		if (!(is_deb ? visit_deb_part(unpacker, &reader, entry, place, &has_data)
+			     : visit_file(unpacker, &reader, entry, place)))
 			return false;
 	}
 	if (status != ARCHIVE_EOF)
@@ -260,7 +273,8 @@ static bool unpack_rpm(struct unpacker *unpacker, struct stream *stream, struct 
 	place.file_name = "payload.tar";
 	place.is_payload = true;
 	place.was_decompressed = false;
-	return stream_peek(stream) && (stream->head_size || fail("cut short: the package has no payload")) && unpack_stream(unpacker, stream, place);
+	return stream_peek(stream) && (stream->head_size || fail("cut short: the package has no payload")) &&
+	       unpack_stream(unpacker, stream, place);
 }
 
 static bool unpack_stream(struct unpacker *unpacker, struct stream *stream, struct place place)
@@ -270,7 +284,8 @@ static bool unpack_stream(struct unpacker *unpacker, struct stream *stream, stru
 
 	if (!identify_content(stream, place.file_name, &content))
 		return false;
-	place.depth += content == CONTENT_DEB || content == CONTENT_RPM || (content == CONTENT_ARCHIVE && !place.is_payload);
+	place.depth +=
+		content == CONTENT_DEB || content == CONTENT_RPM || (content == CONTENT_ARCHIVE && !place.is_payload);
 	if (place.depth > MAX_ARCHIVE_NESTING)
 		return fail("archives nest deeper than the limit of %d", MAX_ARCHIVE_NESTING);
 	if (content == CONTENT_DEB || content == CONTENT_RPM)
@@ -303,5 +318,6 @@ bool unpack(const char *path, struct unpacking *unpacking)
 		return fail_errno("cannot open");
 	unpacker.expansion.packed_size = (uint64_t)status.st_size;
 	file_stream_init(&unpacker.file, descriptor);
-	return unpack_stream(&unpacker, &unpacker.file.stream, (struct place){ .name = "", .file_name = base_name(path), .package = &package });
+	return unpack_stream(&unpacker, &unpacker.file.stream,
+			     (struct place){ .name = "", .file_name = base_name(path), .package = &package });
 }

@@ -21,7 +21,8 @@ static bool read_fields(struct stream *stream, const char *const keys[3], struct
 	ssize_t got = 0;
 
 	description[0] = '\n';
-	while (size < MAX_DESCRIPTION_SIZE && (got = stream_read(stream, description + size, MAX_DESCRIPTION_SIZE - size)) > 0)
+	while (size < MAX_DESCRIPTION_SIZE &&
+	       (got = stream_read(stream, description + size, MAX_DESCRIPTION_SIZE - size)) > 0)
 		size += (size_t)got;
 	copy_field(description, keys[0], package->name);
 	copy_field(description, keys[1], package->version);
@@ -80,7 +81,9 @@ static const char *string_tagged(struct rpm_header *header, enum rpm_tag tag)
 
 	for (uint64_t entry = 0; entry < header->entries_size; entry += RPM_ENTRY_SIZE)
 		if (load_integer((const uint8_t *)bytes + entry, 4, true) == tag)
-			return bytes + min_u64(header->entries_size + load_integer((const uint8_t *)bytes + entry + 8, 4, true), header->bytes.count);
+			return bytes +
+			       min_u64(header->entries_size + load_integer((const uint8_t *)bytes + entry + 8, 4, true),
+				       header->bytes.count);
 	return "";
 }
 
@@ -93,7 +96,8 @@ bool read_rpm_header(struct stream *stream, struct package_info *package)
 
 	if (done) {
 		snprintf(package->name, sizeof(package->name), "%s", string_tagged(&header, RPM_NAME));
-		snprintf(package->version, sizeof(package->version), "%s-%s", string_tagged(&header, RPM_VERSION), string_tagged(&header, RPM_RELEASE));
+		snprintf(package->version, sizeof(package->version), "%s-%s", string_tagged(&header, RPM_VERSION),
+			 string_tagged(&header, RPM_RELEASE));
 		snprintf(package->arch, sizeof(package->arch), "%s", string_tagged(&header, RPM_ARCH));
 	}
 	text_free(&header.bytes);

@@ -36,7 +36,8 @@ static void walk_root(char *root, const char *excluded, struct walk *walk)
 	if (!tree)
 		out_of_memory();
 	for (FTSENT *entry; (entry = fts_read(tree));) {
-		bool is_other = entry->fts_info == FTS_SL || entry->fts_info == FTS_SLNONE || entry->fts_info == FTS_DEFAULT;
+		bool is_other =
+			entry->fts_info == FTS_SL || entry->fts_info == FTS_SLNONE || entry->fts_info == FTS_DEFAULT;
 
 		if (entry->fts_info == FTS_D && equal(entry->fts_path, excluded))
 			fts_set(tree, entry, FTS_SKIP);
@@ -83,7 +84,9 @@ void walk_paths(char *const *paths, size_t count, const char *excluded, struct w
 			vector_push(&walk->roots, root);
 			walk_root(root, or_empty(real_excluded), walk);
 		} else {
-			vector_push(&walk->files, (struct found_file){ .path = must_copy(paths[i]), .is_named = true, .error = error });
+			vector_push(
+				&walk->files,
+				(struct found_file){ .path = must_copy(paths[i]), .is_named = true, .error = error });
 		}
 	}
 	drop_repeats(walk);
@@ -100,7 +103,8 @@ void walk_deinit(struct walk *walk)
 bool walk_covers(const struct walk *walk, const char *path)
 {
 	vector_each (root, &walk->roots)
-		if (starts_with(path, *root) && (equal(*root, "/") || !path[strlen(*root)] || path[strlen(*root)] == '/'))
+		if (starts_with(path, *root) &&
+		    (equal(*root, "/") || !path[strlen(*root)] || path[strlen(*root)] == '/'))
 			return true;
 	return false;
 }

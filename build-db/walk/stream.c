@@ -17,7 +17,8 @@ bool stream_peek(struct stream *stream)
 	memmove(stream->head, stream->head + stream->head_used, stream->head_size - stream->head_used);
 	stream->head_size -= stream->head_used;
 	stream->head_used = 0;
-	while (stream->head_size < STREAM_HEAD_SIZE && (got = pull(stream, stream->head + stream->head_size, STREAM_HEAD_SIZE - stream->head_size)) > 0)
+	while (stream->head_size < STREAM_HEAD_SIZE &&
+	       (got = pull(stream, stream->head + stream->head_size, STREAM_HEAD_SIZE - stream->head_size)) > 0)
 		stream->head_size += (size_t)got;
 	return got >= 0;
 }

@@ -109,5 +109,6 @@ void assemble_container(struct table chunks[CHUNK_TYPE_COUNT], text *file)
 			put_bytes(file, chunks[type].bytes.items, chunks[type].bytes.count);
 	for (uint64_t start = 0; start < body_size; start += INDEX_BLOCK_SIZE)
 		put_integer(file, INDEX_CHECKSUM_SIZE,
-			    hash_bytes(file->items + start, min_u64(INDEX_BLOCK_SIZE, body_size - start), start >> INDEX_BLOCK_SHIFT));
+			    hash_bytes(file->items + start, min_u64(INDEX_BLOCK_SIZE, body_size - start),
+				       start >> INDEX_BLOCK_SHIFT));
 }

@@ -32,7 +32,8 @@ static const uint32_t *values_before(const struct encoder *encoder, size_t row)
 static void describe_leaf(const struct encoder *encoder, struct bucket bucket, uint64_t head[LEAF_COLUMN_COUNT])
 {
 	head[LEAF_KEY_COUNT] = bucket.end - bucket.first;
-	head[LEAF_KEY_WIDTH] = head[LEAF_KEY_COUNT] ? bit_width(encoder->rows->items[bucket.end - 1].key - bucket.start) : 0;
+	head[LEAF_KEY_WIDTH] =
+		head[LEAF_KEY_COUNT] ? bit_width(encoder->rows->items[bucket.end - 1].key - bucket.start) : 0;
 	for (unsigned i = 0; i < MAP_VALUE_COUNT; i++) {
 		uint32_t base = UINT32_MAX; /* one below the lowest value but 0 */
 		uint32_t highest = 0;
@@ -64,7 +65,8 @@ static uint64_t put_leaf(struct encoder *encoder, struct bucket bucket)
 		for (unsigned i = 0; i < MAP_VALUE_COUNT; i++) {
 			uint32_t value = values_before(encoder, row)[i];
 
-			put_bits(&writer, value ? value - head[LEAF_VALUE_BASE + i] : 0, (unsigned)head[LEAF_VALUE_WIDTH + i]);
+			put_bits(&writer, value ? value - head[LEAF_VALUE_BASE + i] : 0,
+				 (unsigned)head[LEAF_VALUE_WIDTH + i]);
 		}
 	finish_bits(&writer);
 	return slot;
@@ -94,8 +96,8 @@ static uint64_t put_node(struct encoder *encoder, struct bucket keys);
 
 static uint64_t put_bucket(struct encoder *encoder, struct bucket bucket) // NOLINT(misc-no-recursion): keys narrow
 {
-	if (bucket.first == bucket.end ||
-	    (bucket.end - bucket.first < MAP_LEAF_ROWS && encoder->rows->items[bucket.end - 1].key - bucket.start <= UINT32_MAX))
+	if (bucket.first == bucket.end || (bucket.end - bucket.first < MAP_LEAF_ROWS &&
+					   encoder->rows->items[bucket.end - 1].key - bucket.start <= UINT32_MAX))
 		return put_leaf(encoder, bucket);
 	return put_node(encoder, bucket);
 }
@@ -122,13 +124,15 @@ static uint64_t put_node(struct encoder *encoder, struct bucket keys) // NOLINT(
 		if (number) {
 			bucket.start = base + ((number - 1) << shift);
 			bucket.first = bucket.end + (bucket.end < keys.end && rows[bucket.end].key == bucket.start);
-			for (bucket.end = bucket.first; bucket.end < keys.end && (rows[bucket.end].key - base) >> shift < number;)
+			for (bucket.end = bucket.first;
+			     bucket.end < keys.end && (rows[bucket.end].key - base) >> shift < number;)
 				bucket.end++;
 		}
 		/* Buckets inside one long row share a leaf. */
 		if (!number || before.first != bucket.end)
 			slot = put_bucket(encoder, bucket);
-		store_integer((uint8_t *)bytes->items + node + NODE_SIZE + number * MAP_SLOT_SIZE, MAP_SLOT_SIZE, false, slot);
+		store_integer((uint8_t *)bytes->items + node + NODE_SIZE + number * MAP_SLOT_SIZE, MAP_SLOT_SIZE, false,
+			      slot);
 	}
 	return node << 1 | MAP_SLOT_IS_NODE;
 }

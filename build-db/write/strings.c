@@ -57,12 +57,14 @@ static struct tail *find_hosts(const char *const *strings, uint32_t count)
 	const struct tail *host = NULL;
 
 	for (uint32_t i = 0; i < count; i++)
-		tails[i] = (struct tail){ .string = strings[i], .length = (uint32_t)strlen(strings[i]), .number = i + 1 };
+		tails[i] =
+			(struct tail){ .string = strings[i], .length = (uint32_t)strlen(strings[i]), .number = i + 1 };
 	sort_tails(tails, count, 0);
 	for (uint32_t i = count; i--;) {
 		const struct tail *tail = &tails[i];
 
-		if (!host || host->length < tail->length || !equal(host->string + host->length - tail->length, tail->string))
+		if (!host || host->length < tail->length ||
+		    !equal(host->string + host->length - tail->length, tail->string))
 			host = tail;
 		hosts[tail->number] = *host;
 	}

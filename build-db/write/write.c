@@ -29,7 +29,8 @@ static void object_row(const void *context, size_t row, uint64_t *cells)
 	for (unsigned column = 0; column < OBJECT_STRING_COUNT; column++)
 		cells[column] = string_cell(writer, object->strings[column]);
 	cells[OBJECT_KIND] = object->kind;
-	cells[OBJECT_FLAGS] = (object->flags & ~(uint32_t)OBJECT_HAS_LINES) | (object->lines.rows.count ? OBJECT_HAS_LINES : 0);
+	cells[OBJECT_FLAGS] =
+		(object->flags & ~(uint32_t)OBJECT_HAS_LINES) | (object->lines.rows.count ? OBJECT_HAS_LINES : 0);
 	cells[OBJECT_NAME_RANK] = object->name_rank;
 	cells[OBJECT_REVISION] = object->revision;
 }
@@ -126,7 +127,8 @@ static void fact_row(const void *context, size_t row, uint64_t *cells)
 	cells[FACT_TEXT] = string_cell(writer, fact->text);
 }
 
-static void encode_tables(const struct object *object, const uint32_t *base_lines, struct table chunks[CHUNK_TYPE_COUNT])
+static void encode_tables(const struct object *object, const uint32_t *base_lines,
+			  struct table chunks[CHUNK_TYPE_COUNT])
 {
 	CLEANUP(string_table_deinit) struct string_table strings = { 0 };
 	auto_free uint32_t *overlays = must_allocate(object->sections.count, sizeof(uint32_t));

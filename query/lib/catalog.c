@@ -24,8 +24,11 @@ static const char *const statements[] = {
 	/* A package's name stands for its objects, unless an object has that name itself. */
 	[WITH_NAME] = SELECT "name n JOIN object o ON id = object WHERE n.name = ?1 AND "
 			     "is_package = (SELECT min(is_package) FROM name WHERE name = ?1)",
-	[KERNELS_OF_RELEASE] = SELECT "object o WHERE kind = 'kernel' AND release = ?1",
-	[MODULES_OF_RELEASE] = SELECT "object o WHERE kind = 'module' AND release = ?1 AND (?2 IS NULL OR id IN " NAMED("?2") ")",
+	[READ_FROM_PATH] =
+		SELECT "object o WHERE id IN (SELECT object FROM source WHERE path = ?1 AND member = '' AND current)",
+	[KERNELS_OF_RELEASE] = SELECT "object o WHERE kind = 'kernel' AND release IS ?1",
+	[MODULES_OF_RELEASE] =
+		SELECT "object o WHERE kind = 'module' AND release = ?1 AND (?2 IS NULL OR id IN " NAMED("?2") ")",
 	[MODULES_OF_KERNEL] = SELECT "member JOIN object o ON id = module WHERE kernel = ?1",
 	[MODULE_OF_KERNEL] = SELECT "member JOIN object o ON id = module WHERE kernel = ?1 AND module IN " NAMED("?2"),
 	[HOLDING_ADDRESS] = SELECT "object o INDEXED BY object_by_end WHERE high >= ?3 AND low <= ?3",
@@ -56,7 +59,8 @@ static const char *text_at(sqlite3_stmt *row, int column)
 /* An entry's strings share one allocation, which starts with its id. */
 static bool copy_strings(sqlite3_stmt *row, struct catalog_entry *entry)
 {
-	char **fields[TEXT_COLUMN_COUNT] = { &entry->id, &entry->file, &entry->name, &entry->arch, &entry->release, &entry->version };
+	char **fields[TEXT_COLUMN_COUNT] = { &entry->id,   &entry->file,    &entry->name,
+					     &entry->arch, &entry->release, &entry->version };
 	size_t size = 0;
 
 	for (int column = 0; column < TEXT_COLUMN_COUNT; column++)
@@ -75,7 +79,8 @@ static bool append_entry(sqlite3_stmt *row, struct catalog_entries *entries)
 	struct catalog_entry entry = { .flags = (uint32_t)sqlite3_column_int(row, ENTRY_FLAGS),
 				       .hex_name_length = (uint32_t)sqlite3_column_int(row, ENTRY_HEX_NAME_LENGTH),
 				       .low = has_addresses ? FLIP_ADDRESS(sqlite3_column_int64(row, ENTRY_LOW)) : 1,
-				       .high = has_addresses ? FLIP_ADDRESS(sqlite3_column_int64(row, ENTRY_HIGH)) : 0 };
+				       .high = has_addresses ? FLIP_ADDRESS(sqlite3_column_int64(row, ENTRY_HIGH))
+							     : 0 };
 
 	while (entry.kind + 1 < KIND_COUNT && !equal(object_kind_name(entry.kind), text_at(row, ENTRY_KIND)))
 		entry.kind++;
@@ -133,7 +138,8 @@ bool catalog_search(const struct symq_database *database, enum catalog_search se
 	while ((status = sqlite3_step(statement)) == SQLITE_ROW && append_entry(statement, entries))
 		continue;
 
-	bool done = status == SQLITE_DONE || (status == SQLITE_ROW ? fail_errno("%s", database->folder) : catalog_failed(database));
+	bool done = status == SQLITE_DONE ||
+		    (status == SQLITE_ROW ? fail_errno("%s", database->folder) : catalog_failed(database));
 
 	sqlite3_finalize(statement);
 	order_entries(entries);
@@ -183,7 +189,8 @@ bool catalog_find_modules(const struct symq_database *database, const char *kern
 	if (by_id.count)
 		object = by_id.items->name;
 	/* Modules may be indexed without their vmlinux. */
-	if (!kernels.count && !catalog_search(database, MODULES_OF_RELEASE, (struct catalog_key){ kernel, object, 0 }, entries))
+	if (!kernels.count &&
+	    !catalog_search(database, MODULES_OF_RELEASE, (struct catalog_key){ kernel, object, 0 }, entries))
 		return false;
 	for (size_t i = 0; i < kernels.count; i++)
 		if (!catalog_search(database, object ? MODULE_OF_KERNEL : MODULES_OF_KERNEL,

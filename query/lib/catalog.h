@@ -32,14 +32,15 @@ void catalog_entries_free(struct catalog_entries *entries);
 #define auto_entries CLEANUP(catalog_entries_free)
 
 enum catalog_search {
-	WITH_ID_PREFIX,      /* text */
-	WITH_NAME,           /* text */
-	KERNELS_OF_RELEASE,  /* text */
-	MODULES_OF_RELEASE,  /* text, and optionally name */
-	MODULES_OF_KERNEL,   /* text is its id */
-	MODULE_OF_KERNEL,    /* likewise, and name */
-	HOLDING_ADDRESS,     /* number */
-	WITH_HEX_NAME,       /* number is the name's length */
+	WITH_ID_PREFIX,     /* text */
+	WITH_NAME,          /* text */
+	READ_FROM_PATH,     /* text */
+	KERNELS_OF_RELEASE, /* text, or NULL for those without one */
+	MODULES_OF_RELEASE, /* text, and optionally name */
+	MODULES_OF_KERNEL,  /* text is its id */
+	MODULE_OF_KERNEL,   /* likewise, and name */
+	HOLDING_ADDRESS,    /* number */
+	WITH_HEX_NAME,      /* number is the name's length */
 	ALL_KERNELS,
 	ALL_LINKED,
 	ALL_OBJECTS,

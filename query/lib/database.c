@@ -15,7 +15,8 @@ char *default_database_folder(bool for_reading)
 
 	snprintf(own, sizeof(own), *data ? "%s/symq" : "%s/.local/share/symq", *data ? data : or_empty(getenv("HOME")));
 	if (!*chosen)
-		chosen = for_reading && access(own, F_OK) != 0 && access(SYSTEM_DATABASE, F_OK) == 0 ? SYSTEM_DATABASE : own;
+		chosen = for_reading && access(own, F_OK) != 0 && access(SYSTEM_DATABASE, F_OK) == 0 ? SYSTEM_DATABASE
+												     : own;
 
 	char *folder = strdup(chosen);
 
@@ -50,7 +51,8 @@ static bool report_unopened(const struct symq_database *database, const char *pa
 	snprintf(objects, sizeof(objects), "%s/" OBJECTS_FOLDER, database->folder);
 	if (access(objects, F_OK) == 0)
 		return fail("%s is missing; `symdb rebuild` makes a new catalog from the index files", path);
-	return fail("no database in %s yet; `symdb add PATH...` creates one, and --db or SYMQ_DB names another", database->folder);
+	return fail("no database in %s yet; `symdb add PATH...` creates one, and --db or SYMQ_DB names another",
+		    database->folder);
 }
 
 static bool open_catalog(struct symq_database *database)
@@ -60,20 +62,25 @@ static bool open_catalog(struct symq_database *database)
 	int version;
 
 	/* "./" keeps a folder named "file:..." from being read as a URI. */
-	snprintf(path, sizeof(path), "%s%s/" CATALOG_FILE, starts_with(database->folder, "file:") ? "./" : "", database->folder);
+	snprintf(path, sizeof(path), "%s%s/" CATALOG_FILE, starts_with(database->folder, "file:") ? "./" : "",
+		 database->folder);
 	/* A published catalog never changes, so no locks are taken, and no writer can make a reader wait. */
-	if (sqlite3_open_v2(path, &database->catalog, SQLITE_OPEN_READONLY | SQLITE_OPEN_FULLMUTEX, "unix-none") != SQLITE_OK)
+	if (sqlite3_open_v2(path, &database->catalog, SQLITE_OPEN_READONLY | SQLITE_OPEN_FULLMUTEX, "unix-none") !=
+	    SQLITE_OK)
 		return report_unopened(database, path);
 	sqlite3_db_config(database->catalog, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
 	sqlite3_db_config(database->catalog, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
 	if (sqlite3_exec(database->catalog, "BEGIN", NULL, NULL, NULL) != SQLITE_OK)
 		return catalog_failed(database);
-	if (!read_pragma(database, "PRAGMA application_id", &application) || !read_pragma(database, "PRAGMA user_version", &version))
+	if (!read_pragma(database, "PRAGMA application_id", &application) ||
+	    !read_pragma(database, "PRAGMA user_version", &version))
 		return false;
 	if (application != CATALOG_APPLICATION_ID || version < 1)
-		return fail("%s: damaged, or not a symq catalog; `symdb rebuild` makes a new one from the index files", path);
+		return fail("%s: damaged, or not a symq catalog; `symdb rebuild` makes a new one from the index files",
+			    path);
 	if (version > CATALOG_VERSION)
-		return fail("%s: catalog format %d is newer than this program's %d; upgrade symq", path, version, CATALOG_VERSION);
+		return fail("%s: catalog format %d is newer than this program's %d; upgrade symq", path, version,
+			    CATALOG_VERSION);
 	return true;
 }
 
@@ -121,11 +128,15 @@ struct symq_index *catalog_open_index(const struct symq_database *database, cons
 		struct symq_database *latest = symq_database_open(database->folder);
 		auto_entries struct catalog_entries found = { 0 };
 
-		if (latest && catalog_search(latest, WITH_ID_PREFIX, (struct catalog_key){ .text = entry->id }, &found)) {
+		if (latest &&
+		    catalog_search(latest, WITH_ID_PREFIX, (struct catalog_key){ .text = entry->id }, &found)) {
 			if (!found.count)
-				error_set(0, "%s (%s) has just been removed from %s", entry->name, entry->id, database->folder);
+				error_set(0, "%s (%s) has just been removed from %s", entry->name, entry->id,
+					  database->folder);
 			else if (tries == MAX_REOPENINGS)
-				error_set(0, "%s/" OBJECTS_FOLDER "/%s: the index is missing; `symdb add` of its source makes it again",
+				error_set(0,
+					  "%s/" OBJECTS_FOLDER
+					  "/%s: the index is missing; `symdb add` of its source makes it again",
 					  database->folder, found.items->file);
 			else
 				index = open_entry(latest, found.items);
@@ -139,7 +150,8 @@ static bool find_entries(const struct symq_database *database, const char *objec
 			 struct catalog_entries *found)
 {
 	if (!kernel)
-		return object ? catalog_find_objects(database, object, found) : fail("neither an object nor a kernel was named");
+		return object ? catalog_find_objects(database, object, found)
+			      : fail("neither an object nor a kernel was named");
 	if (object && !equal(object, "vmlinux"))
 		return catalog_find_modules(database, kernel, object, found);
 	return catalog_find_kernels(database, kernel, found);

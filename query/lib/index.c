@@ -16,7 +16,8 @@ const char *symq_error(void)
 
 void index_report_damage(const struct symq_index *index, const char *what)
 {
-	error_set(0, "%s: damaged index (%s); `symdb add` of its source repairs it, and `symdb verify` lists all damage",
+	error_set(0,
+		  "%s: damaged index (%s); `symdb add` of its source repairs it, and `symdb verify` lists all damage",
 		  index->path, what);
 }
 
@@ -219,7 +220,8 @@ const char *symq_index_property(const struct symq_index *index, enum symq_proper
 		[SYMQ_ARCH] = OBJECT_ARCH, [SYMQ_RELEASE] = OBJECT_RELEASE, [SYMQ_NOTE] = OBJECT_NOTE,
 	};
 
-	if ((size_t)property >= ARRAY_COUNT(columns) || (property == SYMQ_BUILD_ID && !(index->flags & OBJECT_HAS_BUILD_ID)))
+	if ((size_t)property >= ARRAY_COUNT(columns) ||
+	    (property == SYMQ_BUILD_ID && !(index->flags & OBJECT_HAS_BUILD_ID)))
 		return NULL;
 	return *index->strings[columns[property]] ? index->strings[columns[property]] : NULL;
 }

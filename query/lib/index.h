@@ -70,7 +70,8 @@ static ALWAYS_INLINE const char *index_string(const struct symq_index *index, ui
 {
 	const struct chunk *strings = &index->chunks[CHUNK_STRINGS];
 
-	if (unlikely(string >= strings->size || !(block_state(index, strings->offset + string) & BLOCK_STRINGS_CHECKED)))
+	if (unlikely(string >= strings->size ||
+		     !(block_state(index, strings->offset + string) & BLOCK_STRINGS_CHECKED)))
 		return index_check_string(index, string);
 	return (const char *)index->map + strings->offset + string;
 }
@@ -86,7 +87,8 @@ static ALWAYS_INLINE uint64_t row_offset(const struct chunk *chunk, uint64_t num
 }
 
 /* Rows count from 1. */
-static ALWAYS_INLINE bool index_row(const struct symq_index *index, enum chunk_type type, uint64_t number, struct row *row)
+static ALWAYS_INLINE bool index_row(const struct symq_index *index, enum chunk_type type, uint64_t number,
+				    struct row *row)
 {
 	const struct chunk *chunk = &index->chunks[type];
 

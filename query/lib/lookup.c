@@ -172,7 +172,8 @@ enum symq_status lookup_key(const struct symq_index *index, uint64_t key, struct
 {
 	struct pending pending;
 
-	if (!find_slots(index, key, &pending) || !find_leaves(index, key, &pending) || !read_leaves(index, key, &pending))
+	if (!find_slots(index, key, &pending) || !find_leaves(index, key, &pending) ||
+	    !read_leaves(index, key, &pending))
 		return set_status(location, SYMQ_ERROR);
 	return describe(index, key, &pending.hit, location);
 }
@@ -180,7 +181,8 @@ enum symq_status lookup_key(const struct symq_index *index, uint64_t key, struct
 /* A key that was given to a section without an address of its own is no link address. */
 static ALWAYS_INLINE enum symq_status only_if_at(uint64_t address, struct symq_location *location)
 {
-	if (unlikely(location->address != address || location->flags & SYMQ_NO_ADDRESS) && location->status != SYMQ_ERROR)
+	if (unlikely(location->address != address || location->flags & SYMQ_NO_ADDRESS) &&
+	    location->status != SYMQ_ERROR)
 		return set_status(location, SYMQ_ABSENT);
 	return location->status;
 }
@@ -294,8 +296,18 @@ enum symq_status lookup_from_symbol(const struct symq_index *index, const struct
 		return SYMQ_ERROR;
 	if (offset || !(symbol->flags & SYMBOL_OUTSIDE) || location->status == SYMQ_FOUND)
 		return location->status;
-	set_status(location, SYMQ_FOUND);
-	if (!describe_symbol(index, symbol->key, symbol->number, location) || !describe_section(index, symbol->key, location))
+	return lookup_as_symbol(index, symbol, location);
+}
+
+enum symq_status lookup_as_symbol(const struct symq_index *index, const struct symbol_info *symbol,
+				  struct symq_location *location)
+{
+	if (symbol->flags & SYMBOL_OUTSIDE)
+		set_status(location, SYMQ_FOUND);
+	else if (lookup_key(index, symbol->key, location) == SYMQ_ERROR)
+		return SYMQ_ERROR;
+	if (!describe_symbol(index, symbol->key, symbol->number, location) ||
+	    !describe_section(index, symbol->key, location))
 		return set_status(location, SYMQ_ERROR);
 	return SYMQ_FOUND;
 }
@@ -308,7 +320,8 @@ static const char *outermost_name(const char *name, bool unmangled, const char *
 	return name;
 }
 
-enum symq_status symq_next_frame(const struct symq_index *index, struct symq_location *location, struct symq_frame *frame)
+enum symq_status symq_next_frame(const struct symq_index *index, struct symq_location *location,
+				 struct symq_frame *frame)
 {
 	uint32_t *cursor = location->internal;
 	struct row scope;

@@ -5,8 +5,8 @@
 
 /* What symq_location.internal holds. */
 enum location_field {
-	AT_SECTION,  /* row numbers; 0 for none */
-	AT_SYMBOL,   /* in a gap, the symbol before it */
+	AT_SECTION, /* row numbers; 0 for none */
+	AT_SYMBOL,  /* in a gap, the symbol before it */
 	AT_REGION,
 	AT_KALLSYMS, /* the symbol that the kernel would print */
 	AT_SCOPE,    /* of the next frame */
@@ -49,6 +49,10 @@ enum symq_status next_section_named(const struct symq_index *index, const char *
 enum symq_status lookup_from_symbol(const struct symq_index *index, const struct symbol_info *symbol, uint64_t offset,
 				    struct symq_location *location);
 
+/* A symbol's start under its own name, even where an address there would give another. */
+enum symq_status lookup_as_symbol(const struct symq_index *index, const struct symbol_info *symbol,
+				  struct symq_location *location);
+
 struct name_search {
 	const char *name, *version;
 	size_t name_length;
@@ -59,4 +63,5 @@ struct name_search {
 
 /* Steps through the symbols of a name, in address order and once for each address. */
 bool name_search_begin(const struct symq_index *index, const char *name, struct name_search *search);
-enum symq_status name_search_next(const struct symq_index *index, struct name_search *search, struct symbol_info *symbol);
+enum symq_status name_search_next(const struct symq_index *index, struct name_search *search,
+				  struct symbol_info *symbol);

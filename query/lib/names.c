@@ -46,15 +46,17 @@ static enum symq_status match_symbol(const struct symq_index *index, const struc
 	if (!search->version)
 		return SYMQ_FOUND;
 
-	const char *version =
-		index_row(index, CHUNK_SYMBOLS, symbol->number, &row) ? index_string(index, cell(row, SYMBOL_VERSION)) : NULL;
+	const char *version = index_row(index, CHUNK_SYMBOLS, symbol->number, &row)
+				      ? index_string(index, cell(row, SYMBOL_VERSION))
+				      : NULL;
 
 	if (!version)
 		return SYMQ_ERROR;
 	return equal(version, search->version) ? SYMQ_FOUND : SYMQ_ABSENT;
 }
 
-enum symq_status name_search_next(const struct symq_index *index, struct name_search *search, struct symbol_info *symbol)
+enum symq_status name_search_next(const struct symq_index *index, struct name_search *search,
+				  struct symbol_info *symbol)
 {
 	while (search->next < search->end) {
 		struct row entry;

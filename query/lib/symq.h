@@ -30,7 +30,7 @@ struct symq_database;
 struct symq_index;
 
 enum symq_status {
-	SYMQ_ERROR = -1,   /* symq_error() says what went wrong */
+	SYMQ_ERROR = -1, /* symq_error() says what went wrong */
 	SYMQ_FOUND = 0,
 	SYMQ_ABSENT = 1,   /* nothing has that address or name */
 	SYMQ_GAP = 2,      /* inside a section, but in no symbol */

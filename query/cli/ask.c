@@ -1,0 +1,182 @@
+#include "query/cli/ask.h"
+
+#include "common/line_reader.h"
+#include "query/resolve/names.h"
+
+/* Working out why a query missed is slow, and a long batch would bury the terminal. */
+#define MAX_EXPLAINED_MISSES 50
+#define SHOWN_QUERY_LENGTH 200
+
+struct session {
+	struct resolver *resolver;
+	struct output *output;
+	bool is_return;
+	struct answers answers;
+	text query, parts; /* as typed, and cut up */
+	unsigned note_count;
+	enum exit_status status;
+};
+
+static void worsen(struct session *session, enum exit_status status)
+{
+	session->status = (enum exit_status)max_u64(session->status, status);
+}
+
+/* What has been answered goes out first, so that the message stands by its query. */
+static void tell(struct session *session, const char *query, const char *message)
+{
+	text_flush(&session->output->buffer);
+	say("%.*s: %s", SHOWN_QUERY_LENGTH, query, message);
+}
+
+static void put_no_answer(struct session *session, const char *query, const char *verdict)
+{
+	put_printable(&session->output->buffer, query);
+	put(&session->output->buffer, verdict);
+}
+
+static void report_error(struct session *session, const char *query, enum exit_status status)
+{
+	if (session->output->json)
+		close_json_line_with_error(session->output, error_message());
+	else
+		put_no_answer(session, query, "  error\n");
+	tell(session, query, error_message());
+	worsen(session, status);
+}
+
+static bool put_answers(struct session *session, const char *query)
+{
+	struct text_style style = {
+		.margin = "", .with_place = true, .with_frames = true, .with_reading = session->resolver->space.explain
+	};
+
+	if (session->output->json)
+		return close_json_line(session->output, &session->answers);
+	if (!session->answers.list.count)
+		put_no_answer(session, query, "  not found\n");
+	return put_text_answers(session->output, &session->answers, style);
+}
+
+static void answer(struct session *session, const char *typed, const struct query *query)
+{
+	struct answers *answers = &session->answers;
+
+	answers_clear(answers);
+	if (!resolve(session->resolver, query, answers)) {
+		report_error(session, typed, EXIT_TROUBLE);
+		return;
+	}
+	if (!any_found(answers)) {
+		worsen(session, EXIT_SOME_MISSING);
+		if (session->note_count < MAX_EXPLAINED_MISSES && !answers->note) {
+			explain_miss(session->resolver, query, answers);
+			session->note_count += !answers->note;
+		}
+	}
+	if (!put_answers(session, typed))
+		report_error(session, typed, EXIT_TROUBLE);
+	else if (answers->note && session->note_count++ < MAX_EXPLAINED_MISSES)
+		tell(session, typed, answers->note);
+	vector_each (each, &answers->list)
+		target_release(&session->resolver->targets, each->target);
+}
+
+static void ask(struct session *session, struct line line)
+{
+	struct query query;
+
+	session->query.count = session->parts.count = 0;
+	put_bytes(&session->query, line.bytes, line.overlong ? SHOWN_QUERY_LENGTH : line.length);
+	line = line_trimmed(line);
+	put_bytes(&session->parts, line.bytes, line.length);
+
+	const char *typed = text_string(&session->query);
+
+	if (session->output->json)
+		open_json_line(session->output, typed);
+	if (line.overlong)
+		error_set(0, "longer than the limit of %u bytes", MAX_QUERY_LENGTH);
+	else if (strlen(text_string(&session->parts)) != line.length)
+		error_set(0, "it holds a NUL byte: queries are ASCII or UTF-8 text");
+	else if (parse_query(session->parts.items, &query)) {
+		query.is_return = session->is_return;
+		answer(session, typed, &query);
+		flush_if_full(session->output);
+		return;
+	}
+	report_error(session, typed, EXIT_SOME_MISSING);
+}
+
+static int finish(struct session *session)
+{
+	text_flush(&session->output->buffer);
+	answers_deinit(&session->answers);
+	text_free(&session->query);
+	text_free(&session->parts);
+	return (int)session->status;
+}
+
+int ask_arguments(struct resolver *resolver, struct output *output, bool is_return, char *const *queries, size_t count)
+{
+	struct session session = { .resolver = resolver, .output = output, .is_return = is_return };
+
+	for (size_t i = 0; i < count; i++)
+		ask(&session, (struct line){ .bytes = queries[i], .length = strlen(queries[i]) });
+	return finish(&session);
+}
+
+int ask_stdin(struct resolver *resolver, struct output *output, bool is_return)
+{
+	struct session session = { .resolver = resolver, .output = output, .is_return = is_return };
+	CLEANUP(line_reader_deinit) struct line_reader reader;
+	struct line line;
+
+	line_reader_init(&reader, STDIN_FILENO, MAX_QUERY_LENGTH);
+	flush_before_waiting(&reader, &output->buffer);
+	while (line_reader_next(&reader, &line)) {
+		line = line.overlong ? line : line_trimmed(line);
+		if (line.length && !line.continued)
+			ask(&session, line);
+	}
+	if (reader.error) {
+		tell(&session, "stdin", strerror(reader.error));
+		worsen(&session, EXIT_TROUBLE);
+	}
+	return finish(&session);
+}
+
+static bool put_matches(struct session *session)
+{
+	struct text_style style = { .margin = "", .with_place = true };
+
+	if (session->output->json)
+		return close_json_line(session->output, &session->answers);
+	vector_each (match, &session->answers.list) {
+		struct answer own = *match;
+
+		/* Under the name that matched, not the one that the kernel would print there. */
+		own.location.internal[AT_KALLSYMS] = 0;
+		if (!put_text_answer(session->output, &own, &style))
+			return false;
+		flush_if_full(session->output);
+	}
+	return true;
+}
+
+int ask_glob(struct resolver *resolver, struct output *output, const char *glob)
+{
+	struct session session = { .resolver = resolver, .output = output };
+	const target_list *all = scope_all(resolver_scope(resolver));
+
+	if (output->json)
+		open_json_line(output, glob);
+	if (!all || !answer_glob(&resolver->targets, all, glob, &session.answers) || !put_matches(&session)) {
+		report_error(&session, glob, EXIT_TROUBLE);
+	} else if (!session.answers.list.count) {
+		tell(&session, glob,
+		     "no symbol in scope matches; a glob must match the whole name, so try it between stars");
+		worsen(&session, EXIT_SOME_MISSING);
+	}
+	return finish(&session);
+}

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "common/util.h"
+
+/* The plain form of a C++ or Rust name, valid until the next call; NULL if it has none. */
+const char *demangle(const char *name);
+
+static inline const char *shown_name(const char *name, bool is_demangled)
+{
+	return is_demangled && name[0] == '_' ? demangle(name) ?: name : name;
+}

@@ -1,0 +1,138 @@
+#include "query/output/details.h"
+
+bool read_frames(const struct answer *answer, struct frames *frames)
+{
+	struct symq_location cursor = answer->location;
+	enum symq_status status = SYMQ_ABSENT;
+	struct symq_frame frame;
+
+	for (frames->count = 0; !answer->mismatch && cursor.internal[AT_SCOPE] &&
+				(status = symq_next_frame(answer->target->index, &cursor, &frame)) == SYMQ_FOUND;)
+		frames->list[frames->count++] = frame;
+	return status != SYMQ_ERROR;
+}
+
+const char *why_no_frames(const struct answer *answer)
+{
+	const struct symq_index *index = answer->target->index;
+	struct section_info section;
+
+	if (answer->location.status == SYMQ_GAP)
+		return "no symbol covers this address";
+	if (index_section(index, answer->location.internal[AT_SECTION], &section) &&
+	    !(section.flags & SECTION_EXECUTABLE))
+		return "data has no line information";
+	if (*index->strings[OBJECT_NOTE])
+		return index->strings[OBJECT_NOTE];
+	return index->flags & OBJECT_HAS_LINES
+		       ? "the debug information has no line for this address"
+		       : "no debug information is indexed; `symdb add` its debug file or package";
+}
+
+static bool key_of(const struct answer *answer, struct section_info *section, uint64_t *key)
+{
+	if (!index_section(answer->target->index, answer->location.internal[AT_SECTION], section))
+		return false;
+	*key = section->key + answer->location.section_offset + answer->is_return;
+	return true;
+}
+
+bool read_gap(const struct answer *answer, struct gap_details *gap)
+{
+	const struct symq_index *index = answer->target->index;
+	const uint32_t *at = answer->location.internal;
+	struct section_info section;
+	struct symbol_info symbol;
+	struct row region;
+	uint64_t key;
+
+	*gap = (struct gap_details){ 0 };
+	if (!key_of(answer, &section, &key) || (at[AT_SYMBOL] && !index_symbol(index, at[AT_SYMBOL], &symbol)))
+		return false;
+	if (at[AT_SYMBOL]) {
+		gap->after = symbol.name;
+		gap->distance = key - symbol.key - symbol.size;
+	}
+	if (!at[AT_REGION])
+		return true;
+	if (!index_row(index, CHUNK_REGIONS, at[AT_REGION], &region) ||
+	    (cell(region, REGION_OWNER) && !index_symbol(index, (uint32_t)cell(region, REGION_OWNER), &symbol)))
+		return false;
+	gap->owner = cell(region, REGION_OWNER) ? symbol.name : NULL;
+	gap->region = (enum region_kind)cell(region, REGION_KIND);
+	gap->region_offset = cell(region, REGION_KEY) - section.key;
+	return true;
+}
+
+bool read_kernel_form(const struct answer *answer, struct kernel_form *form)
+{
+	const struct symq_index *index = answer->target->index;
+	const struct symq_location *location = &answer->location;
+	struct section_info section;
+	struct symbol_info symbol;
+	uint64_t key;
+
+	*form = (struct kernel_form){ .module.start = "" };
+	if (!location->internal[AT_KALLSYMS])
+		return true;
+	if (!key_of(answer, &section, &key) || !index_symbol(index, location->internal[AT_KALLSYMS], &symbol))
+		return false;
+	form->name = symbol.name;
+	form->offset = key - symbol.key;
+	form->size = symbol.kernel_size;
+	if (index->kind == KIND_MODULE)
+		form->module = (struct span){ index->strings[OBJECT_NAME], strlen(index->strings[OBJECT_NAME]) };
+	else if (index->flags & OBJECT_NAMES_ONLY && *section.name == '[')
+		form->module = (struct span){ section.name + 1, strcspn(section.name + 1, "]") };
+	return true;
+}
+
+bool next_alias(const struct answer *answer, struct alias_search *search, const char **name)
+{
+	const struct symq_index *index = answer->target->index;
+	bool is_first = !search->next;
+	struct symbol_info symbol;
+
+	/* A search by glob may have led to an alias, which is in the middle of its group. */
+	for (search->next = search->next ?: answer->location.internal[AT_SYMBOL]; is_first; search->next--) {
+		if (!index_symbol(index, search->next, &symbol))
+			return false;
+		if (!(symbol.flags & SYMBOL_ALIAS))
+			break;
+	}
+	for (*name = NULL; !*name && search->next <= index_row_count(index, CHUNK_SYMBOLS); is_first = false) {
+		if (!index_symbol(index, search->next, &symbol))
+			return false;
+		if (!is_first && !(symbol.flags & SYMBOL_ALIAS))
+			break;
+		search->next++;
+		/* Versions of a symbol share its name. */
+		if (symbol.name != answer->location.symbol && symbol.name != search->latest)
+			*name = search->latest = symbol.name;
+	}
+	return true;
+}
+
+static const char *below(const char *path, const char *folder)
+{
+	size_t length = strlen(folder);
+
+	return length && strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
+}
+
+const char *short_path(const struct symq_index *index, const char *path)
+{
+	if (!index_is_kernel_code(index))
+		return path;
+
+	const char *in_source = below(path, index->strings[OBJECT_SOURCE_FOLDER]);
+	const char *in_build = below(path, index->strings[OBJECT_BUILD_FOLDER]);
+	const char *rest = in_source > in_build ? in_source : in_build;
+
+	/* Assembly files escape the compiler's path mapping. */
+	if (!rest || *rest == '/')
+		rest = strstr(path, "/arch/") ? strstr(path, "/arch/") + 1 : path;
+	while (starts_with(rest, "./"))
+		rest += 2;
+	return rest;
+}

@@ -1,0 +1,44 @@
+/* Answers as text and as JSON. Where a function returns false an index is damaged, and its output is to be dropped. */
+#pragma once
+
+#include "query/output/details.h"
+
+enum exit_status {
+	EXIT_ALL_FOUND,
+	EXIT_SOME_MISSING,
+	EXIT_TROUBLE
+};
+
+struct output {
+	text buffer;
+	bool json, demangle, colour;
+	const char *source_tree; /* may be NULL */
+};
+
+#define OUTPUT_FLUSH_SIZE (64U << 10)
+#define MAX_TEXT_ANSWERS 20
+
+static inline void flush_if_full(struct output *output)
+{
+	if (output->buffer.count >= OUTPUT_FLUSH_SIZE)
+		text_flush(&output->buffer);
+}
+
+/* How much to say of an answer in text. */
+struct text_style {
+	const char *margin; /* before every line */
+	bool with_place;    /* the first line, which a log's own line may make needless */
+	bool with_frames;
+	bool with_reading;
+	bool with_build;    /* tells objects of one name apart */
+	const char *remark; /* after the last frame; may be NULL */
+};
+
+bool put_text_answer(struct output *output, const struct answer *answer, const struct text_style *style);
+/* The first few, and how to narrow them. */
+bool put_text_answers(struct output *output, const struct answers *answers, struct text_style style);
+
+/* A JSON line is opened, given any fields of the caller's, and closed with its answers or an error. */
+void open_json_line(struct output *output, const char *query);
+bool close_json_line(struct output *output, const struct answers *answers);
+void close_json_line_with_error(struct output *output, const char *error);

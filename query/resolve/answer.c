@@ -1,0 +1,49 @@
+#include "query/resolve/answer.h"
+
+#include <stdarg.h>
+
+void answers_clear(struct answers *answers)
+{
+	answers->list.count = 0;
+	free(answers->note);
+	answers->note = NULL;
+}
+
+void answers_deinit(struct answers *answers)
+{
+	answers_clear(answers);
+	vector_free(&answers->list);
+}
+
+void answers_note(struct answers *answers, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	if (!answers->note && vasprintf(&answers->note, format, arguments) < 0)
+		out_of_memory();
+	va_end(arguments);
+}
+
+void answers_add_mismatch(struct answers *answers, struct target *target, const char *reason)
+{
+	vector_push(&answers->list,
+		    (struct answer){ .target = target, .location.status = SYMQ_ABSENT, .mismatch = reason });
+}
+
+void drop_needless_mismatches(struct answers *answers)
+{
+	size_t kept = 0;
+
+	vector_each (answer, &answers->list)
+		if (!answer->mismatch)
+			answers->list.items[kept++] = *answer;
+	answers->list.count = kept ?: answers->list.count;
+}
+
+const char *reading_name(enum reading reading)
+{
+	static const char *const names[READING_COUNT] = { "link", "file-offset", "file-offset-twice", "runtime" };
+
+	return names[reading];
+}

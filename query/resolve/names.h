@@ -1,0 +1,13 @@
+/* Answers to names. Each function appends, and returns false only on an error. */
+#pragma once
+
+#include "query/resolve/answer.h"
+#include "query/resolve/query.h"
+
+/* A symbol or a section, with the query's offset and size checked against it. */
+bool answer_name(struct targets *targets, const target_list *candidates, const struct query *query,
+		 struct answers *answers);
+/* The symbols whose raw or demangled name matches. */
+bool answer_glob(struct targets *targets, const target_list *candidates, const char *glob, struct answers *answers);
+/* The symbol of that name, if the index has exactly one: SYMQ_FOUND, SYMQ_ABSENT, SYMQ_AMBIGUOUS or SYMQ_ERROR. */
+enum symq_status only_symbol_named(const struct symq_index *index, const char *name, struct symbol_info *symbol);

@@ -1,0 +1,44 @@
+/* The objects that a query may be about. Lists are fetched from the catalog when first needed, and kept. */
+#pragma once
+
+#include "query/resolve/targets.h"
+
+#define MAX_ADDRESS_DIGITS 16
+
+struct lazy_list {
+	target_list targets;
+	bool is_known;
+};
+
+struct named_list {
+	char *name;
+	target_list targets;
+};
+
+struct scope {
+	struct targets *targets;
+	bool is_everything;
+	target_list chosen; /* the objects of -e, or the kernels of -k */
+	bool with_modules;  /* of the chosen kernels */
+	char *release;      /* whose modules are in scope where no vmlinux is indexed; may be NULL */
+	struct lazy_list all, linked, hex_named[MAX_ADDRESS_DIGITS + 2];
+	VECTOR(struct named_list) modules;
+	target_list holding;
+	bool has_searched_address;
+};
+
+/* `object` and `kernel` are the arguments of -e and -k, or NULL. */
+bool scope_init(struct scope *scope, struct targets *targets, const char *object, const char *kernel);
+/* Some kernels and their modules; with no kernel, the modules of `release`. */
+void scope_init_kernels(struct scope *scope, struct targets *targets, const target_list *kernels, const char *release);
+void scope_deinit(struct scope *scope);
+
+/* Each gives a list that stays the scope's, or NULL on an error. */
+const target_list *scope_all(struct scope *scope);
+const target_list *scope_linked(struct scope *scope);
+/* The linked objects that may hold the address; valid until the next call. */
+const target_list *scope_holding(struct scope *scope, uint64_t address);
+/* What `[name]` stands for. */
+const target_list *scope_module(struct scope *scope, const char *name);
+/* The objects that may have a symbol which reads as a hex number of this length. */
+const target_list *scope_hex_named(struct scope *scope, size_t length);

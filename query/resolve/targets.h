@@ -1,0 +1,68 @@
+/* The objects that a run of symq has come to know, each opened when first needed. */
+#pragma once
+
+#include "common/memory.h"
+#include "query/lib/catalog.h"
+#include "query/lib/lookup.h"
+
+struct target {
+	struct catalog_entry entry;
+	struct symq_index *index; /* NULL until opened */
+	bool is_cached;           /* from the cache of loose files, not from the database */
+	char *label;              /* for text output, made on first use */
+};
+typedef VECTOR(struct target *) target_list;
+
+static inline void target_list_free(target_list *list)
+{
+	vector_free(list);
+}
+#define auto_targets CLEANUP(target_list_free)
+
+struct targets {
+	const char *folder; /* NULL for the default */
+	struct symq_database *database;
+	void *by_id; /* a tsearch() tree */
+	target_list all;
+	size_t open_count;
+};
+
+void targets_deinit(struct targets *targets);
+/* NULL on an error, as when there is none. */
+struct symq_database *targets_database(struct targets *targets);
+/* Appends the targets for these entries, which it empties. */
+void targets_adopt(struct targets *targets, struct catalog_entries *entries, target_list *list);
+bool targets_search(struct targets *targets, enum catalog_search search, struct catalog_key key, target_list *list);
+/* Takes the index over. */
+struct target *targets_adopt_index(struct targets *targets, struct symq_index *index);
+
+const struct symq_index *open_target(struct targets *targets, struct target *target);
+
+/* NULL on an error. */
+static inline const struct symq_index *target_index(struct targets *targets, struct target *target)
+{
+	return target->index ?: open_target(targets, target);
+}
+
+/* A process may have only so many mappings. Closes the index if many are open; no answer may still refer to it. */
+void target_release(struct targets *targets, struct target *target);
+
+static inline bool is_names_only(const struct target *target)
+{
+	return target->entry.flags & OBJECT_NAMES_ONLY;
+}
+
+static inline bool target_spans(const struct target *target, uint64_t address)
+{
+	return target->entry.low <= address && address <= target->entry.high;
+}
+
+/* Arithmetic on a 32-bit object's addresses wraps at 32 bits. */
+static inline uint64_t wrap_address(const struct target *target, uint64_t address)
+{
+	return target->entry.flags & OBJECT_IS_64_BIT ? address : (uint32_t)address;
+}
+
+bool list_has(const target_list *list, const struct target *target);
+/* Of kernels that are equally likely, one with lines is worth more than a list of its names. */
+void prefer_full_kernels(target_list *kernels);
