@@ -1,0 +1,34 @@
+# make fuzz: each libFuzzer target in turn, for FUZZ_SECONDS. FUZZ_TARGETS=elf picks one.
+# make fuzz-short: the kept inputs, then a fixed number of seeded runs.
+# make test-tsan: the threaded paths under ThreadSanitizer.
+
+CLANG ?= clang
+FUZZ_SECONDS ?= 600
+FUZZ_TARGETS ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
+FUZZ_CFLAGS := -O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+FUZZ_BUILD := $(BUILD)/fuzz
+TSAN_BUILD := $(BUILD)/tsan
+
+.PHONY: fuzz fuzz-short fuzzers test-tsan
+fuzz: fuzzers $(FUZZ_BUILD)/seeds
+	tests/fuzz/run $(FUZZ_BUILD) $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+fuzz-short: fuzzers $(FUZZ_BUILD)/seeds
+	tests/fuzz/run $(FUZZ_BUILD) short $(FUZZ_TARGETS)
+
+fuzzers:
+	$(MAKE) BUILD=$(FUZZ_BUILD) CC=$(CLANG) CFLAGS='$(FUZZ_CFLAGS)' $(FUZZ_TARGETS:%=$(FUZZ_BUILD)/bin/%_fuzz)
+
+$(FUZZ_BUILD)/seeds: tests/fuzz/make-seeds $(BUILD)/bin/symdb $(wildcard fixtures/rules/* tests/fuzz/seeds/*/*)
+	SYMQ_BUILD=$(abspath $(BUILD)) tests/fuzz/make-seeds $(FUZZ_BUILD)
+
+# An archive, so that a target holds, and counts as its coverage, only what it can reach.
+$(BUILD)/obj/everything.a: $(call objects,$(filter-out %/main.c query/dropin/% %_fuzz.c,\
+		$(WRITER_SOURCES) $(READER_SOURCES) $(SHARED_SOURCES) $(wildcard tests/fuzz/*.c)))
+	rm -f $@
+	$(AR) qcs $@ $^
+
+.PRECIOUS: $(BUILD)/obj/%.o
+$(BUILD)/bin/%_fuzz: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(BUILD)/obj/everything.a
+	@mkdir -p $(@D)
+	$(LINK) -fsanitize=fuzzer $^ $(WRITER_LIBS) $(READER_LIBS) $(LDLIBS) -o $@
