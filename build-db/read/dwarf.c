@@ -53,10 +53,10 @@ static bool list_units(struct dwarf_reader *reader)
 	for (Dwarf_Off offset = 0, next;
 	     (status = dwarf_nextcu(handles.own.dwarf, offset, &next, &header_size, NULL, NULL, NULL)) == 0;
 	     offset = next) {
-		if (next <= offset)
+		if (next < offset + header_size || next > reader->debug.sections[DEBUG_INFO].size)
 			return fail("a compilation unit's length is damaged");
 		vector_push(&reader->units,
-			    (struct unit){ .offset = offset + header_size, .libdw_bytes = next - offset });
+			    (struct unit){ .offset = offset + header_size, .size = next - offset - header_size });
 	}
 	return status > 0 || fail("%s", dwarf_errmsg(-1));
 }
@@ -79,7 +79,7 @@ static void *read_units(void *context)
 			held = 0;
 		}
 		read_unit(&reader->context, handles.own.dwarf, unit);
-		held += unit->libdw_bytes;
+		held += unit->size + unit->libdw_bytes;
 	}
 	return NULL;
 }
@@ -90,11 +90,15 @@ static void find_code(const struct object *object, struct dwarf_context *context
 		if (section->flags & SECTION_EXECUTABLE && !(section->flags & SECTION_OVERLAY))
 			vector_push(&context->code, (struct interval){ section->key, section_end(section), 1 });
 	flatten_intervals(&context->code);
-	vector_each (symbol, &object->symbols)
+	vector_each (symbol, &object->symbols) {
 		if (!symbol->key && symbol->flags & SYMBOL_FUNCTION) {
 			context->zero_is_code = true;
 			context->zero_size = max_u64(context->zero_size, symbol->size);
 		}
+		if (starts_with(symbol->name, "_ZT") && symbol->flags & SYMBOL_FUNCTION)
+			vector_push(&context->thunks, (struct interval){ symbol->key, symbol->key + symbol->size, 1 });
+	}
+	flatten_intervals(&context->thunks);
 }
 
 /* Which unit describes which keys. Where several claim one, as for an inline C++ function, the first has it. */
@@ -217,6 +221,7 @@ void read_lines(struct source *source)
 		unit_deinit(unit);
 	vector_free(&reader.units);
 	vector_free(&reader.context.code);
+	vector_free(&reader.context.thunks);
 	record_set_deinit(&reader.context.functions);
 	debug_sections_deinit(&reader.debug);
 	debug_sections_deinit(&reader.shared);

@@ -127,6 +127,22 @@ static bool read_line_table(struct unit_reader *reader, Dwarf_Die *die)
 	return true;
 }
 
+static bool has_unclaimed_lines(const struct unit_reader *reader)
+{
+	const interval_list *calls = &reader->tree.ranges;
+	size_t next = 0;
+
+	vector_each (line, &reader->lines) {
+		while (next < calls->count && calls->items[next].end <= line->address)
+			next++;
+		if (line->file != NO_FILE && (next == calls->count || line->address < calls->items[next].start) &&
+		    interval_at(&reader->tree.extent, line->address) &&
+		    !interval_at(&reader->context->thunks, line->address))
+			return true;
+	}
+	return false;
+}
+
 static void join_range(struct unit_reader *reader, const struct interval *range)
 {
 	static const struct line_row no_line = { .file = NO_FILE };
@@ -180,7 +196,10 @@ static bool read_rows(struct unit_reader *reader, Dwarf *dwarf)
 		return fail("%s", dwarf_errmsg(-1));
 	if (dwarf_tag(&die) == DW_TAG_partial_unit || dwarf_tag(&die) == DW_TAG_type_unit)
 		return true;
-	if (!find_tree_root(reader->unit, &die, &root) || !read_call_tree(reader->context, &die, &root, &reader->tree))
+	if (!find_tree_root(reader->unit, &die, &root))
+		return false;
+	reader->tree.unit_end = root.addr == die.addr ? (const uint8_t *)die.addr + reader->unit->size : NULL;
+	if (!read_call_tree(&die, &root, &reader->tree))
 		return false;
 	if (!reader->tree.extent.count)
 		return true;
@@ -191,7 +210,7 @@ static bool read_rows(struct unit_reader *reader, Dwarf *dwarf)
 	reader->unit->folder =
 		folder && *folder ? string_pool_add(reader->context->pool, folder, strlen(folder)) : NULL;
 	pthread_mutex_unlock(&reader->context->lock);
-	if (!read_line_table(reader, &die))
+	if (!read_line_table(reader, &die) || (has_unclaimed_lines(reader) && !read_rest_of_call_tree(&reader->tree)))
 		return false;
 	vector_each (range, &reader->tree.extent)
 		join_range(reader, range);
@@ -200,7 +219,7 @@ static bool read_rows(struct unit_reader *reader, Dwarf *dwarf)
 
 void read_unit(struct dwarf_context *context, Dwarf *dwarf, struct unit *unit)
 {
-	struct unit_reader reader = { .context = context, .unit = unit };
+	struct unit_reader reader = { .context = context, .unit = unit, .tree.context = context };
 
 	if (!read_rows(&reader, dwarf))
 		unit->error = must_copy(error_message());

@@ -4,8 +4,6 @@
  */
 #include "build-db/write/range_map.h"
 
-#include "common/error.h"
-
 /* Fuller leaves make a smaller file, and emptier ones fit fewer cache lines. */
 #define WANTED_LEAF_ROWS 20
 #define MIN_FAN_OUT 16
@@ -148,5 +146,5 @@ bool encode_range_map(const map_rows *rows, struct table *chunk)
 	chunk->bytes.count = 0;
 	encoder.measuring = false;
 	put_node(&encoder, all);
-	return chunk->bytes.count <= INT32_MAX || fail("too many lines or symbols: a map is limited to 2 GiB");
+	return chunk->bytes.count <= INT32_MAX;
 }

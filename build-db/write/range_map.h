@@ -3,5 +3,5 @@
 #include "build-db/model/object.h"
 #include "build-db/write/container.h"
 
-/* `rows` are in order, and the last holds no values. Fails if the map outgrows its 31-bit offsets. */
+/* `rows` are in order, and the last holds no values. False if the map outgrows its 31-bit offsets. */
 bool encode_range_map(const map_rows *rows, struct table *chunk);

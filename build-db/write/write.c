@@ -1,9 +1,15 @@
 #include "build-db/write/write.h"
 
+#include <pthread.h>
+
 #include "build-db/write/line_order.h"
 #include "build-db/write/name_table.h"
 #include "build-db/write/range_map.h"
 #include "build-db/write/strings.h"
+#include "common/error.h"
+
+/* The maps take about as long to encode as everything else. */
+#define ROWS_WORTH_A_THREAD 100000
 
 struct writer {
 	const struct object *object;
@@ -165,18 +171,40 @@ static void encode_tables(const struct object *object, const uint32_t *base_line
 		table_fill(&chunks[table->type], table->column_count, table->row_count, table->source, &writer);
 }
 
+struct map_job {
+	const struct object *object;
+	struct table *chunks;
+	bool fits;
+};
+
+static void *encode_maps(void *context)
+{
+	struct map_job *job = context;
+
+	job->fits = encode_range_map(&job->object->lines.rows, &job->chunks[CHUNK_LINE_MAP]) &&
+		    encode_range_map(&job->object->places, &job->chunks[CHUNK_SYMBOL_MAP]);
+	return NULL;
+}
+
 bool encode_index(struct object *object, text *bytes)
 {
 	struct table chunks[CHUNK_TYPE_COUNT] = { 0 };
+	struct map_job maps = { .object = object, .chunks = chunks };
+	pthread_t thread;
 
 	renumber_lines(&object->lines);
+
 	auto_free uint32_t *base_lines = make_lines_relative(&object->lines);
-	bool fits = encode_range_map(&object->lines.rows, &chunks[CHUNK_LINE_MAP]) &&
-		    encode_range_map(&object->places, &chunks[CHUNK_SYMBOL_MAP]);
+	bool is_shared = object->lines.rows.count > ROWS_WORTH_A_THREAD &&
+			 pthread_create(&thread, NULL, encode_maps, &maps) == 0;
 
 	encode_tables(object, base_lines, chunks);
 	encode_name_table(object, &chunks[CHUNK_NAME_BUCKETS], &chunks[CHUNK_NAME_ENTRIES]);
+	if (is_shared)
+		pthread_join(thread, NULL);
+	else
+		encode_maps(&maps);
 	lines_deinit(&object->lines);
 	assemble_container(chunks, bytes);
-	return fits;
+	return maps.fits || fail("too many lines or symbols: a map is limited to 2 GiB");
 }
