@@ -1,8 +1,46 @@
 #include "query/dropin/dropin.h"
 
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/libiberty.h>
+
 #include "common/line_reader.h"
-#include "query/output/demangle.h"
 #include "query/output/output.h"
+#include "query/resolve/loose_file.h"
+
+void dropin_expand_arguments(struct dropin *dropin, int *argc, char ***argv)
+{
+	char **given = *argv;
+
+	expandargv(argc, argv);
+	dropin->expanded_arguments = *argv == given ? NULL : *argv;
+}
+
+void dropin_deinit(struct dropin *dropin)
+{
+	freeargv(dropin->expanded_arguments);
+	text_free(&dropin->output);
+	targets_deinit(&dropin->targets);
+}
+
+int dropin_print(struct dropin *dropin, const char *string)
+{
+	put(&dropin->output, string);
+	text_flush(&dropin->output);
+	return EXIT_SUCCESS;
+}
+
+int dropin_fail(void)
+{
+	say("%s", error_message());
+	return EXIT_FAILURE;
+}
+
+struct target *dropin_open(struct dropin *dropin, const char *path)
+{
+	struct target *target = target_of_file(&dropin->targets, path);
+
+	return target && target_index(&dropin->targets, target) ? target : NULL;
+}
 
 static bool serve_lines(struct dropin *dropin, bool (*serve)(void *context, char *request), void *context)
 {
@@ -36,9 +74,7 @@ int serve_requests(struct dropin *dropin, char **arguments, int count, bool (*se
 	for (int i = 0; done && i < count; i++)
 		done = serve(context, arguments[i]);
 	text_flush(&dropin->output);
-	if (!done)
-		say("%s", error_message());
-	return done ? EXIT_SUCCESS : EXIT_FAILURE;
+	return done ? EXIT_SUCCESS : dropin_fail();
 }
 
 static bool look_up_in_first_code(const struct symq_index *index, uint64_t offset, struct symq_location *location)
@@ -48,9 +84,8 @@ static bool look_up_in_first_code(const struct symq_index *index, uint64_t offse
 	for (uint32_t number = 1; number <= index_row_count(index, CHUNK_SECTIONS); number++) {
 		if (!index_section(index, number, &section))
 			return false;
-		if (section.flags & SECTION_EXECUTABLE && section.size)
-			return offset >= section.size ||
-			       lookup_key(index, section.key + offset, location) != SYMQ_ERROR;
+		if (section.flags & SECTION_EXECUTABLE && offset < section.size)
+			return lookup_key(index, section.key + offset, location) != SYMQ_ERROR;
 	}
 	return true;
 }
@@ -70,11 +105,6 @@ bool read_frames_or_symbol(const struct answer *answer, struct frames *frames)
 	if (!frames->count && is_found(answer))
 		frames->list[frames->count++] = (struct symq_frame){ .function = answer->location.symbol };
 	return true;
-}
-
-void put_function(struct dropin *dropin, const char *name)
-{
-	put_printable(&dropin->output, name ? shown_name(name, dropin->demangle) : "??");
 }
 
 void put_file(struct dropin *dropin, const char *path)

@@ -5,7 +5,6 @@
 #include "common/version.h"
 #include "query/dropin/dropin.h"
 #include "query/output/demangle.h"
-#include "query/resolve/loose_file.h"
 
 static const char help[] = "Usage: llvm-symbolizer [OPTION]... [[CODE | DATA | FRAME] [FILE] ADDRESS]...\n"
 			   "symq's stand-in for llvm-symbolizer. Without a request, it reads them from stdin.\n"
@@ -16,6 +15,7 @@ static const char help[] = "Usage: llvm-symbolizer [OPTION]... [[CODE | DATA | F
 			   "  -a, --addresses; -p, --pretty-print; -s, --basenames\n"
 			   "  --output-style=LLVM|GNU|JSON\n"
 			   "  --default-arch=ARCH          has no effect on ELF files\n"
+			   "  @FILE                        read more arguments from FILE\n"
 			   "  -h, --help; -v, --version\n";
 
 enum style {
@@ -41,14 +41,15 @@ struct symbolizer {
 	const char *path;
 	enum style style;
 	VECTOR(struct opened_file) files;
-	bool is_array; /* JSON answers to arguments form one */
-	int left;
+	int left_in_array; /* JSON answers to arguments form an array; 0 for stdin */
+	text name;
 };
 
 struct request {
 	enum request_kind kind;
 	const char *path;
 	uint64_t address;
+	bool is_valid;
 };
 
 static bool parse_request(const struct symbolizer *tool, char *line, struct request *request)
@@ -85,10 +86,9 @@ static const struct opened_file *open_file(struct symbolizer *tool, const char *
 		if (equal(file->path, path))
 			return file;
 
-	struct opened_file file = { must_copy(path), target_of_file(&tool->dropin.targets, path), NULL };
+	struct opened_file file = { must_copy(path), dropin_open(&tool->dropin, path), NULL };
 
-	if (!file.target || !target_index(&tool->dropin.targets, file.target)) {
-		file.target = NULL;
+	if (!file.target) {
 		file.error = must_copy(error_message());
 		say("%s", file.error);
 	}
@@ -96,18 +96,45 @@ static const struct opened_file *open_file(struct symbolizer *tool, const char *
 	return vector_last(&tool->files);
 }
 
-/* LLVM names the outermost frame after the symbol, and without inlining gives that name the innermost line. */
-static bool read_llvm_frames(const struct dropin *dropin, const struct answer *answer, struct frames *frames)
+static bool read_llvm_frames(const struct symbolizer *tool, const struct answer *answer, struct frames *frames)
 {
+	bool with_inlines = tool->dropin.with_inlines;
+
 	if (!read_frames_or_symbol(answer, frames))
 		return false;
 	if (!frames->count)
-		frames->list[0] = (struct symq_frame){ 0 };
-	if (!frames->count || !dropin->with_inlines)
-		frames->count = 1;
+		frames->list[frames->count++] = (struct symq_frame){ 0 };
+	/* The outermost frame has the symbol's name. LLVM's own style gives it to a lone innermost frame too. */
+	size_t named = with_inlines || tool->style == STYLE_GNU ? frames->count - 1 : 0;
+
 	if (answer->location.symbol)
-		frames->list[frames->count - 1].function = answer->location.symbol;
+		frames->list[named].function = answer->location.symbol;
+	frames->count = with_inlines ? frames->count : 1;
 	return true;
+}
+
+/* LLVM closes nested templates with ">>", and libiberty with "> >". Valid until the next call. */
+static const char *spell_name(struct symbolizer *tool, const char *name)
+{
+	const char *plain = tool->dropin.demangle ? demangle(name) : NULL;
+
+	if (!plain)
+		return name;
+	tool->name.count = 0;
+	for (const char *blank; (blank = strstr(plain, "> >")); plain = blank + 2)
+		put_bytes(&tool->name, plain, (size_t)(blank + 1 - plain));
+	put(&tool->name, plain);
+	return text_string(&tool->name);
+}
+
+static uint64_t data_start(const struct request *request, const struct symq_location *location)
+{
+	return location->symbol ? request->address - location->offset : 0;
+}
+
+static uint64_t data_size(const struct symq_location *location)
+{
+	return location->flags & SYMQ_SIZE_GUESSED ? 0 : location->size;
 }
 
 static void put_code(struct symbolizer *tool, const struct frames *frames)
@@ -118,12 +145,17 @@ static void put_code(struct symbolizer *tool, const struct frames *frames)
 		put(&dropin->output,
 		    frame != frames->list && dropin->is_pretty && dropin->with_functions ? " (inlined by) " : "");
 		if (dropin->with_functions) {
-			put_function(dropin, frame->function);
+			put_printable(&dropin->output, spell_name(tool, frame->function ?: "??"));
 			put(&dropin->output, dropin->is_pretty ? " at " : "\n");
 		}
 		put_file(dropin, frame->file);
-		put_format(&dropin->output, tool->style == STYLE_GNU ? ":%u\n" : ":%u:%u\n", frame->line,
-			   frame->column);
+		put_char(&dropin->output, ':');
+		put_decimal(&dropin->output, frame->line);
+		if (tool->style == STYLE_LLVM) {
+			put_char(&dropin->output, ':');
+			put_decimal(&dropin->output, frame->column);
+		}
+		put_char(&dropin->output, '\n');
 	}
 }
 
@@ -133,14 +165,16 @@ static void put_plain(struct symbolizer *tool, const struct request *request, co
 	struct dropin *dropin = &tool->dropin;
 	const struct symq_location *location = &answer->location;
 
-	if (dropin->with_addresses)
-		put_format(&dropin->output, "0x%" PRIx64 "%s", request->address, dropin->is_pretty ? ": " : "\n");
+	if (dropin->with_addresses && request->is_valid) {
+		put_hex(&dropin->output, request->address);
+		put(&dropin->output, dropin->is_pretty ? ": " : "\n");
+	}
 	if (request->kind == REQUEST_CODE) {
 		put_code(tool, frames);
 	} else if (request->kind == REQUEST_DATA) {
-		put_function(dropin, location->symbol);
-		put_format(&dropin->output, "\n%" PRIu64 " %" PRIu64 "\n",
-			   location->symbol ? request->address - location->offset : 0, location->size);
+		put_printable(&dropin->output, spell_name(tool, location->symbol ?: "??"));
+		put_format(&dropin->output, "\n%" PRIu64 " %" PRIu64 "\n", data_start(request, location),
+			   data_size(location));
 	} else {
 		put(&dropin->output, "??\n");
 	}
@@ -153,9 +187,10 @@ static void put_string_field(text *output, const char *key, const char *value)
 	put_json_string(output, or_empty(value));
 }
 
-static void put_json_frames(struct dropin *dropin, const struct frames *frames)
+static void put_json_frames(struct symbolizer *tool, const struct frames *frames)
 {
-	text *output = &dropin->output;
+	const struct dropin *dropin = &tool->dropin;
+	text *output = &tool->dropin.output;
 
 	put(output, ",\"Symbol\":[");
 	for (const struct symq_frame *frame = frames->list; frame < frames->list + frames->count; frame++) {
@@ -165,7 +200,7 @@ static void put_json_frames(struct dropin *dropin, const struct frames *frames)
 		put_string_field(output, "FileName",
 				 dropin->with_base_names ? base_name(or_empty(frame->file)) : frame->file);
 		put_string_field(output, "FunctionName",
-				 dropin->with_functions ? shown_name(or_empty(frame->function), dropin->demangle) : "");
+				 dropin->with_functions ? spell_name(tool, or_empty(frame->function)) : "");
 		put_json_number(output, "Line", frame->line);
 		put_json_number(output, "StartLine", frame->declared_line);
 		put_char(output, '}');
@@ -179,25 +214,29 @@ static void put_json(struct symbolizer *tool, const struct request *request, con
 	const struct symq_location *location = &answer->location;
 	text *output = &tool->dropin.output;
 
-	put_format(output, "{\"Address\":\"0x%" PRIx64 "\"", request->address);
+	put_char(output, '{');
+	if (request->is_valid)
+		put_format(output, "\"Address\":\"0x%" PRIx64 "\"", request->address);
 	if (error) {
-		put(output, ",\"Error\":{");
+		put_json_key(output, "Error");
+		put_char(output, '{');
 		put_string_field(output, "Message", error);
 		put_char(output, '}');
 	} else if (request->kind == REQUEST_DATA) {
 		put(output, ",\"Data\":{");
-		put_string_field(output, "Name", shown_name(or_empty(location->symbol), tool->dropin.demangle));
-		put_format(output, ",\"Size\":\"0x%" PRIx64 "\",\"Start\":\"0x%" PRIx64 "\"}", location->size,
-			   location->symbol ? request->address - location->offset : 0);
+		put_string_field(output, "Name", spell_name(tool, or_empty(location->symbol)));
+		put_format(output, ",\"Size\":\"0x%" PRIx64 "\",\"Start\":\"0x%" PRIx64 "\"}", data_size(location),
+			   data_start(request, location));
 	} else if (request->kind == REQUEST_FRAME) {
 		put(output, ",\"Frame\":[]");
 	}
 	put_string_field(output, "ModuleName", request->path);
 	if (!error && request->kind == REQUEST_CODE)
-		put_json_frames(&tool->dropin, frames);
-	put(output, !tool->is_array ? "}\n" : --tool->left ? "}," : "}]\n");
+		put_json_frames(tool, frames);
+	put(output, !tool->left_in_array ? "}\n" : --tool->left_in_array ? "}," : "}]\n");
 }
 
+/* A request that makes no sense gets a miss, since the client is waiting for a whole reply. */
 static bool serve(void *context, char *line)
 {
 	struct symbolizer *tool = context;
@@ -205,20 +244,20 @@ static bool serve(void *context, char *line)
 	struct answer answer = { .location.status = SYMQ_ABSENT };
 	struct frames frames;
 	struct request request = { 0 };
-	bool is_valid = parse_request(tool, parts, &request);
-	const struct opened_file *file = is_valid ? open_file(tool, request.path) : NULL;
+
+	request.is_valid = parse_request(tool, parts, &request);
+	if (!request.is_valid && *line)
+		say("'%.200s': expected %s", line, tool->path ? "an address" : "a file and an address");
+
+	const struct opened_file *file = request.is_valid ? open_file(tool, request.path) : NULL;
 
 	if ((file && file->target && !look_up_number(file->target, request.address, &answer)) ||
-	    !read_llvm_frames(&tool->dropin, &answer, &frames))
+	    !read_llvm_frames(tool, &answer, &frames))
 		return false;
-	if (tool->style == STYLE_JSON) {
+	if (tool->style == STYLE_JSON)
 		put_json(tool, &request, &answer, &frames, file ? file->error : "unable to parse arguments");
-	} else if (is_valid) {
+	else
 		put_plain(tool, &request, &answer, &frames);
-	} else {
-		put_printable(&tool->dropin.output, line);
-		put_char(&tool->dropin.output, '\n');
-	}
 	return true;
 }
 
@@ -276,6 +315,7 @@ static int run(struct symbolizer *tool, int argc, char **argv)
 		{ "basenames", no_argument, NULL, 's' },
 		{ "output-style", required_argument, NULL, 'o' },
 		{ "default-arch", required_argument, NULL, 'A' },
+		{ "cache-size", required_argument, NULL, 'A' },
 		{ "no-debuginfod", no_argument, NULL, 'A' },
 		{ "help", no_argument, NULL, 'h' },
 		{ "version", no_argument, NULL, 'v' },
@@ -283,26 +323,26 @@ static int run(struct symbolizer *tool, int argc, char **argv)
 	};
 
 	for (int code; (code = getopt_long_only(argc, argv, "aCe:fhipsv", options, NULL)) != -1;) {
-		if (code == 'h' || code == 'v') {
-			put(&tool->dropin.output,
-			    code == 'h' ? help : "llvm-symbolizer stand-in (symq) " SYMQ_VERSION "\n");
-			text_flush(&tool->dropin.output);
-			return EXIT_SUCCESS;
-		}
-		if (!take_option(code, tool)) {
-			say("%s", error_message());
-			return EXIT_FAILURE;
-		}
+		if (code == 'h')
+			return dropin_print(&tool->dropin, help);
+		if (code == 'v')
+			return dropin_print(&tool->dropin, "llvm-symbolizer stand-in (symq) " SYMQ_VERSION "\n");
+		if (!take_option(code, tool))
+			return dropin_fail();
 	}
-	tool->left = argc - optind;
-	tool->is_array = tool->left && tool->style == STYLE_JSON;
-	put(&tool->dropin.output, tool->is_array ? "[" : "");
+	if (tool->path && !open_file(tool, tool->path)->target)
+		return EXIT_FAILURE;
+	tool->left_in_array = tool->style == STYLE_JSON ? argc - optind : 0;
+	put(&tool->dropin.output, tool->left_in_array ? "[" : "");
 	return serve_requests(&tool->dropin, argv + optind, argc - optind, serve, tool);
 }
 
 int llvm_symbolizer_main(int argc, char **argv)
 {
 	struct symbolizer tool = { .dropin = { .with_functions = true, .with_inlines = true, .demangle = true } };
+
+	dropin_expand_arguments(&tool.dropin, &argc, &argv);
+
 	int status = run(&tool, argc, argv);
 
 	vector_each (file, &tool.files) {
@@ -310,7 +350,7 @@ int llvm_symbolizer_main(int argc, char **argv)
 		free(file->error);
 	}
 	vector_free(&tool.files);
-	text_free(&tool.dropin.output);
-	targets_deinit(&tool.dropin.targets);
+	text_free(&tool.name);
+	dropin_deinit(&tool.dropin);
 	return status;
 }
