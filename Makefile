@@ -28,11 +28,14 @@ SHIMS := $(addprefix $(BUILD)/libexec/symq/,addr2line llvm-symbolizer)
 .DELETE_ON_ERROR:
 all: $(BUILD)/bin/symdb $(BUILD)/bin/symq $(SHIMS) $(BUILD)/lib/libsymq.a $(BUILD)/lib/libsymq.so
 
-$(BUILD)/obj/%.o: %.c
+# With `make -j setup ...`, nothing may start to compile before its headers are installed.
+SETUP := $(filter setup%,$(MAKECMDGOALS))
+
+$(BUILD)/obj/%.o: %.c | $(SETUP)
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c $< -o $@
 
-$(BUILD)/obj/pic/%.o: %.c
+$(BUILD)/obj/pic/%.o: %.c | $(SETUP)
 	@mkdir -p $(@D)
 	$(COMPILE) -fPIC -fvisibility=hidden -fno-lto -MMD -MP -c $< -o $@
 

@@ -194,7 +194,9 @@ shapes-s390x innermost 0x218"
 }
 
 @test "with no scope, every object that has the address answers" {
+	# The fixture has no instructions, so ARM and Thumb give the same build, which is one object.
+	assert_equal "$(build_id_of "$BATS_FILE_TMPDIR/shapes-arm")" "$(build_id_of "$BATS_FILE_TMPDIR/shapes-thumb")"
 	assert_answers '"\(.object.name) \(place)"' <<<"0x14 => $(
-		printf 'shapes-%s sized+0x4\n' "${ARCHES[@]}" | LC_ALL=C sort | paste -sd, | sed 's/,/, /g'
+		printf 'shapes-%s sized+0x4\n' "${ARCHES[@]}" | grep -v thumb | LC_ALL=C sort | paste -sd, | sed 's/,/, /g'
 	)"
 }

@@ -1,0 +1,23 @@
+# make lint: formatters and linters, on every tracked file of their kind.
+
+tracked = $(shell git ls-files $(1))
+LINTED_C = $(filter-out fixtures/%,$(call tracked,'*.c'))
+SCRIPTS = $(sort $(call tracked,'*.bats' '*.bash' '*.sh') $(shell git grep -lE '^\#!/(usr/)?bin/(env )?(ba)?sh' -- ':!*.md'))
+PYTHON = $(sort $(call tracked,'*.py') $(shell git grep -lE '^\#!/usr/bin/(env )?python3'))
+
+.PHONY: lint lint-format lint-shell lint-python lint-tidy
+lint: lint-format lint-shell lint-python lint-tidy
+
+lint-format:
+	@clang-format --dry-run --Werror $(call tracked,'*.c' '*.h' '*.cc')
+
+lint-shell:
+	@shellcheck --external-sources --source-path=SCRIPTDIR $(SCRIPTS)
+
+lint-python:
+	@flake8 --max-line-length 120 $(PYTHON)
+	@mypy --strict --scripts-are-modules --cache-dir $(BUILD)/mypy $(PYTHON)
+
+lint-tidy:
+	@printf '%s\n' $(LINTED_C) | xargs -P "$$(nproc)" -n 4 sh -c \
+		'clang-tidy --quiet "$$@" -- -std=gnu11 -D_GNU_SOURCE -I. -Iquery/lib' tidy

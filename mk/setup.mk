@@ -1,0 +1,27 @@
+# make setup: installs the Debian packages that are missing. make demo: a first lookup.
+
+BUILD_PACKAGES := gcc libc6-dev pkg-config libelf-dev libdw-dev libsqlite3-dev libxxhash-dev libarchive-dev \
+	liblzma-dev libzstd-dev libdeflate-dev libiberty-dev zlib1g-dev scdoc
+TEST_PACKAGES := libc6-dbg libcmocka-dev bats parallel jq sqlite3 g++ clang lld llvm libclang-rt-dev elfutils dwz \
+	rpm xz-utils zstd bzip2 cpio strace procps zsh bash-completion python3 \
+	$(addprefix binutils-,x86-64-linux-gnu aarch64-linux-gnu arm-linux-gnueabihf powerpc64-linux-gnu \
+		riscv64-linux-gnu s390x-linux-gnu)
+LINT_PACKAGES := git clang-format clang-tidy shellcheck flake8 mypy
+REAL_DATA_PACKAGES := llvm-19 llvm-19-dev valgrind linux-perf linux-source-6.1 debhelper lintian fakeroot git time
+
+AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive
+INSTALLED = $(shell dpkg-query --show --showformat '$${db:Status-Status}=$${Package} ' | grep -oP '\binstalled=\K\S+')
+install_missing = $(if $(1),$(AS_ROOT) apt-get -qq update && $(AS_ROOT) apt-get -qqy --no-install-recommends install $(1))
+
+.PHONY: setup setup-lint setup-real demo
+setup:
+	$(call install_missing,$(filter-out $(INSTALLED),$(BUILD_PACKAGES) $(TEST_PACKAGES)))
+
+setup-lint: setup
+	$(call install_missing,$(filter-out $(INSTALLED),$(LINT_PACKAGES)))
+
+setup-real: setup
+	$(call install_missing,$(filter-out $(INSTALLED),$(REAL_DATA_PACKAGES)))
+
+demo: all
+	@PATH="$(abspath $(BUILD))/bin:$$PATH" examples/demo "$(BUILD)/demo"
