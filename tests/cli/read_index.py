@@ -1,0 +1,94 @@
+#!/usr/bin/env python3
+"""A second reader of the index, written from docs/index-format.md alone.
+
+Usage: read_index.py INDEX QUERY...   where a query is 0xADDRESS or a name. Prints one line for each.
+"""
+import ctypes
+import struct
+import sys
+
+SECTIONS, STRINGS, SYMBOLS, FUNCTIONS, SCOPES, SYMBOL_MAP, LINE_MAP, BUCKETS, ENTRIES = 1, 4, 5, 7, 8, 9, 10, 11, 12
+
+xxhash = ctypes.CDLL("libxxhash.so.0").XXH3_64bits_withSeed
+xxhash.argtypes = [ctypes.c_char_p, ctypes.c_size_t, ctypes.c_uint64]
+xxhash.restype = ctypes.c_uint64
+
+
+def bits(number: int, offset: int, width: int) -> int:
+    return number >> offset & ((1 << width) - 1)
+
+
+class Index:
+    def __init__(self, data: bytes) -> None:
+        magic, version, chunk_count, body_size = struct.unpack_from("<8sIIQ", data)
+        assert (magic, version) == (b"SYMQIDX\n", 1)
+        self.body = data[:body_size]
+        blocks = [self.body[start:start + 4096] for start in range(0, body_size, 4096)]
+        assert data[body_size:] == b"".join(struct.pack("<Q", xxhash(b, len(b), n)) for n, b in enumerate(blocks))
+        self.chunks: dict[int, tuple[int, int, int, list[tuple[int, ...]]]] = {}
+        entry = 24
+        for _ in range(chunk_count):
+            kind, rows, offset, _, row_size, column_count = struct.unpack_from("<IIQQHH", data, entry)
+            columns = [struct.unpack_from("<QHB", data, entry + 28 + 11 * i) for i in range(column_count)]
+            self.chunks[kind] = (offset, rows, row_size, columns)
+            entry += 28 + 11 * column_count
+
+    def cells(self, kind: int, position: int) -> list[int]:
+        _, _, row_size, columns = self.chunks[kind]
+        row = int.from_bytes(self.body[position:position + row_size], "little")
+        return [base + bits(row, offset, width) for base, offset, width in columns]
+
+    def row(self, kind: int, number: int) -> list[int]:
+        offset, _, row_size, _ = self.chunks[kind]
+        return self.cells(kind, offset + (number - 1) * row_size)
+
+    def string(self, offset: int) -> str:
+        start = self.chunks[STRINGS][0] + offset
+        return self.body[start:self.body.index(0, start)].decode()
+
+    def values(self, kind: int, key: int) -> list[int]:
+        chunk, _, head_size, _ = self.chunks[kind]
+        slot, start = 1, 0
+        while slot & 1:
+            node = chunk + slot // 2
+            base, count, shift = struct.unpack_from("<QIB", self.body, node)
+            bucket = min((key - base) >> shift, count - 1) if key >= base else -1
+            start = base + (bucket << shift)
+            slot, = struct.unpack_from("<I", self.body, node + 13 + 4 * (bucket + 1))
+        leaf = chunk + slot // 2
+        count, key_width, *rest = self.cells(kind, leaf)
+        widths, bases = rest[:3], rest[3:]
+        fields = int.from_bytes(self.body[leaf + head_size:leaf + head_size + 2048], "little")
+        row = sum(bits(fields, i * key_width, key_width) <= key - start for i in range(count))
+        first = count * key_width + row * sum(widths)
+        stored = [bits(fields, first + sum(widths[:i]), widths[i]) for i in range(3)]
+        return [value and value + base for value, base in zip(stored, bases)]
+
+    def describe_address(self, key: int) -> str:
+        place = self.values(SYMBOL_MAP, key)[0]
+        if not place or place & 3:
+            return "gap" if place else "none"
+        symbol = self.row(SYMBOLS, place >> 2)
+        parts = [f"{self.string(symbol[2])}+{key - symbol[0]:#x} in {self.string(self.row(SECTIONS, symbol[3])[0])}"]
+        scope, line, _ = self.values(LINE_MAP, key)
+        while scope:
+            function, scope, call_line, _ = self.row(SCOPES, scope)
+            name, file, base_line, *_ = self.row(FUNCTIONS, function)
+            parts.append(f"{self.string(name)} {self.string(file)}:{line and line + base_line}")
+            line = call_line
+        return " < ".join(parts)
+
+    def describe_name(self, name: str) -> str:
+        digest = xxhash(name.encode(), len(name.encode()), 0)
+        bucket = ((digest >> 32) * self.chunks[BUCKETS][1] >> 32) + 1
+        first = self.row(BUCKETS, bucket - 1)[0] + 1 if bucket > 1 else 1
+        entries = [self.row(ENTRIES, number) for number in range(first, self.row(BUCKETS, bucket)[0] + 1)]
+        symbols = [self.row(SYMBOLS, symbol) for symbol, tag in entries if tag == digest & 0x7f]
+        return " ".join(hex(symbol[0]) for symbol in symbols if self.string(symbol[2]) == name) or "none"
+
+
+if __name__ == "__main__":
+    with open(sys.argv[1], "rb") as source:
+        index = Index(source.read())
+    for query in sys.argv[2:]:
+        print(index.describe_address(int(query, 16)) if query.startswith("0x") else index.describe_name(query))
