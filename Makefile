@@ -15,7 +15,13 @@ COMPILE = $(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
 
 WRITER_LIBS = $(shell $(PKG_CONFIG) --libs libdw libelf sqlite3 libarchive liblzma libzstd libdeflate zlib)
-READER_LIBS = $(shell $(PKG_CONFIG) --libs libelf sqlite3 zlib) -liberty
+
+# Loading shared libraries would be a quarter of a lookup's whole time. Distributions set STATIC_READER=no.
+STATIC_READER ?= yes
+READER_LIBS_yes = $(patsubst -l%,-l:lib%.a,$(filter-out -lm -ldl -lpthread,$(call reader_libs,--static))) -lm
+READER_LIBS_no = $(call reader_libs)
+READER_LIBS = $(READER_LIBS_$(STATIC_READER)) -liberty
+reader_libs = $(shell $(PKG_CONFIG) $(1) --libs libelf sqlite3 zlib)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 LIBRARY_SOURCES := $(wildcard query/lib/*.c) common/error.c common/hash.c

@@ -1,5 +1,6 @@
 #include "common/text.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <stdarg.h>
 
@@ -31,27 +32,44 @@ void put_format(text *buffer, const char *format, ...)
 
 void put_decimal(text *buffer, uint64_t value)
 {
-	char digits[20];
-	size_t start = sizeof(digits);
+	size_t length = 1;
 
-	do
-		digits[--start] = (char)('0' + value % 10);
-	while (value /= 10);
-	put_bytes(buffer, digits + start, sizeof(digits) - start);
+	for (uint64_t power = 10; length < 20 && value >= power; power *= 10)
+		length++;
+	vector_reserve(buffer, length);
+	buffer->count += length;
+	for (char *digit = buffer->items + buffer->count; length--; value /= 10)
+		*--digit = (char)('0' + value % 10);
+}
+
+/* Eight digits at once: each nibble moves into a byte of its own, and those above 9 get the step up to 'a'. */
+static void put_hex_digits(char *place, uint32_t value)
+{
+	const uint64_t ones = 0x0101010101010101;
+	uint64_t nibbles = value;
+
+	nibbles = (nibbles | nibbles << 16) & 0x0000ffff0000ffff;
+	nibbles = (nibbles | nibbles << 8) & 0x00ff00ff00ff00ff;
+	nibbles = (nibbles | nibbles << 4) & 15 * ones;
+	nibbles = htobe64(nibbles + '0' * ones + ((nibbles + 6 * ones) >> 4 & ones) * ('a' - '9' - 1));
+	memcpy(place, &nibbles, sizeof(nibbles));
 }
 
 void put_hex(text *buffer, uint64_t value)
 {
-	size_t length = 2 + (bit_width(value | 1) + 3) / 4;
+	unsigned digits = (bit_width(value | 1) + 3) / 4;
 
-	vector_reserve(buffer, length);
+	vector_reserve(buffer, 2 + 16);
+
 	char *start = buffer->items + buffer->count;
 
+	value <<= 64 - 4 * digits;
 	start[0] = '0';
 	start[1] = 'x';
-	for (size_t i = length; i > 2; value >>= 4)
-		start[--i] = "0123456789abcdef"[value & 15];
-	buffer->count += length;
+	put_hex_digits(start + 2, (uint32_t)(value >> 32));
+	if (digits > 8)
+		put_hex_digits(start + 10, (uint32_t)value);
+	buffer->count += 2 + digits;
 }
 
 /* The length of the well-formed UTF-8 sequence at `bytes`, or 0. */
@@ -80,33 +98,40 @@ static bool is_control(uint32_t code)
 	       (code >= 0x2066 && code <= 0x2069);
 }
 
-/* Eight bytes at a time: checking names is otherwise the largest cost of text output. */
-static bool is_plain_ascii(const char *string, size_t length)
+/*
+ * Appends the string if it is all printable ASCII. It checks as it copies, eight bytes at a time, since names
+ * are otherwise the largest cost of text output.
+ */
+static ALWAYS_INLINE bool put_if_plain(text *buffer, const char *string, size_t length)
 {
 	const uint64_t ones = 0x0101010101010101;
 	uint64_t suspect = 0;
 	uint64_t word = ones * ' ';
 
-	if (length < sizeof(word)) {
-		for (size_t i = 0; i < length; i++)
-			word = word << 8 | (unsigned char)string[i];
-		return !(((word - ones * ' ') | (word + ones) | word) & ones * 0x80);
+	vector_reserve(buffer, length + 1);
+
+	char *copy = buffer->items + buffer->count;
+
+	for (size_t i = 0; length < sizeof(word) && i < length; i++) {
+		copy[i] = string[i];
+		word = word << 8 | (unsigned char)string[i];
+		suspect = (word - ones * ' ') | (word + ones) | word;
 	}
-	for (size_t i = 0; i < length; i += sizeof(word)) {
-		memcpy(&word, string + min_u64(i, length - sizeof(word)), sizeof(word));
+	for (size_t i = 0; length >= sizeof(word) && i < length; i += sizeof(word)) {
+		size_t at = min_u64(i, length - sizeof(word));
+
+		memcpy(&word, string + at, sizeof(word));
+		memcpy(copy + at, &word, sizeof(word));
 		suspect |= (word - ones * ' ') | (word + ones) | word;
 	}
-	return !(suspect & ones * 0x80);
+	if (suspect & ones * 0x80)
+		return false;
+	buffer->count += length;
+	return true;
 }
 
-void put_printable(text *buffer, const char *string)
+static __attribute__((noinline)) void put_escaped(text *buffer, const char *string)
 {
-	size_t size = strlen(string);
-
-	if (is_plain_ascii(string, size)) {
-		put_bytes(buffer, string, size);
-		return;
-	}
 	for (const unsigned char *next = (const unsigned char *)string; *next;) {
 		uint32_t code;
 		size_t length = decode_utf8(next, &code);
@@ -118,6 +143,12 @@ void put_printable(text *buffer, const char *string)
 			next += length;
 		}
 	}
+}
+
+void put_printable(text *buffer, const char *string)
+{
+	if (!put_if_plain(buffer, string, strlen(string)))
+		put_escaped(buffer, string);
 }
 
 static void put_json_escaped(text *buffer, const unsigned char *next)
@@ -147,9 +178,7 @@ void put_json_string(text *buffer, const char *string)
 	size_t size = strcspn(string, "\"\\");
 
 	put_char(buffer, '"');
-	if (!string[size] && is_plain_ascii(string, size))
-		put_bytes(buffer, string, size);
-	else
+	if (string[size] || !put_if_plain(buffer, string, size))
 		put_json_escaped(buffer, (const unsigned char *)string);
 	put_char(buffer, '"');
 }

@@ -229,6 +229,20 @@ enum symq_status symq_lookup(const struct symq_index *index, uint64_t address, s
 	return only_if_at(address, location);
 }
 
+/* What symq_next_frame() will read first. Unchecked bytes only steer a prefetch here, which cannot fault. */
+static ALWAYS_INLINE void prefetch_frames(const struct symq_index *index, uint32_t number)
+{
+	const struct chunk *scopes = &index->chunks[CHUNK_SCOPES];
+
+	if (number - 1 >= scopes->row_count)
+		return;
+
+	struct row scope = { index->map + row_offset(scopes, number), scopes->columns };
+
+	prefetch(index, row_offset(&index->chunks[CHUNK_FUNCTIONS], cell(scope, SCOPE_FUNCTION)));
+	prefetch(index, row_offset(scopes, cell(scope, SCOPE_CALLER)));
+}
+
 /* Each step runs over the whole group, so that the group's cache misses overlap. */
 static bool lookup_group(const struct symq_index *index, const uint64_t *addresses, size_t count,
 			 struct symq_location *locations)
@@ -244,6 +258,8 @@ static bool lookup_group(const struct symq_index *index, const uint64_t *address
 	for (size_t i = 0; i < count; i++)
 		if (!read_leaves(index, addresses[i], &pending[i]))
 			return false;
+	for (size_t i = 0; i < count; i++)
+		prefetch_frames(index, pending[i].hit.line[MAP_SCOPE]);
 	for (size_t i = 0; i < count; i++) {
 		describe(index, addresses[i], &pending[i].hit, &locations[i]);
 		if (only_if_at(addresses[i], &locations[i]) == SYMQ_ERROR)

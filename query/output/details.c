@@ -125,14 +125,16 @@ const char *short_path(const struct symq_index *index, const char *path)
 	if (!index_is_kernel_code(index))
 		return path;
 
-	const char *in_source = below(path, index->strings[OBJECT_SOURCE_FOLDER]);
-	const char *in_build = below(path, index->strings[OBJECT_BUILD_FOLDER]);
-	const char *rest = in_source > in_build ? in_source : in_build;
+	const char *source = index->strings[OBJECT_SOURCE_FOLDER];
+	const char *build = index->strings[OBJECT_BUILD_FOLDER];
+	const char *in_source = below(path, source);
+	const char *in_build = build == source ? NULL : below(path, build);
+	const char *rest = (uintptr_t)in_source > (uintptr_t)in_build ? in_source : in_build;
 
 	/* Assembly files escape the compiler's path mapping. */
 	if (!rest || *rest == '/')
 		rest = strstr(path, "/arch/") ? strstr(path, "/arch/") + 1 : path;
-	while (starts_with(rest, "./"))
+	while (rest[0] == '.' && rest[1] == '/')
 		rest += 2;
 	return rest;
 }

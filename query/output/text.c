@@ -58,7 +58,8 @@ static bool put_aliases(struct output *output, const struct answer *answer, cons
 	}
 	if (count > MAX_SHOWN_ALIASES)
 		put_format(&output->buffer, " and %zu more", count - MAX_SHOWN_ALIASES);
-	put(&output->buffer, count ? ")" : "");
+	if (count)
+		put_char(&output->buffer, ')');
 	return true;
 }
 
@@ -156,12 +157,18 @@ static void put_object(struct output *output, struct target *target, bool with_b
 	set_colour(output, PLAIN);
 }
 
+static void put_margin(text *buffer, const struct text_style *style)
+{
+	if (*style->margin)
+		put(buffer, style->margin);
+}
+
 static bool put_place(struct output *output, const struct answer *answer, const struct text_style *style)
 {
 	const struct symq_location *location = &answer->location;
 	text *buffer = &output->buffer;
 
-	put(buffer, style->margin);
+	put_margin(buffer, style);
 	if (style->with_reading)
 		put_format(buffer, "as %-17s  ", reading_name(answer->reading));
 	if (location->flags & SYMQ_NO_ADDRESS) {
@@ -236,8 +243,9 @@ static bool put_frames(struct output *output, const struct answer *answer, const
 		width = max_u64(
 			width, strnlen(shown_name(frames.list[i].function ?: "??", output->demangle), MAX_NAME_COLUMN));
 	for (size_t i = 0; i < max_u64(frames.count, is_found(answer)); i++) {
-		put(buffer, style->margin);
-		put(buffer, style->with_place ? "    " : "");
+		put_margin(buffer, style);
+		if (style->with_place)
+			put(buffer, "    ");
 		if (frames.count) {
 			put_frame(output, answer->target->index, &frames.list[i], width);
 		} else {
