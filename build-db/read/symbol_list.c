@@ -98,17 +98,24 @@ static void drop_unplaced(const struct list_reader *reader, struct kallsyms *lis
 	list->entries.count = kept;
 }
 
+/* System.map-RELEASE or kallsyms-RELEASE, perhaps with `.txt`. NULL for any other name. */
+static char *release_in_name(const char *name)
+{
+	if ((!scan_literal(&name, "System.map-") && !scan_literal(&name, "kallsyms-")) || !is_digit(*name) ||
+	    !strchr(name, '.'))
+		return NULL;
+	return must_copy_part(name, strlen(name) - (ends_with(name, ".txt") ? strlen(".txt") : 0));
+}
+
 static void describe_list(const struct kallsyms *list, const char *path, const char *release, struct object *object)
 {
-	const char *name = base_name(path);
+	auto_free char *named_release = release_in_name(base_name(path));
 	const struct arch *arch = NULL;
 	auto_text text content = { 0 };
 	char id[HASH_ID_LENGTH + 1];
 
-	if (!starts_with(name, "System.map"))
+	if (!starts_with(base_name(path), "System.map"))
 		object->flags |= OBJECT_MAY_BE_SLID;
-	if (!release && (scan_literal(&name, "System.map-") || scan_literal(&name, "kallsyms-")))
-		release = name;
 	vector_each (entry, &list->entries) {
 		put_hex(&content, entry->address);
 		put_bytes(&content, entry->name, strlen(entry->name) + 1);
@@ -120,7 +127,7 @@ static void describe_list(const struct kallsyms *list, const char *path, const c
 	object->revision = INDEXER_REVISION;
 	object->strings[OBJECT_ID] = object_string(object, id);
 	object->strings[OBJECT_ARCH] = object_string(object, arch ? arch->name : "unknown");
-	object->strings[OBJECT_RELEASE] = object_string(object, release);
+	object->strings[OBJECT_RELEASE] = object_string(object, release ?: named_release);
 	object->strings[OBJECT_NOTE] =
 		object_string(object, "this kernel was indexed from a list of names; add its vmlinux for lines");
 }

@@ -2,83 +2,126 @@
 
 #define MARGIN "    | "
 
-void report_trouble(struct annotator *annotator)
+static void worsen(struct annotator *annotator, enum exit_status status)
 {
-	remark_once(&annotator->remarks, "%s", error_message());
-	annotator->status = EXIT_TROUBLE;
+	annotator->status = (enum exit_status)max_u64(annotator->status, status);
 }
 
-static void put_remark(struct output *output, const char *remark)
+void report_log_error(struct annotator *annotator, enum exit_status status)
+{
+	remark_once(&annotator->remarks, "%s", error_message());
+	worsen(annotator, status);
+}
+
+static void put_note(struct output *output, const char *note)
 {
 	put(&output->buffer, MARGIN "(");
-	put_printable(&output->buffer, remark);
+	put_printable(&output->buffer, note);
 	put(&output->buffer, ")\n");
 }
 
-static bool put_text(struct output *output, const struct location *location, const struct answers *answers)
+static const char *doubt_of(const struct location *location, const struct located *located)
 {
-	const struct answer *first = answers->list.items;
-	auto_free char *margin = must_format(MARGIN "%s%s", location->kind == KERNEL_REGISTER ? location->name : "",
-					     location->kind == KERNEL_REGISTER ? ": " : "");
-	struct text_style style = { .margin = margin,
-				    .with_frames = location->kind != KERNEL_REGISTER,
-				    .remark = location->is_unreliable ? "  (unreliable)" : NULL };
-
-	if (!answers->list.count) {
-		put_remark(output, answers->note ?: "not found");
-		return true;
-	}
-	/* The log's own line already names the place, unless that turns out to be in doubt or the caller's neighbour.
-	 */
-	style.with_place = location->kind != KERNEL_SYMBOL || answers->list.count > 1 || !is_found(first) ||
-			   (first->is_return && !location->offset);
-	if (answers->list.count > 1 && !first->mismatch)
-		put_format(&output->buffer, MARGIN "ambiguous: %zu candidates\n", answers->list.count);
-	return put_text_answers(output, answers, style);
+	if (located->is_pointer)
+		return location->is_unreliable ? "  (unreliable; a pointer, not a call)" : "  (a pointer, not a call)";
+	return location->is_unreliable ? "  (unreliable)" : NULL;
 }
 
-static void open_json(struct output *output, const struct log_line *line, const struct location *location,
-		      bool is_return)
+/* Whether the log's own line already names the place: not so where it names the caller's neighbour. */
+static bool is_place_evident(const struct location *location, const struct located *located)
+{
+	const struct answer *first = located->answers.list.items;
+
+	return location->kind == KERNEL_SYMBOL && located->answers.list.count == 1 && is_found(first) &&
+	       !located->is_pointer && !(first->is_return && !location->offset);
+}
+
+static bool put_register(struct output *output, const struct location *location, const struct answers *answers)
+{
+	auto_free char *margin = must_format(MARGIN "%s: ", location->name);
+
+	return put_text_answers(output, answers, (struct text_style){ .margin = margin, .with_place = true });
+}
+
+static bool put_text(struct output *output, const struct location *location, const struct located *located)
+{
+	const struct answers *answers = &located->answers;
+	const struct answer *first = answers->list.items;
+	struct text_style style = { .margin = MARGIN,
+				    .with_place = !is_place_evident(location, located),
+				    .with_frames = true,
+				    .remark = doubt_of(location, located) };
+
+	if (location->kind == KERNEL_REGISTER)
+		return put_register(output, location, answers);
+	if (!answers->list.count) {
+		put_note(output, answers->note ?: "not found");
+		return true;
+	}
+	if (answers->list.count > 1 && !first->mismatch)
+		put_format(&output->buffer, MARGIN "ambiguous: %zu candidates\n", answers->list.count);
+	if (!put_text_answers(output, answers, style))
+		return false;
+	/* The style's remark needs a frame to stand by. */
+	if (location->is_unreliable && !is_found(first) && !first->location.internal[AT_SCOPE])
+		put_note(output, "unreliable");
+	return true;
+}
+
+/* Prints the answers, or with `is_intact` false the error that was met. Returns whether all went well. */
+static bool print_text(struct output *output, const struct location *location, const struct located *located,
+		       bool is_intact)
+{
+	if (is_intact && (located->is_explained || put_text(output, location, located)))
+		return true;
+	put_note(output, "error: the index could not be read");
+	return false;
+}
+
+static bool print_json(struct output *output, const struct log_line *line, const struct location *location,
+		       const struct located *located, bool is_intact)
 {
 	open_json_line(output, location->text);
 	put_json_number(&output->buffer, "log_line", line->number);
-	put_json_field(&output->buffer, "role", is_return ? "return" : "pc");
+	put_json_field(&output->buffer, "role", located->is_return ? "return" : "pc");
 	put_json_bool(&output->buffer, "reliable", !location->is_unreliable);
+	if (is_intact && close_json_line(output, &located->answers))
+		return true;
+	close_json_line_with_error(output, error_message());
+	return false;
 }
 
 static void annotate_location(struct annotator *annotator, struct boot *boot, const struct log_line *line,
-			      const struct location *location)
+			      const struct location *location, bool *is_line_open)
 {
 	struct output *output = annotator->output;
 	struct located located = { 0 };
-	bool intact = locate(annotator->resolver, boot, location, &annotator->remarks, &located);
+	bool is_intact = is_in_user_space(location)
+				 ? locate_in_user_space(boot->resolver, location, &annotator->remarks, &located)
+				 : locate_in_kernel(boot, location, &annotator->remarks, &located);
 
-	if (!intact || !located.is_noise) {
-		if (output->json)
-			open_json(output, line, location, located.is_return);
-		else if (!line->bytes.count || *vector_last(&line->bytes) != '\n')
-			put(&output->buffer, output->buffer.count && *vector_last(&output->buffer) == '\n' ? "" : "\n");
-		intact = intact && (output->json ? close_json_line(output, &located.answers)
-						 : put_text(output, location, &located.answers));
+	if (!is_intact || !located.is_noise) {
+		if (*is_line_open && !located.is_explained) {
+			put_char(&output->buffer, '\n');
+			*is_line_open = false;
+		}
+		if (!(output->json ? print_json(output, line, location, &located, is_intact)
+				   : print_text(output, location, &located, is_intact)))
+			report_log_error(annotator, EXIT_TROUBLE);
+		worsen(annotator, any_found(&located.answers) ? EXIT_ALL_FOUND : EXIT_SOME_MISSING);
 		annotator->location_count += location->kind != KERNEL_REGISTER;
-		if (!any_found(&located.answers))
-			annotator->status = (enum exit_status)max_u64(annotator->status, EXIT_SOME_MISSING);
-	}
-	if (!intact) {
-		if (output->json)
-			close_json_line_with_error(output, error_message());
-		else
-			put_remark(output, "error: the index could not be read");
-		report_trouble(annotator);
 	}
 	answers_deinit(&located.answers);
 }
 
-void annotate_line(struct annotator *annotator, struct boot *boot, const struct log_line *line)
+void annotate_line(struct annotator *annotator, struct boot *boot, const struct log_line *line, const char *bytes)
 {
+	/* A log's last line may lack its newline. */
+	bool is_line_open = !annotator->output->json && bytes[line->length - 1] != '\n';
+
 	if (!annotator->output->json)
-		put_bytes(&annotator->output->buffer, line->bytes.items, line->bytes.count);
+		put_bytes(&annotator->output->buffer, bytes, line->length);
 	vector_each (location, &line->locations)
-		annotate_location(annotator, boot, line, location);
+		annotate_location(annotator, boot, line, location, &is_line_open);
 	flush_if_full(annotator->output);
 }

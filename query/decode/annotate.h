@@ -1,17 +1,16 @@
+/* Prints a log's lines with what their locations come to, or in JSON only the latter. */
 #pragma once
 
-#include "query/decode/boot.h"
+#include "query/decode/locate.h"
 #include "query/output/output.h"
 
 struct annotator {
-	struct resolver *resolver;
 	struct output *output;
 	struct remarks remarks;
 	uint64_t location_count;
 	enum exit_status status;
 };
 
-/* Prints a line with what its locations come to, or in JSON only the latter. */
-void annotate_line(struct annotator *annotator, struct boot *boot, const struct log_line *line);
-/* Says the current error, once. */
-void report_trouble(struct annotator *annotator);
+void annotate_line(struct annotator *annotator, struct boot *boot, const struct log_line *line, const char *bytes);
+/* Says the current error, once, and makes the exit status at least `status`. */
+void report_log_error(struct annotator *annotator, enum exit_status status);

@@ -4,14 +4,6 @@
 #include "query/decode/dialects.h"
 #include "query/resolve/resolve.h"
 
-struct log_line {
-	text bytes; /* as they came */
-	uint64_t number;
-	location_list locations;
-	bool starts_report, names_kernel;
-};
-typedef VECTOR(struct log_line) log_lines;
-
 enum verdict {
 	BUILD_UNKNOWN, /* nothing has been tried yet */
 	BUILD_CHOSEN,
@@ -20,52 +12,47 @@ enum verdict {
 	BUILD_UNREADABLE, /* an index that had to be tried is damaged */
 };
 
-/* How a kernel's or a module's frames have fitted so far. */
+enum slide_source {
+	SLIDE_UNKNOWN,
+	SLIDE_SEEN, /* in a frame that has both an address and a name */
+	SLIDE_STATED,
+};
+
+/* How a vmlinux's or a module's frames have fitted so far. */
 struct record {
-	struct target *target;
+	struct target *build;
 	uint64_t frames, misfits;
+	char *first_misfit;    /* a function's name */
+	bool has_other_misfit; /* in another function */
+	bool is_foreign;       /* whatever fits, it is of another kernel than the log's */
 };
 
 struct boot {
+	struct resolver *resolver;
 	struct identity identity;
-	uint64_t slide;
-	bool has_slide, slide_is_stated;
 	enum verdict verdict;
-	char *trouble; /* with BUILD_UNREADABLE */
-	struct scope scope;
-	VECTOR(struct record) modules;
+	bool is_final;      /* more frames will not change the choice */
+	char *news;         /* of the verdict, until it is told; with BUILD_UNREADABLE, the error */
+	struct scope scope; /* the kernels that the verdict is about */
+	VECTOR(struct record) records;
+	uint64_t slide;
+	enum slide_source slide_source;
 };
 
-void boot_deinit(struct boot *boot);
-/* Whether two lines cannot be from one build. */
-bool identities_differ(const struct identity *a, const struct identity *b);
+/* Forgets all but the resolver. */
+void boot_reset(struct boot *boot);
+/* Adds to what the boot has said of itself, which `stated` may not contradict. */
+void boot_learn_identity(struct boot *boot, const struct identity *stated);
+/* Chooses the kernel, weighs it and its modules, and finds the slide, from the lines that are about to be printed. */
+void boot_examine(struct boot *boot, const log_lines *lines);
+/* Takes the slide from a frame that has an address, if its only answer is in vmlinux. */
+void boot_learn_slide(struct boot *boot, const struct location *frame, const struct answers *answers);
+/* Whether the log is from another build than this vmlinux or module, so that none of its frames can be trusted. */
+bool is_wrong_build(const struct boot *boot, const struct target *build);
 
-/* Things worth saying, each once in a whole log. */
-struct remarks {
-	void *said; /* a tsearch() tree */
-	size_t count;
-	text *output; /* flushed first, so that a remark stands by its line */
-};
+/* In choose_kernel.c. */
 
-void remark_once(struct remarks *remarks, const char *format, ...) PRINTF_LIKE(2, 3);
-void remarks_deinit(struct remarks *remarks);
-
-/* Chooses the kernel and finds the slide, from the lines that are about to be printed. False on an error. */
-bool examine_boot(struct resolver *resolver, struct boot *boot, const log_lines *lines, struct remarks *remarks);
-/* Whether so many of a module's frames have not fitted that none can be trusted. */
-bool is_wrong_module(const struct boot *boot, const struct target *module);
-/* The answers to a KERNEL_SYMBOL within `scope`. */
-bool answer_kernel_symbol(struct scope *scope, const struct location *location, bool is_return,
-			  struct answers *answers);
-
-/* In locate.c. */
-
-struct located {
-	struct answers answers;
-	bool is_return;
-	bool is_noise; /* a number that turned out to be no location */
-};
-
-bool locate(struct resolver *resolver, struct boot *boot, const struct location *location, struct remarks *remarks,
-	    struct located *located);
-bool locate_in_user_space(struct resolver *resolver, const struct location *location, struct answers *answers);
+/* Sets the verdict, the scope and the news. False on an error. */
+bool choose_kernel(struct boot *boot, const log_lines *lines);
+/* The chosen kernels have turned out not to fit. */
+void reject_kernel(struct boot *boot);

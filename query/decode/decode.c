@@ -1,13 +1,14 @@
 /*
- * Reads a log through a window. What names the kernel and its slide may come after the frames that need it,
- * so lines wait until the boot ends, the window is full, or the input pauses.
+ * Reads a log through a window, and cuts it into boots. What names the kernel and its slide may come after the
+ * frames that need it, so lines wait until the boot ends, the window is full, or the input pauses.
  */
 #include "query/decode/decode.h"
 
 #include <fcntl.h>
 #include <poll.h>
+#include <time.h>
 
-#include "common/line_reader.h"
+#include "common/bounds.h"
 #include "query/decode/annotate.h"
 
 #define WINDOW_LINES 16384
@@ -16,13 +17,17 @@
 #define REPORT_HEAD_LINES 32
 /* A pause this long is the writer's own, not the pipe's. */
 #define PAUSE_MILLISECONDS 100
+/* How long lines wait in all for input that trickles in, or for the rest of a report's head. */
+#define PATIENCE_MILLISECONDS 1000
 
 struct decoder {
 	struct annotator annotator;
 	int descriptor;
 	log_lines window;
-	size_t window_bytes;
+	text window_bytes;
+	int64_t waited; /* milliseconds, since the window was last released */
 	struct boot boot;
+	bool has_panicked;
 	struct trace_state trace;
 	struct user_state user;
 	text plain;
@@ -32,25 +37,24 @@ struct decoder {
 /* Prints all lines but the last `kept`. */
 static void release(struct decoder *decoder, size_t kept)
 {
-	struct annotator *annotator = &decoder->annotator;
 	log_lines *window = &decoder->window;
 	log_lines ready = { window->items, window->count - kept, 0 };
+	text *bytes = &decoder->window_bytes;
+	size_t printed = 0;
 
 	if (!ready.count)
 		return;
-	if (decoder->boot.verdict != BUILD_UNREADABLE &&
-	    !examine_boot(annotator->resolver, &decoder->boot, &ready, &annotator->remarks)) {
-		decoder->boot.verdict = BUILD_UNREADABLE;
-		decoder->boot.trouble = must_copy(error_message());
-	}
+	boot_examine(&decoder->boot, &ready);
 	vector_each (line, &ready) {
-		annotate_line(annotator, &decoder->boot, line);
-		decoder->window_bytes -= line->bytes.count;
+		annotate_line(&decoder->annotator, &decoder->boot, line, bytes->items + printed);
+		printed += line->length;
 		location_list_free(&line->locations);
-		text_free(&line->bytes);
 	}
 	memmove(window->items, window->items + ready.count, kept * sizeof(*window->items));
 	window->count = kept;
+	memmove(bytes->items, bytes->items + printed, bytes->count - printed);
+	bytes->count -= printed;
+	decoder->waited = 0;
 }
 
 /* How many of the last lines open a report whose kernel is still to be named. */
@@ -68,78 +72,91 @@ static size_t open_report_length(const log_lines *window)
 	return length;
 }
 
-static void start_boot(struct decoder *decoder, size_t kept)
+static int64_t milliseconds_now(void)
 {
-	release(decoder, kept);
-	boot_deinit(&decoder->boot);
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
 }
 
 static void release_on_pause(void *context)
 {
 	struct decoder *decoder = context;
 	struct pollfd input = { .fd = decoder->descriptor, .events = POLLIN };
+	int64_t start = milliseconds_now();
+	bool expects_header = !*decoder->boot.identity.release && open_report_length(&decoder->window);
 
-	if (poll(&input, 1, PAUSE_MILLISECONDS) > 0)
+	text_flush(&decoder->annotator.output->buffer);
+	if (decoder->waited < PATIENCE_MILLISECONDS &&
+	    poll(&input, 1, expects_header ? PATIENCE_MILLISECONDS : PAUSE_MILLISECONDS) > 0) {
+		decoder->waited += milliseconds_now() - start;
 		return;
+	}
 	release(decoder, 0);
 	text_flush(&decoder->annotator.output->buffer);
 }
 
-/* Without what serial lines, terminals and mail add: NUL bytes, colour codes, line ends, no-break spaces. */
-static const char *plain_line(text *plain, struct line line)
+/* The last `kept` lines are the new boot's. */
+static void start_boot(struct decoder *decoder, size_t kept)
 {
-	const char *end = line.bytes + line.length;
-
-	plain->count = 0;
-	vector_reserve(plain, line.length + 1);
-	for (const char *next = line.bytes; next < end; next++)
-		if (*next == '\033' && next + 1 < end && next[1] == '[') {
-			for (next += 2; next < end - 1 && (*next < '@' || *next > '~');)
-				next++;
-		} else if (*next == '\xc2' && next + 1 < end && next[1] == '\xa0') {
-			plain->items[plain->count++] = ' ';
-			next++;
-		} else if (*next && *next != '\r' && *next != '\n') {
-			plain->items[plain->count++] = *next;
-		}
-	return text_string(plain);
+	release(decoder, kept);
+	boot_reset(&decoder->boot);
+	decoder->has_panicked = false;
 }
 
-static void adopt_field(char *known, const char *stated)
+static void follow_clock(struct decoder *decoder, const char *line)
 {
-	if (*stated)
-		memcpy(known, stated, strlen(stated) + 1);
+	uint64_t seconds;
+
+	if (!read_timestamp(line, &seconds))
+		return;
+	/* Lines of two processors may be a little out of order. */
+	if (seconds + 1 < decoder->seconds)
+		start_boot(decoder, 0);
+	decoder->seconds = seconds;
 }
 
 static bool follow_identity(struct decoder *decoder, const char *line)
 {
-	struct identity *known = &decoder->boot.identity;
+	struct boot *boot = &decoder->boot;
 	struct identity stated;
 
-	if (!read_identity(line, &stated))
-		return false;
-	if (strstr(line, "Linux version "))
+	if (read_banner(line, &stated))
 		start_boot(decoder, 0);
-	else if (identities_differ(known, &stated) || (!*known->release && decoder->boot.verdict != BUILD_UNKNOWN))
+	else if (!read_report_header(line, &stated))
+		return false;
+	else if (decoder->has_panicked && boot->verdict != BUILD_UNKNOWN)
+		start_boot(decoder, decoder->window.count);
+	else if (identities_differ(&boot->identity, &stated) ||
+		 (!*boot->identity.release && boot->verdict != BUILD_UNKNOWN))
 		start_boot(decoder, open_report_length(&decoder->window));
-	adopt_field(known->release, stated.release);
-	adopt_field(known->build_number, stated.build_number);
-	adopt_field(known->version, stated.version);
-	adopt_field(known->build_id, stated.build_id);
+	boot_learn_identity(boot, &stated);
+	return true;
+}
+
+/* The slide is about the last thing that a panic says, so nothing is left to wait for. */
+static bool follow_slide(struct decoder *decoder, const char *line)
+{
+	uint64_t slide;
+
+	if (!read_kernel_offset(line, &slide))
+		return false;
+	if (decoder->has_panicked)
+		start_boot(decoder, decoder->window.count);
+	decoder->boot.slide = slide;
+	decoder->boot.slide_source = SLIDE_STATED;
+	decoder->has_panicked = true;
+	release(decoder, 0);
 	return true;
 }
 
 static void read_line(struct decoder *decoder, const char *plain, struct log_line *line)
 {
-	uint64_t seconds;
-
-	if (read_timestamp(plain, &seconds)) {
-		/* Lines of two processors may be a little out of order. */
-		if (seconds + 1 < decoder->seconds)
-			start_boot(decoder, 0);
-		decoder->seconds = seconds;
-	}
+	follow_clock(decoder, plain);
 	line->names_kernel = follow_identity(decoder, plain);
+	if (line->names_kernel || follow_slide(decoder, plain))
+		return;
 	line->starts_report = starts_report(plain);
 	read_user_frames(plain, &decoder->user, &line->locations);
 	if (!line->locations.count)
@@ -150,51 +167,52 @@ static void read_line(struct decoder *decoder, const char *plain, struct log_lin
 
 static void take_line(struct decoder *decoder, struct line input)
 {
-	struct log_line line = { .number = decoder->line_count += !input.continued };
-	const char *plain = input.overlong ? "" : plain_line(&decoder->plain, input);
+	struct log_line line = { .number = decoder->line_count += !input.continued, .length = input.length };
 
-	if (input.overlong && !input.continued) {
-		remark_once(&decoder->annotator.remarks,
-			    "a line longer than the limit of %u bytes was copied but not decoded", MAX_LINE_LENGTH);
-		decoder->annotator.status = (enum exit_status)max_u64(decoder->annotator.status, EXIT_SOME_MISSING);
+	if (!input.overlong) {
+		read_line(decoder, plain_line(&decoder->plain, input), &line);
+	} else if (!input.continued) {
+		error_set(0, "a line longer than the limit of %u bytes was copied but not decoded", MAX_LINE_LENGTH);
+		report_log_error(&decoder->annotator, EXIT_SOME_MISSING);
 	}
-	read_line(decoder, plain, &line);
-	put_bytes(&line.bytes, input.bytes, input.length);
 	vector_push(&decoder->window, line);
-	decoder->window_bytes += input.length;
-	/* It is the last thing that a panic says. */
-	if (read_kernel_offset(plain, &decoder->boot.slide)) {
-		decoder->boot.has_slide = decoder->boot.slide_is_stated = true;
-		start_boot(decoder, 0);
-	}
-	if (decoder->window.count >= WINDOW_LINES || decoder->window_bytes >= WINDOW_BYTES)
+	put_bytes(&decoder->window_bytes, input.bytes, input.length);
+	if (decoder->window.count >= WINDOW_LINES || decoder->window_bytes.count >= WINDOW_BYTES)
 		release(decoder, open_report_length(&decoder->window));
+}
+
+static bool take_lines(struct decoder *decoder)
+{
+	CLEANUP(line_reader_deinit) struct line_reader reader;
+	struct line line;
+
+	line_reader_init(&reader, decoder->descriptor, MAX_LINE_LENGTH);
+	reader.before_waiting = release_on_pause;
+	reader.context = decoder;
+	while (line_reader_next(&reader, &line))
+		take_line(decoder, line);
+	release(decoder, 0);
+	text_flush(&decoder->annotator.output->buffer);
+	errno = reader.error;
+	return !reader.error;
 }
 
 int decode_log(struct resolver *resolver, struct output *output, const char *path)
 {
 	auto_close int opened = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-	struct decoder decoder = { .annotator = { resolver, output, .remarks.output = &output->buffer },
-				   .descriptor = path ? opened : STDIN_FILENO };
-	CLEANUP(line_reader_deinit) struct line_reader reader = { .error = errno };
-	struct line line;
+	struct decoder decoder = { .annotator = { .output = output, .remarks.output = &output->buffer },
+				   .descriptor = path ? opened : STDIN_FILENO,
+				   .boot.resolver = resolver };
 
-	if (decoder.descriptor >= 0) {
-		line_reader_init(&reader, decoder.descriptor, MAX_LINE_LENGTH);
-		reader.before_waiting = release_on_pause;
-		reader.context = &decoder;
-		while (line_reader_next(&reader, &line))
-			take_line(&decoder, line);
-	}
-	start_boot(&decoder, 0);
-	text_flush(&output->buffer);
-	if (reader.error) {
-		error_set(reader.error, "cannot read %s", path ?: "stdin");
-		report_trouble(&decoder.annotator);
+	if (decoder.descriptor < 0 || !take_lines(&decoder)) {
+		error_set(errno, "cannot read %s", path ?: "stdin");
+		report_log_error(&decoder.annotator, EXIT_TROUBLE);
 	} else if (!decoder.annotator.location_count) {
 		say("%s: no stack frame or crash location was recognized", path ?: "stdin");
 	}
+	boot_reset(&decoder.boot);
 	vector_free(&decoder.window);
+	text_free(&decoder.window_bytes);
 	text_free(&decoder.plain);
 	user_state_deinit(&decoder.user);
 	remarks_deinit(&decoder.annotator.remarks);

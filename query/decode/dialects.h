@@ -4,51 +4,29 @@
  */
 #pragma once
 
-#include "common/scan.h"
-#include "common/text.h"
-
-enum location_kind {
-	KERNEL_SYMBOL,     /* name+offset/size [module], perhaps with its address */
-	KERNEL_ADDRESS,    /* a frame for which the kernel printed no name */
-	KERNEL_REGISTER,   /* `name` holds `address` */
-	USER_LINK_ADDRESS, /* the rest are in the file `module` */
-	USER_SYMBOL,       /* name+offset */
-	USER_FILE_OFFSET,
-	USER_FROM_BASE,    /* `offset` from the lowest load address */
-	USER_FROM_MAPPING, /* `offset` from the start of a code mapping of length `size` */
-};
-
-enum role {
-	ROLE_PC,
-	ROLE_RETURN,
-	ROLE_WARNING, /* the site of a WARN: a trap on most architectures, a call on the others */
-};
-
-struct location {
-	enum location_kind kind;
-	enum role role;
-	char *text;                     /* as the log has it */
-	char *name, *module, *build_id; /* may be NULL */
-	uint64_t address, offset, size;
-	bool has_address, is_unreliable;
-	bool is_outside; /* of the mapping that the line names */
-};
-typedef VECTOR(struct location) location_list;
-
-void location_list_free(location_list *locations);
-
-static inline char *copy_span(struct span span)
-{
-	return span.length ? must_copy_part(span.start, span.length) : NULL;
-}
+#include "common/line_reader.h"
+#include "query/decode/location.h"
 
 #define MAX_WORD 128
 
-/* What earlier lines have said that bears on a frame's role. Zero at the start. */
+/* The line without what serial lines, terminals and mail add. Every reader below takes this form. */
+const char *plain_line(text *plain, struct line line);
+
+/* What follows the first `words` in the line, or NULL. */
+static inline const char *after(const char *line, const char *words)
+{
+	const char *found = strstr(line, words);
+
+	return found ? found + strlen(words) : NULL;
+}
+
+/* What earlier lines have said that bears on a later one. Zero at the start. */
 struct trace_state {
 	char pc[MAX_WORD]; /* the place of the latest register dump, until its trace's first frame */
 	enum role pc_role;
-	bool in_warning, next_is_exact;
+	bool has_trapped;       /* a WARN or a BUG, until its register dump */
+	bool in_trace;          /* the line before was a frame, or announced one */
+	bool next_is_exact;     /* the next frame is no return address */
 	unsigned next_register; /* of a dump that goes on in the next line; 0 if none does */
 };
 
@@ -65,11 +43,15 @@ void user_state_deinit(struct user_state *state);
 
 /* Which build a log says that it is from. Empty where it does not. */
 struct identity {
-	char release[MAX_WORD], build_number[MAX_WORD], version[MAX_WORD], build_id[MAX_WORD + 1];
+	char release[MAX_WORD], build_number[MAX_WORD], version[MAX_WORD], build_id[MAX_WORD];
 };
 
-/* From a `CPU:` line, or from a banner, whether in a log or in an index. */
-bool read_identity(const char *line, struct identity *identity);
+/* `Linux version ...`, whether in a log or in an index. */
+bool read_banner(const char *line, struct identity *identity);
+/* The `CPU:` line of a report, or the one that a hung task's has instead. */
+bool read_report_header(const char *line, struct identity *identity);
+/* Whether the two cannot be one build. */
+bool identities_differ(const struct identity *a, const struct identity *b);
 bool read_kernel_offset(const char *line, uint64_t *slide);
 /* Seconds since boot. */
 bool read_timestamp(const char *line, uint64_t *seconds);

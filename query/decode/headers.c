@@ -1,14 +1,22 @@
 /* The lines that say which kernel ran, and where. */
 #include "query/decode/dialects.h"
+#include "query/decode/lead.h"
 
 #define MIN_BUILD_ID_DIGITS 16
 
-static void copy_word(char *field, struct span word)
+/* Stops at what a paste may have put after a line's last word, such as a quote or `^M`. */
+static void copy_word(char *field, const char *word)
 {
-	snprintf(field, MAX_WORD, "%.*s", (int)word.length, word.start);
+	size_t length = 0;
+
+	while (length < MAX_WORD - 1 && word[length] &&
+	       (is_name_character(word[length]) || strchr("+-~:", word[length])))
+		length++;
+	memcpy(field, word, length);
+	field[length] = 0;
 }
 
-/* The last one, since a task's name may hold anything. */
+/* ` #1`: the last one, since a task's name may hold anything. */
 static const char *find_build_number(const char *line)
 {
 	const char *found = NULL;
@@ -18,68 +26,78 @@ static const char *find_build_number(const char *line)
 	return found;
 }
 
-static struct span word_before(const char *line, const char *end)
-{
-	while (end > line && is_blank(end[-1]))
-		end--;
-	const char *start = end;
-
-	while (start > line && !is_blank(start[-1]))
-		start--;
-	return (struct span){ start, (size_t)(end - start) };
-}
-
+/* From the build number on. */
 static void read_build(const char *cursor, struct identity *identity)
 {
+	const char *version = after(cursor, " Debian ");
 	struct span word;
 
-	if (scan_word(&cursor, &word))
-		copy_word(identity->build_number, word);
+	copy_word(identity->build_number, cursor + strlen(" #"));
+	copy_word(identity->version, or_empty(version));
 	while (scan_word(&cursor, &word))
-		if (word.length == strlen("Debian") && starts_with(word.start, "Debian") && scan_word(&cursor, &word))
-			copy_word(identity->version, word);
-		else if (word.length >= MIN_BUILD_ID_DIGITS && hex_length(word.start) == word.length)
-			snprintf(identity->build_id, sizeof(identity->build_id), "%.*s", (int)word.length, word.start);
+		if (hex_length(word.start) >= MIN_BUILD_ID_DIGITS &&
+		    !is_name_character(word.start[hex_length(word.start)]))
+			copy_word(identity->build_id, word.start);
 }
 
-bool read_identity(const char *line, struct identity *identity)
+bool read_banner(const char *line, struct identity *identity)
 {
-	const char *banner = strstr(line, "Linux version ");
-	const char *task = banner ? NULL : strstr(line, " Comm: ");
-	const char *build = banner || task ? find_build_number(banner ?: task) : NULL;
+	const char *cursor = after(line, "Linux version ");
 	struct span release;
 
-	if (banner) {
-		banner += strlen("Linux version ");
-		if (!scan_word(&banner, &release) || !is_digit(*release.start))
-			return false;
-	} else if (build && strstr(line, "CPU: ")) {
-		release = word_before(task, build);
-	} else {
+	/* A mail around the log may use the words too. */
+	if (!cursor || !scan_word(&cursor, &release) || !is_digit(*release.start) ||
+	    !strchr("(#", *skip_blanks(cursor)))
 		return false;
-	}
+
+	const char *build = find_build_number(cursor);
+
 	*identity = (struct identity){ 0 };
-	copy_word(identity->release, release);
+	copy_word(identity->release, release.start);
 	if (build)
 		read_build(build, identity);
 	return true;
 }
 
+bool read_report_header(const char *line, struct identity *identity)
+{
+	const char *build = find_build_number(line);
+	struct lead lead = { line, build };
+
+	if (!build || !(lead_contains(lead, " Comm: ") || lead_contains(lead, "Not tainted ") ||
+			lead_contains(lead, "Tainted: ")))
+		return false;
+	drop_blanks(&lead);
+	while (last_of(lead) && !is_blank(last_of(lead)))
+		lead.end--;
+	*identity = (struct identity){ 0 };
+	copy_word(identity->release, lead.end);
+	read_build(build, identity);
+	return is_digit(*identity->release);
+}
+
+static bool fields_differ(const char *a, const char *b)
+{
+	return *a && *b && strcasecmp(a, b) != 0;
+}
+
+bool identities_differ(const struct identity *a, const struct identity *b)
+{
+	return fields_differ(a->release, b->release) || fields_differ(a->build_number, b->build_number) ||
+	       fields_differ(a->version, b->version) || fields_differ(a->build_id, b->build_id);
+}
+
 bool read_kernel_offset(const char *line, uint64_t *slide)
 {
-	const char *cursor = strstr(line, "Kernel Offset: ");
+	const char *cursor = or_empty(after(line, "Kernel Offset: "));
 
-	if (!cursor || !scan_literal(&cursor, "Kernel Offset: "))
-		return false;
-	if (starts_with(cursor, "disabled"))
-		cursor = "0x0";
-	return starts_with(cursor, "0x") && scan_hex(&cursor, slide);
+	*slide = 0;
+	return starts_with(cursor, "disabled") || (starts_with(cursor, "0x") && scan_hex(&cursor, slide));
 }
 
 bool read_timestamp(const char *line, uint64_t *seconds)
 {
-	const char *open = strchr(line, '[');
-	const char *cursor = open ? skip_blanks(open + 1) : "";
+	const char *cursor = skip_blanks(or_empty(after(line, "[")));
 	uint64_t fraction;
 
 	return scan_decimal(&cursor, seconds) && scan_literal(&cursor, ".") && scan_decimal(&cursor, &fraction) &&

@@ -1,98 +1,69 @@
 /* Locations in the kernel's own traces, of every architecture. docs/crash-logs.md lists the shapes. */
-#include <ctype.h>
 #include <inttypes.h>
 
 #include "query/decode/dialects.h"
+#include "query/decode/lead.h"
 
-#define MIN_ADDRESS_DIGITS 8
+#define ADDRESS_DIGITS 8
+#define SEGMENT_DIGITS 4
+
+/* What a line gives a location as. */
+enum setting {
+	AS_FRAME,
+	AS_CALLER, /* arm's `callee from caller` */
+	AS_PC,
+	AS_PSW, /* s390x's program counter, which has stepped over a trap */
+	AS_LINK_REGISTER,
+	AS_WARNING,
+	AS_PROSE, /* in any other sentence */
+};
 
 /* What stands right before a location, once its address and segment are stepped over. */
 static const struct {
 	const char *words;
-	enum role role;
-	bool is_register; /* of a dump, whose trace may start with the same place */
+	enum setting setting;
 } introductions[] = {
-	{ "RIP:", ROLE_PC, true },       { "RIP", ROLE_PC, true },       { "EIP:", ROLE_PC, true },
-	{ "EIP is at", ROLE_PC, true },  { "IP:", ROLE_PC, true },       { "pc :", ROLE_PC, true },
-	{ "PC is at", ROLE_PC, true },   { "NIP", ROLE_PC, true },       { "epc :", ROLE_PC, true },
-	{ "Krnl PSW :", ROLE_PC, true }, { "lr :", ROLE_RETURN, false }, { "LR is at", ROLE_RETURN, false },
-	{ "LR", ROLE_RETURN, false },    { "LR =", ROLE_RETURN, false }, { "ra :", ROLE_RETURN, false },
-	{ "from", ROLE_RETURN, false },
+	{ "RIP:", AS_PC },
+	{ "RIP", AS_PC },
+	{ "EIP:", AS_PC },
+	{ "EIP is at", AS_PC },
+	{ "IP:", AS_PC },
+	{ "pc :", AS_PC },
+	{ "PC is at", AS_PC },
+	{ "NIP", AS_PC },
+	{ "epc :", AS_PC },
+	{ "Krnl PSW :", AS_PSW },
+	{ "lr :", AS_LINK_REGISTER },
+	{ "LR is at", AS_LINK_REGISTER },
+	{ "LR", AS_LINK_REGISTER },
+	{ "LR =", AS_LINK_REGISTER },
+	{ "ra :", AS_LINK_REGISTER },
+	{ "from", AS_CALLER },
 };
 
 /* After one of these, the next frame is where an exception struck, and not after a call. */
-static const char *const exception_entries[] = { "el1h_64_irq", "el1h_64_fiq", "el1h_64_sync", "el1h_64_error",
-						 "el1_irq",     "el1_sync",    "__irq_svc",    "__dabt_svc",
-						 "__pabt_svc",  "__und_svc" };
+static const char *const exception_entries[] = { "el1h_64_irq",   "el1h_64_fiq", "el1h_64_sync",
+						 "el1h_64_error", "el1_irq",     "el1_sync",
+						 "__irq_svc",     "__dabt_svc",  "__pabt_svc",
+						 "__und_svc",     NULL };
 
 /* The kernel puts these on the stack as places to return to, though nothing before them calls. */
 static const char *const landing_places[] = {
-	"ret_fast_syscall",     "ret_from_fork",           "ret_from_fork_asm", "ret_from_kernel_thread",
-	"ret_to_user",          "ret_from_syscall",        "return_to_handler", "__kretprobe_trampoline",
-	"kretprobe_trampoline", "arch_rethook_trampoline", "ret_from_exception"
+	"ret_fast_syscall",     "ret_from_exception",      "ret_from_fork",
+	"ret_from_fork_asm",    "ret_from_kernel_thread",  "ret_from_syscall",
+	"ret_to_user",          "return_to_handler",       "__kretprobe_trampoline",
+	"kretprobe_trampoline", "arch_rethook_trampoline", NULL
 };
 
-static bool is_among(struct span word, const char *const *names, size_t count)
-{
-	while (count--)
-		if (strlen(names[count]) == word.length && memcmp(names[count], word.start, word.length) == 0)
-			return true;
-	return false;
-}
-
-static bool is_name_character(char c)
-{
-	return isalnum((unsigned char)c) || c == '_' || c == '.' || c == '$';
-}
-
-/* The part of a line before a location, which is read from its end. */
-struct lead {
-	const char *start, *end;
+/* A location with what its line has around it. */
+struct sighting {
+	struct location location;
+	struct lead lead;
+	struct span name;
+	const char *trail;
 };
 
-static void drop_blanks(struct lead *lead)
-{
-	while (lead->end > lead->start && is_blank(lead->end[-1]))
-		lead->end--;
-}
-
-static bool drop(struct lead *lead, const char *suffix)
-{
-	size_t length = strlen(suffix);
-
-	if ((size_t)(lead->end - lead->start) < length || memcmp(lead->end - length, suffix, length) != 0)
-		return false;
-	lead->end -= length;
-	return true;
-}
-
-static struct span drop_name(struct lead *lead)
-{
-	const char *end = lead->end;
-
-	while (lead->end > lead->start && is_name_character(lead->end[-1]))
-		lead->end--;
-	return (struct span){ lead->end, (size_t)(end - lead->end) };
-}
-
-static bool drop_hex(struct lead *lead, const char *open, size_t least_digits, const char *close, uint64_t *value)
-{
-	struct lead rest = *lead;
-
-	drop_blanks(&rest);
-	if (!drop(&rest, close))
-		return false;
-
-	struct span word = drop_name(&rest);
-
-	if (word.length < least_digits || hex_length(word.start) != word.length || !scan_hex(&word.start, value) ||
-	    !drop(&rest, open))
-		return false;
-	*lead = rest;
-	return true;
-}
-
-/* Steps over `[<address>]`, a stack pointer, a PSW's mask and the marks of an unreliable frame. */
+/* Steps over `[<address>]`, a stack pointer, a PSW's mask, a code segment and the marks of an unreliable frame. */
 static void read_lead(struct lead *lead, struct location *location)
 {
 	bool in_parentheses = drop(lead, "(");
@@ -100,85 +71,113 @@ static void read_lead(struct lead *lead, struct location *location)
 
 	drop_blanks(lead);
 	location->is_unreliable |= drop(lead, "?");
-	while (drop_hex(lead, "[<", MIN_ADDRESS_DIGITS, ">]", &value) ||
-	       drop_hex(lead, "[", MIN_ADDRESS_DIGITS, "]", &value) ||
-	       (in_parentheses && drop_hex(lead, " ", MIN_ADDRESS_DIGITS, "", &value))) {
+	while (drop_hex(lead, "[<", ADDRESS_DIGITS, ">]", &value) || drop_hex(lead, "[", ADDRESS_DIGITS, "]", &value) ||
+	       (in_parentheses && drop_hex(lead, " ", ADDRESS_DIGITS, "", &value))) {
 		location->address = location->has_address ? location->address : value;
 		location->has_address = true;
 	}
 	location->is_unreliable |= drop(lead, "(");
-	if (lead->end - lead->start >= 6 && lead->end[-6] == ' ')
-		drop_hex(lead, " ", 4, ":", &value); /* x86's code segment */
+	drop_hex(lead, " ", SEGMENT_DIGITS, ":", &value);
 	drop_blanks(lead);
 }
 
-static bool ends_with_words(struct lead lead, const char *words)
+/* A log's prefix ends in a bracket, a number, some mark or syslog's tag, and the kernel's own text in a word. */
+static bool ends_in_prefix(struct lead lead)
 {
-	return drop(&lead, words) && (lead.end == lead.start || !is_name_character(lead.end[-1]));
+	if (ends_with_words(lead, "kernel:"))
+		return true;
+	if (drop(&lead, "="))
+		return false;
+	/* `pc :` has one blank, and the `warn  :` of `dmesg -x` two. */
+	if (!drop(&lead, " :"))
+		drop(&lead, ":");
+
+	struct span word = drop_name(&lead);
+
+	return !word.length || is_digit(*word.start);
 }
 
-/* A frame has nothing before it but the log's own prefix. */
-static bool is_line_start(struct lead lead)
+static enum setting find_setting(const struct sighting *seen)
 {
-	return lead.end == lead.start || strchr("]>|;", lead.end[-1]) || ends_with_words(lead, "kernel:") ||
-	       drop(&lead, "]:");
+	if (lead_contains(seen->lead, "WARNING: "))
+		return AS_WARNING;
+	/* Old arm kernels give the callee an offset too. */
+	if (starts_with(seen->trail, ") from "))
+		return AS_PROSE;
+	if (ends_in_prefix(seen->lead))
+		return AS_FRAME;
+	array_each (introduction, introductions)
+		if (ends_with_words(seen->lead, introduction->words))
+			return introduction->setting;
+	return AS_PROSE;
 }
 
-static bool is_called_from_exception(struct lead lead)
+static enum role role_of_frame(const struct sighting *seen, struct trace_state *state)
 {
-	drop(&lead, "from");
-	drop_blanks(&lead);
-	drop(&lead, ")");
-	return is_among(drop_name(&lead), exception_entries, ARRAY_COUNT(exception_entries));
-}
+	enum role role = state->next_is_exact || starts_with(seen->trail, " (P") ? ROLE_PC : ROLE_RETURN;
 
-static void assign_frame_role(struct trace_state *state, struct location *location)
-{
-	bool is_first_at_pc = equal(state->pc, location->text);
-
-	location->role = is_first_at_pc ? state->pc_role : state->next_is_exact ? ROLE_PC : ROLE_RETURN;
-	state->next_is_exact = location->name && is_among((struct span){ location->name, strlen(location->name) },
-							  exception_entries, ARRAY_COUNT(exception_entries));
+	/* On arm64 and s390x, a trace starts with the place of the register dump before it. */
+	if (equal(state->pc, seen->location.text))
+		role = state->pc_role;
 	*state->pc = 0;
+	state->next_is_exact = is_among(seen->name, exception_entries);
+	return role;
 }
 
-/* Returns whether the place is one where a trace has locations, so that a bare number there is one too. */
-static bool assign_role(struct lead lead, struct trace_state *state, struct location *location)
+static enum role role_of_caller(struct lead lead)
 {
-	array_each (introduction, introductions) {
-		if (!ends_with_words(lead, introduction->words))
-			continue;
-		location->role = introduction->role;
-		/* On s390x a WARN's trap has already been stepped over. */
-		if (state->in_warning && starts_with(introduction->words, "Krnl"))
-			location->role = ROLE_RETURN;
-		if (equal(introduction->words, "from")) {
-			location->role = is_called_from_exception(lead) ? ROLE_PC : ROLE_RETURN;
-			/* It is a common word, as in "Kernel Offset: 0x1000 from 0xffff0000". */
-			return !memchr(lead.start, ':', (size_t)(lead.end - lead.start)) &&
-			       location->address >> 31 == 1;
-		}
-		if (introduction->is_register) {
-			snprintf(state->pc, sizeof(state->pc), "%s", location->text);
-			state->pc_role = location->role;
-		}
-		return true;
-	}
-	if (is_line_start(lead)) {
-		assign_frame_role(state, location);
-		return true;
-	}
-	if (memmem(lead.start, (size_t)(lead.end - lead.start), "WARNING: ", strlen("WARNING: ")))
-		location->role = ROLE_WARNING;
-	/* Elsewhere, as in "calling f+0x0/0x20", an offset of 0 is a pointer to the function. */
-	else if (!location->offset ||
-		 memmem(lead.start, (size_t)(lead.end - lead.start), "--- interrupt", strlen("--- interrupt")))
-		location->role = ROLE_PC;
-	else
-		location->role = ROLE_RETURN;
-	return false;
+	drop(&lead, " from");
+	drop(&lead, ")");
+	return is_among(drop_name(&lead), exception_entries) ? ROLE_PC : ROLE_RETURN;
 }
 
+static enum role role_of_pc(const struct sighting *seen, bool is_past_trap, struct trace_state *state)
+{
+	snprintf(state->pc, sizeof(state->pc), "%s", seen->location.text);
+	state->has_trapped = false;
+	return state->pc_role = is_past_trap ? ROLE_RETURN : ROLE_PC;
+}
+
+static enum role role_in_prose(const struct sighting *seen)
+{
+	if (lead_contains(seen->lead, "--- interrupt: ") || lead_contains(seen->lead, "--- Exception: "))
+		return ROLE_PC;
+	/* An offset of 0, as in "calling f+0x0/0x20", is a pointer to the function. */
+	return seen->location.offset ? ROLE_RETURN : ROLE_PC;
+}
+
+static enum role find_role(const struct sighting *seen, enum setting setting, struct trace_state *state)
+{
+	switch (setting) {
+	case AS_FRAME:
+		return role_of_frame(seen, state);
+	case AS_CALLER:
+		return role_of_caller(seen->lead);
+	case AS_PC:
+	case AS_PSW:
+		return role_of_pc(seen, setting == AS_PSW && state->has_trapped, state);
+	case AS_LINK_REGISTER:
+		return ROLE_RETURN;
+	case AS_WARNING:
+		return ROLE_WARNING;
+	default:
+		return role_in_prose(seen);
+	}
+}
+
+static void add_location(struct sighting *seen, enum setting setting, struct trace_state *state,
+			 location_list *locations)
+{
+	struct location *location = &seen->location;
+
+	location->role = find_role(seen, setting, state);
+	if (location->role == ROLE_RETURN && !location->offset && is_among(seen->name, landing_places))
+		location->role = ROLE_LANDING;
+	location->is_unreliable |= starts_with(skip_blanks(seen->trail), "(unreliable)");
+	vector_push(locations, *location);
+}
+
+/* ` [name]` or ` [name build-id]` */
 static void read_module(const char **cursor, struct location *location)
 {
 	const char *next = *cursor;
@@ -187,7 +186,7 @@ static void read_module(const char **cursor, struct location *location)
 
 	if (!scan_blanks(&next) || !scan_literal(&next, "["))
 		return;
-	for (name.start = next; isalnum((unsigned char)*next) || *next == '_' || *next == '-';)
+	for (name.start = next; is_letter(*next) || is_digit(*next) || *next == '_' || *next == '-';)
 		next++;
 	name.length = (size_t)(next - name.start);
 	if (scan_blanks(&next)) {
@@ -201,99 +200,87 @@ static void read_module(const char **cursor, struct location *location)
 	*cursor = next;
 }
 
-static void read_trail(const char *trail, struct location *location)
+/* `name+0xOFF/0xSIZE [module]`, whose `+` ends the lead. */
+static bool read_symbolic(struct lead lead, struct sighting *seen)
 {
-	trail = skip_blanks(trail);
-	location->is_unreliable |= starts_with(trail, "(unreliable)");
-	if (starts_with(trail, "(P)"))
-		location->role = ROLE_PC;
-	if (!location->offset && location->name &&
-	    is_among((struct span){ location->name, strlen(location->name) }, landing_places,
-		     ARRAY_COUNT(landing_places)))
-		location->role = ROLE_PC;
+	struct location *location = &seen->location;
+
+	*seen = (struct sighting){ .location.kind = KERNEL_SYMBOL, .lead = lead, .trail = lead.end + 1 };
+	seen->name = drop_name(&seen->lead);
+	if (!seen->name.length || !scan_hex(&seen->trail, &location->offset) || !scan_literal(&seen->trail, "/") ||
+	    !starts_with(seen->trail, "0x") || !scan_hex(&seen->trail, &location->size))
+		return false;
+	read_module(&seen->trail, location);
+	location->name = copy_span(seen->name);
+	location->text = must_copy_part(seen->name.start, (size_t)(seen->trail - seen->name.start));
+	read_lead(&seen->lead, location);
+	return true;
 }
 
-/* Returns where to go on reading. */
-static const char *read_symbolic(const char *line, const char *plus, struct trace_state *state,
-				 location_list *locations)
+/* `0xADDRESS` or `[<ADDRESS>]`, as the last thing on its line. */
+static bool read_bare(const char *line, struct sighting *seen, bool *is_bracketed)
 {
-	struct location location = { .kind = KERNEL_SYMBOL };
-	struct lead lead = { line, plus };
-	struct span name = drop_name(&lead);
-	const char *cursor = plus + 1;
+	struct lead *lead = &seen->lead;
 
-	if (!name.length || !scan_hex(&cursor, &location.offset) || !scan_literal(&cursor, "/") ||
-	    !starts_with(cursor, "0x") || !scan_hex(&cursor, &location.size))
-		return plus + 1;
-	read_module(&cursor, &location);
-	location.name = copy_span(name);
-	location.text = must_copy_part(name.start, (size_t)(cursor - name.start));
-	read_lead(&lead, &location);
-	assign_role(lead, state, &location);
-	read_trail(cursor, &location);
-	vector_push(locations, location);
-	return cursor;
-}
+	*seen = (struct sighting){ .location.kind = KERNEL_ADDRESS, .lead = { line, line + strlen(line) } };
+	if (!drop(lead, " (unreliable)"))
+		drop(lead, " (P)");
+	seen->trail = lead->end;
+	drop(lead, ")");
 
-/* `0xaddress` or `[<address>]`, as the last thing on its line. */
-static void read_bare(const char *line, struct trace_state *state, location_list *locations)
-{
-	struct lead lead = { line, line + strlen(line) };
-	struct location location = { .kind = KERNEL_ADDRESS };
-
-	drop_blanks(&lead);
-	location.is_unreliable = drop(&lead, " (unreliable)");
-	drop(&lead, " (P)");
-
-	const char *trail = lead.end;
-
-	drop(&lead, ")");
-
-	struct lead before_word = lead;
-	struct span word = drop_name(&before_word);
+	struct span word = drop_name(lead);
 	const char *cursor = word.start;
 
-	if (word.length > 2 && starts_with(word.start, "0x") && scan_hex(&cursor, &location.address) &&
-	    cursor == lead.end) {
-		lead = before_word;
-		location.has_address = true;
-	} else if (lead.end - lead.start < 2 || memcmp(lead.end - 2, ">]", 2) != 0) {
-		return;
-	}
-	read_lead(&lead, &location);
-	location.text = must_format("0x%" PRIx64, location.address);
-	if (location.has_address && assign_role(lead, state, &location)) {
-		read_trail(trail, &location);
-		vector_push(locations, location);
-	} else {
-		free(location.text);
-	}
+	seen->location.has_address = starts_with(cursor, "0x") && scan_hex(&cursor, &seen->location.address) &&
+				     cursor == word.start + word.length;
+	if (word.length && !seen->location.has_address)
+		return false;
+	*is_bracketed = lead_contains(*lead, ">]");
+	read_lead(lead, &seen->location);
+	return seen->location.has_address && (word.length || *is_bracketed);
+}
+
+/* Many lines end in a number. It takes the shape or the company of a frame to make it one. */
+static bool is_bare_location(const struct sighting *seen, enum setting setting, bool is_in_trace)
+{
+	char last = last_of(seen->lead);
+
+	if (setting == AS_FRAME)
+		return !last || last == ']' || (is_in_trace && !strchr(",-+/", last));
+	if (setting == AS_WARNING)
+		return lead_contains(seen->lead, " PID: ");
+	return setting == AS_CALLER ? is_in_trace : setting != AS_PROSE;
+}
+
+static void follow_report(const char *line, struct trace_state *state)
+{
+	if (strstr(line, "WARNING: ") || strstr(line, "kernel BUG at "))
+		state->has_trapped = true;
+	else if (strstr(line, "---[ end "))
+		*state = (struct trace_state){ 0 };
+	/* On s390x, what follows this is the last branch taken. */
+	else if (ends_with(line, "Breaking-Event-Address:"))
+		state->next_is_exact = true;
 }
 
 void read_kernel_frames(const char *line, struct trace_state *state, location_list *locations)
 {
-	size_t before = locations->count;
+	const char *unread = line;
+	struct sighting seen;
+	bool is_bracketed;
 
-	if (strstr(line, "WARNING: "))
-		state->in_warning = true;
-	else if (strstr(line, "---[ end "))
-		*state = (struct trace_state){ 0 };
-	for (const char *next = line; (next = strstr(next, "+0x"));)
-		next = read_symbolic(line, next, state, locations);
-	if (locations->count == before)
-		read_bare(line, state, locations);
-	/* What follows is the last branch taken, not a frame. */
-	if (strstr(line, "Last Breaking-Event-Address"))
-		state->next_is_exact = true;
-}
-
-void location_list_free(location_list *locations)
-{
-	vector_each (location, locations) {
-		free(location->text);
-		free(location->name);
-		free(location->module);
-		free(location->build_id);
+	/* A lead starts after the location before it, so that a line of many is not read many times. */
+	for (const char *plus = line; (plus = strstr(plus, "+0x")); plus++)
+		if (plus >= unread && read_symbolic((struct lead){ unread, plus }, &seen)) {
+			add_location(&seen, find_setting(&seen), state, locations);
+			unread = seen.trail;
+		}
+	if (unread == line && read_bare(line, &seen, &is_bracketed) &&
+	    is_bare_location(&seen, find_setting(&seen), is_bracketed || state->in_trace)) {
+		seen.location.text = must_format("0x%" PRIx64, seen.location.address);
+		add_location(&seen, find_setting(&seen), state, locations);
 	}
-	vector_free(locations);
+	/* As after `Call Trace:`, `Backtrace:` and `<TASK>`. */
+	state->in_trace = locations->count || ends_with(line, "race:") || ends_with(line, ">");
+	follow_report(line, state);
 }

@@ -1,11 +1,9 @@
 /* The answers to one location in a program or library. */
-#include "query/decode/boot.h"
+#include "query/decode/locate.h"
 #include "query/resolve/names.h"
 
-#define PAGE_MASK 0xfff
-
 static bool answer_in_mapping(struct targets *targets, struct target *build, const struct location *location,
-			      struct probe probe, struct answers *answers)
+			      struct answers *answers)
 {
 	uint32_t number = 0;
 	uint64_t start;
@@ -15,17 +13,12 @@ static bool answer_in_mapping(struct targets *targets, struct target *build, con
 		answers_add_mismatch(answers, build, "the mapped code has another length than this build's");
 	if (status != SYMQ_FOUND)
 		return status != SYMQ_ERROR;
-	if (location->kind == USER_FROM_MAPPING) {
-		probe.number += start;
-		return answer_link_address(targets, build, probe, answers);
-	}
-	if (!(build->entry.flags & OBJECT_HAS_FILE_OFFSETS))
-		answers_note(
-			answers,
-			"only the debug file of %s is indexed, which cannot place a file offset; add the library too",
-			location->module);
-	probe.reading = READING_FILE_OFFSET;
-	return answer_file_offset(targets, build, probe, answers);
+	/* A debug file alone cannot place a file offset. */
+	if (location->has_file_offset && build->entry.flags & OBJECT_HAS_FILE_OFFSETS)
+		return answer_file_offset(targets, build, (struct probe){ location->file_offset, READING_FILE_OFFSET },
+					  answers);
+	return answer_link_address(targets, build, (struct probe){ start + location->offset, READING_RUNTIME },
+				   answers);
 }
 
 static bool answer_in_build(struct targets *targets, struct target *build, const struct location *location,
@@ -48,8 +41,7 @@ static bool answer_in_build(struct targets *targets, struct target *build, const
 	case USER_LINK_ADDRESS:
 		return answer_link_address(targets, build, probe, answers);
 	default:
-		probe.reading = READING_RUNTIME;
-		return answer_in_mapping(targets, build, location, probe, answers);
+		return answer_in_mapping(targets, build, location, answers);
 	}
 }
 
@@ -80,11 +72,14 @@ static bool find_builds(struct resolver *resolver, const struct location *locati
 	return true;
 }
 
-bool locate_in_user_space(struct resolver *resolver, const struct location *location, struct answers *answers)
+bool locate_in_user_space(struct resolver *resolver, const struct location *location, struct remarks *remarks,
+			  struct located *located)
 {
 	auto_targets target_list builds = { 0 };
+	struct answers *answers = &located->answers;
 
-	if (location->is_outside) {
+	located->is_return = location->role == ROLE_RETURN;
+	if (location->kind == USER_FROM_MAPPING && location->offset >= location->size) {
 		answers_note(answers, "the address lies outside the mapping of %s that the kernel names",
 			     location->module);
 		return true;
@@ -97,7 +92,7 @@ bool locate_in_user_space(struct resolver *resolver, const struct location *loca
 	/* A library is loaded at a page, so the low bits of a runtime address rule most other builds out. */
 	vector_each (answer, &answers->list)
 		if (location->kind == USER_SYMBOL && !answer->mismatch &&
-		    (answer->location.address + answer->is_return - location->address) & PAGE_MASK)
+		    (answer->location.address + answer->is_return - location->address) % SMALLEST_PAGE)
 			answer->mismatch = "the symbol is elsewhere in its page in this build";
 	drop_needless_mismatches(answers);
 	if (!builds.count || (answers->list.count && answers->list.items->mismatch))
@@ -106,5 +101,7 @@ bool locate_in_user_space(struct resolver *resolver, const struct location *loca
 			     answers->list.count ? " in the build that ran" : "");
 	else if (!answers->list.count)
 		answers_note(answers, "no indexed build of %s has that place", location->module);
+	if (answers->note)
+		remark_once(remarks, "%s", answers->note);
 	return true;
 }

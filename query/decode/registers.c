@@ -1,13 +1,14 @@
 /* Register dumps: a short name, a colon, and one or more full-width numbers. */
-#include <ctype.h>
-
 #include "query/decode/dialects.h"
+#include "query/decode/lead.h"
 
 #define MAX_REGISTER_NAME 8
+#define S390X_REGISTER_COUNT 16
+#define S390X_ROW_LENGTH (4 * 17 - 1) /* four values, with a blank between them */
 
 /* These hold no kernel address, though on a kernel linked low they may look like one. */
-static const char *const other_registers[] = { "PSW", "CR0",    "CR3",   "CR4",    "MSR", "Code",
-					       "psr", "pstate", "flags", "EFLAGS", "ACRS" };
+static const char *const other_registers[] = { "PSW", "CR0",    "CR3",   "CR4",    "MSR",  "Code",
+					       "psr", "pstate", "flags", "EFLAGS", "ACRS", NULL };
 
 static bool scan_value(const char **cursor, uint64_t *value)
 {
@@ -22,69 +23,61 @@ static bool scan_value(const char **cursor, uint64_t *value)
 	return true;
 }
 
-static struct span name_before(const char *line, const char *colon)
+/* Empty unless the lead ends in the name of a register that may hold a kernel address. */
+static struct span register_name(struct lead lead)
 {
-	const char *end = colon - (colon > line && colon[-1] == ' ');
-	const char *start = end;
+	drop(&lead, " ");
 
-	while (start > line && isalnum((unsigned char)start[-1]))
-		start--;
+	struct span name = drop_name(&lead);
+	bool starts_memory_dump = name.length >= 4 && hex_length(name.start) == name.length;
 
-	struct span name = { start, (size_t)(end - start) };
-
-	array_each (other, other_registers)
-		if (strlen(*other) == name.length && starts_with(start, *other))
-			name.length = 0;
-	/* A memory dump's lines start with part of an address. */
-	if (name.length > MAX_REGISTER_NAME || !isalpha((unsigned char)*start) ||
-	    (name.length >= 4 && hex_length(start) == name.length))
+	if (name.length > MAX_REGISTER_NAME || !is_letter(*name.start) || starts_memory_dump ||
+	    is_among(name, other_registers) || ends_with_words(lead, "User "))
 		name.length = 0;
 	return name;
 }
 
-/* ppc64 and s390x give several registers under one name. */
-static const char *read_values(const char *cursor, struct span name, struct trace_state *state,
-			       location_list *locations)
+static void add_register(char *name, uint64_t value, location_list *locations)
 {
-	const char *digits = name.start + strlen("GPR");
-	bool is_block = starts_with(name.start, "GPR");
-	uint64_t number = state->next_register;
-	uint64_t value;
+	vector_push(locations, (struct location){ .kind = KERNEL_REGISTER, .name = name, .address = value });
+}
 
-	if (is_block)
-		scan_decimal(&digits, &number);
-	while (scan_value(&cursor, &value)) {
-		vector_push(locations, (struct location){ .kind = KERNEL_REGISTER,
-							  .name = is_block ? must_format("r%u", (unsigned)number++)
-									   : copy_span(name),
-							  .address = value });
-		if (!is_block)
-			break;
-	}
-	state->next_register = starts_with(name.start, "GPRS") && number < 16 ? (unsigned)number : 0;
-	return cursor;
+/* ppc64 and s390x give several registers under one name. Returns the number of the next. */
+static unsigned read_row(const char *cursor, unsigned number, location_list *locations)
+{
+	for (uint64_t value; scan_value(&cursor, &value); number++)
+		add_register(must_format("r%u", number), value, locations);
+	return number;
+}
+
+static void read_named(struct span name, const char *values, struct trace_state *state, location_list *locations)
+{
+	const char *cursor = name.start;
+	uint64_t number;
+
+	if (starts_with(cursor, "GPRS"))
+		state->next_register = read_row(values, 0, locations);
+	else if (scan_literal(&cursor, "GPR") && scan_decimal(&cursor, &number))
+		read_row(values, (unsigned)number, locations);
+	else if (scan_value(&values, &number))
+		add_register(copy_span(name), number, locations);
 }
 
 void read_registers(const char *line, struct trace_state *state, location_list *locations)
 {
-	const size_t row_length = 4 * 17 - 1;
-	size_t length = strlen(line);
+	unsigned next = state->next_register;
 
-	while (length && is_blank(line[length - 1]))
-		length--;
-	if (state->next_register && length >= row_length) {
-		unsigned first = state->next_register;
-
-		read_values(line + length - row_length, (struct span){ "GPRS", 4 }, state, locations);
-		if (state->next_register != first)
-			return;
-	}
 	state->next_register = 0;
-	if (strstr(line, "User GPRS"))
-		return;
-	for (const char *colon = line; (colon = strchr(colon, ':'));) {
-		struct span name = name_before(line, colon);
+	if (next && strlen(line) >= S390X_ROW_LENGTH) {
+		next = read_row(line + strlen(line) - S390X_ROW_LENGTH, next, locations);
+		state->next_register = locations->count && next < S390X_REGISTER_COUNT ? next : 0;
+	}
+	for (const char *colon = line; (colon = strchr(colon, ':')); colon++) {
+		struct span name = { 0 };
 
-		colon = name.length ? read_values(colon + 1, name, state, locations) : colon + 1;
+		if (hex_length(skip_blanks(colon + 1)) >= 8 || starts_with(colon, ": [<"))
+			name = register_name((struct lead){ line, colon });
+		if (name.length)
+			read_named(name, colon + 1, state, locations);
 	}
 }

@@ -1,7 +1,7 @@
+#include "query/decode/remarks.h"
+
 #include <search.h>
 #include <stdarg.h>
-
-#include "query/decode/boot.h"
 
 /* Past this many, the earlier ones are forgotten, so that memory stays bounded. */
 #define MAX_REMEMBERED 4096

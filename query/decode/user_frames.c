@@ -16,43 +16,54 @@ static struct span between(const char *start, const char *end)
 
 static struct span build_id_after(const char *cursor)
 {
-	cursor = strstr(cursor, "(BuildId: ");
-	return cursor && scan_literal(&cursor, "(BuildId: ") ? (struct span){ cursor, hex_length(cursor) }
-							     : (struct span){ 0 };
+	cursor = after(cursor, "(BuildId: ");
+	return (struct span){ cursor, cursor ? hex_length(cursor) : 0 };
 }
 
 /* Moves past `#N` and the blanks after it. */
 static bool scan_frame_number(const char **cursor, uint64_t *number)
 {
-	for (const char *next = *cursor; (next = strchr(next, '#'));)
-		if (next++, scan_decimal(&next, number) && scan_blanks(&next)) {
+	for (const char *next = *cursor; (next = after(next, "#"));)
+		if (scan_decimal(&next, number) && scan_blanks(&next)) {
 			*cursor = next;
 			return true;
 		}
 	return false;
 }
 
+/* [START+LEN] or [OFF,START+LEN], after its `[`. */
+static bool scan_mapping(const char **cursor, struct location *location)
+{
+	uint64_t start;
+
+	if (!scan_hex(cursor, &start))
+		return false;
+	location->file_offset = start;
+	location->has_file_offset = scan_literal(cursor, ",");
+	if (location->has_file_offset && !scan_hex(cursor, &start))
+		return false;
+	location->offset = location->address - start;
+	return scan_literal(cursor, "+") && scan_hex(cursor, &location->size) && scan_literal(cursor, "]");
+}
+
 /* segfault at 0 ip IP ... in libc.so.6[START+LEN], and traps: ... ip:IP ... in libc.so.6[OFF,START+LEN] */
 static bool read_fault(const char *line, struct sighting *seen)
 {
-	struct location *location = &seen->location;
-	const char *cursor = strstr(line, " ip ") ?: strstr(line, " ip:");
-	const char *in = cursor ? strstr(cursor, " in ") : NULL;
-	const char *open = in ? strchr(in, '[') : NULL;
-	uint64_t start;
+	const char *in = strstr(line, " in ");
+	const char *cursor = in ? after(line, " ip ") ?: after(line, " ip:") ?: after(line, " nip ") : NULL;
 
-	if (!open || (cursor += strlen(" ip "), !scan_hex(&cursor, &location->address)))
+	if (!cursor || !scan_hex(&cursor, &seen->location.address) || !(in = after(cursor, " in ")))
+		return false;
+
+	const char *open = strchr(in, '[');
+
+	if (!open)
 		return false;
 	cursor = open + 1;
-	if (!scan_hex(&cursor, &start))
+	if (!scan_mapping(&cursor, &seen->location))
 		return false;
-	location->kind = scan_literal(&cursor, ",") ? USER_FILE_OFFSET : USER_FROM_MAPPING;
-	location->offset = location->kind == USER_FILE_OFFSET ? start : location->address - start;
-	if ((location->kind == USER_FILE_OFFSET && !scan_hex(&cursor, &start)) || !scan_literal(&cursor, "+") ||
-	    !scan_hex(&cursor, &location->size) || !scan_literal(&cursor, "]"))
-		return false;
-	location->is_outside = location->address - start >= location->size;
-	seen->path = between(in + strlen(" in "), open);
+	seen->location.kind = USER_FROM_MAPPING;
+	seen->path = between(in, open);
 	seen->text = between(seen->path.start, cursor);
 	return true;
 }
@@ -105,10 +116,12 @@ static bool read_numbered(const char *line, struct sighting *seen)
 static bool read_backtrace(const char *line, struct sighting *seen)
 {
 	struct location *location = &seen->location;
-	const char *bracket = strstr(line, "[0x");
+	const char *bracket = strrchr(line, '[');
 	const char *cursor = bracket ? bracket + 1 : "";
 
-	if (!scan_hex(&cursor, &location->address) || !scan_literal(&cursor, "]") || *skip_blanks(cursor))
+	/* The kernel's own lines end in small numbers, such as `lint[0x1]`. */
+	if (!starts_with(cursor, "0x") || !scan_hex(&cursor, &location->address) || !scan_literal(&cursor, "]") ||
+	    *cursor || location->address < SMALLEST_PAGE)
 		return false;
 
 	const char *end = bracket - (bracket - line >= 2 && starts_with(bracket - 2, ") "));
@@ -129,7 +142,6 @@ static bool read_backtrace(const char *line, struct sighting *seen)
 		return !open || open[1] == ')';
 	seen->name = between(open + 1, plus);
 	location->kind = seen->name.length ? USER_SYMBOL : USER_LINK_ADDRESS;
-	location->has_address = true;
 	cursor = plus + 1;
 	return scan_hex(&cursor, &location->offset) && *cursor == ')';
 }
@@ -143,15 +155,14 @@ void user_state_deinit(struct user_state *state)
 /* Module libc.so.6 with build-id 1234... */
 static void remember_build_id(const char *line, struct user_state *state)
 {
-	const char *cursor = strstr(line, "odule ");
+	const char *cursor = after(line, "odule "); /* `Module` or `Found module` */
 	struct span name;
 
-	if (strstr(line, " dumped core") || state->names.count == MAX_REMEMBERED_BUILD_IDS)
+	if (state->names.count && (strstr(line, " dumped core") || state->names.count == MAX_REMEMBERED_BUILD_IDS))
 		user_state_deinit(state);
-	if (!cursor || !scan_literal(&cursor, "odule ") || !scan_word(&cursor, &name) ||
-	    !(cursor = strstr(cursor, "with build-id")))
+	if (!cursor || !scan_word(&cursor, &name) || !(cursor = after(cursor, "with build-id")))
 		return;
-	cursor = skip_blanks(cursor + strlen("with build-id") + (cursor[strlen("with build-id")] == ':'));
+	cursor += strspn(cursor, ": ");
 	vector_push(&state->names, copy_span(name));
 	vector_push(&state->build_ids, must_copy_part(cursor, hex_length(cursor)));
 }

@@ -69,6 +69,10 @@ static bool find_kernels(const char *path, struct scope *scope, struct kallsyms_
 	if (!is_chosen && !targets_search(scope->targets, ALL_KERNELS, (struct catalog_key){ 0 }, &all))
 		return false;
 	vector_each (kernel, is_chosen ? &scope->chosen : &all) {
+		/* -k may name a release of which only modules are indexed. */
+		if (scope->release && *(*kernel)->entry.release && !equal((*kernel)->entry.release, scope->release))
+			continue;
+
 		struct fit fit = { 0 };
 		enum symq_status status =
 			target_index(scope->targets, *kernel) ? fit_kernel(&boot->copy, *kernel, &fit) : SYMQ_ERROR;
@@ -82,6 +86,10 @@ static bool find_kernels(const char *path, struct scope *scope, struct kallsyms_
 	}
 	if (!fitting.count && is_chosen)
 		return fail_within("%s is from another kernel than %s", path, (*scope->chosen.items)->entry.release);
+	if (!fitting.count && scope->release)
+		return fail("%s cannot be checked: the vmlinux of %s is not indexed; add it, or `symdb add` the copy "
+			    "itself for names alone",
+			    path, scope->release);
 	if (!fitting.count)
 		return fail("%s fits none of the %zu indexed kernels; add that build's vmlinux, or `symdb add` the "
 			    "copy itself for names alone",
