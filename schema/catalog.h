@@ -1,4 +1,4 @@
-/* What the writer and the readers of catalog.sql agree on. */
+/* What the writer and the readers of catalog.sql agree on. docs/catalog.md describes it. */
 #pragma once
 
 #include <stdint.h>
@@ -6,7 +6,24 @@
 #define CATALOG_FILE "catalog.sqlite"
 #define OBJECTS_FOLDER "objects"
 #define CATALOG_APPLICATION_ID 0x53594d51 /* "SYMQ" */
+/* A new INDEX_VERSION raises this too, so that an older symdb never takes a newer index for a damaged one. */
 #define CATALOG_VERSION 1
+
+/* A catalog is never shared while it is written, so nobody needs SQLite's locks. */
+#define LOCKLESS_VFS "unix-none"
+
+/* The checksum takes the bytes that SQLite is told to reserve at the end of each page. */
+#define CATALOG_PAGE_SIZE 4096
+#define CATALOG_CHECKSUM_SIZE 8
+#define CATALOG_CHECKSUM_OFFSET (CATALOG_PAGE_SIZE - CATALOG_CHECKSUM_SIZE)
+
+/* Both counters in SQLite's header are published with this value. Any write by SQLite raises both. */
+#define CATALOG_SEAL CATALOG_APPLICATION_ID
+enum {
+	SQLITE_CHANGE_COUNTER = 24,
+	SQLITE_COUNTER_COPY = 92,
+	SQLITE_HEADER_SIZE = 100
+};
 
 /* SQLite's integers are signed. This keeps the order of addresses, and is its own inverse. */
 #define FLIP_ADDRESS(address) ((uint64_t)(address) ^ 1ULL << 63)

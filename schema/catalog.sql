@@ -32,19 +32,26 @@ CREATE TABLE source(path TEXT, member TEXT, object TEXT, package TEXT, version T
 ) WITHOUT ROWID;
 CREATE INDEX source_by_object ON source(object);
 
+-- Which inputs hold each dwz file.
 CREATE TABLE dwz(build_id TEXT, path TEXT, PRIMARY KEY(build_id, path)) WITHOUT ROWID;
+CREATE INDEX dwz_by_path ON dwz(path);
+
 CREATE TABLE failure(path TEXT, member TEXT, reason TEXT, time INT, PRIMARY KEY(path, member)) WITHOUT ROWID;
+
+-- One for each `symdb add`. `finished` is null until it has come to its end.
 CREATE TABLE run(number INTEGER PRIMARY KEY, started INT, finished INT, added INT, updated INT, unchanged INT,
 	skipped INT, failed INT);
 
+-- Only this view takes `flags` apart. The bits are those of the index: see schema/index.h.
 CREATE VIEW objects AS SELECT id, iif(flags & 1, id, NULL) build_id, name, kind, arch, release, version,
 	flags & 4 > 0 has_lines, flags & 16 > 0 names_only, note, symbols, 'objects/' || file index_file,
 	bytes index_bytes, last_seen FROM object;
 CREATE VIEW object_names AS SELECT object id, name, is_package FROM name;
 CREATE VIEW sources AS SELECT object id, path, nullif(member, '') member, package, version, package_arch,
-	debug_file, size, mtime, revision, last_seen FROM source;
+	debug_file, size, mtime, revision, current is_current, last_seen FROM source;
 CREATE VIEW kernels AS SELECT id, release, arch, version, (SELECT count(*) FROM member WHERE kernel = id) modules
 	FROM object WHERE kind = 'kernel';
-CREATE VIEW kernel_modules AS SELECT kernel kernel_id, module module_id, name FROM member JOIN object ON id = module;
+CREATE VIEW kernel_modules AS SELECT kernel kernel_id, module module_id, name, proven is_proven
+	FROM member JOIN object ON id = module;
 CREATE VIEW failures AS SELECT path, nullif(member, '') member, reason, time FROM failure;
 CREATE VIEW runs AS SELECT * FROM run;

@@ -1,46 +1,47 @@
 #include "build-db/catalog/inputs.h"
 
+#include "build-db/catalog/index_files.h"
 #include "build-db/catalog/objects.h"
 #include "common/debug_search.h"
 #include "common/error.h"
 #include "common/version.h"
 
-static void doubt_object(struct store *store, const char *id)
-{
-	sql_run(&store->sql,
-		"UPDATE input SET retry = 1 WHERE path IN (SELECT path FROM source WHERE object = ? AND current)", "s",
-		id);
-}
-
-void note_lost_index(struct store *store, const char *id)
-{
-	sql_run(&store->sql, "INSERT OR REPLACE INTO touched SELECT id, file, 1 FROM object WHERE id = ?", "s", id);
-	doubt_object(store, id);
-}
-
 void check_input_indexes(struct store *store, const struct found_file *file)
 {
 	CLEANUP(string_list_free) string_list suspects = { 0 };
 
-	sql_each(row, &store->sql,
-		 "SELECT DISTINCT id, file, stamp FROM source CROSS JOIN object ON id = object WHERE path = ? AND "
-		 "current",
-		 "s", file->path)
-	{
-		auto_free char *path = store_index_path(store, or_empty(sql_text(row, 1)));
+	sql_each (row, &store->sql,
+		  "SELECT id, file, stamp, member = '' FROM source CROSS JOIN object ON id = object"
+		  " WHERE path = ? AND current AND NOT EXISTS (SELECT 1 FROM touched WHERE id = object)",
+		  "s", file->path) {
+		auto_free char *path = index_file_path(store, or_empty(sql_text(row, 1)));
 
-		if (file->is_named || (int64_t)file_stamp(path) != sqlite3_column_int64(row, 2))
-			vector_push(&suspects, must_copy(or_empty(sql_text(row, 0))));
+		if ((file->is_named && sqlite3_column_int(row, 3)) ||
+		    (int64_t)file_stamp(path) != sqlite3_column_int64(row, 2))
+			vector_push(&suspects, must_copy(sql_text(row, 0)));
 	}
 	vector_each (id, &suspects) {
 		auto_free char *index = object_file(store, *id);
-		auto_free char *path = store_index_path(store, or_empty(index));
+		auto_free char *path = index_file_path(store, or_empty(index));
 
 		if (verify_object(store, *id))
 			sql_run(&store->sql, "UPDATE object SET stamp = ? WHERE id = ?", "is", file_stamp(path), *id);
 		else
-			doubt_object(store, *id);
+			note_lost_index(store, *id);
 	}
+}
+
+/* Looking for a debug file takes dozens of system calls, which an object that has all its lines is spared. */
+static bool has_new_debug_file(struct store *store, const char *path, sqlite3_stmt *input)
+{
+	return sql_text(input, 0) &&
+	       !sql_run(&store->sql,
+			"SELECT 1 FROM source CROSS JOIN objects ON id = object"
+			" WHERE path = ?1 AND current AND has_lines AND note IS NULL"
+			" AND NOT EXISTS (SELECT 1 FROM failure WHERE path = ?1)",
+			"s", path) &&
+	       (int64_t)debug_files_stamp(path, sql_text(input, 0), sql_text(input, 1)) !=
+		       sqlite3_column_int64(input, 2);
 }
 
 bool is_input_unchanged(struct store *store, const struct found_file *file)
@@ -48,12 +49,11 @@ bool is_input_unchanged(struct store *store, const struct found_file *file)
 	bool unchanged = false;
 
 	/* What was skipped in a folder is another matter when it is named. */
-	sql_each(row, &store->sql,
-		 "SELECT build_id, debuglink, debug_stamp FROM input WHERE path = ? AND stamp = ? AND revision >= ?"
-		 " AND NOT retry AND NOT (? AND skipped AND NOT is_package)",
-		 "siii", file->path, file->stamp, (int64_t)INDEXER_REVISION, (int64_t)file->is_named) unchanged =
-		!sql_text(row, 0) || (int64_t)debug_files_stamp(file->path, sql_text(row, 0), sql_text(row, 1)) ==
-					     sqlite3_column_int64(row, 2);
+	sql_each (row, &store->sql,
+		  "SELECT build_id, debuglink, debug_stamp FROM input WHERE path = ? AND stamp = ? AND revision >= ?"
+		  " AND NOT retry AND NOT (? AND skipped AND NOT is_package)",
+		  "siii", file->path, file->stamp, (int64_t)INDEXER_REVISION, (int64_t)file->is_named)
+		unchanged = !has_new_debug_file(store, file->path, row);
 	return unchanged;
 }
 
@@ -61,22 +61,23 @@ int64_t touch_input(struct store *store, const char *path)
 {
 	struct sql *sql = &store->sql;
 
+	sql_each (row, sql, "SELECT object FROM source WHERE path = ? AND current", "s", path) {
+		const char *id = sql_text(row, 0);
+
+		sql_run(sql, "UPDATE object SET last_seen = ? WHERE id = ?", "is", store->now, id);
+		sql_run(sql, "INSERT OR IGNORE INTO touched SELECT id, file, 0 FROM object WHERE id = ?", "s", id);
+	}
 	sql_run(sql, "UPDATE source SET run = ?, last_seen = ? WHERE path = ? AND current", "iis", store->run,
 		store->now, path);
-	sql_run(sql,
-		"UPDATE object SET last_seen = ? WHERE id IN (SELECT object FROM source WHERE path = ? AND current)",
-		"is", store->now, path);
-	sql_run(sql,
-		"INSERT OR IGNORE INTO touched SELECT id, file, 0 FROM source CROSS JOIN object ON id = object WHERE "
-		"path = ? AND current",
-		"s", path);
-	return sql_run(sql, "UPDATE input SET last_seen = ? WHERE path = ? RETURNING skipped", "is", store->now, path);
+	sql_run(sql, "UPDATE input SET last_seen = ? WHERE path = ?", "is", store->now, path);
+	return sql_run(sql, "SELECT skipped FROM input WHERE path = ?", "s", path);
 }
 
-void begin_input(struct store *store, const char *path)
+void forget_input(struct store *store, const char *path)
 {
 	sql_run(&store->sql, "DELETE FROM input WHERE path = ?", "s", path);
 	sql_run(&store->sql, "DELETE FROM failure WHERE path = ?", "s", path);
+	sql_run(&store->sql, "DELETE FROM dwz WHERE path = ?", "s", path);
 	sql_run(&store->sql, "UPDATE source SET current = 0 WHERE path = ?", "s", path);
 }
 
@@ -93,16 +94,28 @@ void record_failure(struct store *store, const char *path, const char *member, c
 		store->now);
 }
 
-void forget_absent_failures(struct store *store, const char *root)
+void forget_absent_failures(struct store *store, const struct walk *walk)
 {
-	sql_run(&store->sql,
-		"DELETE FROM input WHERE path > ?1 || '/' AND path < ?1 || '0' AND last_seen < ?2"
-		" AND EXISTS (SELECT 1 FROM failure WHERE path = input.path)",
-		"si", root, store->now);
-	sql_run(&store->sql,
-		"DELETE FROM failure WHERE path > ?1 || '/' AND path < ?1 || '0' AND path NOT IN (SELECT path FROM "
-		"input)",
-		"s", root);
+	CLEANUP(string_list_free) string_list absent = { 0 };
+
+	/* No stamp: it could not even be examined. If this run meets it, it fails again. */
+	sql_each (row, &store->sql, "SELECT DISTINCT path, stamp FROM failure LEFT JOIN input USING (path)", "") {
+		const char *path = sql_text(row, 0);
+
+		if (!sqlite3_column_int64(row, 1) || (walk_covers(walk, path) && access(path, F_OK) != 0))
+			vector_push(&absent, must_copy(path));
+	}
+	vector_each (path, &absent)
+		forget_input(store, *path);
+}
+
+void forget_inputs_last_seen_by(struct store *store, int64_t time)
+{
+	CLEANUP(string_list_free) string_list stale = { 0 };
+
+	sql_collect(sql_query(&store->sql, "SELECT path FROM input WHERE last_seen <= ?", "i", time), &stale);
+	vector_each (path, &stale)
+		forget_input(store, *path);
 }
 
 void record_dwz(struct store *store, const char *build_id, const char *path)

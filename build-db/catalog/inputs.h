@@ -15,22 +15,21 @@ struct input_outcome {
 };
 
 /*
- * Looks for damage in the indexes that came from this input, and has all their sources read again. Only an
- * input that was named, or an index whose file was touched, is worth a full check.
+ * Looks for damage in the indexes that came from this input, and has all their sources read again. Only an index
+ * whose file was touched, or the one index of a named file, is worth a full check.
  */
 void check_input_indexes(struct store *store, const struct found_file *file);
-/* The object's index is being made anew, so its other sources must be read again. */
-void note_lost_index(struct store *store, const char *id);
 bool is_input_unchanged(struct store *store, const struct found_file *file);
 /* Notes that an unchanged input is still there. Returns how many of its files were skipped. */
 int64_t touch_input(struct store *store, const char *path);
 
-/* Forgets the last reading, so that an input whose reading is cut off is read again. */
-void begin_input(struct store *store, const char *path);
+/* Each reading starts with this, so that one that is cut off is done again. */
+void forget_input(struct store *store, const char *path);
 void finish_input(struct store *store, const struct found_file *file, const struct input_outcome *outcome);
 void record_failure(struct store *store, const char *path, const char *member, const char *reason);
-/* Drops the failures of files under `root` that this run did not find there. */
-void forget_absent_failures(struct store *store, const char *root);
+/* Drops the failures of files that are gone from the walk's folders, or that were never there. */
+void forget_absent_failures(struct store *store, const struct walk *walk);
+void forget_inputs_last_seen_by(struct store *store, int64_t time);
 void record_dwz(struct store *store, const char *build_id, const char *path);
 /* Adds the inputs that hold this dwz file. */
 void find_dwz_holders(struct store *store, const char *build_id, string_list *paths);

@@ -3,6 +3,8 @@
 
 #include "build-db/catalog/store.h"
 
+struct symq_index;
+
 /* Where an object was read from. Unknown strings are NULL. */
 struct source_record {
 	const char *path, *member; /* the member is empty for a file that is no package */
@@ -18,10 +20,17 @@ bool record_object(struct store *store, const char *file);
 void record_source(struct store *store, const char *id, const struct source_record *source);
 /* Gives member `to` of a package the object of its hard link `from`. */
 void record_hard_link(struct store *store, const char *path, const char *from, const char *to);
-/* Checks every checksum of an object's index, and that it is the one that the catalog describes. */
-bool verify_object(struct store *store, const char *id);
+/* Adds pairs of an id and a member of the package, whose base name is the first to sort before that object's name. */
+void find_earlier_names(struct store *store, const char *path, string_list *pairs);
+/* Makes the object known by the file and package names of all its sources. */
+void record_names_of_sources(struct store *store, const char *id);
 
-/* Works out the modules of the kernels whose releases this run has touched. Trees count only once fully read. */
-void link_kernels(struct store *store, bool trees_are_read);
+/* Checks every checksum, and that the content fits the name. NULL on an error. */
+struct symq_index *open_verified_index(const struct store *store, const char *file);
+/* The same for an object's index, and that the catalog describes it rightly. */
+bool verify_object(struct store *store, const char *id);
+/* The object's index is damaged, so all its sources must be read again. */
+void note_lost_index(struct store *store, const char *id);
+
 /* Removes the objects listed in the temporary table `doomed`. */
 void remove_doomed_objects(struct store *store);

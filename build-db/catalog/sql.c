@@ -8,8 +8,7 @@ static void check(sqlite3 *handle, bool succeeded)
 {
 	if (succeeded)
 		return;
-	say("cannot use the catalog (%s); if it is damaged, `symdb rebuild` makes a new one from the index files",
-	    sqlite3_errmsg(handle));
+	say("cannot use %s: %s", sqlite3_db_filename(handle, "main"), sqlite3_errmsg(handle));
 	_exit(2);
 }
 

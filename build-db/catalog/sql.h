@@ -1,6 +1,6 @@
 /*
- * Statements on the writer's copy of the catalog. That copy is in memory and was checked when it was loaded,
- * so an error here ends the program, with nothing published.
+ * Statements on a catalog that has been checked. An error is then one of the disk, and ends the program as
+ * a kill would: with what was published intact.
  *
  * `types` has a letter for each argument: `s` for a string, which may be NULL, and `i` for an int64_t.
  */

@@ -1,15 +1,16 @@
 #include "build-db/catalog/store.h"
 
-#include <dirent.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <sys/file.h>
 #include <time.h>
 
+#include "build-db/catalog/index_files.h"
+#include "build-db/catalog/pages.h"
 #include "common/files.h"
-#include "common/hash.h"
 #include "query/lib/catalog.h"
 #include "schema/catalog.h"
+
+#define SCRATCH_FOLDER "tmp"
 
 __asm__(".pushsection .rodata\n"
 	"catalog_schema: .incbin \"schema/catalog.sql\"\n"
@@ -17,107 +18,88 @@ __asm__(".pushsection .rodata\n"
 	".popsection");
 extern const char catalog_schema[];
 
+/* The copy is a file, with a small cache, because memory that the writer holds slows every fork(). */
+static const char copy_settings[] = "PRAGMA journal_mode = OFF;"
+				    "PRAGMA synchronous = OFF;"
+				    "PRAGMA locking_mode = EXCLUSIVE;"
+				    "PRAGMA cache_size = -8192;"
+				    "PRAGMA temp_store = MEMORY;"
+				    "PRAGMA page_size = 4096;";
+
 /* What this run has done, beside the catalog and never published. */
 static const char run_tables[] =
-	"PRAGMA temp_store = MEMORY;"
-	"PRAGMA journal_mode = OFF;"
 	"CREATE TEMP TABLE touched(id TEXT PRIMARY KEY, old_file TEXT, was_rewritten INT) WITHOUT ROWID;"
 	"CREATE TEMP TABLE touched_release(release TEXT PRIMARY KEY) WITHOUT ROWID;"
 	"CREATE TEMP TABLE unsynced(folder TEXT PRIMARY KEY) WITHOUT ROWID;"
 	"CREATE TEMP TABLE retired(file TEXT PRIMARY KEY) WITHOUT ROWID;"
 	"CREATE TEMP TABLE doomed(id TEXT PRIMARY KEY) WITHOUT ROWID;";
 
-char *store_index_path(const struct store *store, const char *file)
+static bool exists(const char *folder, const char *name)
 {
-	return must_format("%s/" OBJECTS_FOLDER "/%s", store->folder, file);
+	auto_free char *path = must_format("%s/%s", folder, name);
+
+	return access(path, F_OK) == 0;
 }
 
-char *store_write_index(const struct store *store, const char *id, const void *bytes, size_t size)
+bool has_unfinished_writer(const char *folder)
 {
-	uint64_t body_size = load_le64((const uint8_t *)bytes + HEADER_BODY_SIZE);
-	char *file = must_format("%.2s/%s-%016" PRIx64 ".symq", id, id,
-				 hash_bytes((const uint8_t *)bytes + body_size, size - body_size, 0));
-	auto_free char *folder = must_format("%s/" OBJECTS_FOLDER "/%.2s", store->folder, id);
-	auto_free char *temporary = must_format("%s/%s", store->scratch, base_name(file));
-	auto_free char *path = store_index_path(store, file);
-
-	if (make_folder(folder) && publish_file(temporary, path, bytes, size))
-		return file;
-	free(file);
-	return NULL;
+	return exists(folder, SCRATCH_FOLDER);
 }
 
-void store_list_index_files(const struct store *store, string_list *files)
+/* Index files without a catalog are a database too: they may be all that is left. */
+static bool holds_database(const char *folder)
 {
-	for (unsigned prefix = 0; prefix <= UINT8_MAX; prefix++) {
-		auto_free char *path = must_format("%s/" OBJECTS_FOLDER "/%02x", store->folder, prefix);
-		DIR *folder = opendir(path);
-
-		for (const struct dirent *entry; folder && (entry = readdir(folder));)
-			if (ends_with(entry->d_name, ".symq"))
-				vector_push(files, must_format("%02x/%s", prefix, entry->d_name));
-		if (folder)
-			closedir(folder);
-	}
-}
-
-static void remove_index_file(const struct store *store, const char *file)
-{
-	auto_free char *path = store_index_path(store, file);
-
-	/* The name may come from a damaged catalog. */
-	if (!strstr(file, "..") && ends_with(file, ".symq"))
-		unlink(path);
-}
-
-bool store_names_file(struct store *store, const char *file)
-{
-	return sql_run(&store->sql, "SELECT 1 FROM object WHERE id = substr(?1, 4, instr(?1, '-') - 4) AND file = ?1",
-		       "s", file);
-}
-
-static void remove_litter(struct store *store)
-{
-	CLEANUP(string_list_free) string_list files = { 0 };
-
-	store_list_index_files(store, &files);
-	vector_each (file, &files)
-		if (!store_names_file(store, *file))
-			remove_index_file(store, *file);
+	return exists(folder, CATALOG_FILE) || exists(folder, OBJECTS_FOLDER);
 }
 
 static bool sync_new_indexes(struct store *store)
 {
 	bool done = true;
 
-	sql_each(row, &store->sql, "SELECT folder FROM unsynced UNION SELECT '' FROM unsynced", "")
-	{
-		auto_free char *folder = store_index_path(store, sql_text(row, 0));
+	/* The empty name stands for objects/ itself. */
+	sql_each (row, &store->sql, "SELECT folder FROM unsynced UNION SELECT '' FROM unsynced", "") {
+		auto_free char *folder = index_file_path(store, sql_text(row, 0));
 
 		done = done && sync_path(folder);
 	}
 	return done;
 }
 
+static bool replace_catalog(struct store *store)
+{
+	auto_free char *sealed = must_format("%s/" CATALOG_FILE, store->scratch);
+	auto_free char *path = must_format("%s/" CATALOG_FILE, store->folder);
+
+	return copy_catalog_pages(store->sql.handle, sealed, true) &&
+	       (rename(sealed, path) == 0 || fail_errno("cannot write %s", path)) && sync_path(store->folder);
+}
+
 bool store_publish(struct store *store)
 {
-	auto_free char *temporary = must_format("%s/" CATALOG_FILE, store->scratch);
-	auto_free char *path = must_format("%s/" CATALOG_FILE, store->folder);
-	sqlite3_int64 size;
-	unsigned char *bytes = sqlite3_serialize(store->sql.handle, "main", &size, 0);
+	CLEANUP(string_list_free) string_list retired = { 0 };
 
-	if (!bytes)
-		out_of_memory();
-	store->is_unpublished = !sync_new_indexes(store) || !publish_file(temporary, path, bytes, (size_t)size) ||
-				!sync_path(store->folder);
-	sqlite3_free(bytes);
-	if (store->is_unpublished)
+	sql_script(&store->sql, "COMMIT; BEGIN");
+	store->is_published = sync_new_indexes(store) && replace_catalog(store);
+	if (!store->is_published)
 		return false;
-	sql_each(row, &store->sql, "SELECT file FROM retired",
-		 "") if (!store_names_file(store, or_empty(sql_text(row, 0))))
-		remove_index_file(store, sql_text(row, 0));
+	sql_collect(sql_query(&store->sql, "SELECT file FROM retired", ""), &retired);
+	store->has_litter |= !remove_unnamed_files(store, &retired);
 	sql_script(&store->sql, "DELETE FROM retired; DELETE FROM unsynced");
 	return true;
+}
+
+void store_compact(struct store *store)
+{
+	sql_script(&store->sql, "COMMIT; VACUUM; BEGIN");
+}
+
+static void remove_litter(struct store *store)
+{
+	CLEANUP(string_list_free) string_list files = { 0 };
+
+	list_index_files(store->folder, &files);
+	/* Until the catalog's rename is on the disk, a power cut brings back the one that names them. */
+	store->has_litter = !sync_path(store->folder) || !remove_unnamed_files(store, &files);
 }
 
 static bool take_lock(struct store *store)
@@ -135,97 +117,106 @@ static bool take_lock(struct store *store)
 	return flock(store->lock, LOCK_EX) == 0 || fail_errno("cannot lock %s", path);
 }
 
-static bool is_sound(struct symq_database *database)
+/* Without checksums, SQLite's own check is all there is. */
+static int check_structure(sqlite3 *catalog)
 {
 	sqlite3_stmt *check;
-	bool sound =
-		sqlite3_prepare_v2(database->catalog, "PRAGMA integrity_check(1)", -1, &check, NULL) == SQLITE_OK &&
-		sqlite3_step(check) == SQLITE_ROW;
+	bool is_sound = sqlite3_prepare_v2(catalog, "PRAGMA integrity_check(1)", -1, &check, NULL) == SQLITE_OK &&
+			sqlite3_step(check) == SQLITE_ROW && equal(or_empty(sql_text(check, 0)), "ok");
 
-	if (!sound)
-		catalog_failed(database);
-	else if (!equal(or_empty(sql_text(check, 0)), "ok"))
-		sound = fail("%s/" CATALOG_FILE
-			     ": damaged catalog (%s); `symdb rebuild` makes a new one from the index files",
-			     database->folder, sql_text(check, 0));
 	sqlite3_finalize(check);
-	return sound;
+	return is_sound ? SQLITE_OK : SQLITE_CORRUPT;
 }
 
-static bool load_catalog(struct store *store)
+static bool open_published(struct store *store)
 {
-	struct symq_database *published = symq_database_open(store->folder);
-	bool done = published && is_sound(published);
+	struct symq_database database = { .folder = store->folder };
+	enum catalog_state state = catalog_open(&database);
 
-	if (done) {
-		sqlite3_backup *backup = sqlite3_backup_init(store->sql.handle, "main", published->catalog, "main");
+	store->sql.handle = database.catalog;
+	store->is_damaged = state == CATALOG_DAMAGED;
+	if (state != CATALOG_OPEN)
+		return false;
+	sqlite3_db_config(database.catalog, SQLITE_DBCONFIG_ENABLE_VIEW, 1, NULL);
+	sql_script(&store->sql, "PRAGMA temp_store = MEMORY");
+	store->is_edited = is_catalog_edited(database.catalog);
 
-		sqlite3_backup_step(backup, -1);
-		done = (backup && sqlite3_backup_finish(backup) == SQLITE_OK) || catalog_failed(published);
-	}
-	symq_database_close(published);
-	return done;
+	int status = (store->is_edited ? check_structure : check_catalog_pages)(database.catalog);
+
+	store->is_damaged = status != SQLITE_OK;
+	return !store->is_damaged || catalog_damaged(&database, sqlite3_errstr(status));
 }
 
-static bool exists(const struct store *store, const char *name)
+/* Moves the store from the published catalog, if it has that open, to a copy that it can change. */
+static bool open_private_copy(struct store *store)
 {
-	auto_free char *path = must_format("%s/%s", store->folder, name);
+	auto_free char *path = must_format("%s%s/draft.sqlite", *store->scratch == '/' ? "" : "./", store->scratch);
+	bool is_empty = !store->sql.handle;
+	int reserved = CATALOG_CHECKSUM_SIZE;
 
-	return access(path, F_OK) == 0;
+	if (!is_empty && !copy_catalog_pages(store->sql.handle, path, false))
+		return false;
+	sql_close(&store->sql);
+	if (sqlite3_open_v2(path, &store->sql.handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, LOCKLESS_VFS) !=
+	    SQLITE_OK)
+		return fail_errno("cannot write %s", path);
+	sql_script(&store->sql, copy_settings);
+	sqlite3_file_control(store->sql.handle, "main", SQLITE_FCNTL_RESERVE_BYTES, &reserved);
+	sql_script(&store->sql, "BEGIN");
+	if (is_empty)
+		sql_script(&store->sql, catalog_schema);
+	/* This gives the pages their size and their room for a checksum again. */
+	if (store->is_edited)
+		store_compact(store);
+	return true;
 }
 
-static bool start_scratch(struct store *store)
+static bool open_for_writing(struct store *store, enum store_mode mode)
 {
-	store->has_litter = exists(store, "tmp");
-	store->scratch = must_format("%s/tmp", store->folder);
+	if (!take_lock(store))
+		return false;
+
+	bool is_new = !holds_database(store->folder);
+
+	if (!is_new && mode != STORE_REBUILD && !open_published(store))
+		return false;
+	/* Litter goes first, since a full disk may be why the last writer stopped. */
+	if (store->sql.handle && has_unfinished_writer(store->folder))
+		remove_litter(store);
+	store->scratch = must_format("%s/" SCRATCH_FOLDER, store->folder);
 	empty_folder(store->scratch);
-	return make_folder(store->scratch);
+	if (!make_folder(store->scratch) || !open_private_copy(store))
+		return false;
+	sql_script(&store->sql, run_tables);
+	/* So that index files are never there without a catalog. */
+	return !is_new || store_publish(store);
 }
 
 bool store_open(const char *folder, enum store_mode mode, struct store *store)
 {
-	*store = (struct store){ .folder = must_copy(folder), .lock = -1, .is_unpublished = true };
-	if (sqlite3_open(":memory:", &store->sql.handle) != SQLITE_OK)
-		out_of_memory();
-	if (mode == STORE_CREATE && !make_folder(folder))
+	*store = (struct store){ .folder = must_copy(folder), .lock = -1 };
+	if (mode == STORE_READ || (mode != STORE_CREATE && !holds_database(folder))) {
+		if (!open_published(store))
+			return false;
+		sql_script(&store->sql, run_tables);
+	} else if (!make_folder(folder) || !open_for_writing(store, mode)) {
 		return false;
-	if (mode != STORE_CREATE && !exists(store, CATALOG_FILE) && !exists(store, OBJECTS_FOLDER))
-		return load_catalog(store);
-	if (mode != STORE_READ && !take_lock(store))
-		return false;
-
-	/* Index files without a catalog are not litter: they may be all that is left. */
-	bool is_new = mode == STORE_CREATE && !exists(store, CATALOG_FILE) && !exists(store, OBJECTS_FOLDER);
-
-	if (is_new || mode == STORE_REBUILD)
-		sql_script(&store->sql, catalog_schema);
-	else if (!load_catalog(store))
-		return false;
-	sql_script(&store->sql, run_tables);
+	}
 	store->now = time(NULL);
 	store->run = sql_run(&store->sql, "SELECT ifnull(max(number), 0) + 1 FROM run", "");
-	if (mode == STORE_READ)
-		return true;
-	if (!start_scratch(store) || (is_new && !store_publish(store)))
-		return false;
-	/* At once, since a full disk may be why the last writer stopped. */
-	if (store->has_litter && mode != STORE_REBUILD)
-		remove_litter(store);
-	store->has_litter = false;
-	store->is_unpublished = mode == STORE_REBUILD;
+	store->is_published = false;
 	return true;
 }
 
 void store_close(struct store *store)
 {
-	if (store->scratch) {
-		if (store->has_litter && !store->is_unpublished)
-			remove_litter(store);
-		empty_folder(store->scratch);
-		if (!store->is_unpublished)
-			rmdir(store->scratch);
-	}
+	if (store->is_published && store->has_litter)
+		remove_litter(store);
 	sql_close(&store->sql);
+	if (store->scratch)
+		empty_folder(store->scratch);
+	if (store->scratch && store->is_published && !store->has_litter)
+		rmdir(store->scratch);
 	if (store->folder)
 		cleanup_descriptor(&store->lock);
 	free(store->scratch);

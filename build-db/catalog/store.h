@@ -10,12 +10,14 @@ struct store {
 	int lock;
 	struct sql sql;
 	int64_t now, run;
-	bool has_litter;     /* objects/ may hold files that the catalog does not name */
-	bool is_unpublished; /* the last try failed */
+	bool is_damaged;   /* why it could not be opened: the catalog is damaged or lost */
+	bool is_edited;    /* another program has written to the catalog */
+	bool has_litter;   /* objects/ may hold files that the catalog does not name */
+	bool is_published; /* nothing is recorded that readers do not see */
 };
 
 enum store_mode {
-	STORE_READ, /* takes no lock, and cannot publish */
+	STORE_READ, /* takes no lock, and can change only temporary tables */
 	STORE_EDIT,
 	STORE_CREATE,  /* or edit */
 	STORE_REBUILD, /* starts from an empty catalog */
@@ -25,13 +27,10 @@ enum store_mode {
 bool store_open(const char *folder, enum store_mode mode, struct store *store);
 /* Makes everything recorded so far durable and visible. */
 bool store_publish(struct store *store);
+/* Gives back the room of deleted rows. */
+void store_compact(struct store *store);
 void store_close(struct store *store);
 #define auto_store CLEANUP(store_close)
 
-/* The path of `file`, as the catalog names an index. To be freed. */
-char *store_index_path(const struct store *store, const char *file);
-/* The names of all index files that exist. */
-void store_list_index_files(const struct store *store, string_list *files);
-bool store_names_file(struct store *store, const char *file);
-/* Gives an index its file, under a name that follows from its bytes. Any process may call it. NULL on an error. */
-char *store_write_index(const struct store *store, const char *id, const void *bytes, size_t size);
+/* Whether a writer is at work, or was killed. */
+bool has_unfinished_writer(const char *folder);

@@ -3,7 +3,7 @@
 #include <sys/signalfd.h>
 #include <time.h>
 
-#include "build-db/catalog/objects.h"
+#include "build-db/catalog/kernels.h"
 #include "build-db/run/assemble.h"
 #include "build-db/run/commands.h"
 #include "build-db/run/scheduler.h"
@@ -12,8 +12,9 @@
 static void keep_unchanged(struct run *run, const struct found_file *file)
 {
 	run->skipped += (uint64_t)touch_input(run->store, file->path);
-	sql_each(row, &run->store->sql,
-		 "SELECT member, reason || ' (unchanged since it failed)' FROM failure WHERE path = ?", "s", file->path)
+	sql_each (row, &run->store->sql,
+		  "SELECT member, reason || ' (unchanged since it failed)' FROM failure WHERE path = ?", "s",
+		  file->path)
 		say_failure(file->path, or_empty(sql_text(row, 0)), or_empty(sql_text(row, 1)));
 }
 
@@ -22,6 +23,7 @@ static void choose_files(struct run *run)
 {
 	uint64_t total_bytes = 0;
 
+	forget_absent_failures(run->store, run->walk);
 	vector_each (file, &run->walk->files)
 		check_input_indexes(run->store, file);
 	vector_each (file, &run->walk->files)
@@ -35,7 +37,17 @@ static void choose_files(struct run *run)
 	progress_init(&run->progress, total_bytes);
 }
 
-static struct tally record_run(const struct run *run, bool is_complete)
+static void begin_run(struct store *store)
+{
+	/* A run that was cut off has not linked the modules in its trees, and this one may not read them again. */
+	sql_run(&store->sql,
+		"INSERT OR IGNORE INTO touched_release SELECT release FROM object WHERE kind = 'kernel'"
+		" AND EXISTS (SELECT 1 FROM run WHERE number = ? - 1 AND finished IS NULL)",
+		"i", store->run);
+	sql_run(&store->sql, "INSERT INTO run(number, started) VALUES (?, ?)", "ii", store->run, store->now);
+}
+
+static struct tally finish_run(const struct run *run, bool is_complete)
 {
 	struct store *store = run->store;
 	struct tally tally = { .skipped = run->skipped + run->walk->other_count };
@@ -44,10 +56,7 @@ static struct tally record_run(const struct run *run, bool is_complete)
 	vector_each (file, &run->walk->files)
 		tally.failed +=
 			(uint64_t)sql_run(&store->sql, "SELECT count(*) FROM failure WHERE path = ?", "s", file->path);
-	if (is_complete)
-		vector_each (root, &run->walk->roots)
-			forget_absent_failures(store, *root);
-	sql_run(&store->sql, "INSERT INTO run VALUES (?, ?, nullif(?, 0), ?, ?, ?, ?, ?)", "iiiiiiii", store->run,
+	sql_run(&store->sql, "REPLACE INTO run VALUES (?, ?, nullif(?, 0), ?, ?, ?, ?, ?)", "iiiiiiii", store->run,
 		store->now, (int64_t)(is_complete ? time(NULL) : 0), tally.added, tally.updated, tally.unchanged,
 		tally.skipped, tally.failed);
 	return tally;
@@ -78,6 +87,7 @@ int add_command(const struct invocation *invocation)
 	if (!store_open(invocation->folder, STORE_CREATE, &store))
 		return cannot_run();
 	walk_paths(invocation->arguments, invocation->argument_count, invocation->folder, &walk);
+	begin_run(&store);
 	choose_files(&run);
 
 	auto_close int signals = catch_signals(&caught);
@@ -88,7 +98,7 @@ int add_command(const struct invocation *invocation)
 		return cannot_run();
 	link_kernels(&store, !stop);
 
-	struct tally tally = record_run(&run, !stop);
+	struct tally tally = finish_run(&run, !stop);
 
 	if (!store_publish(&store))
 		return cannot_run();
@@ -115,7 +125,7 @@ int index_command(const struct invocation *invocation)
 	auto_text text bytes = { 0 };
 
 	assembly_init(&assembly);
-	limit_time(&invocation->add, MAX_UNPACKED_SIZE / 64);
+	limit_time(&invocation->add, LARGE_FILE_SIZE);
 	if (!elf_file_open(path, &file) ||
 	    !assemble_elf(&assembly, &(struct read_request){ &file, path, path, NULL, invocation->add.jobs }, NULL) ||
 	    !finish_assembly(&assembly, &bytes)) {

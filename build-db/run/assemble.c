@@ -91,6 +91,19 @@ bool assemble_index(struct assembly *assembly, const struct symq_index *index)
 	return read_index(index, &source) && take_source(assembly, &source);
 }
 
+void assemble_file_name(struct assembly *assembly, const char *path)
+{
+	struct object *object = &assembly->object;
+	bool is_debug_file = ends_with(path, ".debug");
+	auto_free char *name =
+		must_copy_part(base_name(path), strlen(base_name(path)) - is_debug_file * strlen(".debug"));
+	bool is_as_good =
+		object->name_rank == NAMED_BY_DEBUG_FILE || (object->name_rank == NAMED_BY_FILE && !is_debug_file);
+
+	if (is_as_good && *name && strcmp(name, object->strings[OBJECT_NAME]) < 0)
+		object->strings[OBJECT_NAME] = object_string(object, name);
+}
+
 bool finish_assembly(struct assembly *assembly, text *bytes)
 {
 	normalize(&assembly->object);

@@ -24,4 +24,6 @@ void assembly_deinit(struct assembly *assembly);
 bool assemble_elf(struct assembly *assembly, const struct read_request *request, const struct walk *walk);
 /* Adds what an earlier index of the object knows. */
 bool assemble_index(struct assembly *assembly, const struct symq_index *index);
+/* Of several files of the same content, the name that sorts first is the object's. */
+void assemble_file_name(struct assembly *assembly, const char *path);
 bool finish_assembly(struct assembly *assembly, text *bytes);

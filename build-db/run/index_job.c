@@ -1,4 +1,6 @@
 /* Reads one file, adds what the database knows of its object, and writes the index. */
+#include "build-db/catalog/index_files.h"
+#include "build-db/catalog/objects.h"
 #include "build-db/run/assemble.h"
 #include "build-db/run/job.h"
 #include "build-db/run/process.h"
@@ -60,7 +62,7 @@ static bool read_elf_source(const struct index_job *job)
 		send_message(job->channel, MESSAGE_STRIPPED, file.build_id, file.debuglink,
 			     digits_of(debug_files_stamp(request.path, file.build_id, file.debuglink)).text);
 		/* Its debug file may be far larger. */
-		limit_time(order->options, file.size * 64);
+		limit_time(order->options, file.size + LARGE_FILE_SIZE);
 	}
 	if (assemble_elf(job->assembly, &request, order->walk))
 		return true;
@@ -72,20 +74,18 @@ static bool read_names_source(const struct index_job *job)
 {
 	if (read_symbol_list(job->order->file->path, job->order->options->release, &job->assembly->object))
 		return true;
-	if (starts_with(error_message(), "line 1: not `") || strstr(error_message(), "line 1 ") ||
-	    equal(error_message(), "lists no symbols"))
-		error_set(0, "not an ELF file, a package, a System.map or a kallsyms copy");
+	error_prefix("not an ELF file or a package, nor usable as a System.map or kallsyms copy");
 	refuse(job);
 	return false;
 }
 
-/* An index that a later symq wrote, or that cannot be opened just now, must not be replaced. */
+/* An index that merely cannot be opened just now must not be replaced. */
 static bool add_old_index(const struct index_job *job, const char *file)
 {
-	auto_free char *path = store_index_path(job->order->store, file);
-	auto_index struct symq_index *index = symq_index_open(path);
+	auto_free char *path = index_file_path(job->order->store, file);
+	auto_index struct symq_index *index = open_verified_index(job->order->store, file);
 
-	if (index && index_verify(index))
+	if (index)
 		return assemble_index(job->assembly, index);
 	if (error_number() && error_number() != ENOENT)
 		return false;
@@ -94,22 +94,29 @@ static bool add_old_index(const struct index_job *job, const char *file)
 	return true;
 }
 
-static bool store_object(const struct index_job *job)
+/* Waits until no other job has the object, and adds what the database knows of it. */
+static bool claim_object(const struct index_job *job, const char *id)
 {
-	const char *id = job->assembly->object.strings[OBJECT_ID];
-	auto_text text bytes = { 0 };
 	struct message answer;
 
 	alarm(0);
 	send_message(job->channel, MESSAGE_CLAIM, id);
 	if (!receive_message(job->channel, &answer))
 		process_exit();
-	limit_time(job->order->options, MAX_UNPACKED_SIZE / 64);
-	if ((*answer.fields[0] && !add_old_index(job, answer.fields[0])) || !finish_assembly(job->assembly, &bytes))
+	limit_time(job->order->options, LARGE_FILE_SIZE);
+	return !*answer.fields[0] || add_old_index(job, answer.fields[0]);
+}
+
+static bool write_object(const struct index_job *job)
+{
+	const char *id = job->assembly->object.strings[OBJECT_ID];
+	auto_text text bytes = { 0 };
+
+	if (!finish_assembly(job->assembly, &bytes))
 		return false;
 	alarm(0);
 
-	auto_free char *file = store_write_index(job->order->store, id, bytes.items, bytes.count);
+	auto_free char *file = write_index_file(job->order->store, id, bytes.items, bytes.count);
 
 	if (file)
 		send_message(job->channel, MESSAGE_INDEXED, file, job->assembly->debug_file);
@@ -130,11 +137,25 @@ void run_index_job(const struct job_order *order, int channel)
 		return;
 	if (*shortfall->dwz_id && !order->is_second_reading) {
 		send_message(channel, MESSAGE_LACKS_DWZ, shortfall->dwz_id);
-	} else if (!store_object(&job)) {
+	} else if (!claim_object(&job, assembly.object.strings[OBJECT_ID]) || !write_object(&job)) {
 		send_failure(channel, order->member, false);
 	} else if (shortfall->reason) {
 		error_set(0, "%s%s%s; the rest is indexed", or_empty(assembly.debug_file),
 			  assembly.debug_file ? ": " : "", shortfall->reason);
 		send_failure(channel, order->member, shortfall->may_pass);
 	}
+}
+
+void run_rename_job(const struct job_order *order, int channel)
+{
+	auto_assembly struct assembly assembly;
+	struct index_job job = { order, channel, &assembly };
+
+	assembly_init(&assembly);
+	if (claim_object(&job, order->id) && assembly.object.strings[OBJECT_ID]) {
+		assemble_file_name(&assembly, order->member);
+		if (write_object(&job))
+			return;
+	}
+	send_failure(channel, order->member, true);
 }

@@ -1,4 +1,4 @@
-/* What a child process does: unpack one package, or index one file. */
+/* What a child process does: unpack one package, or write one index. */
 #pragma once
 
 #include "build-db/catalog/store.h"
@@ -15,6 +15,7 @@ enum job_kind {
 	JOB_UNPACK,
 	JOB_INDEX_ELF,
 	JOB_INDEX_NAMES,
+	JOB_RENAME, /* after a hard link, as reading the file under that name would */
 };
 
 typedef VECTOR(uint64_t) member_numbers;
@@ -26,6 +27,8 @@ struct job_order {
 	const struct walk *walk;
 	const struct found_file *file;
 	const char *member, *spool; /* NULL unless it indexes a member */
+	const char *id;             /* of the object to rename */
+	unsigned decompression_threads;
 	const char *dwz_folder;
 	/* A file that lacked a dwz file is read a second time, once that has turned up or cannot. */
 	bool is_second_reading;
@@ -35,11 +38,15 @@ struct job_order {
 
 void run_job(const struct job_order *order, int channel);
 
-/* The two kinds. */
+/* Its parts. */
 void run_unpack_job(const struct job_order *order, int channel);
 void run_index_job(const struct job_order *order, int channel);
+void run_rename_job(const struct job_order *order, int channel);
 /* Puts the dwz files that the holders have into the order's folder. */
 void fetch_dwz_files(const struct job_order *order);
+
+/* Stands for a size that is not known. */
+#define LARGE_FILE_SIZE (512ULL << 20)
 
 /* Ends this process if it is still at work on `size` bytes after the time limit. */
 void limit_time(const struct add_options *options, uint64_t size);

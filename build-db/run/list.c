@@ -27,7 +27,7 @@ enum object_field {
 #define OBJECTS_WHERE(condition)                                                                                       \
 	"SELECT o.id, o.name, release, n.names, arch, version, has_lines,"                                             \
 	" iif(kind = 'kernel', (SELECT count(*) FROM member WHERE kernel = o.id), NULL) modules, build_id, kind,"      \
-	" ?1 || '/' || index_file 'index', index_bytes, symbols, names_only, note, last_seen,"                         \
+	" ?1 || '/' || index_file 'index', index_bytes, symbols, names_only, note,"                                    \
 	" (SELECT max(package) FROM source WHERE object = o.id) package"                                               \
 	" FROM objects o LEFT JOIN (SELECT object, group_concat(name, char(1)) names FROM name GROUP BY object) n"     \
 	" ON n.object = o.id WHERE " condition " ORDER BY kind != 'kernel', o.name, release, o.id"
@@ -52,7 +52,8 @@ static void put_object(text *output, sqlite3_stmt *row)
 			put_printable(output, sql_text(row, *field));
 		}
 	if (sql_text(row, FIELD_MODULES))
-		put_format(output, " (%s modules)", sql_text(row, FIELD_MODULES));
+		put_format(output, " (%s module%s)", sql_text(row, FIELD_MODULES),
+			   sqlite3_column_int(row, FIELD_MODULES) == 1 ? "" : "s");
 }
 
 static void put_failure(text *output, sqlite3_stmt *row)
@@ -123,8 +124,7 @@ int list_command(const struct invocation *invocation)
 
 	if (!store_open(invocation->folder, STORE_READ, &store))
 		return cannot_run();
-	sql_each(row, &store.sql, listing->statement, "s", folder)
-	{
+	sql_each (row, &store.sql, listing->statement, "s", folder) {
 		if (invocation->argument_count && !matches(invocation->arguments[0], row, listing->matched_columns))
 			continue;
 		(invocation->add.json ? put_json_row : listing->put_line)(&output, row);

@@ -62,15 +62,34 @@ void free_reading(struct reading *reading)
 	free(reading);
 }
 
-static void finish_reading(struct run *run, struct reading *reading)
+/* Returns whether that takes more jobs. */
+static bool follow_hard_links(struct run *run, struct reading *reading)
 {
+	CLEANUP(string_list_free) string_list renamings = { 0 };
 	char **links = reading->hard_links.items;
 
+	if (!reading->hard_links.count)
+		return false;
 	/* tar has the content with the first name, and cpio with the last. */
 	for (size_t direction = 0; direction < 2; direction++)
 		for (size_t i = 0; i < reading->hard_links.count; i += 2)
 			record_hard_link(run->store, reading->file->path, links[i + direction],
 					 links[i + 1 - direction]);
+	string_list_free(&reading->hard_links);
+	find_earlier_names(run->store, reading->file->path, &renamings);
+	for (size_t i = 0; i < renamings.count; i += 2) {
+		struct job *job = queue_job(run, reading, JOB_RENAME);
+
+		job->id = must_copy(renamings.items[i]);
+		job->member = must_copy(renamings.items[i + 1]);
+	}
+	return renamings.count;
+}
+
+static void finish_reading(struct run *run, struct reading *reading)
+{
+	if (follow_hard_links(run, reading))
+		return;
 	finish_input(run->store, reading->file, &reading->outcome);
 	run->skipped += (uint64_t)reading->outcome.skipped;
 	count_progress(run, reading, (uint64_t)reading->file->size);
@@ -99,7 +118,7 @@ void start_reading(struct run *run, const struct found_file *file)
 
 	reading->file = file;
 	reading->dwz_folder = must_format("%s/dwz-%zu", run->store->scratch, ++run->reading_count);
-	begin_input(run->store, file->path);
+	forget_input(run->store, file->path);
 	if (!identify_file(file, &content)) {
 		report_failure(run, reading, "", error_message(), error_number());
 	} else if (content == CONTENT_OTHER && !file->is_named) {
@@ -160,7 +179,7 @@ void end_job(struct run *run, struct job *job, bool is_cut_off)
 		unlink(job->spool);
 	free(job->spool);
 	free(job->member);
-	free(job->claim);
+	free(job->id);
 	free(job);
 	if (--reading->job_count)
 		return;
@@ -218,10 +237,11 @@ static void take_index(struct run *run, struct job *job, const char *file, const
 
 	if (!record_object(run->store, file)) {
 		report_job_failure(run, job, true);
-		return;
+		run->store->has_litter = true;
+	} else if (job->kind != JOB_RENAME) {
+		record_source(run->store, job->id, &source);
+		run->progress.objects++;
 	}
-	record_source(run->store, job->claim, &source);
-	run->progress.objects++;
 }
 
 static void take_stripped(struct input_outcome *outcome, const char *const *fields)
@@ -255,11 +275,11 @@ void handle_message(struct run *run, struct job *job, const struct message *mess
 		vector_push(&reading->wanted, job->number);
 		break;
 	case MESSAGE_CLAIM:
-		job->claim = must_copy(fields[0]);
-		job->awaits_answer = true;
+		job->id = job->id ?: must_copy(fields[0]);
+		job->has_claimed = job->awaits_answer = true;
 		break;
 	case MESSAGE_DAMAGED:
-		note_lost_index(run->store, job->claim);
+		note_lost_index(run->store, job->id);
 		break;
 	case MESSAGE_INDEXED:
 		take_index(run, job, fields[0], fields[1]);

@@ -1,4 +1,6 @@
 /* symdb remove and symdb prune */
+#include "build-db/catalog/inputs.h"
+#include "build-db/catalog/kernels.h"
 #include "build-db/catalog/objects.h"
 #include "build-db/run/commands.h"
 #include "common/elf_file.h"
@@ -7,28 +9,29 @@
 #define SECONDS_PER_DAY 86400
 #define MAX_LISTED 10
 
-static bool open_for_removal(const struct invocation *invocation, struct store *store)
+static enum store_mode mode_for(const struct invocation *invocation)
 {
-	return store_open(invocation->folder, invocation->dry_run ? STORE_READ : STORE_EDIT, store);
+	return invocation->dry_run ? STORE_READ : STORE_EDIT;
 }
 
+/* Removes the objects in the table `doomed`, and lists them. */
 static int carry_out(const struct invocation *invocation, struct store *store)
 {
 	auto_text text report = { 0 };
 	size_t count = 0;
 
-	sql_each(row, &store->sql,
-		 "SELECT id || '  ' || name || ifnull(' ' || release, '') FROM object WHERE id IN doomed ORDER BY name",
-		 "")
-	{
+	sql_each (
+		row, &store->sql,
+		"SELECT id || '  ' || name || ifnull(' ' || release, '') FROM object WHERE id IN doomed ORDER BY name",
+		"") {
 		put_printable(&report, or_empty(sql_text(row, 0)));
 		put_char(&report, '\n');
 		count++;
 	}
-	put_format(&report, "%zu objects %s\n", count, invocation->dry_run ? "would be removed" : "removed");
+	put_format(&report, "objects: %zu %s\n", count, invocation->dry_run ? "would be removed" : "removed");
 	if (!invocation->dry_run) {
 		remove_doomed_objects(store);
-		sql_script(&store->sql, "VACUUM");
+		store_compact(store);
 		if (!store_publish(store))
 			return cannot_run();
 	}
@@ -74,18 +77,14 @@ int remove_command(const struct invocation *invocation)
 	auto_store struct store store = { 0 };
 	int status = EXIT_DONE;
 
-	if (!open_for_removal(invocation, &store))
+	if (!store_open(invocation->folder, mode_for(invocation), &store))
 		return cannot_run();
 	for (size_t i = 0; i < invocation->argument_count; i++)
 		if (!doom(&store, invocation->arguments[i])) {
 			say("%s", error_message());
 			status = EXIT_SOME_FAILED;
 		}
-	/* A kernel takes its modules along, but not those that another kernel has too. A list of names owns none. */
-	sql_script(&store.sql, "INSERT OR IGNORE INTO doomed SELECT module FROM member m JOIN object ON id = kernel"
-			       " WHERE kernel IN doomed AND flags & 16 = 0 AND NOT EXISTS (SELECT 1 FROM member JOIN "
-			       "object ON id = kernel"
-			       " WHERE module = m.module AND kernel NOT IN doomed AND flags & 16 = 0)");
+	doom_modules_with_kernels(&store);
 	return carry_out(invocation, &store) ?: status;
 }
 
@@ -93,14 +92,13 @@ int prune_command(const struct invocation *invocation)
 {
 	auto_store struct store store = { 0 };
 
-	if (!open_for_removal(invocation, &store))
+	if (!store_open(invocation->folder, mode_for(invocation), &store))
 		return cannot_run();
 
 	int64_t cutoff = store.now - invocation->keep_days * SECONDS_PER_DAY;
 
 	sql_run(&store.sql, "INSERT INTO doomed SELECT id FROM object WHERE last_seen <= ?", "i", cutoff);
-	sql_run(&store.sql, "DELETE FROM input WHERE last_seen <= ?", "i", cutoff);
-	sql_script(&store.sql, "DELETE FROM failure WHERE path NOT IN (SELECT path FROM input);"
-			       "DELETE FROM dwz WHERE path NOT IN (SELECT path FROM input)");
+	if (!invocation->dry_run)
+		forget_inputs_last_seen_by(&store, cutoff);
 	return carry_out(invocation, &store);
 }

@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <sys/signalfd.h>
 
+#include "build-db/catalog/kernels.h"
 #include "build-db/catalog/objects.h"
 
 #define MAX_WAITING_BYTES (256U << 20)
@@ -26,11 +27,39 @@ static bool has_room_for(const struct run *run, enum job_kind kind)
 	return alike < run->options->jobs;
 }
 
+/* A package gets threads by its share of the work left, so that all unpackers together have about one a core. */
+static unsigned decompression_threads(const struct run *run, const struct reading *reading)
+{
+	uint64_t size = (uint64_t)reading->file->size;
+	uint64_t left = max_u64(run->progress.total_bytes - run->progress.done_bytes, size);
+
+	return (unsigned)min_u64(size * run->options->jobs / max_u64(left, 1) + 1, run->options->jobs);
+}
+
+static struct job_order order_for(const struct run *run, const struct job *job)
+{
+	const struct reading *reading = job->reading;
+
+	return (struct job_order){ .kind = job->kind,
+				   .store = run->store,
+				   .options = run->options,
+				   .walk = run->walk,
+				   .file = reading->file,
+				   .member = job->member,
+				   .spool = job->spool,
+				   .id = job->id,
+				   .decompression_threads = decompression_threads(run, reading),
+				   .dwz_folder = reading->dwz_folder,
+				   .is_second_reading = reading->is_second,
+				   .dwz_holders = &reading->dwz_holders,
+				   .wanted = &reading->wanted };
+}
+
 static void start_job(struct run *run, struct job *job)
 {
 	struct reading *reading = job->reading;
 
-	if (job->member) {
+	if (job->spool) {
 		reading->waiting_members--;
 		reading->waiting_bytes -= job->size;
 	}
@@ -40,10 +69,9 @@ static void start_job(struct run *run, struct job *job)
 	} else if (job->process.pid) {
 		vector_push(&run->running, job);
 	} else {
-		run_job(&(struct job_order){ job->kind, run->store, run->options, run->walk, reading->file, job->member,
-					     job->spool, reading->dwz_folder, reading->is_second, &reading->dwz_holders,
-					     &reading->wanted },
-			job->process.channel);
+		struct job_order order = order_for(run, job);
+
+		run_job(&order, job->process.channel);
 		process_exit();
 	}
 }
@@ -65,6 +93,14 @@ static void start_waiting_jobs(struct run *run)
 			i++;
 }
 
+static bool has_first_readings(const struct run *run)
+{
+	vector_each (job, &run->running)
+		if (!(*job)->reading->is_second)
+			return true;
+	return run->waiting.count;
+}
+
 static void start_jobs(struct run *run)
 {
 	start_waiting_jobs(run);
@@ -72,21 +108,21 @@ static void start_jobs(struct run *run)
 		start_reading(run, run->files.items[run->next_file++]);
 		start_waiting_jobs(run);
 	}
-	if (run->running.count || run->waiting.count || run->next_file < run->files.count)
+	if (run->next_file < run->files.count || has_first_readings(run))
 		return;
-	vector_each (reading, &run->put_off)
-		start_second_reading(run, *reading);
-	run->put_off.count = 0;
-	start_waiting_jobs(run);
+	while (run->put_off.count && !run->waiting.count) {
+		start_second_reading(run, run->put_off.items[--run->put_off.count]);
+		start_waiting_jobs(run);
+	}
 }
 
 static bool may_go_on(const struct run *run, const struct job *job)
 {
-	if (!job->claim)
+	if (!job->has_claimed)
 		return job->reading->waiting_members < (size_t)WAITING_MEMBERS_PER_JOB * run->options->jobs &&
 		       job->reading->waiting_bytes < MAX_WAITING_BYTES;
 	vector_each (other, &run->running)
-		if ((*other)->claim && !(*other)->awaits_answer && equal((*other)->claim, job->claim))
+		if ((*other)->has_claimed && !(*other)->awaits_answer && equal((*other)->id, job->id))
 			return false;
 	return true;
 }
@@ -96,7 +132,7 @@ static void answer_jobs(struct run *run)
 	vector_each (job, &run->running) {
 		if (!(*job)->awaits_answer || !may_go_on(run, *job))
 			continue;
-		auto_free char *file = (*job)->claim ? object_file(run->store, (*job)->claim) : NULL;
+		auto_free char *file = (*job)->has_claimed ? object_file(run->store, (*job)->id) : NULL;
 
 		send_message((*job)->process.channel, MESSAGE_ANSWER, file);
 		(*job)->awaits_answer = false;
@@ -114,7 +150,7 @@ static void hear_from(struct run *run, size_t position)
 	}
 	if (!process_finish(&job->process)) {
 		report_job_failure(run, job, false);
-		run->store->has_litter = true;
+		run->store->has_litter |= job->has_claimed;
 	}
 	end_job(run, take_job(&run->running, position), false);
 }

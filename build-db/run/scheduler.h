@@ -16,7 +16,7 @@ struct reading {
 	size_t job_count; /* waiting or running */
 	size_t waiting_members;
 	uint64_t waiting_bytes, counted_bytes;
-	string_list hard_links; /* in pairs */
+	string_list hard_links; /* in pairs; empty once they are recorded */
 	/* For a second reading. */
 	bool is_second;
 	string_list lacking_dwz, dwz_holders;
@@ -30,7 +30,8 @@ struct job {
 	uint64_t number, size;
 	struct package_info package;
 	struct process process;
-	char *claim; /* the id that it has asked for */
+	char *id; /* of its object, once known */
+	bool has_claimed;
 	bool awaits_answer;
 };
 

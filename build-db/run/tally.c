@@ -5,11 +5,10 @@
 
 void count_objects(struct store *store, struct tally *tally)
 {
-	sql_each(row, &store->sql,
-		 "SELECT count(*), sum(old_file IS NULL), sum(old_file IS file AND NOT was_rewritten) FROM touched "
-		 "CROSS JOIN object USING (id)",
-		 "")
-	{
+	sql_each (row, &store->sql,
+		  "SELECT count(*), sum(old_file IS NULL), sum(old_file IS file AND NOT was_rewritten) FROM touched "
+		  "CROSS JOIN object USING (id)",
+		  "") {
 		tally->added = (uint64_t)sqlite3_column_int64(row, 1);
 		tally->unchanged = (uint64_t)sqlite3_column_int64(row, 2);
 		tally->updated = (uint64_t)sqlite3_column_int64(row, 0) - tally->added - tally->unchanged;

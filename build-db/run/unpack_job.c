@@ -56,11 +56,11 @@ void fetch_dwz_files(const struct job_order *order)
 
 	vector_each (holder, order->dwz_holders) {
 		struct unpacking unpacking = { .spool_folder = order->store->scratch,
-					       .threads = order->options->jobs,
+					       .threads = order->decompression_threads,
 					       .visitor = { (void *)order, wants_all, take_only_dwz, ignore_link,
 							    ignore_failure } };
 
-		limit_time(order->options, MAX_UNPACKED_SIZE / 16);
+		limit_time(order->options, LARGE_FILE_SIZE);
 		if (!keep_if_dwz(order, *holder, symlink, id))
 			unpack(*holder, &unpacking);
 	}
@@ -106,7 +106,7 @@ void run_unpack_job(const struct job_order *order, int channel)
 {
 	struct unpack_job job = { .order = order, .channel = channel };
 	struct unpacking unpacking = { .spool_folder = order->store->scratch,
-				       .threads = order->options->jobs,
+				       .threads = order->decompression_threads,
 				       .visitor = { &job, wants_member, take_member, report_link, report_failure } };
 
 	limit_time(order->options, (uint64_t)order->file->size);

@@ -1,112 +1,143 @@
-/* symdb verify */
+/* symdb verify. It takes no lock, so a writer may change the database meanwhile. */
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "build-db/catalog/index_files.h"
 #include "build-db/catalog/objects.h"
 #include "build-db/run/commands.h"
+#include "common/debug_search.h"
 #include "common/error.h"
 #include "schema/catalog.h"
 
 struct verification {
+	const char *folder;
+	char *catalog_path;
+	uint64_t catalog_stamp; /* from just before the store was opened */
 	struct store store;
-	text report;
 	size_t problem_count;
 };
 
+static void print_line(const char *line)
+{
+	auto_text text output = { 0 };
+
+	put_printable(&output, line);
+	put_char(&output, '\n');
+	text_flush(&output);
+}
+
 static void report_problem(struct verification *verification)
 {
-	put_printable(&verification->report, error_message());
-	put_char(&verification->report, '\n');
-	text_flush(&verification->report);
+	print_line(error_message());
 	verification->problem_count++;
 }
 
-/* An index that a writer has replaced or removed meanwhile is no damage. */
-static bool is_sound(struct verification *verification, const char *id)
+/* Moves on to the catalog that is published now. False if that is the same one, or cannot be opened. */
+static bool follow_writer(struct verification *verification)
 {
-	struct store *store = &verification->store;
+	uint64_t stamp = file_stamp(verification->catalog_path);
+	struct store latest = { 0 };
 
-	while (!verify_object(store, id)) {
-		auto_free char *file = object_file(store, id);
-		auto_free char *path = store_index_path(store, or_empty(file));
-		struct store latest;
-
-		/* The next `add` checks the indexes whose files have been touched. */
-		if (error_number() != ENOENT) {
-			utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW);
-			return false;
-		}
-		auto_free char *latest_file = store_open(store->folder, STORE_READ, &latest)
-						      ? object_file(&latest, id)
-						      : must_copy(or_empty(file));
-
-		if (latest_file && equal(latest_file, or_empty(file))) {
-			store_close(&latest);
-			return fail("%s: the index is missing; `symdb add` of its source makes it again", path);
-		}
-		store_close(store);
-		*store = latest;
-		if (!latest_file)
-			break;
+	if (stamp == verification->catalog_stamp || !store_open(verification->folder, STORE_READ, &latest)) {
+		store_close(&latest);
+		return false;
 	}
+	store_close(&verification->store);
+	verification->store = latest;
+	verification->catalog_stamp = stamp;
 	return true;
 }
 
-static void verify_references(struct verification *verification)
+/* An index that a writer has replaced or removed is no damage. */
+static bool is_sound(struct verification *verification, const char *id)
 {
-	sql_each(row, &verification->store.sql,
-		 "SELECT object FROM name UNION SELECT object FROM source UNION SELECT kernel FROM member"
-		 " UNION SELECT module FROM member EXCEPT SELECT id FROM object"
-		 " UNION SELECT id FROM object o WHERE name != id AND NOT EXISTS (SELECT 1 FROM name WHERE name = "
-		 "o.name AND object = id)",
-		 "")
-	{
-		error_set(0,
-			  "%s/" CATALOG_FILE
-			  ": its rows for %s contradict each other; `symdb rebuild` makes a new catalog",
-			  verification->store.folder, or_empty(sql_text(row, 0)));
+	for (;;) {
+		auto_free char *file = object_file(&verification->store, id);
+
+		if (!file || verify_object(&verification->store, id))
+			return true;
+
+		auto_free char *path = index_file_path(&verification->store, file);
+
+		if (error_number() != ENOENT) {
+			/* The next `add` checks the indexes whose files have been touched. */
+			utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW);
+			return false;
+		}
+		if (!follow_writer(verification))
+			return fail("%s: the index is missing; `symdb add` of its source makes it again", path);
+	}
+}
+
+static void verify_rows(struct verification *verification)
+{
+	if (verification->store.is_edited) {
+		error_set(
+			0,
+			"%s: another program has written to it, so its checksums are void; `symdb rebuild` renews them",
+			verification->catalog_path);
+		report_problem(verification);
+	}
+	sql_each (row, &verification->store.sql,
+		  "SELECT object FROM name UNION SELECT object FROM source UNION SELECT kernel FROM member"
+		  " UNION SELECT module FROM member EXCEPT SELECT id FROM object UNION SELECT id FROM object o"
+		  " WHERE name != id AND NOT EXISTS (SELECT 1 FROM name WHERE name = o.name AND object = id)",
+		  "") {
+		error_set(0, "%s: its rows for %s contradict each other; `symdb rebuild` makes a new catalog",
+			  verification->catalog_path, or_empty(sql_text(row, 0)));
 		report_problem(verification);
 	}
 }
 
-static void mention_strays(struct store *store)
+/* Where no writer explains it, such a file shows that the catalog is older than the index files. */
+static void find_strays(struct verification *verification)
 {
 	CLEANUP(string_list_free) string_list files = { 0 };
-	size_t count = 0;
 
-	store_list_index_files(store, &files);
-	vector_each (file, &files)
-		count += !store_names_file(store, *file);
-	if (count)
-		say("%zu index files are not in the catalog: a running or killed writer's, unless the catalog is older "
-		    "than they are",
-		    count);
+	list_index_files(verification->folder, &files);
+	if (has_unfinished_writer(verification->folder))
+		return;
+	follow_writer(verification);
+	vector_each (file, &files) {
+		auto_free char *path = index_file_path(&verification->store, *file);
+
+		if (is_in_catalog(&verification->store, *file) || has_unfinished_writer(verification->folder) ||
+		    access(path, F_OK) != 0)
+			continue;
+		error_set(0, "%s: not in the catalog; `symdb rebuild` takes it in, unless it is damaged", path);
+		report_problem(verification);
+	}
+}
+
+static void verify_database(struct verification *verification)
+{
+	CLEANUP(string_list_free) string_list ids = { 0 };
+
+	verify_rows(verification);
+	sql_collect(sql_query(&verification->store.sql, "SELECT id FROM object", ""), &ids);
+	vector_each (id, &ids)
+		if (!is_sound(verification, *id))
+			report_problem(verification);
+	find_strays(verification);
+
+	auto_free char *summary =
+		must_format("objects: %zu checked; problems: %zu", ids.count, verification->problem_count);
+
+	print_line(summary);
 }
 
 int verify_command(const struct invocation *invocation)
 {
-	CLEANUP(string_list_free) string_list ids = { 0 };
-	struct verification verification = { 0 };
-	int status = EXIT_SOME_FAILED;
+	auto_free char *path = must_format("%s/" CATALOG_FILE, invocation->folder);
+	struct verification verification = { invocation->folder, path, file_stamp(path) };
+	int status = EXIT_DONE;
 
-	if (store_open(invocation->folder, STORE_READ, &verification.store)) {
-		verify_references(&verification);
-		mention_strays(&verification.store);
-		sql_collect(sql_query(&verification.store.sql, "SELECT id FROM object", ""), &ids);
-		vector_each (id, &ids)
-			if (sql_run(&verification.store.sql, "SELECT 1 FROM object WHERE id = ?", "s", *id) &&
-			    !is_sound(&verification, *id))
-				report_problem(&verification);
-		put_format(&verification.report, "%zu objects checked, %zu problems found\n", ids.count,
-			   verification.problem_count);
-		text_flush(&verification.report);
-		status = verification.problem_count ? EXIT_SOME_FAILED : EXIT_DONE;
-	} else if (strstr(error_message(), "symdb rebuild")) {
+	if (store_open(invocation->folder, STORE_READ, &verification.store))
+		verify_database(&verification);
+	else if (verification.store.is_damaged)
 		report_problem(&verification);
-	} else {
+	else
 		status = cannot_run();
-	}
 	store_close(&verification.store);
-	text_free(&verification.report);
-	return status;
+	return verification.problem_count ? EXIT_SOME_FAILED : status;
 }

@@ -123,6 +123,7 @@ static const struct codec codecs[] = {
 	{ "xz", "\xfd\x37zXZ", 6, start_xz, step_xz, end_xz },
 	{ "gzip", "\x1f\x8b\x08", 3, start_gzip, step_gzip, end_gzip },
 	{ "zstd", "\x28\xb5\x2f\xfd", 4, start_zstd, step_zstd, end_zstd },
+	{ "zstd", "\x50\x2a\x4d\x18", 4, start_zstd, step_zstd, end_zstd }, /* pzstd starts with a skippable frame */
 };
 
 static const struct codec *codec_of(const struct stream *stream)

@@ -26,9 +26,9 @@ struct place {
 	const char *file_name; /* the last part's own, for what it promises */
 	struct package_info *package;
 	unsigned depth;
-	bool is_control; /* a .deb's description, not its files */
-	bool is_payload; /* the package's own archive, which is no further level of nesting */
-	bool was_decompressed;
+	bool is_control;       /* a .deb's description, not its files */
+	bool is_payload;       /* the package's own archive, which is no further level of nesting */
+	bool was_decompressed; /* so that more compression is a level of nesting */
 };
 
 static bool promises_objects(const char *name)
@@ -203,8 +203,7 @@ static bool visit_file(struct unpacker *unpacker, struct archive_stream *reader,
 		unpacker->unpacking->skipped += archive_entry_filetype(entry) != AE_IFDIR;
 		return true;
 	}
-	if (unpack_stream(unpacker, &reader->member,
-			  (struct place){ name, own_name, place.package, place.depth, false, false, false }))
+	if (unpack_stream(unpacker, &reader->member, (struct place){ name, own_name, place.package, place.depth }))
 		return true;
 	if (reader->member.is_broken ||
 	    !is_within_expansion(unpacker->expansion.packed_size,
@@ -228,6 +227,21 @@ static bool visit_deb_part(struct unpacker *unpacker, struct archive_stream *rea
 	return unpack_stream(unpacker, &reader->member, place);
 }
 
+/* What libarchive decompresses itself is held to the limit too, so it must not skip the rest of a member unseen. */
+static bool count_rest_of_member(struct unpacker *unpacker, struct archive_stream *reader)
+{
+	const void *block;
+	size_t size;
+	la_int64_t offset;
+	int status = ARCHIVE_EOF;
+
+	while (archive_filter_count(reader->archive) > 1 &&
+	       (status = archive_read_data_block(reader->archive, &block, &size, &offset)) == ARCHIVE_OK)
+		if (!count_expansion(&unpacker->expansion, &unpacker->expansion.decompressed, size))
+			return false;
+	return status == ARCHIVE_EOF || archive_failed(reader);
+}
+
 static bool unpack_archive(struct unpacker *unpacker, struct stream *stream, struct place place, bool is_deb)
 {
 	CLEANUP(close_archive) struct archive_stream reader = { .container = stream };
@@ -241,7 +255,8 @@ static bool unpack_archive(struct unpacker *unpacker, struct stream *stream, str
 	while ((status = archive_read_next_header(reader.archive, &entry)) == ARCHIVE_OK || status == ARCHIVE_WARN) {
 		reader.member = (struct stream){ .pull = pull_member };
 		if (!(is_deb ? visit_deb_part(unpacker, &reader, entry, place, &has_data)
-			     : visit_file(unpacker, &reader, entry, place)))
+			     : visit_file(unpacker, &reader, entry, place)) ||
+		    !count_rest_of_member(unpacker, &reader))
 			return false;
 	}
 	if (status != ARCHIVE_EOF)

@@ -71,6 +71,11 @@ static void drop_repeats(struct walk *walk)
 	walk->files.count = kept;
 }
 
+static int compare_strings(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
 void walk_paths(char *const *paths, size_t count, const char *excluded, struct walk *walk)
 {
 	auto_free char *real_excluded = realpath(excluded, NULL);
@@ -90,6 +95,7 @@ void walk_paths(char *const *paths, size_t count, const char *excluded, struct w
 		}
 	}
 	drop_repeats(walk);
+	vector_sort(&walk->roots, compare_strings);
 }
 
 void walk_deinit(struct walk *walk)
@@ -100,11 +106,17 @@ void walk_deinit(struct walk *walk)
 	string_list_free(&walk->roots);
 }
 
+static bool is_root(const struct walk *walk, const char *path)
+{
+	return walk->roots.count && bsearch(&path, walk->roots.items, walk->roots.count, sizeof(path), compare_strings);
+}
+
 bool walk_covers(const struct walk *walk, const char *path)
 {
-	vector_each (root, &walk->roots)
-		if (starts_with(path, *root) &&
-		    (equal(*root, "/") || !path[strlen(*root)] || path[strlen(*root)] == '/'))
+	auto_free char *part = must_copy(path);
+
+	for (char *slash; (slash = strrchr(part, '/')); *slash = 0)
+		if (is_root(walk, part))
 			return true;
-	return false;
+	return is_root(walk, "/");
 }

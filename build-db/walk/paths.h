@@ -13,12 +13,12 @@ struct found_file {
 
 struct walk {
 	VECTOR(struct found_file) files; /* each once, in the order of the arguments and then by name */
-	string_list roots;
-	size_t other_count; /* symlinks, devices and the like */
+	string_list roots;               /* the arguments, absolute and sorted */
+	size_t other_count;              /* symlinks, devices and the like */
 };
 
 /* Follows no symlink below an argument, and stays out of the folder `excluded`. */
 void walk_paths(char *const *paths, size_t count, const char *excluded, struct walk *walk);
 void walk_deinit(struct walk *walk);
-/* Whether the walk found the file at this real path. */
+/* Whether this real path is an argument, or lies under one. */
 bool walk_covers(const struct walk *walk, const char *path);

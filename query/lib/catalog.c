@@ -20,7 +20,8 @@ enum entry_column {
 
 /* ?1 is the key's text, ?2 its name and ?3 its number. */
 static const char *const statements[] = {
-	[WITH_ID_PREFIX] = SELECT "object o WHERE id >= lower(?1) AND id < lower(?1) || 'g'",
+	[WITH_ID_PREFIX] = SELECT "object o WHERE id >= lower(?1) AND id < lower(?1) || 'g'"
+				  " AND (id = lower(?1) OR NOT EXISTS (SELECT 1 FROM object WHERE id = lower(?1)))",
 	/* A package's name stands for its objects, unless an object has that name itself. */
 	[WITH_NAME] = SELECT "name n JOIN object o ON id = object WHERE n.name = ?1 AND "
 			     "is_package = (SELECT min(is_package) FROM name WHERE name = ?1)",
@@ -130,7 +131,7 @@ bool catalog_search(const struct symq_database *database, enum catalog_search se
 	int status;
 
 	if (sqlite3_prepare_v2(database->catalog, statements[search], -1, &statement, NULL) != SQLITE_OK)
-		return catalog_failed(database);
+		return catalog_damaged(database, NULL);
 	/* A statement refuses the parameters that it has no use for, which does no harm. */
 	sqlite3_bind_text(statement, 1, key.text, -1, SQLITE_STATIC);
 	sqlite3_bind_text(statement, 2, key.name, -1, SQLITE_STATIC);
@@ -139,7 +140,7 @@ bool catalog_search(const struct symq_database *database, enum catalog_search se
 		continue;
 
 	bool done = status == SQLITE_DONE ||
-		    (status == SQLITE_ROW ? fail_errno("%s", database->folder) : catalog_failed(database));
+		    (status == SQLITE_ROW ? fail_errno("%s", database->folder) : catalog_damaged(database, NULL));
 
 	sqlite3_finalize(statement);
 	order_entries(entries);

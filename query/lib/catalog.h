@@ -12,8 +12,17 @@ struct symq_database {
 
 /* $SYMQ_DB, else the user's own, else for a reader the system's. To be freed; NULL on an error. */
 char *default_database_folder(bool for_reading);
-/* Sets the error from SQLite's latest, with the way out. */
-bool catalog_failed(const struct symq_database *database);
+
+enum catalog_state {
+	CATALOG_OPEN,
+	CATALOG_DAMAGED,  /* or lost, so that `symdb rebuild` is the way out */
+	CATALOG_UNUSABLE, /* never made, newer than this program, or not readable */
+};
+
+/* Opens the catalog in the database's folder. Whatever the result, its handle is to be closed. */
+enum catalog_state catalog_open(struct symq_database *database);
+/* Sets the error, with the way out. Without `how`, SQLite's latest error says it. */
+bool catalog_damaged(const struct symq_database *database, const char *how);
 
 struct catalog_entry {
 	char *id, *file, *name, *arch;
@@ -32,7 +41,7 @@ void catalog_entries_free(struct catalog_entries *entries);
 #define auto_entries CLEANUP(catalog_entries_free)
 
 enum catalog_search {
-	WITH_ID_PREFIX,     /* text */
+	WITH_ID_PREFIX,     /* text; a whole ID finds only itself */
 	WITH_NAME,          /* text */
 	READ_FROM_PATH,     /* text */
 	KERNELS_OF_RELEASE, /* text, or NULL for those without one */

@@ -1,0 +1,84 @@
+#include "build-db/catalog/import.h"
+
+#include "build-db/catalog/objects.h"
+
+/* The columns that `query` gives in the other catalog are the arguments of `change` in ours. */
+struct transfer {
+	const char *query, *change;
+};
+
+#define IS_NEW_INPUT "NOT EXISTS (SELECT 1 FROM input WHERE path = ?1)"
+
+/* Asked for by object, not by table, so that a damaged page costs only its own rows. */
+static const struct transfer object_transfers[] = {
+	{ "SELECT id, version, last_seen FROM object WHERE id = ?",
+	  "UPDATE object SET version = iif(?2 > ifnull(version, ''), ?2, version),"
+	  " last_seen = max(ifnull(last_seen, ?3), ?3) WHERE id = ?1" },
+	{ "SELECT path, member, object, package, version, package_arch, debug_file, size, mtime, revision, tree,"
+	  " is_local, current, last_seen FROM source WHERE object = ?",
+	  "INSERT INTO source VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13 AND " IS_NEW_INPUT
+	  ", 0, ?14) ON CONFLICT DO UPDATE SET last_seen = max(last_seen, ?14)" },
+	{ "SELECT kernel, module FROM member WHERE module = ? AND proven",
+	  "INSERT OR REPLACE INTO member SELECT id, ?2, 1 FROM object WHERE id = ?1" },
+};
+
+/* What we know of a path ourselves comes first. */
+static const struct transfer input_transfers[] = {
+	{ "SELECT * FROM dwz", "INSERT OR IGNORE INTO dwz VALUES (?, ?)" },
+	{ "SELECT * FROM failure", "INSERT OR IGNORE INTO failure SELECT ?1, ?2, ?3, ?4 WHERE " IS_NEW_INPUT },
+	{ "SELECT * FROM input", "INSERT OR IGNORE INTO input VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)" },
+	{ "SELECT path, member, object FROM source WHERE current",
+	  "UPDATE input SET retry = 1 WHERE path = ?1"
+	  " AND NOT EXISTS (SELECT 1 FROM source WHERE path = ?1 AND member = ?2 AND object = ?3)" },
+};
+
+static bool copy_rows(struct store *store, sqlite3_stmt *row, const char *change)
+{
+	while (sqlite3_step(row) == SQLITE_ROW) {
+		sqlite3_stmt *statement = sql_query(&store->sql, change, "");
+
+		for (int column = 0; column < sqlite3_column_count(row); column++)
+			sqlite3_bind_value(statement, column + 1, sqlite3_column_value(row, column));
+		sql_finish(statement);
+	}
+	return sqlite3_reset(row) == SQLITE_OK;
+}
+
+/* Once for each of `ids`, or once if that is NULL. */
+static bool carry_out(struct store *store, sqlite3 *other, const struct transfer *transfer, const string_list *ids)
+{
+	sqlite3_stmt *row;
+	bool is_complete = true;
+
+	if (sqlite3_prepare_v2(other, transfer->query, -1, &row, NULL) != SQLITE_OK)
+		return false;
+	for (size_t i = 0; i < (ids ? ids->count : 1); i++) {
+		if (ids)
+			sqlite3_bind_text(row, 1, ids->items[i], -1, SQLITE_STATIC);
+		is_complete &= copy_rows(store, row, transfer->change);
+	}
+	sqlite3_finalize(row);
+	return is_complete;
+}
+
+bool import_catalog(struct store *store, sqlite3 *other, const string_list *ids)
+{
+	bool is_complete = true;
+
+	array_each (transfer, object_transfers)
+		is_complete &= carry_out(store, other, transfer, ids);
+	array_each (transfer, input_transfers)
+		is_complete &= carry_out(store, other, transfer, NULL);
+	vector_each (id, ids)
+		record_names_of_sources(store, *id);
+	if (!is_complete)
+		sql_script(&store->sql, "UPDATE input SET retry = 1");
+	return is_complete;
+}
+
+void import_runs(struct store *store, sqlite3 *other)
+{
+	static const struct transfer runs = { "SELECT * FROM run", "INSERT INTO run VALUES (?, ?, ?, ?, ?, ?, ?, ?)" };
+
+	carry_out(store, other, &runs, NULL);
+}
