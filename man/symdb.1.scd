@@ -1,0 +1,170 @@
+symdb(1)
+
+# NAME
+
+symdb - index kernels, modules, programs and libraries for symq
+
+# SYNOPSIS
+
+*symdb* [*--db* _DIR_] _COMMAND_ [_OPTION_]... [_ARGUMENT_]...
+
+# DESCRIPTION
+
+*symdb* writes the database that *symq*(1) reads: a folder with a catalog and one
+index file for each object. An object is one build of a kernel, module, program
+or library. A stripped file and its debug file become one object, in whichever
+order they are added. An index is complete in itself, so its sources can be
+deleted afterwards.
+
+One *symdb* writes to a database at a time. Readers never wait for it and need no
+write access. Results go to standard output; messages and progress go to standard
+error. Options may stand before or after other arguments.
+
+# COMMANDS
+
+*add* [*-j* _N_] [*--force*] [*--release* _RELEASE_] [*--time-limit* _SECONDS_] [*--json*] _PATH_...
+	Index ELF files, folders and packages (deb, ddeb, rpm, tar). Inputs that have
+	not changed since the last run are not read again. One bad file does not stop
+	the others.
+
+	In a folder it follows no symlink, and skips what is not a program, library,
+	kernel or module. A _.o_ file, a System.map or a copy of /proc/kallsyms is read
+	only when it is named. A named file that cannot be used is a failure.
+
+*list* [*--kernels* | *--failures*] [*--json*] [_GLOB_]
+	Show the objects whose name, release or ID matches _GLOB_.
+
+*verify*
+	Check every checksum, and the catalog against the index files.
+
+*remove* [*--dry-run*] _OBJECT_...
+	Remove an object, given by ID or name, or a kernel with its modules.
+
+*prune* *--keep-days* _N_ [*--dry-run*]
+	Remove the objects whose sources *add* last saw more than _N_ days ago.
+
+*merge* [*--json*] _DIR_...
+	Take in the objects of other databases.
+
+*rebuild* [*--json*]
+	Make a new catalog from the index files, if it is lost or damaged.
+
+*index* [*-j* _N_] [*--time-limit* _SECONDS_] _FILE_ _OUTPUT_
+	Write the index of one ELF file to _OUTPUT_, with no database. *symq* fills its
+	cache this way, and *libsymq*(3) opens such a file.
+
+# OPTIONS
+
+*--db* _DIR_
+	The database. See *ENVIRONMENT* for the default.
+
+*-j* _N_, *--jobs* _N_
+	Use _N_ cores. The default is all of them. The indexes are the same for any _N_.
+
+*--force*
+	Read unchanged inputs too.
+
+*--release* _RELEASE_
+	The kernel release of a System.map or a kallsyms copy.
+
+*--time-limit* _SECONDS_
+	Give up on a file after this long. The default grows with its size.
+
+*--kernels*
+	List only kernels.
+
+*--failures*
+	List the files that could not be read, and why.
+
+*--keep-days* _N_
+	It has no default, because an index may be the only copy left.
+
+*--dry-run*
+	Show what would be removed, and remove nothing.
+
+*--json*
+	Print JSON.
+
+*-h*, *--help*
+	Show a summary of this page.
+
+*--version*
+	Show the version.
+
+# JSON
+
+*add*, *merge* and *rebuild* print one summary. *added*, *updated* and *unchanged*
+count objects; *skipped* and *failed* count files.
+
+*list* prints one line for each object:
+
+*id*, *build_id*
+	The *id* is the build ID, or a hash where *build_id* is null.
+
+*name*, *names*
+	Its name, and all the names that find it.
+
+*kind*
+	*kernel*, *module*, *binary* or *relocatable*.
+
+*arch*, *release*, *package*, *version*
+	Its architecture and kernel release, and the package that it came in.
+
+*has_lines*, *names_only*, *note*
+	Whether it has line information; whether it was made from a list of symbols;
+	why lines are missing.
+
+*symbols*, *modules*
+	How many symbols it has and, for a kernel, how many modules.
+
+*index*, *index_bytes*
+	The path and size of its index file.
+
+*last_seen*
+	When *add* last saw one of its sources, in seconds since 1970.
+
+*list --failures* prints the *path*, the *member* of a package, the *reason* and
+the *time*.
+
+# ENVIRONMENT
+
+*SYMQ_DB*
+	The database, if *--db* is not given.
+
+*XDG_DATA_HOME*
+	Without either, the database is _$XDG_DATA_HOME/symq_, by default
+	_~/.local/share/symq_. Where that does not exist, *list* and *verify* read
+	_/var/lib/symq_.
+
+# FILES
+
+_DIR_/catalog.sqlite, _DIR_/objects/
+	The catalog and the index files.
+
+/etc/default/symq
+	With the Debian package: *SYMDB_PATHS* names what *symdb.timer* indexes into
+	/var/lib/symq every night, and *SYMDB_OPTIONS* holds options for *add*.
+
+# EXIT STATUS
+
+*0*
+	Done.
+
+*1*
+	Done, but some input failed, or *verify* found damage.
+
+*2*
+	*symdb* could not run.
+
+# EXAMPLES
+
+```
+symdb add linux-image-6.1.0-50-amd64-dbg_6.1.176-1_amd64.deb
+symdb add /usr/lib/x86_64-linux-gnu/libc.so.6
+symdb list --kernels
+symdb prune --keep-days 365 --dry-run
+```
+
+# SEE ALSO
+
+*symq*(1), *symdb-backfill*(1), *libsymq*(3)

@@ -1,0 +1,258 @@
+symq(1)
+
+# NAME
+
+symq - turn addresses, names and crash logs into symbols and source lines
+
+# SYNOPSIS
+
+*symq* [_OPTION_]... [_QUERY_]...++
+*symq* *--decode* [_OPTION_]... [_FILE_]++
+*symq* *--search* _GLOB_ [_OPTION_]...
+
+# DESCRIPTION
+
+*symq* gives the symbol, file, line and inline chain of an address, from the
+database that *symdb*(1) builds. Without a _QUERY_ it reads one a line from
+standard input, and writes its answers out before it waits for more.
+
+Results go to standard output and messages to standard error. Options may stand
+before or after queries.
+
+# QUERIES
+
+_ADDRESS_
+	Hexadecimal, with or without *0x*. It is a link address, as *nm*(1) shows
+	it, unless an option says otherwise.
+
+_NAME_, _NAME+OFFSET_
+	A place in every symbol of that name. _NAME_@_VERSION_ picks one version.
+
+_NAME+OFFSET/SIZE_
+	The same, as a kernel prints it. A symbol of another size is a mismatch.
+
+_.SECTION+OFFSET_
+	A place in a section. A module has no link addresses, so it is asked by
+	name or by section.
+
+A query may end in a blank and [_MODULE_]. A word that is both a number and a
+symbol in scope, such as *add*, is the symbol. *0xadd* is always the address,
+and *add+0* always the symbol.
+
+# OPTIONS
+
+## Where to look
+
+Without *-e* or *-k*, every object that has the address or name answers, kernels
+first. Text output shows the first 20.
+
+*-e* _OBJECT_
+	A file, a build ID or a unique start of one, or a name such as *libc.so.6*
+	or *xfs*. A file that is not in the database is indexed into the cache.
+
+*-k* _KERNEL_
+	A release or a vmlinux build ID: that vmlinux and its modules. With *-e*,
+	that kernel's module.
+
+*--db* _DIR_
+	The database. See *ENVIRONMENT* for the default.
+
+## What a number is
+
+*--slide* _HEX_
+	A runtime address, _HEX_ above the link address. This is a KASLR slide or a
+	load bias, and may be negative.
+
+*--kallsyms* _FILE_
+	A runtime address in the kernel or a module, placed by a copy of
+	/proc/kallsyms from the same boot.
+
+*--modules* _FILE_
+	A runtime address in a module, placed by a copy of /proc/modules. It can be
+	combined with *--kallsyms* or *--slide*.
+
+*--maps* _FILE_
+	A runtime address in a process, placed by a copy of /proc/_PID_/maps.
+
+*--file-offset*
+	An offset in the file. It needs the runtime file to be indexed, as a debug
+	file's offsets differ.
+
+*--return*
+	A return address. The symbol and frames are those of the byte before it; the
+	address and offset are shown as given.
+
+*--explain*
+	Unknown: list every reading of the number that falls in an object.
+
+## Output
+
+*--json*
+	One line for each query, in order. See *JSON*.
+
+*--no-demangle*
+	Show C++ and Rust names raw in text output.
+
+*--source* _DIR_
+	Show the lines around each innermost frame, from the source tree _DIR_.
+
+## Other jobs
+
+*--decode*
+	Copy the log in _FILE_, or on standard input, and add the frames of each
+	location in it. It takes no *--file-offset*, *--explain* or *--return*.
+
+*--search* _GLOB_
+	List the symbols in scope whose whole raw or demangled name matches.
+
+*--shim-dir*
+	Print the folder that holds the drop-ins.
+
+*-h*, *--help*
+	Show a summary of this page.
+
+*--version*
+	Show the version.
+
+# JSON
+
+Addresses are strings in hexadecimal, because JSON readers round large numbers.
+Bytes that are not UTF-8 become U+FFFD. Later versions may add fields.
+
+## A line
+
+*query*
+	The query as it was given.
+
+*answers*
+	A list: empty where nothing in scope has the address or name, and longer
+	than one where several places do.
+
+*note*
+	Advice, such as another reading of the number that would have an answer.
+
+*error*
+	Why the query could not be parsed, or which index is damaged. There are then
+	no answers, and the next query is still served.
+
+*log_line*, *role*, *reliable*
+	With *--decode*, which prints a line for each location: its line in the log,
+	from 1; *pc* or *return*; and false for a frame that the log marks as a guess.
+
+## An answer
+
+*status*
+	*found*; *gap*, inside a section but in no symbol; or *mismatch*, where the
+	name exists but the size, offset or build ID contradicts this build.
+
+*object*
+	*id*, *name*, *build_id*, *arch* and *release*. The *id* is the build ID, or
+	a hash where *build_id* is null. Only kernels and modules have a *release*.
+
+*reading*
+	How the number was read: *link*, *runtime*, *file-offset*, or
+	*file-offset-twice* for an address that was converted to an offset twice.
+
+*address*
+	The link address. It is null in a module and in a per-CPU section.
+
+*section*, *section_offset*
+	The section, and the place in it.
+
+*symbol*
+	Null in a gap. Otherwise the raw *name*, the *offset* from its start, its
+	*size*, its *aliases*, *size_guessed* if it has no size and runs to the next
+	symbol, and its *source*: *symtab*, *minidebuginfo*, *dynsym*, *plt*,
+	*kallsyms* or *dwarf*.
+
+*after*
+	In a gap: the *name* of the symbol before it, and the *distance* from that
+	symbol's end. It is null at the start of a section.
+
+*owner*
+	In a gap whose code is known to belong to a function: that function's *name*.
+
+*region*
+	In a gap that a mapping symbol marks: the mark's *address* and
+	*section_offset*, and its *kind*, *code* or *data*.
+
+*kallsyms*
+	In a kernel or module: the place as the kernel's %pS prints it.
+
+*frames*
+	Innermost first, each with a raw *function*, the *file* as DWARF gives it, a
+	*line* and a *column*. What is unknown is null or 0.
+
+*note*
+	Why *frames* is empty.
+
+*excerpt*
+	With *--source*: the *file* that was read, its *lines*, and the number of the
+	*first_line*.
+
+*demangled*
+	Stands beside each *name* and *function* that has such a form.
+
+# DROP-INS
+
+The folder that *--shim-dir* prints holds an *addr2line* and an
+*llvm-symbolizer* that answer from symq's indexes:
+
+```
+PATH=$(symq --shim-dir):$PATH perf report --sort srcline
+ASAN_SYMBOLIZER_PATH=$(symq --shim-dir)/llvm-symbolizer ./program
+```
+
+Each lists its options under *--help*, and refuses any other with exit status 1.
+They print no discriminators, give padding no name, and do not know the source
+file of a symbol without lines. Where binutils 2.40 is wrong, *addr2line* does
+not follow it: in the file of a header's code and in clang's inlined calls under
+DWARF 5, and in the name of an inlined C++ function without a linkage name.
+*llvm-symbolizer* knows no local variables. The page drop-ins.md of symq's
+documentation lists every difference.
+
+# ENVIRONMENT
+
+*SYMQ_DB*
+	The database, if *--db* is not given.
+
+*XDG_DATA_HOME*
+	Without either, the database is _$XDG_DATA_HOME/symq_, by default
+	_~/.local/share/symq_. Where that does not exist, it is _/var/lib/symq_.
+
+*XDG_CACHE_HOME*
+	The cache of files that are not in the database is _$XDG_CACHE_HOME/symq_, by
+	default _~/.cache/symq_. It can be deleted at any time.
+
+*SYMQ_CACHE_MB*
+	The size of that cache in MiB. The default is 1024.
+
+*NO_COLOR*, *TERM*
+	Text on a terminal is coloured, unless *NO_COLOR* has a value or *TERM* is
+	*dumb*.
+
+# EXIT STATUS
+
+*0*
+	Every query has an answer that is *found*.
+
+*1*
+	Some query has none.
+
+*2*
+	*symq* could not run, as with a wrong option or no database, or it met a
+	damaged index.
+
+# EXAMPLES
+
+```
+symq ffffffff818990f6
+symq -k 6.1.0-50-cloud-amd64 'xfs_trans_commit+0x8 [xfs]'
+symq -e ./program --json main+0x10
+symq -e libc.so.6 --search 'qsort*'
+dmesg | symq --decode
+```
+
+# SEE ALSO
+
+*symdb*(1), *libsymq*(3), *addr2line*(1), *nm*(1)
