@@ -68,6 +68,14 @@ static void find_sections(const struct elf_file *file, struct debug_sections *de
 	}
 }
 
+/* Before 0.189, libdw hands out a string that does not end inside its section. */
+static void end_at_last_string(struct debug_section *section)
+{
+	const uint8_t *last = section->bytes ? memrchr(section->bytes, 0, section->size) : NULL;
+
+	section->size = last ? (size_t)(last + 1 - section->bytes) : 0;
+}
+
 bool debug_sections_load(const struct elf_file *file, unsigned threads, struct debug_sections *debug)
 {
 	struct inflation inflation = { .debug = debug };
@@ -80,6 +88,8 @@ bool debug_sections_load(const struct elf_file *file, unsigned threads, struct d
 	for (unsigned kind = 0; kind < DEBUG_KIND_COUNT; free(inflation.errors[kind++]))
 		if (done && inflation.errors[kind])
 			done = fail("section %s: %s", debug->sections[kind].section.name, inflation.errors[kind]);
+	end_at_last_string(&debug->sections[DEBUG_STR]);
+	end_at_last_string(&debug->sections[DEBUG_LINE_STR]);
 	return done;
 }
 
