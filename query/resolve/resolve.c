@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "common/scan.h"
 #include "query/resolve/names.h"
 
 /* Trying other readings opens every object that it considers. */
