@@ -206,7 +206,7 @@ ASAN_SYMBOLIZER_PATH=$(symq --shim-dir)/llvm-symbolizer ./program
 Each lists its options under *--help*, and refuses any other with exit status 1.
 They print no discriminators, give padding no name, and do not know the source
 file of a symbol without lines. Where binutils 2.40 is wrong, *addr2line* does
-not follow it: in the file of a header's code and in clang's inlined calls under
+not follow it: in some paths and in clang's inlined calls under
 DWARF 5, and in the name of an inlined C++ function without a linkage name.
 *llvm-symbolizer* knows no local variables. The page drop-ins.md of symq's
 documentation lists every difference.

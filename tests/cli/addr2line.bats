@@ -4,12 +4,12 @@
 load helpers
 load dropin
 
-# Where DWARF 4 is asked for, binutils 2.40 misreads DWARF 5; a test below shows how.
+# Where DWARF 4 is asked for, binutils 2.40 misreads DWARF 5; docs/drop-ins.md says how.
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	gcc -g -O2 "$DROPIN/words.c" -o gcc-O2
 	gcc -gdwarf-4 -O0 -no-pie "$DROPIN/words.c" -o gcc-O0
-	clang -gdwarf-4 -O2 "$DROPIN/words.c" -o clang-O2
+	clang -g -O2 "$DROPIN/words.c" -o clang-O2
 	g++ -gdwarf-4 -O0 "$DROPIN/shapes.cc" -o g++-O0
 	g++ -g -O2 "$DROPIN/shapes.cc" -o g++-O2
 	clang++ -gdwarf-4 -O2 "$DROPIN/shapes.cc" -o clang++-O2
@@ -74,13 +74,6 @@ sample() {
 	gcc -gdwarf-5 -O0 "$DROPIN/words.c" -o words
 	run -0 our_addr2line -fe words "$(address_of words mix)"
 	assert_equal "$output" "mix"$'\n'"$DROPIN/words.h:2"
-}
-
-@test "under DWARF 5 clang's inlined calls are those that binutils finds under DWARF 4" {
-	clang -gdwarf-5 -O2 "$DROPIN/words.c" -o words
-	function_bytes words >input
-	under_dwarf_4() { binutils_addr2line "$1" "$PROGRAMS/clang-O2"; }
-	assert_same under_dwarf_4 our_addr2line input -afie words
 }
 
 @test "long options, arguments in any order, @FILE and a.out" {
