@@ -9,6 +9,9 @@
 #include "common/hash.h"
 #include "common/text.h"
 
+/* Linkers make two or three. libelf keeps a copy of each, in a list. */
+#define MAX_NOTE_SEGMENTS 16
+
 const uint8_t *elf_bytes(const struct elf_file *file, uint64_t offset, uint64_t size)
 {
 	return offset <= file->size && size <= file->size - offset ? file->bytes + offset : NULL;
@@ -73,10 +76,17 @@ static void read_debuglink(struct elf_file *file, const char *link, size_t size)
 static bool inspect_sections(struct elf_file *file)
 {
 	struct elf_section section = { 0 };
+	uint64_t content_size = 0;
+	uint64_t names_size = 0;
 
 	while (elf_next_section(file, &section)) {
 		const uint8_t *bytes = elf_section_bytes(file, &section);
 
+		/* Headers that share their content or their names would multiply all later work. */
+		content_size += bytes ? section.header.sh_size : 0;
+		names_size += strlen(section.name);
+		if (content_size / MAX_OVERLAP > file->size || !is_within_expansion(file->size, names_size))
+			return fail("damaged: its sections, or their names, overlap more than the limit allows");
 		if (!bytes && section.header.sh_size && section.header.sh_type != SHT_NOBITS &&
 		    section.header.sh_type != SHT_NULL)
 			return fail("cut short or damaged: section %zu (%s) ends past the file's %zu bytes",
@@ -97,17 +107,30 @@ static bool inspect_sections(struct elf_file *file)
 static bool inspect_segments(struct elf_file *file)
 {
 	GElf_Phdr segment;
+	unsigned notes_left = MAX_NOTE_SEGMENTS;
 
 	if (!file->header.e_phnum || !gelf_getphdr(file->elf, file->header.e_phnum - 1, &segment))
 		return fail("cut short or damaged: it has neither section nor program headers");
 	for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {
 		if (segment.p_type == PT_LOAD && !elf_bytes(file, segment.p_offset, segment.p_filesz))
 			return fail("cut short: a segment ends past the file's %zu bytes", file->size);
-		if (segment.p_type == PT_NOTE)
-			find_build_id(file, elf_getdata_rawchunk(file->elf, (int64_t)segment.p_offset, segment.p_filesz,
-								 segment.p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR));
+		if (segment.p_type != PT_NOTE || !notes_left)
+			continue;
+		notes_left--;
+		find_build_id(file, elf_getdata_rawchunk(file->elf, (int64_t)segment.p_offset, segment.p_filesz,
+							 segment.p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR));
 	}
 	return true;
+}
+
+/* Unless the table ends in a NUL, libelf searches it anew for each name. */
+static bool find_section_names(struct elf_file *file)
+{
+	struct elf_section names;
+
+	return elf_getshdrstrndx(file->elf, &file->section_names) == 0 &&
+	       elf_section_at(file, file->section_names, &names) &&
+	       elf_strptr(file->elf, file->section_names, names.header.sh_size - 1);
 }
 
 static bool inspect(struct elf_file *file, void *bytes, size_t size)
@@ -125,7 +148,7 @@ static bool inspect(struct elf_file *file, void *bytes, size_t size)
 		return fail("cut short: the section headers lie past the file's %zu bytes", file->size);
 	if (!file->section_count)
 		return inspect_segments(file);
-	if (elf_getshdrstrndx(file->elf, &file->section_names) != 0 || !elf_strptr(file->elf, file->section_names, 0))
+	if (!find_section_names(file))
 		return fail("damaged: the section names cannot be read");
 	return inspect_sections(file);
 }

@@ -57,9 +57,10 @@ bool read_elf(const struct read_request *request, struct object *object, struct 
 	if (!read_layout(&source))
 		return false;
 	read_identity(&source);
-	if (!read_symbols(&source))
-		return false;
+	read_symbols(&source);
 	read_plt(&source);
+	if (!names_are_within_limit(&source))
+		return fail("its symbol names are damaged, or add up to more than the limit");
 	read_facts(&source);
 	read_lines(&source);
 	return true;

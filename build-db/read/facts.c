@@ -58,6 +58,28 @@ static void scan_for_banners(struct object *object, struct code data)
 		add_banner(object, data, (uint64_t)(found++ - data.bytes));
 }
 
+/* Aliases are searched once. Functions that overlap beyond all reason go without their stubs. */
+static void find_stubs(struct source *source, const struct code *contents)
+{
+	CLEANUP(record_set_deinit) struct record_set searched = { 0 };
+	uint64_t searched_size = 0;
+
+	vector_each (symbol, &source->object->symbols) {
+		struct code content = contents[symbol->section];
+		uint64_t offset = symbol->key - content.address;
+		uint64_t extent[] = { symbol->key, symbol->size };
+		uint32_t count = record_set_count(&searched);
+
+		if (!(symbol->flags & SYMBOL_FUNCTION) || offset >= content.size ||
+		    record_set_add(&searched, extent, sizeof(extent)) <= count)
+			continue;
+		searched_size += min_u64(symbol->size, content.size - offset);
+		if (searched_size / MAX_OVERLAP > source->file->size)
+			return;
+		source->arch->find_stubs(source->object, content, symbol);
+	}
+}
+
 static void read_content(struct source *source)
 {
 	struct object *object = source->object;
@@ -81,13 +103,11 @@ static void read_content(struct source *source)
 	vector_each (symbol, &object->symbols) {
 		struct code content = contents[symbol->section];
 
-		if (symbol->key - content.address >= content.size)
-			continue;
-		if (symbol->name == banner)
+		if (symbol->name == banner && symbol->key - content.address < content.size)
 			add_banner(object, content, symbol->key - content.address);
-		if (source->arch->find_stubs && symbol->flags & SYMBOL_FUNCTION)
-			source->arch->find_stubs(object, content, symbol);
 	}
+	if (source->arch->find_stubs)
+		find_stubs(source, contents);
 }
 
 static uint64_t count_symbols_with(const struct elf_file *file, const uint32_t *types)

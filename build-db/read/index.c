@@ -7,6 +7,7 @@ struct index_reader {
 	const struct symq_index *index;
 	struct object *object;
 	VECTOR(uint32_t) base_lines; /* by function */
+	VECTOR(uint32_t) depths;     /* by scope: how many callers it has */
 	uint64_t slots_left;         /* a damaged map may lead in circles */
 	bool intact;
 };
@@ -35,6 +36,7 @@ static void take_object(struct index_reader *reader, struct row row)
 	object->flags = reader->index->flags;
 	object->name_rank = (enum name_rank)cell(row, OBJECT_NAME_RANK);
 	object->revision = (uint32_t)cell(row, OBJECT_REVISION);
+	require(reader, object->strings[OBJECT_ID]);
 }
 
 static void take_section(struct index_reader *reader, struct row row)
@@ -70,7 +72,8 @@ static void take_symbol(struct index_reader *reader, struct row row)
 				 .rank = (uint32_t)cell(row, SYMBOL_RANK),
 				 .origin = (enum symbol_origin)cell(row, SYMBOL_ORIGIN) };
 
-	require(reader, symbol.name && symbol.section && symbol.section <= reader->object->sections.count);
+	require(reader, symbol.name && symbol.section && symbol.section <= reader->object->sections.count &&
+				cell(row, SYMBOL_ORIGIN) < ORIGIN_COUNT);
 	if (symbol.origin != ORIGIN_DWARF)
 		vector_push(&reader->object->symbols, symbol);
 }
@@ -112,6 +115,8 @@ static void take_scope(struct index_reader *reader, struct row row)
 	require(reader, scope.function && scope.function <= reader->base_lines.count);
 	scope.call_line = absolute_line(reader, scope.caller, (uint32_t)cell(row, SCOPE_CALL_LINE));
 	vector_push(&reader->object->lines.scopes, scope);
+	vector_push(&reader->depths, scope.caller && reader->intact ? reader->depths.items[scope.caller - 1] + 1 : 0);
+	require(reader, *vector_last(&reader->depths) <= MAX_INLINE_DEPTH);
 }
 
 static bool take_leaf(struct index_reader *reader, uint64_t offset, uint64_t start)
@@ -176,5 +181,6 @@ bool read_index(const struct symq_index *index, struct object *object)
 				table->take(&reader, row);
 	reader.intact = reader.intact && take_node(&reader, map->offset, 0, 0);
 	vector_free(&reader.base_lines);
+	vector_free(&reader.depths);
 	return reader.intact;
 }

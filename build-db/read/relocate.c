@@ -61,10 +61,9 @@ static bool apply(const struct relocation_rule *rule, const struct relocation *r
 	return true;
 }
 
-static bool apply_all(const struct source *source, const struct elf_section *section, text *bytes)
+static bool apply_all(const struct source *source, const struct elf_section *section, const uint64_t *keys,
+		      size_t key_count, text *bytes)
 {
-	struct symbol_table table = symbol_table_in(source->file, section->header.sh_link);
-	auto_free uint64_t *keys = symbol_keys(source, &table);
 	Elf_Data *relocations = elf_getdata(section->handle, NULL);
 	struct relocation relocation;
 
@@ -78,7 +77,7 @@ static bool apply_all(const struct source *source, const struct elf_section *sec
 				    source->object->strings[OBJECT_ARCH]);
 		if (rule->action == RELOCATE_NOTHING)
 			continue;
-		if (relocation.symbol >= table.count)
+		if (relocation.symbol >= key_count)
 			return fail("a relocation names a symbol that does not exist");
 		if (!apply(rule, &relocation, keys[relocation.symbol], elf_is_big_endian(source->file), bytes))
 			return false;
@@ -88,9 +87,12 @@ static bool apply_all(const struct source *source, const struct elf_section *sec
 
 bool relocate_section(const struct source *source, const struct elf_section *target, text *bytes)
 {
+	struct symbol_table table = symbol_table_of_type(source->file, SHT_SYMTAB);
+	auto_free uint64_t *keys = symbol_keys(source, &table);
+
 	for (struct elf_section section = { 0 }; elf_next_section(source->file, &section);)
 		if (holds_relocations(&section) && section.header.sh_info == target->index &&
-		    !apply_all(source, &section, bytes))
+		    !apply_all(source, &section, keys, table.count, bytes))
 			return false;
 	return true;
 }

@@ -12,6 +12,7 @@ struct source {
 	struct object *object;
 	struct shortfall *shortfall;
 	uint32_t *section_numbers; /* the model's, by the file's index; 0 for a section that is not loaded */
+	uint64_t name_bytes;       /* read so far; symbols can share a long name, or each take a tail of it */
 };
 
 static inline bool is_relocatable(const struct source *source)
@@ -27,6 +28,11 @@ static inline struct section *loaded_section(const struct source *source, size_t
 	return object_section(source->object, source->section_numbers[index]);
 }
 
+static inline bool names_are_within_limit(const struct source *source)
+{
+	return is_within_expansion(source->file->size, source->name_bytes);
+}
+
 /* The first reason is the one that is kept. */
 static inline void fall_short(struct source *source, const char *reason)
 {
@@ -36,7 +42,9 @@ static inline void fall_short(struct source *source, const char *reason)
 
 bool read_layout(struct source *source);
 void read_identity(struct source *source);
-bool read_symbols(struct source *source);
+/* NULL for a name that is damaged or too long, and for all once they add up to too much. */
+const char *read_name(struct source *source, const Elf_Data *strings, uint64_t offset);
+void read_symbols(struct source *source);
 void read_plt(struct source *source);
 void read_facts(struct source *source);
 /* A failure costs only the lines: it becomes the object's note. */

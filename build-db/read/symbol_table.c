@@ -6,21 +6,18 @@ static struct symbol_table counted(struct symbol_table table)
 	return table;
 }
 
-struct symbol_table symbol_table_in(const struct elf_file *file, size_t section_index)
+static struct symbol_table symbol_table_in(const struct elf_file *file, const struct elf_section *symbols)
 {
-	struct symbol_table table = { .file = file };
+	struct symbol_table table = { .file = file, .symbols = elf_getdata(symbols->handle, NULL) };
+	bool is_dynamic = symbols->header.sh_type == SHT_DYNSYM;
 	struct elf_section section;
 
-	if (!elf_section_at(file, section_index, &section) ||
-	    (section.header.sh_type != SHT_SYMTAB && section.header.sh_type != SHT_DYNSYM))
-		return table;
-	bool is_dynamic = section.header.sh_type == SHT_DYNSYM;
-
-	table.symbols = elf_getdata(section.handle, NULL);
-	if (elf_section_at(file, section.header.sh_link, &section))
+	if (!table.symbols || table.symbols->d_type != ELF_T_SYM)
+		return (struct symbol_table){ .file = file, .is_damaged = true };
+	if (elf_section_at(file, symbols->header.sh_link, &section))
 		table.strings = elf_rawdata(section.handle, NULL);
 	for (section = (struct elf_section){ 0 }; elf_next_section(file, &section);) {
-		if (section.header.sh_type == SHT_SYMTAB_SHNDX && section.header.sh_link == section_index)
+		if (section.header.sh_type == SHT_SYMTAB_SHNDX && section.header.sh_link == symbols->index)
 			table.extended_indexes = elf_getdata(section.handle, NULL);
 		else if (section.header.sh_type == SHT_GNU_versym && is_dynamic)
 			table.versions = elf_getdata(section.handle, NULL);
@@ -49,7 +46,7 @@ struct symbol_table symbol_table_of_type(const struct elf_file *file, unsigned t
 		return symbol_table_of_segment(file);
 	for (struct elf_section section = { 0 }; elf_next_section(file, &section);)
 		if (section.header.sh_type == type)
-			return symbol_table_in(file, section.index);
+			return symbol_table_in(file, &section);
 	return (struct symbol_table){ .file = file };
 }
 

@@ -9,11 +9,10 @@ struct symbol_table {
 	Elf_Data *symbols, *strings;
 	Elf_Data *extended_indexes, *versions, *version_definitions; /* may be NULL */
 	size_t count;
+	bool is_damaged; /* the section is there, but libelf cannot read it */
 };
 
-/* An empty table if the section is none. */
-struct symbol_table symbol_table_in(const struct elf_file *file, size_t section_index);
-/* The first of that type. A file without section headers has its SHT_DYNSYM through the dynamic segment. */
+/* Empty if there is none. A file without section headers has its SHT_DYNSYM through the dynamic segment. */
 struct symbol_table symbol_table_of_type(const struct elf_file *file, unsigned type);
 
 struct elf_symbol {

@@ -13,8 +13,24 @@ struct table_reader {
 	enum symbol_origin origin;
 	interval_list by_address;      /* of the sections, for a table whose indexes are not this file's */
 	VECTOR(const char *) versions; /* by version index */
-	uint64_t name_bytes;
 };
+
+const char *read_name(struct source *source, const Elf_Data *strings, uint64_t offset)
+{
+	if (!names_are_within_limit(source))
+		return NULL;
+
+	const char *name = string_in(strings, offset);
+
+	if (name) {
+		source->name_bytes += strlen(name);
+		return name;
+	}
+	if (strings && offset < strings->d_size)
+		source->name_bytes += min_u64(strings->d_size - offset, MAX_NAME_LENGTH);
+	fall_short(source, "a symbol whose name is damaged, or longer than the limit of 1 MiB, was left out");
+	return NULL;
+}
 
 static void read_versions(struct table_reader *reader)
 {
@@ -30,8 +46,8 @@ static void read_versions(struct table_reader *reader)
 			continue;
 		while (reader->versions.count <= definition.vd_ndx)
 			vector_push(&reader->versions, NULL);
-		reader->versions.items[definition.vd_ndx] =
-			object_string(reader->source->object, string_in(reader->table.strings, name.vda_name));
+		reader->versions.items[definition.vd_ndx] = object_string(
+			reader->source->object, read_name(reader->source, reader->table.strings, name.vda_name));
 	}
 }
 
@@ -98,6 +114,7 @@ static void add_symbol(struct table_reader *reader, size_t index, const struct e
 				 .rank = object->kind == KIND_MODULE ? (uint32_t)index : 0,
 				 .origin = reader->origin };
 
+	source->name_bytes += strlen(or_empty(symbol.version));
 	if (!symbol.section)
 		return;
 	const struct section *section = object_section(object, symbol.section);
@@ -118,7 +135,7 @@ static void add_symbol(struct table_reader *reader, size_t index, const struct e
 	}
 }
 
-static bool read_entries(struct table_reader *reader)
+static void read_entries(struct table_reader *reader)
 {
 	struct elf_symbol symbol;
 
@@ -127,24 +144,19 @@ static bool read_entries(struct table_reader *reader)
 
 		if (!symbol.section || type == STT_SECTION || type == STT_FILE || type == STT_TLS)
 			continue;
-		const char *name = string_in(reader->table.strings, symbol.entry.st_name);
+		const char *name = read_name(reader->source, reader->table.strings, symbol.entry.st_name);
 
-		reader->name_bytes += name ? strlen(name) : MAX_NAME_LENGTH / 16;
-		if (!is_within_expansion(reader->source->file->size, reader->name_bytes))
-			return fail("its symbol names are damaged, or add up to more than the limit");
-		if (!name)
-			fall_short(reader->source,
-				   "a symbol whose name is damaged, or longer than the limit of 1 MiB, was left out");
-		else if (*name && !starts_with(name, ".L"))
+		if (name && *name && !starts_with(name, ".L"))
 			add_symbol(reader, index, &symbol, name);
 	}
-	return true;
 }
 
-static bool read_table(struct source *source, const struct elf_file *file, unsigned type, enum symbol_origin origin)
+static void read_table(struct source *source, const struct elf_file *file, unsigned type, enum symbol_origin origin)
 {
 	struct table_reader reader = { .source = source, .table = symbol_table_of_type(file, type), .origin = origin };
 
+	if (reader.table.is_damaged)
+		fall_short(source, "a damaged symbol table was left out");
 	if (file != source->file || !file->section_count)
 		for (uint32_t number = 1; number <= source->object->sections.count; number++) {
 			const struct section *section = object_section(source->object, number);
@@ -155,12 +167,9 @@ static bool read_table(struct source *source, const struct elf_file *file, unsig
 		}
 	flatten_intervals(&reader.by_address);
 	read_versions(&reader);
-
-	bool done = read_entries(&reader);
-
+	read_entries(&reader);
 	vector_free(&reader.by_address);
 	vector_free(&reader.versions);
-	return done;
 }
 
 static void read_mini_debug_info(struct source *source)
@@ -172,9 +181,10 @@ static void read_mini_debug_info(struct source *source)
 	if (!elf_section_named(source->file, ".gnu_debugdata", &section) || !elf_section_bytes(source->file, &section))
 		return;
 	if (inflate_xz(elf_section_bytes(source->file, &section), section.header.sh_size, &bytes) &&
-	    elf_file_open_memory(bytes.items, bytes.count, &inner) &&
-	    read_table(source, &inner, SHT_SYMTAB, ORIGIN_MINIDEBUGINFO))
+	    elf_file_open_memory(bytes.items, bytes.count, &inner)) {
+		read_table(source, &inner, SHT_SYMTAB, ORIGIN_MINIDEBUGINFO);
 		return;
+	}
 	error_prefix("its MiniDebugInfo was left out");
 	fall_short(source, error_message());
 }
@@ -196,13 +206,11 @@ static void drop_descriptor_sizes(struct object *object)
 			symbol->size = 0;
 }
 
-bool read_symbols(struct source *source)
+void read_symbols(struct source *source)
 {
-	if (!read_table(source, source->file, SHT_SYMTAB, ORIGIN_SYMTAB) ||
-	    !read_table(source, source->file, SHT_DYNSYM, ORIGIN_DYNSYM))
-		return false;
+	read_table(source, source->file, SHT_SYMTAB, ORIGIN_SYMTAB);
+	read_table(source, source->file, SHT_DYNSYM, ORIGIN_DYNSYM);
 	read_mini_debug_info(source);
 	if (source->object->flags & OBJECT_HAS_DESCRIPTORS)
 		drop_descriptor_sizes(source->object);
-	return true;
 }
