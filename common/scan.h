@@ -61,13 +61,18 @@ static inline bool scan_blanks(const char **cursor)
 	return *cursor != start;
 }
 
+static inline bool has_hex_prefix(const char *string)
+{
+	return string[0] == '0' && (string[1] == 'x' || string[1] == 'X');
+}
+
 /* Hex with or without `0x`. A number beyond 64 bits is refused. */
 static inline bool scan_hex(const char **cursor, uint64_t *value)
 {
 	const char *next = *cursor;
 	uint64_t number = 0;
 
-	if (next[0] == '0' && (next[1] == 'x' || next[1] == 'X'))
+	if (has_hex_prefix(next))
 		next += 2;
 	if (hex_value(*next) < 0)
 		return false;

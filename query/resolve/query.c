@@ -54,14 +54,14 @@ bool parse_query(char *text, struct query *query)
 	if (!query->has_address && !cut_module(text, query))
 		return fail("cannot parse the part in brackets; " FORMS);
 	if (query->has_address || (query->has_address = parse_hex(text, &query->address))) {
-		query->name = (text[1] | 0x20) == 'x' ? NULL : text;
+		query->name = has_hex_prefix(text) ? NULL : text;
 		return true;
 	}
-	if (is_digit(*text) && is_hex_word(text + (starts_with(text, "0x") ? 2 : 0)))
+	if (is_digit(*text) && is_hex_word(text + (has_hex_prefix(text) ? 2 : 0)))
 		return fail("an address has at most 64 bits");
 	if (!cut_offset(text, query))
 		return fail("cannot parse the offset; " FORMS);
-	if (!*text || starts_with(text, "0x") || starts_with(text, "0X") || strpbrk(text, " \t]"))
+	if (!*text || has_hex_prefix(text) || strpbrk(text, " \t]"))
 		return fail("cannot parse it; " FORMS);
 	query->name = text;
 	return true;
