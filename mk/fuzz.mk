@@ -32,3 +32,9 @@ $(BUILD)/obj/everything.a: $(call objects,$(filter-out %/main.c query/dropin/% %
 $(BUILD)/bin/%_fuzz: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(BUILD)/obj/everything.a
 	@mkdir -p $(@D)
 	$(LINK) -fsanitize=fuzzer $^ $(WRITER_LIBS) $(READER_LIBS) $(LDLIBS) -o $@
+
+test-tsan:
+	$(MAKE) BUILD=$(TSAN_BUILD) CC=$(CLANG) CFLAGS='-O1 -gline-tables-only -fsanitize=thread' \
+		$(TSAN_BUILD)/bin/symdb $(TSAN_BUILD)/tests/index_test
+	$(TSAN_BUILD)/tests/index_test
+	SYMQ_BUILD=$(abspath $(TSAN_BUILD)) bats tests/fuzz/threads.bats

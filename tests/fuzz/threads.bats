@@ -1,0 +1,32 @@
+#!/usr/bin/env bats
+# symdb's threads, for `make test-tsan`. A report from ThreadSanitizer fails the command.
+
+load ../cli/helpers
+
+export TSAN_OPTIONS=halt_on_error=1
+
+# Threads start only for a large file, so this one has 2,000 copies of a real unit, 2 MB of units that do not
+# compress, and 110,000 lines.
+@test "many units and compressed sections on four threads give the index that one thread does" {
+	cross_cc x86_64 -g -O2 -fPIC -c "$RULES/chain.c" -o unit.o
+	objcopy --wildcard --localize-symbol='*' unit.o
+	python3 - <<-'EOF'
+		import random
+		with open("noise.s", "w") as source:
+		    source.write(".section .debug_abbrev\n.Lunit: .byte 1, 0x3c, 0, 0x1c, 0x03, 0, 0, 0\n.section .debug_info\n")
+		    for unit in range(2000):
+		        source.write(".long 1010\n.short 4\n.long .Lunit\n.byte 8, 1\n.short 1000\n")
+		        source.write(f'.incbin "noise", {1000 * unit}, 1000\n')
+		with open("noise", "wb") as noise:
+		    noise.write(random.Random(1).randbytes(2000 * 1000))
+	EOF
+	yes unit.o | head -n 2000 >units
+	yes nop | head -n 110000 >rows.s
+	cross_cc x86_64 -g -c rows.s
+	cross_cc x86_64 -shared -Wl,@units,--compress-debug-sections=zlib noise.s rows.o -o lib.so
+	assert_readelf lib.so --sections '\.debug_info +PROGBITS +[0-9a-f]+ [0-9a-f]+ [1-9a-f][0-9a-f]{5} 00 +C '
+	symdb index -j1 lib.so one.symq
+	symdb index -j4 lib.so four.symq
+	cmp one.symq four.symq
+	grep --quiet --fixed-strings chain-inner.c four.symq
+}
