@@ -10,7 +10,7 @@ from measure import output_of
 from rows import Row
 from workspace import Workspace, write_addresses
 
-TEXT = 0x400000
+TEXT = 0x1000000
 LOOKUPS = 20_000
 CLUSTER = 500  # one-byte functions in a row
 CLUSTER_GAP = 1 << 16

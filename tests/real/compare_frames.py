@@ -1,7 +1,8 @@
 """Compares symq's frames with llvm-symbolizer's and GNU addr2line's, at random code addresses.
 
 An address counts where the two oracles give the same file and line for every frame. symq matches if it gives
-those too, and also each inlined function's name that they agree on, and LLVM's columns.
+those too, and also the inlined functions' names, and LLVM's columns. Where they differ, symq must give one
+of their answers.
 """
 
 import argparse
@@ -21,8 +22,9 @@ from elf import Elf, Place, random_places
 
 MATCH = "oracles agree, symq matches"
 MISMATCH = "oracles agree, symq differs"
+ALONE = "oracles differ, symq is with neither"
 NO_LINES = "no tool has a line"
-MODULE_BASE = 0x10000
+DWZ_LINK = ".gnu_debugaltlink"
 
 
 class Frame(NamedTuple):
@@ -50,7 +52,7 @@ def lines_of(chain: Chain) -> list[tuple[str, int]]:
 
 def run_oracle(command: list[str], places: list[Place]) -> str:
     addresses = "".join(f"{place.address:#x}\n" for place in places)
-    return subprocess.run(command, input=addresses, text=True, capture_output=True, check=True).stdout
+    return subprocess.run(command, input=addresses, text=True, capture_output=True).stdout
 
 
 def llvm_chains(file: Elf, places: list[Place]) -> Iterator[Chain]:
@@ -61,10 +63,12 @@ def llvm_chains(file: Elf, places: list[Place]) -> Iterator[Chain]:
 
 
 def gnu_chains(file: Elf, places: list[Place]) -> Iterator[Chain]:
-    output = run_oracle([file.binutil("addr2line"), "-afi", "-e", str(file.path)], places)
+    """binutils 2.40 loses or misnames the inlined calls of a file that has been through dwz, so elfutils stands in."""
+    program = "eu-addr2line" if uses_dwz(file) else file.binutil("addr2line")
+    output = run_oracle([program, "-afi", "-e", str(file.path)], places)
     for reply in re.split(r"^0x[0-9a-f]+\n", output, flags=re.MULTILINE)[1:]:
         yield [make_frame(function, path, int(line or 0), 0)
-               for function, path, line in re.findall(r"(.*)\n(.*):(?:(\d+)|\?).*\n", reply)]
+               for function, path, line in re.findall(r"(\S*).*\n(.*?):(?:(\d+)|\?).*\n", reply)]
 
 
 def symq_chains(file: Elf, places: list[Place]) -> Iterator[Chain]:
@@ -77,53 +81,97 @@ def is_module(file: Elf) -> bool:
     return file.header["Type"].startswith("REL")
 
 
+def uses_dwz(file: Elf) -> bool:
+    return any(section.name == DWZ_LINK for section in file.sections.values())
+
+
 def query_for(place: Place) -> str:
     section = place.function.section
     return f"{section.name}+{place.address - section.address:#x}" if is_module(place.file) else f"{place.address:#x}"
 
 
-def with_sections_apart(module: Elf, folder: Path) -> Elf:
-    """A copy whose code sections have addresses, since llvm-symbolizer cannot be asked about a section."""
-    copy, options, address = folder / module.path.name, [], MODULE_BASE
-    for section in module.sections.values():
-        if section.is_code:
-            options.append(f"--change-section-address={section.name}={address:#x}")
-            address += (section.size // MODULE_BASE + 1) * MODULE_BASE
-    subprocess.run([module.binutil("objcopy"), *options, str(module.path), str(copy)], check=True)
+def link_module(module: Elf, folder: Path) -> Elf:
+    """A copy that GNU ld has relocated, since llvm-symbolizer cannot be asked about a section."""
+    copy, script = folder / module.path.name, folder / "script"
+    script.write_text("SECTIONS { . = 0x10000; }")  # each section keeps its name
+    emulation = ["-melf64lppc"] if module.header["Machine"] == "PowerPC64" else []  # the default is big-endian
+    subprocess.run([module.binutil("ld"), *emulation, "--unresolved-symbols=ignore-all", "--noinhibit-exec",
+                    "-T", script, module.path, "-o", copy], check=True, capture_output=True)
     return Elf(copy)
 
 
-def relocate(place: Place, copy: Elf) -> Place:
-    section = next(section for section in copy.sections.values() if section.name == place.function.section.name)
-    return Place(copy, place.function, place.address + section.address)
+def with_dwz_in_place(file: Elf, folder: Path) -> Elf:
+    """A copy that names its dwz file where it was unpacked. The oracles would look only under /usr/lib/debug."""
+    (section,) = (section for section in file.sections.values() if section.name == DWZ_LINK)
+    root = str(file.path.resolve()).split("/usr/lib/debug/")[0]
+    copy, link = folder / file.path.name, folder / "link"
+    link.write_bytes(root.encode() + file.path.read_bytes()[section.offset:][:section.size])
+    subprocess.run([file.binutil("objcopy"), f"--update-section={DWZ_LINK}={link}", file.path, copy], check=True)
+    return Elf(copy)
+
+
+def copy_for_oracles(file: Elf, folder: Path) -> Elf:
+    if is_module(file):
+        return link_module(file, folder)
+    return with_dwz_in_place(file, folder) if uses_dwz(file) else file
+
+
+def relocate(places: list[Place], copy: Elf) -> list[Place]:
+    """Follows the last function of each section, because the linker may put stubs at a section's start."""
+    def last_functions(file: Elf) -> dict[str, int]:
+        return dict(sorted((function.section.name, function.address) for function in file.functions))
+
+    before, after = last_functions(places[0].file), last_functions(copy)
+    shifts = {section: after[section] - address for section, address in before.items()}
+    return [Place(copy, place.function, place.address + shifts[place.function.section.name]) for place in places]
+
+
+def expected_names(llvm: Chain, gnu: Chain) -> dict[int, str]:
+    """Inlined functions' names by depth, where no oracle contradicts the other: LLVM reads no dwz file.
+
+    The outermost name is left out, because the oracles take it from the symbol table and symq from DWARF.
+    """
+    known = [{first.function, second.function} - {"??"} for first, second in zip(llvm[:-1], gnu)]
+    return {depth: names.pop() for depth, names in enumerate(known) if len(names) == 1}
+
+
+def judge_disputed(symq: Chain, llvm: Chain, gnu: Chain) -> str:
+    subject = "files" if [frame.line for frame in llvm] == [frame.line for frame in gnu] else "lines"
+    for side, chain in ("LLVM", llvm), ("GNU", gnu):
+        if lines_of(symq) == lines_of(chain):
+            return f"oracles differ on {subject}, symq is with {side}"
+    return ALONE
 
 
 def judge(symq: Chain, llvm: Chain, gnu: Chain) -> str:
     if lines_of(llvm) != lines_of(gnu):
-        side = "LLVM" if lines_of(symq) == lines_of(llvm) else "GNU" if lines_of(symq) == lines_of(gnu) else "neither"
-        return f"oracles differ, symq is with {side}"
+        return judge_disputed(symq, llvm, gnu)
     if lines_of(symq) != lines_of(llvm):
         return MISMATCH
     if not lines_of(symq):
         return NO_LINES
-    # The outermost name is left out: the oracles take it from the symbol table, and symq from DWARF.
-    names_fit = all(ours.function == first.function or first.function != second.function
-                    for ours, first, second in zip(symq[:-1], llvm, gnu))
+    names_fit = all(symq[depth].function == name for depth, name in expected_names(llvm, gnu).items())
     columns_fit = all(ours.column == theirs.column for ours, theirs in zip(symq, llvm) if ours.line)
     return MATCH if names_fit and columns_fit else MISMATCH
 
 
-def compare_file(file: Elf, places: list[Place]) -> Iterator[tuple[str, str]]:
-    """A verdict and its evidence for each place."""
+class Result(NamedTuple):
+    verdict: str
+    evidence: str
+    names_checked: int
+
+
+def compare_file(file: Elf, places: list[Place]) -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as folder:
-        linked = with_sections_apart(file, Path(folder)) if is_module(file) else file
-        linked_places = [relocate(place, linked) for place in places] if is_module(file) else places
+        linked = copy_for_oracles(file, Path(folder))
+        linked_places = relocate(places, linked) if is_module(file) else places
         rows = zip(places, symq_chains(file, places), llvm_chains(linked, linked_places),
                    gnu_chains(linked, linked_places), strict=True)
         for place, *chains in rows:
             evidence = [f"  {tool}  {' < '.join(map(str, chain))}\n"
                         for tool, chain in zip(("symq", "LLVM", "GNU "), chains)]
-            yield judge(*chains), f"{file.path} {query_for(place)} in {place.function.name}\n{''.join(evidence)}"
+            heading = f"{file.path} {query_for(place)} in {place.function.name}\n"
+            yield Result(judge(*chains), heading + "".join(evidence), len(expected_names(*chains[1:])))
 
 
 def main() -> None:
@@ -139,17 +187,20 @@ def main() -> None:
         places[place.file].append(place)
     results = [result for file in places for result in compare_file(file, places[file])]
     random.Random(1).shuffle(results)  # so that the start of each list is a fair sample
-    results.sort(key=lambda result: result[0])
-    options.report.write_text("".join(f"{verdict}: {evidence}" for verdict, evidence in results if verdict != MATCH))
+    results.sort(key=lambda result: result.verdict)
+    options.report.write_text("".join(f"{verdict}: {evidence}" for verdict, evidence, _ in results
+                                      if verdict != MATCH))
 
-    tally = Counter(verdict for verdict, _ in results)
-    agreed = tally[MATCH] + tally[MISMATCH]
+    tally = Counter(result.verdict for result in results)
+    names_checked = sum(result.names_checked for result in results if result.verdict == MATCH)
+    judged = tally[MATCH] + tally[MISMATCH] + tally[ALONE]
     for verdict, count in tally.items():
         print(f"{count:6}  {verdict}")
-    if agreed < options.addresses / 2:
-        sys.exit(f"the oracles agree on too few addresses to judge by; see {options.report}")
-    if 100 * tally[MATCH] < options.at_least * agreed:
-        sys.exit(f"{tally[MATCH] / agreed:.3%} match, under {options.at_least}%; see {options.report}")
+    print(f"{names_checked:6}  names of inlined functions match")
+    if judged < options.addresses / 2 or not names_checked:
+        sys.exit(f"the oracles agree on too little to judge by; see {options.report}")
+    if 100 * tally[MATCH] < options.at_least * judged:
+        sys.exit(f"{tally[MATCH] / judged:.3%} match, under {options.at_least}%; see {options.report}")
 
 
 if __name__ == "__main__":
