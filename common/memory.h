@@ -21,7 +21,7 @@ char *must_format(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((retu
 	}
 
 #define vector_reserve(vector, extra)                                                                                  \
-	((vector)->count + (extra) > (vector)->capacity                                                                \
+	(!(vector)->items || (vector)->count + (extra) > (vector)->capacity                                            \
 		 ? (void)((vector)->capacity = max_u64(2 * (vector)->capacity + 8, (vector)->count + (extra)),         \
 			  (vector)->items = must_resize((vector)->items, (vector)->capacity,                           \
 							sizeof(__typeof__(*(vector)->items))))                         \

@@ -66,8 +66,8 @@ static uint32_t function_of(struct unit_reader *reader, uint32_t name, uint32_t 
 }
 
 /* The scope of code that is in `file`, and in call `number`, if that is not 0. */
-static uint32_t scope_of(struct unit_reader *reader, uint32_t number,
-			 uint32_t file) // NOLINT(misc-no-recursion): MAX_INLINE_DEPTH
+// NOLINTNEXTLINE(misc-no-recursion): MAX_INLINE_DEPTH
+static uint32_t scope_of(struct unit_reader *reader, uint32_t number, uint32_t file)
 {
 	struct call outside = { 0 };
 	struct call *call = number ? &reader->tree.calls.items[number - 1] : &outside;

@@ -159,6 +159,7 @@ static ALWAYS_INLINE bool read_leaves(const struct symq_index *index, uint64_t k
 {
 	struct hit *hit = &pending->hit;
 
+	*hit = (struct hit){ 0 };
 	if (!map_read_leaf(index, CHUNK_LINE_MAP, key, &pending->line, hit->line))
 		return false;
 	prefetch(index, row_offset(&index->chunks[CHUNK_SCOPES], hit->line[MAP_SCOPE]));

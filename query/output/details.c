@@ -42,7 +42,7 @@ bool read_gap(const struct answer *answer, struct gap_details *gap)
 	const struct symq_index *index = answer->target->index;
 	const uint32_t *at = answer->location.internal;
 	struct section_info section;
-	struct symbol_info symbol;
+	struct symbol_info symbol = { 0 };
 	struct row region;
 	uint64_t key;
 

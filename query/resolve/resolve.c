@@ -206,8 +206,10 @@ static void explain_address(struct resolver *resolver, const struct query *query
 				     entry->name);
 	}
 	if (chosen_reading(&resolver->space) == READING_LINK)
-		answers_note(answers, "nothing in scope has this link address; for a runtime address, give --slide, "
-				      "--kallsyms or --maps");
+		answers_note(answers,
+			     "nothing in scope has this %slink address; for a runtime address, give --slide, "
+			     "--kallsyms or --maps",
+			     query->name && !is_digit(*query->name) ? "name or " : "");
 }
 
 void explain_miss(struct resolver *resolver, const struct query *query, struct answers *answers)
