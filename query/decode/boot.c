@@ -149,15 +149,6 @@ static bool weigh_frames(struct boot *boot, const log_lines *lines, bool in_modu
 	return true;
 }
 
-static bool has_frames(const log_lines *lines)
-{
-	vector_each (line, lines)
-		vector_each (location, &line->locations)
-			if (location->kind == KERNEL_SYMBOL || location->kind == KERNEL_ADDRESS)
-				return true;
-	return false;
-}
-
 static bool is_any_kernel_left(const struct boot *boot)
 {
 	vector_each (kernel, &boot->scope.chosen)
@@ -168,7 +159,7 @@ static bool is_any_kernel_left(const struct boot *boot)
 
 static bool examine(struct boot *boot, const log_lines *lines)
 {
-	if (has_frames(lines) && !boot->is_final && !choose_kernel(boot, lines))
+	if (!boot->is_final && !choose_kernel(boot, lines))
 		return false;
 	/* The stated slide counts from link addresses, which a kallsyms copy does not have. */
 	if (boot->slide_source == SLIDE_STATED && boot->scope.chosen.count &&

@@ -52,7 +52,7 @@ bool is_wrong_build(const struct boot *boot, const struct target *build);
 
 /* In choose_kernel.c. */
 
-/* Sets the verdict, the scope and the news. False on an error. */
+/* Sets the verdict, the scope and the news, if the lines need a kernel. False on an error. */
 bool choose_kernel(struct boot *boot, const log_lines *lines);
 /* The chosen kernels have turned out not to fit. */
 void reject_kernel(struct boot *boot);

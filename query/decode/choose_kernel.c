@@ -5,15 +5,29 @@
 
 #define MAX_LISTED_KERNELS 5
 
+/* The catalog's word on a kernel, and its banner's if the index is open. */
+static struct identity identity_of(const struct target *kernel)
+{
+	struct identity own = { 0 };
+
+	if (kernel->index)
+		read_banner(kernel->index->strings[OBJECT_BANNER], &own);
+	snprintf(own.release, sizeof(own.release), "%s", kernel->entry.release);
+	if (!*own.version)
+		snprintf(own.version, sizeof(own.version), "%s", kernel->entry.version);
+	return own;
+}
+
 static char *describe_kernels(const target_list *kernels)
 {
 	text list = { 0 };
 
 	for (size_t i = 0; i < min_u64(kernels->count, MAX_LISTED_KERNELS); i++) {
 		const struct catalog_entry *entry = &kernels->items[i]->entry;
+		struct identity own = identity_of(kernels->items[i]);
 
 		put_format(&list, "%s%s%s%s (%s, %.12s)", i ? ", " : "", *entry->release ? entry->release : "vmlinux",
-			   *entry->version ? " " : "", entry->version, entry->arch, entry->id);
+			   *own.version ? " " : "", own.version, entry->arch, entry->id);
 	}
 	put(&list, kernels->count > MAX_LISTED_KERNELS ? " and others" : "");
 	text_string(&list);
@@ -79,14 +93,10 @@ static bool list_named(struct boot *boot, target_list *kernels)
 /* The kernel's index must be open. */
 static bool has_identity(const struct target *kernel, const struct identity *wanted)
 {
-	struct identity own = { 0 };
+	struct identity own = identity_of(kernel);
 
 	if (*wanted->build_id && kernel->entry.flags & OBJECT_HAS_BUILD_ID)
 		return has_build_id(kernel, wanted->build_id);
-	read_banner(kernel->index->strings[OBJECT_BANNER], &own);
-	snprintf(own.release, sizeof(own.release), "%s", kernel->entry.release);
-	if (!*own.version)
-		snprintf(own.version, sizeof(own.version), "%s", kernel->entry.version);
 	return !identities_differ(&own, wanted);
 }
 
@@ -124,6 +134,20 @@ static void refuse_header(struct boot *boot, const target_list *near_misses)
 	set_scope(boot, near_misses);
 }
 
+static bool has_location(const log_lines *lines, enum location_kind kind)
+{
+	vector_each (line, lines)
+		vector_each (location, &line->locations)
+			if (location->kind == kind)
+				return true;
+	return false;
+}
+
+static bool has_frames(const log_lines *lines)
+{
+	return has_location(lines, KERNEL_SYMBOL) || has_location(lines, KERNEL_ADDRESS);
+}
+
 static bool choose_by_header(struct boot *boot, const log_lines *lines)
 {
 	auto_targets target_list candidates = { 0 };
@@ -151,7 +175,7 @@ static bool choose_by_header(struct boot *boot, const log_lines *lines)
 		accept_kernels(boot, &kernels, why_by_sizes);
 	else
 		refuse_header(boot, &candidates);
-	boot->is_final = true;
+	boot->is_final = has_frames(lines);
 	return true;
 }
 
@@ -213,8 +237,10 @@ bool choose_kernel(struct boot *boot, const log_lines *lines)
 {
 	auto_targets target_list given = { 0 };
 
-	if (*boot->identity.release)
+	if (*boot->identity.release && (has_frames(lines) || has_location(lines, KERNEL_REGISTER)))
 		return choose_by_header(boot, lines);
+	if (!has_frames(lines))
+		return true;
 	return list_given(boot->resolver, &given) ? choose_as_given(boot, lines, &given) : choose_by_sizes(boot, lines);
 }
 

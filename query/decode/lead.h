@@ -28,7 +28,7 @@ static inline bool lead_contains(struct lead lead, const char *words)
 	return memmem(lead.start, (size_t)(lead.end - lead.start), words, strlen(words));
 }
 
-/* Each of these shortens the lead only on success. */
+/* Each of these shortens the lead only on success. Inlined, their strings become a compare or two. */
 
 static inline void drop_blanks(struct lead *lead)
 {
@@ -36,7 +36,7 @@ static inline void drop_blanks(struct lead *lead)
 		lead->end--;
 }
 
-static inline bool drop(struct lead *lead, const char *suffix)
+static ALWAYS_INLINE bool drop(struct lead *lead, const char *suffix)
 {
 	size_t length = strlen(suffix);
 
@@ -56,8 +56,8 @@ static inline struct span drop_name(struct lead *lead)
 }
 
 /* A number between `open` and `close`, and the blanks after it. */
-static inline bool drop_hex(struct lead *lead, const char *open, size_t least_digits, const char *close,
-			    uint64_t *value)
+static ALWAYS_INLINE bool drop_hex(struct lead *lead, const char *open, size_t least_digits, const char *close,
+				   uint64_t *value)
 {
 	struct lead rest = *lead;
 

@@ -6,13 +6,18 @@
 
 /* A copy lists a few names that no symbol table has, such as those of BPF programs. */
 #define NAMES_PER_STRANGER 50
+/* How far past a module's symbol an address is still taken to be in that module. */
+#define MODULE_REACH (1U << 20)
 
 struct fit {
 	uint64_t slide;
 	size_t agreeing, unknown;
 };
 
-/* SYMQ_GAP stands for a name that the index has at other addresses only. */
+/*
+ * SYMQ_FOUND if the index has the name where the copy does, and SYMQ_GAP if only elsewhere. SYMQ_AMBIGUOUS says
+ * nothing either way. The first name that the index has just once gives the slide.
+ */
 static enum symq_status check_entry(const struct target *kernel, const struct kallsyms_entry *entry, struct fit *fit)
 {
 	struct name_search search;
@@ -210,8 +215,13 @@ static bool answer_near(struct kallsyms_boot *boot, const struct kallsyms_entry 
 
 	if (!module)
 		return false;
-	if (module->sections.count)
+	if (module->sections.count) {
+		answers_note(answers,
+			     "it is past %s in module %s, but in no section that the copy places: padding, stubs "
+			     "that the loader made, or other memory",
+			     entry->name, entry->module);
 		return true;
+	}
 	vector_each (build, &module->other_builds)
 		answers_add_mismatch(answers, *build, "the kallsyms copy is from another build of this module");
 	if (!answers->list.count && is_names_only(boot->kernels.items->target) &&
@@ -227,7 +237,6 @@ static bool answer_near(struct kallsyms_boot *boot, const struct kallsyms_entry 
 
 bool answer_by_kallsyms(struct kallsyms_boot *boot, struct probe probe, struct answers *answers)
 {
-	const uint64_t module_reach = 1U << 20;
 	size_t count = vector_count_up_to(&boot->copy.entries, probe.number - probe.is_return);
 	const struct kallsyms_entry *before = count ? &boot->copy.entries.items[count - 1] : NULL;
 	const struct kallsyms_entry *after = count < boot->copy.entries.count ? &boot->copy.entries.items[count] : NULL;
@@ -239,7 +248,7 @@ bool answer_by_kallsyms(struct kallsyms_boot *boot, struct probe probe, struct a
 		return false;
 	if (answers->list.count)
 		return true;
-	if (before && before->module && probe.number - before->address < module_reach)
+	if (before && before->module && probe.number - before->address < MODULE_REACH)
 		return answer_near(boot, before, probe, answers);
 	vector_each (kernel, &boot->kernels) {
 		struct probe link = { wrap_address(kernel->target, probe.number - kernel->base), probe.reading,

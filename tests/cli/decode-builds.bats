@@ -106,7 +106,7 @@ MODULE_FITS='return demo_work+0x8 @work_call'
 		 [<ffffffff81000010>] => return none
 		Kernel Offset: disabled
 	EOF
-	assert_said_once "wrong build: .*$RELEASE #1 Debian 6.1.2-1.*symdb add"
+	assert_said_once "wrong build: .*$RELEASE #1 Debian 6.1.2-1, not $RELEASE 6.1.1-1 .*symdb add"
 	sed 's/6.1.1-1/6.1.2-1/' "$DECODE/panic.log" >log
 	run -1 --separate-stderr symq --decode log
 	assert_equal "$output" "$(<log)"

@@ -233,6 +233,11 @@ AT_CALL='return vfs_write+0x10 @check @write_call'
 	assert_equal "$(decoded log)" '5 return panic+0x8 @panic_call'
 }
 
+@test "registers need no frame beside them" {
+	run -0 --separate-stderr symq --decode <<<"$HEADER"$'\nRAX: ffffffff81000010\nKernel Offset: disabled'
+	assert_matches "${lines[2]}" 'RAX: .* vfs_write\+0x10/'
+}
+
 @test "registers that come in rows are numbered" {
 	local zero=0000000000000000
 	use s390x
