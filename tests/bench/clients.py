@@ -16,12 +16,12 @@ def client_rows(space: Workspace) -> Iterator[Row]:
     cache = space.scratch / "first-use"
     drop_in = {"PATH": output_of("symq", "--shim-dir") + os.pathsep + os.environ["PATH"],
                "SYMQ_DB": str(space.vmlinux.database), "XDG_CACHE_HOME": str(cache)}
-    ours, theirs = medians(space.size(3), decode_stacktrace(space, **drop_in).seconds, decode_stacktrace(space).seconds)
+    ours, theirs = decode_stacktrace(space, **drop_in).seconds(), decode_stacktrace(space).seconds()
     yield Row("`decode_stacktrace.sh` on a panic, with the drop-in", ours, BINUTILS, theirs, is_speedup=True)
 
     perf: list[str | Path] = ["perf", "--buildid-dir", space.scratch / "perf-cache"]
     profile = space.scratch / "perf.data"
-    output_of(*perf, "record", "--event=cpu-clock:u", "--output", profile, "--",
+    output_of(*perf, "record", "--event=cpu-clock:u", "--freq=1000", "--output", profile, "--",
               "symdb", "index", space.vmlinux.file.path, space.scratch / "profiled.symq")
     report = [*perf, "report", "--input", profile, "--stdio", "--sort=srcline"]
     first, later, theirs = medians(space.size(3), Command(report, environment=drop_in, fresh_folder=cache).seconds,

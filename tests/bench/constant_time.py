@@ -39,8 +39,10 @@ def assembly(functions: list[Function]) -> Iterator[str]:
         yield f".type f{number}, @function\nf{number}:\n"
         for length in rows:
             line += 1
-            yield f".loc 1 {line}\nnop\n.fill {length - 1}\n"
-        yield f".size f{number}, . - f{number}\n.fill {padding}\n"
+            yield f'.loc 1 {line}\nnop\n.ascii "{"x" * (length - 1)}"\n'  # assembles far faster than .skip
+        yield f".size f{number}, {sum(rows)}\n"
+        if padding:
+            yield f".skip {padding}\n"
 
 
 def build(space: Workspace, name: str, functions: list[Function]) -> Path:

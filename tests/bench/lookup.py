@@ -44,7 +44,7 @@ def in_process(space: Workspace, subject: Subject) -> list[float]:
     count = space.size(600_000, 200_000)
     addresses = write_addresses(space.scratch / "addresses", random_addresses(subject, count))
     return medians(
-        space.size(5),
+        space.size(3),
         *(partial(time_lookups, "symq_lookup", mode, subject.index, addresses)
           for mode in ("single", "batch", "threads")),
         partial(time_lookups, "symq_lookup", "names", subject.index, write_names(space, subject, count)),
@@ -125,7 +125,7 @@ def cold_rows(space: Workspace) -> Iterator[Row]:
     rounds = [(*cold(index, ["symq", "--db", database, hex(address)]),
                *cold(vmlinux.gsym, ["llvm-gsymutil-19", f"--address={address:#x}", vmlinux.gsym]))
               for address in random_addresses(vmlinux, space.size(15, 3))]
-    pages, time, gsym_pages, gsym_time = map(statistics.median, zip(*rounds))
+    pages, time, gsym_pages, gsym_time = (statistics.median(column) for column in zip(*rounds))
     yield Row("Pages of the index that one command touches", pages, "`llvm-gsymutil`", gsym_pages, unit="pages")
     yield Row("One address, whole process, index not cached", time, "`llvm-gsymutil`", gsym_time, is_speedup=True)
     warm(index)

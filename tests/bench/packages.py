@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 from typing import Iterator
 
-from measure import Command, medians, output_of, warm
+from measure import Command, Usage, medians, output_of, warm
 from rows import Row, quantity
 from workspace import THREADS, Workspace, corpus, only
 
@@ -32,17 +32,17 @@ def folder_size(folder: Path) -> int:
 def package_rows(space: Workspace) -> Iterator[Row]:
     xz = f"`xz -dc -T{THREADS}`"
     cloud = Package(space, "kernel-amd64")
-    usages = []
+    usages: list[Usage] = []
 
     def add() -> float:
         usages.append(cloud.add.run(sample_memory=not usages))
         return usages[-1].seconds
 
-    ours, theirs = medians(space.size(3), add, cloud.decompress.seconds)
+    ours, theirs = medians(space.size(2), add, cloud.decompress.seconds)
     memory = max(usage.memory for usage in usages)
     yield Row(f"The cloud kernel's {cloud.name}", ours, xz, theirs, target=1.6, aim=1.2)
     yield Row("Its peak memory, all processes", memory, "the limit", MEMORY_LIMIT, unit="bytes", target=1)
-    yield Row("A second run", *medians(5, cloud.add_again.seconds), "the first", ours, target=0.01)
+    yield Row("A second run", medians(5, cloud.add_again.seconds)[0], "the first", ours, target=0.01)
     yield Row("The database's size", folder_size(cloud.database), "the unpacked package", cloud.unpacked_size,
               unit="bytes")
     if space.quick:
