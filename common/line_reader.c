@@ -104,6 +104,8 @@ bool read_text_file(const char *path, bool (*visit)(void *context, const char *l
 			continue;
 		if (memchr(line.bytes, 0, line.length))
 			return fail("line %zu holds a NUL byte: not ASCII or UTF-8 text", number);
+		if (memchr(line.bytes, '\r', line.length))
+			return fail("line %zu holds a carriage return: lines must end in LF or CRLF", number);
 		copy.count = 0;
 		put_bytes(&copy, line.bytes, line.length);
 		if (!visit(context, text_string(&copy)))

@@ -210,6 +210,14 @@ index_file() {
 	assert_json '.error // (.answers[] | place)' $'longer than the limit of 1049600 bytes\nvictim+0x0'
 }
 
+@test "a copy whose lines end in CR alone is refused, not read as one line" {
+	name_victim victim
+	symdb add named
+	printf '%s\r' 'one 4096 0 - Live 0xffffffffc0000000' 'two 4096 0 - Live 0xffffffffc0002000' >modules.txt
+	run -2 --separate-stderr symq --modules modules.txt 0xffffffffc0002000
+	assert_stderr 'modules.txt: line 1 holds a carriage return'
+}
+
 @test "control characters in names and paths are escaped" {
 	odd=$'\e[2J\n\r\xc2\x9b\xff'
 	shown='\x1b[2J\x0a\x0d\xc2\x9b\xff'
