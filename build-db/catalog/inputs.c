@@ -57,20 +57,23 @@ bool is_input_unchanged(struct store *store, const struct found_file *file)
 	return unchanged;
 }
 
-int64_t touch_input(struct store *store, const char *path)
+void keep_input(struct store *store, const char *path)
+{
+	sql_run(&store->sql, "INSERT INTO kept VALUES (?)", "s", path);
+}
+
+int64_t touch_kept_inputs(struct store *store)
 {
 	struct sql *sql = &store->sql;
 
-	sql_each (row, sql, "SELECT object FROM source WHERE path = ? AND current", "s", path) {
-		const char *id = sql_text(row, 0);
-
-		sql_run(sql, "UPDATE object SET last_seen = ? WHERE id = ?", "is", store->now, id);
-		sql_run(sql, "INSERT OR IGNORE INTO touched SELECT id, file, 0 FROM object WHERE id = ?", "s", id);
-	}
-	sql_run(sql, "UPDATE source SET run = ?, last_seen = ? WHERE path = ? AND current", "iis", store->run,
-		store->now, path);
-	sql_run(sql, "UPDATE input SET last_seen = ? WHERE path = ?", "is", store->now, path);
-	return sql_run(sql, "SELECT skipped FROM input WHERE path = ?", "s", path);
+	sql_run(sql, "UPDATE source SET run = ?, last_seen = ? WHERE path IN kept AND current", "ii", store->run,
+		store->now);
+	sql_script(sql, "INSERT OR IGNORE INTO touched SELECT id, file, 0 FROM object"
+			" WHERE id IN (SELECT object FROM source WHERE path IN kept AND current)");
+	sql_run(sql, "UPDATE object SET last_seen = ? WHERE id IN (SELECT id FROM touched WHERE NOT was_rewritten)",
+		"i", store->now);
+	sql_run(sql, "UPDATE input SET last_seen = ? WHERE path IN kept", "i", store->now);
+	return sql_run(sql, "SELECT sum(skipped) FROM input WHERE path IN kept", "");
 }
 
 void forget_input(struct store *store, const char *path)

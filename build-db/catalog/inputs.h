@@ -20,8 +20,10 @@ struct input_outcome {
  */
 void check_input_indexes(struct store *store, const struct found_file *file);
 bool is_input_unchanged(struct store *store, const struct found_file *file);
-/* Notes that an unchanged input is still there. Returns how many of its files were skipped. */
-int64_t touch_input(struct store *store, const char *path);
+/* An unchanged input, which this run does not read. */
+void keep_input(struct store *store, const char *path);
+/* Notes that those are still there. Returns how many of their files were skipped. */
+int64_t touch_kept_inputs(struct store *store);
 
 /* Each reading starts with this, so that one that is cut off is done again. */
 void forget_input(struct store *store, const char *path);

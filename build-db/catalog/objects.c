@@ -8,6 +8,9 @@
 #include "query/lib/lookup.h"
 #include "schema/catalog.h"
 
+_Static_assert(OBJECT_HAS_BUILD_ID == 1 && OBJECT_HAS_LINES == 4 && OBJECT_NAMES_ONLY == 16,
+	       "as in the view `objects`");
+
 /* What the catalog keeps of an index so that searches need not open it. */
 struct summary {
 	uint64_t low, high;

@@ -26,10 +26,14 @@ static const char copy_settings[] = "PRAGMA journal_mode = OFF;"
 				    "PRAGMA temp_store = MEMORY;"
 				    "PRAGMA page_size = 4096;";
 
-/* What this run has done, beside the catalog and never published. */
+/*
+ * What this run has done, beside the catalog and never published: the objects that it met, their releases, the inputs
+ * that it left unread, the folders that have new indexes, the indexes that these replace, and the objects to remove.
+ */
 static const char run_tables[] =
 	"CREATE TEMP TABLE touched(id TEXT PRIMARY KEY, old_file TEXT, was_rewritten INT) WITHOUT ROWID;"
 	"CREATE TEMP TABLE touched_release(release TEXT PRIMARY KEY) WITHOUT ROWID;"
+	"CREATE TEMP TABLE kept(path TEXT PRIMARY KEY) WITHOUT ROWID;"
 	"CREATE TEMP TABLE unsynced(folder TEXT PRIMARY KEY) WITHOUT ROWID;"
 	"CREATE TEMP TABLE retired(file TEXT PRIMARY KEY) WITHOUT ROWID;"
 	"CREATE TEMP TABLE doomed(id TEXT PRIMARY KEY) WITHOUT ROWID;";

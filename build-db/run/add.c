@@ -11,7 +11,7 @@
 
 static void keep_unchanged(struct run *run, const struct found_file *file)
 {
-	run->skipped += (uint64_t)touch_input(run->store, file->path);
+	keep_input(run->store, file->path);
 	sql_each (row, &run->store->sql,
 		  "SELECT member, reason || ' (unchanged since it failed)' FROM failure WHERE path = ?", "s",
 		  file->path)
@@ -34,6 +34,7 @@ static void choose_files(struct run *run)
 			vector_push(&run->files, file);
 			total_bytes += (uint64_t)file->size;
 		}
+	run->skipped = (uint64_t)touch_kept_inputs(run->store);
 	progress_init(&run->progress, total_bytes);
 }
 

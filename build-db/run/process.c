@@ -19,7 +19,7 @@ void send_fields(int channel, enum message_type type, const char *const *fields,
 
 	put_char(&bytes, (char)type);
 	for (size_t i = 0; i < count; i++) {
-		put_bytes(&bytes, or_empty(fields[i]), strnlen(or_empty(fields[i]), MAX_FIELD_SIZE));
+		put_bytes(&bytes, or_empty(fields[i]), min_u64(strlen(or_empty(fields[i])), MAX_FIELD_SIZE));
 		put_char(&bytes, 0);
 	}
 	TEMP_FAILURE_RETRY(send(channel, bytes.items, bytes.count, MSG_NOSIGNAL));

@@ -10,8 +10,9 @@
 
 enum message_type {
 	/* From a job that unpacks. */
-	MESSAGE_MEMBER, /* name, number, spool, size, position, package, version, arch; answered when there is room */
+	MESSAGE_MEMBER,    /* name, number, spool, size, package, version, arch; answered when there is room */
 	MESSAGE_HARD_LINK, /* name, other name */
+	MESSAGE_PROGRESS,  /* position in the package */
 	/* From a job that indexes. */
 	MESSAGE_STRIPPED,  /* build ID, debuglink, stamp of its debug files */
 	MESSAGE_LACKS_DWZ, /* build ID */
@@ -25,7 +26,7 @@ enum message_type {
 	MESSAGE_ANSWER,
 };
 
-#define MAX_MESSAGE_FIELDS 8
+#define MAX_MESSAGE_FIELDS 7
 #define MAX_MESSAGE_SIZE (32U << 10)
 
 struct message {

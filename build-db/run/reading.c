@@ -209,10 +209,9 @@ static void take_member(struct run *run, struct job *unpacker, const char *const
 	job->number = number_in(fields[1]);
 	job->spool = must_copy(fields[2]);
 	job->size = number_in(fields[3]);
-	count_progress(run, reading, number_in(fields[4]));
-	snprintf(job->package.name, PACKAGE_FIELD_SIZE, "%s", fields[5]);
-	snprintf(job->package.version, PACKAGE_FIELD_SIZE, "%s", fields[6]);
-	snprintf(job->package.arch, PACKAGE_FIELD_SIZE, "%s", fields[7]);
+	snprintf(job->package.name, PACKAGE_FIELD_SIZE, "%s", fields[4]);
+	snprintf(job->package.version, PACKAGE_FIELD_SIZE, "%s", fields[5]);
+	snprintf(job->package.arch, PACKAGE_FIELD_SIZE, "%s", fields[6]);
 	reading->waiting_members++;
 	reading->waiting_bytes += job->size;
 	unpacker->awaits_answer = true;
@@ -265,6 +264,9 @@ void handle_message(struct run *run, struct job *job, const struct message *mess
 	case MESSAGE_HARD_LINK:
 		vector_push(&reading->hard_links, must_copy(fields[0]));
 		vector_push(&reading->hard_links, must_copy(fields[1]));
+		break;
+	case MESSAGE_PROGRESS:
+		count_progress(run, reading, number_in(fields[0]));
 		break;
 	case MESSAGE_STRIPPED:
 		take_stripped(&reading->outcome, fields);

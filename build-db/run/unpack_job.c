@@ -25,28 +25,12 @@ static bool keep_if_dwz(const struct job_order *order, const char *path, int (*p
 	return make_folder(order->dwz_folder) && put_there(path, kept) == 0;
 }
 
-static bool wants_all(void *context, uint64_t number)
-{
-	(void)context, (void)number;
-	return true;
-}
-
 static void take_only_dwz(void *context, const struct member *member)
 {
 	char id[MAX_ID_LENGTH + 1];
 
 	if (!keep_if_dwz(context, member->spool, rename, id))
 		unlink(member->spool);
-}
-
-static void ignore_link(void *context, const char *name, const char *other)
-{
-	(void)context, (void)name, (void)other;
-}
-
-static void ignore_failure(void *context, const char *name)
-{
-	(void)context, (void)name;
 }
 
 /* What goes wrong here shows as a dwz file that is still missing. */
@@ -57,8 +41,7 @@ void fetch_dwz_files(const struct job_order *order)
 	vector_each (holder, order->dwz_holders) {
 		struct unpacking unpacking = { .spool_folder = order->store->scratch,
 					       .threads = order->decompression_threads,
-					       .visitor = { (void *)order, wants_all, take_only_dwz, ignore_link,
-							    ignore_failure } };
+					       .visitor = { .context = (void *)order, .take = take_only_dwz } };
 
 		limit_time(order->options, LARGE_FILE_SIZE);
 		if (!keep_if_dwz(order, *holder, symlink, id))
@@ -85,8 +68,8 @@ static void take_member(void *context, const struct member *member)
 		return;
 	}
 	send_message(job->channel, MESSAGE_MEMBER, member->name, digits_of(member->number).text, member->spool,
-		     digits_of(member->size).text, digits_of(member->position).text, member->package->name,
-		     member->package->version, member->package->arch);
+		     digits_of(member->size).text, member->package->name, member->package->version,
+		     member->package->arch);
 	alarm(0);
 	receive_message(job->channel, &answer);
 	limit_time(job->order->options, (uint64_t)job->order->file->size);
@@ -102,12 +85,18 @@ static void report_failure(void *context, const char *name)
 	send_failure(((struct unpack_job *)context)->channel, name, false);
 }
 
+static void report_progress(void *context, uint64_t position)
+{
+	send_message(((struct unpack_job *)context)->channel, MESSAGE_PROGRESS, digits_of(position).text);
+}
+
 void run_unpack_job(const struct job_order *order, int channel)
 {
 	struct unpack_job job = { .order = order, .channel = channel };
 	struct unpacking unpacking = { .spool_folder = order->store->scratch,
 				       .threads = order->decompression_threads,
-				       .visitor = { &job, wants_member, take_member, report_link, report_failure } };
+				       .visitor = { &job, wants_member, take_member, report_link, report_failure,
+						    report_progress } };
 
 	limit_time(order->options, (uint64_t)order->file->size);
 	if (!unpack(order->file->path, &unpacking)) {

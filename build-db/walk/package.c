@@ -12,12 +12,13 @@
 #define MAX_MEMBER_NAME 4096
 /* Below this, a decompressor's threads cost more than they give. */
 #define PARALLEL_PACKAGE_SIZE (1U << 20)
+#define PROGRESS_STEP (1U << 20)
 
 struct unpacker {
 	struct unpacking *unpacking;
 	struct file_stream file;
 	struct expansion expansion;
-	uint64_t elf_count;
+	uint64_t elf_count, reported_position;
 };
 
 /* What a stream is part of. */
@@ -76,6 +77,16 @@ bool identify_content(struct stream *stream, const char *name, enum content *con
 	       fail("damaged or cut short: its content is not what its name says");
 }
 
+static void report_progress(struct unpacker *unpacker)
+{
+	const struct package_visitor *visitor = &unpacker->unpacking->visitor;
+
+	if (!visitor->progress || unpacker->file.position - unpacker->reported_position < PROGRESS_STEP)
+		return;
+	unpacker->reported_position = unpacker->file.position;
+	visitor->progress(visitor->context, unpacker->reported_position);
+}
+
 static bool copy_to(struct unpacker *unpacker, struct stream *stream, int descriptor, struct member *member)
 {
 	auto_free void *buffer = must_resize(NULL, STREAM_BUFFER_SIZE, 1);
@@ -89,6 +100,7 @@ static bool copy_to(struct unpacker *unpacker, struct stream *stream, int descri
 			return false;
 		if (!write_fully(descriptor, buffer, (size_t)got))
 			return fail_errno("cannot write %s", member->spool);
+		report_progress(unpacker);
 	}
 	return got == 0;
 }
@@ -101,7 +113,7 @@ static bool spool_member(struct unpacker *unpacker, struct stream *stream, struc
 		.name = place.name, .number = ++unpacker->elf_count, .package = place.package, .spool = spool
 	};
 
-	if (!visitor->wants(visitor->context, member.number))
+	if (visitor->wants && !visitor->wants(visitor->context, member.number))
 		return true;
 
 	auto_close int descriptor = mkostemp(spool, O_CLOEXEC);
@@ -112,7 +124,6 @@ static bool spool_member(struct unpacker *unpacker, struct stream *stream, struc
 		unlink(spool);
 		return false;
 	}
-	member.position = unpacker->file.position;
 	visitor->take(visitor->context, &member);
 	return true;
 }
@@ -194,7 +205,7 @@ static bool visit_file(struct unpacker *unpacker, struct archive_stream *reader,
 		return !equal(base_name(own_name), "control") || read_debian_control(&reader->member, place.package);
 	if (equal(own_name, ".PKGINFO") || equal(own_name, "./.PKGINFO"))
 		return read_arch_pkginfo(&reader->member, place.package);
-	if (link)
+	if (link && visitor->hard_link)
 		visitor->hard_link(visitor->context, name, link);
 	/* Of a file's hard links, only one has the content. */
 	if (!archive_entry_size(entry) && (link || archive_entry_nlink(entry) > 1))
@@ -209,7 +220,8 @@ static bool visit_file(struct unpacker *unpacker, struct archive_stream *reader,
 	    !is_within_expansion(unpacker->expansion.packed_size,
 				 max_u64(unpacker->expansion.decompressed, unpacker->expansion.spooled)))
 		return fail_within("%s", name);
-	visitor->failed(visitor->context, name);
+	if (visitor->failed)
+		visitor->failed(visitor->context, name);
 	return true;
 }
 

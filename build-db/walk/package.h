@@ -21,9 +21,9 @@ struct member {
 	const struct package_info *package;
 	const char *spool; /* a copy, which is the visitor's to remove */
 	uint64_t size;
-	uint64_t position; /* how much of the package has been read */
 };
 
+/* Only `take` is needed. Without `wants`, it gets every ELF file. */
 struct package_visitor {
 	void *context;
 	bool (*wants)(void *context, uint64_t number);
@@ -32,6 +32,8 @@ struct package_visitor {
 	void (*hard_link)(void *context, const char *name, const char *other);
 	/* With the error set. The rest of the package is still read. */
 	void (*failed)(void *context, const char *name);
+	/* Now and then: how much of the package has been read. */
+	void (*progress)(void *context, uint64_t position);
 };
 
 struct unpacking {

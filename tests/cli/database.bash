@@ -12,6 +12,10 @@ build_parts() {
 		cc -shared -fPIC -O1 "$FIXTURES/database/faults.c" -o faults.so || exit
 		# dwz cannot read clang's DWARF.
 		gcc -g -O2 -fPIC -c "$RULES/chain.c" -o chain.o || exit
+		ld -shared --build-id chain.o -o whole.so && address_of whole.so probe >probe || exit
+		printf '%s\n' "leaf chain-inner.c:$(line_of "$RULES/chain-inner.c" leaf)" \
+			"middle chain-inner.c:$(line_of "$RULES/chain-inner.c" middle)" \
+			"outer chain.c:$(line_of "$RULES/chain.c" outer)" >frames
 		cross_cc x86_64 -g -O2 -c "$RULES/module.c" -o module.o || exit
 		cross_cc x86_64 -c "$RULES/banner.S" -o banner.o && mv "$PARTS.new" "$PARTS"
 	) 9>"$PARTS.lock"
@@ -109,15 +113,15 @@ assert_add() {
 
 # assert_lines SEED [SYMQ_OPTION]...: that library has its inline frames.
 assert_lines() {
-	[[ -e $BATS_TEST_TMPDIR/whole.so ]] || make_library "$BATS_TEST_TMPDIR/whole.so" whole
-	assert_chain "$(address_of "$BATS_TEST_TMPDIR/whole.so" probe)" -e "$(id_of "$1")" "${@:2}"
+	assert_equal "$(symq -e "$(id_of "$1")" "${@:2}" "$(<"$PARTS/probe")" | awk 'NR > 1 { sub(".*/", "", $2); print $1, $2 }')" \
+		"$(<"$PARTS/frames")"
 }
 
 # assert_modules KERNEL_SEED MODULE_SEED...: exactly these answer for that kernel.
 assert_modules() {
-	local seed expected
-	expected=$(for seed in "${@:2}"; do id_of "$seed"; done | sort | paste -sd,)
-	assert_answers .object.id -k "$(id_of "$1")" <<<"demo_work [demo] => ${expected//,/, }"
+	local seed
+	assert_equal "$(symq --json -k "$(id_of "$1")" 'demo_work [demo]' | grep -Po '"id": ?"\K\w+' | sort)" \
+		"$(for seed in "${@:2}"; do id_of "$seed"; done | sort)"
 }
 
 # assert_same_indexes DATABASE DATABASE

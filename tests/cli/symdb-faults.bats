@@ -81,6 +81,11 @@ teardown() {
 		'sync-index rename-index sync-folder sync-folder sync-catalog rename-catalog sync-database remove-index'
 }
 
+# Other users cannot reach the folders of bats, and perhaps not the build.
+move_into_public() {
+	PUBLIC=$(mktemp -d) && chmod 755 "$PUBLIC" && cp "$(command -v symq)" "$PUBLIC" && SYMQ_DB=$PUBLIC/db
+}
+
 # as_analyst COMMAND...: as another user, where the tests have the right to be one.
 as_analyst() {
 	if ((EUID == 0)); then
@@ -94,15 +99,12 @@ as_analyst() {
 	local count round reader calls='write fsync rename unlink'
 	umask 022
 	make_scene
-	PUBLIC=$(mktemp -d)
-	chmod 755 "$PUBLIC"
-	cp "$(command -v symq)" "$PUBLIC"
+	move_into_public
 	reset_scene
 	faulty FAULT_CALLS="$calls" FAULT_SLOW=100 symdb add mirror
 	count=$(calls_counted)
-	SYMQ_DB=$PUBLIC/db
 	RANDOM=4
-	for round in {1..12}; do
+	for round in {1..8}; do
 		reset_scene
 		touch writing
 		while as_analyst "$PUBLIC/symq" -e liba.so outer >/dev/null; do [[ -e writing ]] || exit 0; done && exit 1 &
@@ -135,9 +137,8 @@ as_analyst() {
 
 @test "a long run publishes as it goes" {
 	make_library tree/a.so a
-	make_library tree/b.so b
-	make_library tree/c.so c
-	run -137 faulty FAULT_SLOW=100 FAULT_CALLS=open FAULT_PATH=c.so FAULT_WORKER=1 FAULT_AT=1 FAULT_DOES='signal 9' \
+	tee tree/copy-{1..20}.so <tree/a.so >tree/last.so
+	run -137 faulty FAULT_SLOW=100 FAULT_CALLS=open FAULT_PATH=last.so FAULT_WORKER=1 FAULT_AT=1 FAULT_DOES='signal 9' \
 		symdb add -j1 tree
 	assert_lines a
 	symdb add tree

@@ -11,8 +11,12 @@ make_kernel_packages() {
 		make_deb "$1-modules" "mirror/$1-modules.deb" linux-image "$2"
 }
 
-make_two_builds() {
-	make_kernel_packages one 6.1.1-1 && make_kernel_packages two 6.1.2-1
+setup_file() {
+	build_parts && cd "$BATS_FILE_TMPDIR" && make_kernel_packages one 6.1.1-1 && make_kernel_packages two 6.1.2-1
+}
+
+copy_two_builds() {
+	cp -r "$BATS_FILE_TMPDIR/mirror" .
 }
 
 assert_apart() {
@@ -21,7 +25,7 @@ assert_apart() {
 
 @test "packages: the version decides, in any order of arrival" {
 	local package
-	make_two_builds
+	copy_two_builds
 	for package in two-modules one-kernel one-modules two-kernel; do
 		symdb add mirror/$package.deb
 	done
@@ -30,7 +34,7 @@ assert_apart() {
 }
 
 @test "packages: a kernel does not borrow the modules of a build that is not indexed" {
-	make_two_builds
+	copy_two_builds
 	symdb add mirror/one-kernel.deb mirror/two-modules.deb
 	assert_answers . -k "$(id_of one-kernel)" <<<'demo_work [demo] => none'
 }
@@ -65,7 +69,7 @@ assert_apart() {
 }
 
 @test "a module built locally belongs to every kernel of its release" {
-	make_two_builds
+	copy_two_builds
 	make_module loose/demo.ko loose
 	make_module "dkms/lib/modules/$RELEASE/updates/demo.ko" packaged
 	make_deb dkms mirror/dkms.deb demo-modules 0.9
@@ -82,7 +86,7 @@ assert_apart() {
 }
 
 @test "remove takes a kernel with its modules, but not those that another has too" {
-	make_two_builds
+	copy_two_builds
 	make_module loose/demo.ko loose
 	symdb add mirror loose
 	run -1 --separate-stderr symdb remove "$RELEASE"
@@ -96,7 +100,7 @@ assert_apart() {
 }
 
 @test "shards that part a kernel from its modules merge into what one run gives" {
-	make_two_builds
+	copy_two_builds
 	symdb --db first add mirror/one-kernel.deb mirror/two-modules.deb
 	symdb --db second add mirror/two-kernel.deb mirror/one-modules.deb
 	symdb merge first second
@@ -105,7 +109,7 @@ assert_apart() {
 
 @test "rebuild keeps modules with their kernel, from what a damaged catalog still holds" {
 	local table page
-	make_two_builds
+	copy_two_builds
 	symdb add mirror
 	cp "$SYMQ_DB/catalog.sqlite" sound
 	for table in object source member; do
@@ -118,7 +122,7 @@ assert_apart() {
 }
 
 @test "with the catalog lost, both builds' modules answer until the packages are added again" {
-	make_two_builds
+	copy_two_builds
 	symdb add mirror
 	rm "$SYMQ_DB/catalog.sqlite"
 	symdb rebuild
