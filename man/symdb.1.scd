@@ -120,9 +120,6 @@ count objects; *skipped* and *failed* count files.
 *index*, *index_bytes*
 	The path and size of its index file.
 
-*last_seen*
-	When *add* last saw one of its sources, in seconds since 1970.
-
 *list --failures* prints the *path*, the *member* of a package, the *reason* and
 the *time*.
 
