@@ -47,9 +47,10 @@ $(BUILD)/obj/pic/%.o: %.c | $(SETUP)
 
 $(call objects,build-db/catalog/store.c): schema/catalog.sql
 
+# Bound at the start, or each worker process would bind the same functions again.
 $(BUILD)/bin/symdb: $(call objects,$(WRITER_SOURCES) $(SHARED_SOURCES))
 	@mkdir -p $(@D)
-	$(LINK) $^ $(WRITER_LIBS) $(LDLIBS) -o $@
+	$(LINK) -Wl,-z,now $^ $(WRITER_LIBS) $(LDLIBS) -o $@
 
 $(BUILD)/bin/symq: $(call objects,$(READER_SOURCES) $(SHARED_SOURCES))
 	@mkdir -p $(@D)

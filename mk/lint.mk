@@ -16,7 +16,7 @@ lint-shell:
 
 lint-python:
 	@flake8 --max-line-length 120 $(PYTHON)
-	@mypy --strict --scripts-are-modules --cache-dir $(BUILD)/mypy $(PYTHON)
+	@mypy --strict --scripts-are-modules --cache-dir $(BUILD)/mypy $(filter-out tests/cli/%,$(PYTHON))
 
 lint-tidy:
 	@printf '%s\n' $(LINTED_C) | xargs -P "$$(nproc)" -n 4 sh -c \

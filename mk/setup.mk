@@ -2,12 +2,12 @@
 
 BUILD_PACKAGES := gcc libc6-dev pkg-config libelf-dev libdw-dev libsqlite3-dev libxxhash-dev libarchive-dev \
 	liblzma-dev libzstd-dev libdeflate-dev libiberty-dev zlib1g-dev scdoc
-TEST_PACKAGES := libc6-dbg libcmocka-dev bats parallel jq sqlite3 g++ clang lld llvm libclang-rt-dev elfutils dwz \
-	rpm xz-utils zstd bzip2 cpio strace procps zsh bash-completion python3 \
+TEST_PACKAGES := libc6-dbg libcmocka-dev bats parallel jq sqlite3 g++ clang lld llvm llvm-19 libclang-rt-dev elfutils dwz \
+	rpm xz-utils zstd bzip2 cpio strace procps zsh bash-completion groff-base python3 \
 	$(addprefix binutils-,x86-64-linux-gnu aarch64-linux-gnu arm-linux-gnueabihf powerpc64-linux-gnu \
 		riscv64-linux-gnu s390x-linux-gnu)
 LINT_PACKAGES := git clang-format clang-tidy shellcheck flake8 mypy
-REAL_DATA_PACKAGES := llvm-19 llvm-19-dev valgrind linux-perf linux-source-6.1 debhelper lintian fakeroot git time
+REAL_DATA_PACKAGES := llvm-19-dev util-linux-extra valgrind linux-perf linux-source-6.1 debhelper lintian fakeroot git time
 
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive
 INSTALLED = $(shell dpkg-query --show --showformat '$${db:Status-Status}=$${Package} ' | grep -oP '\binstalled=\K\S+')
