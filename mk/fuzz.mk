@@ -5,22 +5,17 @@
 CLANG ?= clang
 FUZZ_SECONDS ?= 600
 FUZZ_TARGETS ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
-FUZZ_CFLAGS := -O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
-FUZZ_BUILD := $(BUILD)/fuzz
+FUZZ_CFLAGS := -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
 TSAN_BUILD := $(BUILD)/tsan
 
-.PHONY: fuzz fuzz-short fuzzers test-tsan
-fuzz: fuzzers $(FUZZ_BUILD)/seeds
-	tests/fuzz/run $(FUZZ_BUILD) $(FUZZ_SECONDS) $(FUZZ_TARGETS)
-
-fuzz-short: fuzzers $(FUZZ_BUILD)/seeds
-	tests/fuzz/run $(FUZZ_BUILD) short $(FUZZ_TARGETS)
-
-fuzzers:
-	$(MAKE) BUILD=$(FUZZ_BUILD) CC=$(CLANG) CFLAGS='$(FUZZ_CFLAGS)' $(FUZZ_TARGETS:%=$(FUZZ_BUILD)/bin/%_fuzz)
-
-$(FUZZ_BUILD)/seeds: tests/fuzz/make-seeds $(BUILD)/bin/symdb $(wildcard fixtures/rules/* tests/fuzz/seeds/*/*)
-	SYMQ_BUILD=$(abspath $(BUILD)) tests/fuzz/make-seeds $(FUZZ_BUILD)
+.PHONY: fuzz fuzz-short test-tsan
+# In a short run, optimizing would take longer than the fuzzing.
+fuzz: FUZZ_CFLAGS += -O1
+fuzz-short: override FUZZ_SECONDS = short
+fuzz fuzz-short:
+	$(MAKE) BUILD=$(BUILD)/$@ CC=$(CLANG) CFLAGS='$(FUZZ_CFLAGS)' $(addprefix $(BUILD)/$@/bin/,symdb $(FUZZ_TARGETS:=_fuzz))
+	SYMQ_BUILD=$(abspath $(BUILD)/$@) tests/fuzz/make-seeds $(BUILD)/$@
+	tests/fuzz/run $(BUILD)/$@ $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 # An archive, so that a target holds, and counts as its coverage, only what it can reach.
 $(BUILD)/obj/everything.a: $(call objects,$(filter-out %/main.c query/dropin/% %_fuzz.c,\
@@ -34,7 +29,7 @@ $(BUILD)/bin/%_fuzz: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(BUILD)/obj/everything.a
 	$(LINK) -fsanitize=fuzzer $^ $(WRITER_LIBS) $(READER_LIBS) $(LDLIBS) -o $@
 
 test-tsan:
-	$(MAKE) BUILD=$(TSAN_BUILD) CC=$(CLANG) CFLAGS='-O1 -gline-tables-only -fsanitize=thread' \
+	$(MAKE) BUILD=$(TSAN_BUILD) CC=$(CLANG) CFLAGS='-gline-tables-only -fsanitize=thread' \
 		$(TSAN_BUILD)/bin/symdb $(TSAN_BUILD)/tests/index_test
 	$(TSAN_BUILD)/tests/index_test
 	SYMQ_BUILD=$(abspath $(TSAN_BUILD)) bats tests/fuzz/threads.bats
