@@ -45,7 +45,7 @@ const char *plain_line(text *plain, struct line line)
 			put_char(plain, ' ');
 			next++;
 		} else if (*next) {
-			put_char(plain, is_blank(*next) ? ' ' : *next);
+			put_bytes(plain, is_blank(*next) ? " " : next, 1);
 		}
 	while (plain->count && *vector_last(plain) == ' ')
 		plain->count--;
