@@ -12,7 +12,7 @@ build_parts() {
 		cc -shared -fPIC -O1 "$FIXTURES/database/faults.c" -o faults.so || exit
 		# dwz cannot read clang's DWARF.
 		gcc -g -O2 -fPIC -c "$RULES/chain.c" -o chain.o || exit
-		ld -shared --build-id chain.o -o whole.so && address_of whole.so probe >probe || exit
+		ld -shared --build-id chain.o -o whole.so && address_of whole.so probe >address || exit
 		printf '%s\n' "leaf chain-inner.c:$(line_of "$RULES/chain-inner.c" leaf)" \
 			"middle chain-inner.c:$(line_of "$RULES/chain-inner.c" middle)" \
 			"outer chain.c:$(line_of "$RULES/chain.c" outer)" >frames
@@ -113,7 +113,7 @@ assert_add() {
 
 # assert_lines SEED [SYMQ_OPTION]...: that library has its inline frames.
 assert_lines() {
-	assert_equal "$(symq -e "$(id_of "$1")" "${@:2}" "$(<"$PARTS/probe")" | awk 'NR > 1 { sub(".*/", "", $2); print $1, $2 }')" \
+	assert_equal "$(symq -e "$(id_of "$1")" "${@:2}" "$(<"$PARTS/address")" | awk 'NR > 1 { sub(".*/", "", $2); print $1, $2 }')" \
 		"$(<"$PARTS/frames")"
 }
 
