@@ -137,8 +137,8 @@ static bool take_leaf(struct index_reader *reader, uint64_t offset, uint64_t sta
 	return reader->intact;
 }
 
-static bool take_node(struct index_reader *reader, uint64_t offset, uint64_t start,
-		      unsigned depth) // NOLINT(misc-no-recursion): MAP_MAX_DEPTH
+// NOLINTNEXTLINE(misc-no-recursion): MAP_MAX_DEPTH
+static bool take_node(struct index_reader *reader, uint64_t offset, uint64_t start, unsigned depth)
 {
 	const uint8_t *node = index_bytes(reader->index, offset, NODE_SIZE);
 

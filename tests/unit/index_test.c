@@ -130,6 +130,14 @@ static void make_sample(const struct shape *shape, uint64_t seed, struct sample 
 	vector_push(&sample->probes, UINT64_MAX);
 }
 
+static void sample_deinit(struct sample *sample)
+{
+	vector_free(&sample->symbols);
+	vector_free(&sample->lines);
+	vector_free(&sample->probes);
+	string_pool_deinit(&sample->pool);
+}
+
 static void for_each_sample(void (*check)(struct sample *sample))
 {
 	array_each (shape, shapes)
@@ -138,10 +146,7 @@ static void for_each_sample(void (*check)(struct sample *sample))
 
 			make_sample(shape, seed, &sample);
 			check(&sample);
-			vector_free(&sample.symbols);
-			vector_free(&sample.lines);
-			vector_free(&sample.probes);
-			string_pool_deinit(&sample.pool);
+			sample_deinit(&sample);
 		}
 }
 
@@ -385,6 +390,30 @@ static void check_merging(struct sample *sample)
 	assert_is_whole(sample, merged(read_back(sample, DEBUG_FILE), source_of(sample, STRIPPED_FILE)));
 }
 
+/* Writing recurses along a chain, so one that no DWARF reader let through must not come back from an index. */
+static void an_overlong_inline_chain_is_not_read_back(void **state)
+{
+	struct sample sample;
+
+	(void)state;
+	make_sample(shapes, 0, &sample);
+	for (uint32_t depth = MAX_INLINE_DEPTH; depth <= MAX_INLINE_DEPTH + 1; depth++) {
+		struct object object = source_of(&sample, STRIPPED_FILE);
+		auto_object struct object again = { .pool = &sample.pool };
+
+		vector_push(&object.lines.functions, sample.functions[0]);
+		for (uint32_t caller = 0; caller <= depth; caller++)
+			vector_push(&object.lines.scopes, (struct scope){ .function = 1, .caller = caller });
+		map_append(&object.lines.rows, (struct map_row){ 1, { [MAP_SCOPE] = depth + 1 } });
+		map_append(&object.lines.rows, (struct map_row){ .key = 2 });
+
+		auto_index struct symq_index *index = index_of(object);
+
+		assert_int_equal(read_index(index, &again), depth == MAX_INLINE_DEPTH);
+	}
+	sample_deinit(&sample);
+}
+
 static void run_check(void **check)
 {
 	for_each_sample((void (*)(struct sample *)) * check);
@@ -395,7 +424,8 @@ static void run_check(void **check)
 		.name = title, .test_func = run_check, .initial_state = (void *)check                                  \
 	}
 
-int main(void)
+/* An argument is a glob that picks tests. */
+int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		PROPERTY("addresses agree with a linear search", check_addresses),
@@ -403,7 +433,10 @@ int main(void)
 		PROPERTY("batches on many threads equal single lookups", check_batches),
 		PROPERTY("reading back and writing gives the same bytes", check_rewriting),
 		PROPERTY("two sources in either order give the bytes of the whole", check_merging),
+		cmocka_unit_test(an_overlong_inline_chain_is_not_read_back),
 	};
 
+	if (argc > 1)
+		cmocka_set_test_filter(argv[1]);
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
