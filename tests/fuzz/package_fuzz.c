@@ -1,16 +1,9 @@
 /* A package, archive or compressed file, as far as the copies of its ELF members. */
 #include <locale.h>
-#include <sanitizer/asan_interface.h>
 #include <sys/stat.h>
 
 #include "build-db/walk/package.h"
 #include "tests/fuzz/harness.h"
-
-/* libarchive reserves whatever length a cpio header claims for a name, and ASan is slow to give gigabytes. */
-const char *__asan_default_options(void)
-{
-	return "max_allocation_size_mb=128:allocator_may_return_null=1";
-}
 
 static bool wants(void *context, uint64_t number)
 {
