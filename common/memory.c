@@ -2,6 +2,9 @@
 
 #include <errno.h>
 #include <stdarg.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE_SIZE ((size_t)2 << 20)
 
 int out_of_memory_status = 2;
 
@@ -47,6 +50,13 @@ char *must_format(const char *format, ...)
 	int length = vasprintf(&string, format, arguments);
 	va_end(arguments);
 	return must(length < 0 ? NULL : string);
+}
+
+void prefer_huge_pages(void *memory, size_t size)
+{
+	if (size > 2 * HUGE_PAGE_SIZE)
+		madvise((char *)memory + (-(uintptr_t)memory & (HUGE_PAGE_SIZE - 1)), size - HUGE_PAGE_SIZE,
+			MADV_HUGEPAGE);
 }
 
 void string_list_free(string_list *list)

@@ -13,6 +13,9 @@ char *must_copy(const char *string) __attribute__((returns_nonnull));
 char *must_copy_part(const char *string, size_t length) __attribute__((returns_nonnull));
 char *must_format(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
 
+/* For a large buffer that is about to be filled: page faults are otherwise much of that time. */
+void prefer_huge_pages(void *memory, size_t size);
+
 /* A growable array; all zeros is the empty one. */
 #define VECTOR(type)                                                                                                   \
 	struct {                                                                                                       \

@@ -33,6 +33,15 @@ static void append(interval_list *flat, struct interval piece)
 		vector_push(flat, piece);
 }
 
+/* Most intervals overlap no other, and need no heap. Returns the first that does. */
+static size_t append_lone(const interval_list *intervals, size_t next, interval_list *flat)
+{
+	for (; next + 1 < intervals->count && intervals->items[next].end <= intervals->items[next + 1].start; next++)
+		if (intervals->items[next].start < intervals->items[next].end)
+			append(flat, intervals->items[next]);
+	return next;
+}
+
 void flatten_intervals(interval_list *intervals)
 {
 	interval_list flat = { 0 };
@@ -40,9 +49,12 @@ void flatten_intervals(interval_list *intervals)
 	uint64_t position = 0;
 
 	vector_sort_by_key(intervals);
+	vector_reserve(&flat, intervals->count);
 	for (size_t next = 0; next < intervals->count || open.count;) {
-		if (!open.count)
-			position = intervals->items[next].start;
+		if (!open.count) {
+			next = append_lone(intervals, next, &flat);
+			position = next < intervals->count ? intervals->items[next].start : position;
+		}
 		while (next < intervals->count && intervals->items[next].start <= position)
 			heap_push(&open, intervals->items[next++]);
 		while (open.count && open.items[0].end <= position)

@@ -46,7 +46,7 @@ struct function {
 };
 
 /* A function, and the chain of calls through which it was inlined. A caller comes before its callees. */
-struct scope {
+struct call_scope {
 	uint32_t function, caller, call_line, call_column;
 };
 
@@ -59,7 +59,7 @@ typedef VECTOR(struct map_row) map_rows;
 
 struct lines {
 	VECTOR(struct function) functions;
-	VECTOR(struct scope) scopes;
+	VECTOR(struct call_scope) scopes;
 	map_rows rows;
 };
 

@@ -6,7 +6,7 @@ static const struct function **find_outermost(const struct lines *lines)
 	const struct function **outermost = must_allocate(lines->scopes.count + 1, sizeof(struct function *));
 
 	for (size_t number = 1; number <= lines->scopes.count; number++) {
-		const struct scope *scope = &lines->scopes.items[number - 1];
+		const struct call_scope *scope = &lines->scopes.items[number - 1];
 
 		outermost[number] =
 			scope->caller ? outermost[scope->caller] : &lines->functions.items[scope->function - 1];

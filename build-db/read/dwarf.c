@@ -120,7 +120,7 @@ static void share_out_keys(const struct dwarf_reader *reader, interval_list *cla
 
 static void append_scopes(struct lines *lines, struct unit *unit)
 {
-	const struct scope *scopes = record_set_items(&unit->scopes);
+	const struct call_scope *scopes = record_set_items(&unit->scopes);
 	uint32_t before = (uint32_t)lines->scopes.count;
 
 	for (uint32_t i = 0; i < record_set_count(&unit->scopes); i++) {
@@ -136,12 +136,21 @@ static void join_units(struct dwarf_reader *reader, struct lines *lines)
 {
 	const struct function *functions = record_set_items(&reader->context.functions);
 	interval_list claims = { 0 };
+	size_t row_count = 0;
+	size_t scope_count = 0;
 
 	for (uint32_t i = 0; i < record_set_count(&reader->context.functions); i++)
 		vector_push(&lines->functions, functions[i]);
+	vector_each (unit, &reader->units) {
+		row_count += unit->rows.count;
+		scope_count += record_set_count(&unit->scopes);
+	}
+	vector_reserve(&lines->scopes, scope_count);
 	vector_each (unit, &reader->units)
 		append_scopes(lines, unit);
 	share_out_keys(reader, &claims);
+	vector_reserve(&lines->rows, row_count + claims.count);
+	prefer_huge_pages(lines->rows.items, lines->rows.capacity * sizeof(struct map_row));
 	vector_each (claim, &claims) {
 		const map_rows *rows = &reader->units.items[reader->units.count - claim->value].rows;
 
@@ -194,7 +203,9 @@ static bool read_dwarf(struct source *source, struct dwarf_reader *reader)
 	if (is_relocatable(source) && !debug_sections_relocate(&reader->debug, source))
 		return false;
 	find_code(source->object, &reader->context);
-	debug_sections_move_dead_lines(&reader->debug, reader->context.zero_is_code);
+	/* Only a linker discards code, and what it leaves near 0 cannot reach code that lies high. */
+	if (!is_relocatable(source) && vector_count_up_to(&reader->context.code, UINT32_MAX))
+		debug_sections_move_dead_lines(&reader->debug, reader->context.zero_is_code);
 	debug_sections_release_pages(&reader->debug);
 	if (!list_units(reader))
 		return false;

@@ -108,9 +108,9 @@ static uint32_t absolute_line(struct index_reader *reader, uint32_t scope, uint3
 
 static void take_scope(struct index_reader *reader, struct row row)
 {
-	struct scope scope = { .function = (uint32_t)cell(row, SCOPE_FUNCTION),
-			       .caller = (uint32_t)cell(row, SCOPE_CALLER),
-			       .call_column = (uint32_t)cell(row, SCOPE_CALL_COLUMN) };
+	struct call_scope scope = { .function = (uint32_t)cell(row, SCOPE_FUNCTION),
+				    .caller = (uint32_t)cell(row, SCOPE_CALLER),
+				    .call_column = (uint32_t)cell(row, SCOPE_CALL_COLUMN) };
 
 	require(reader, scope.function && scope.function <= reader->base_lines.count);
 	scope.call_line = absolute_line(reader, scope.caller, (uint32_t)cell(row, SCOPE_CALL_LINE));

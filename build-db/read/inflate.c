@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <libdeflate.h>
 #include <lzma.h>
-#include <sys/mman.h>
 #include <zstd.h>
 
 #include "common/bytes.h"
@@ -11,7 +10,6 @@
 
 #define COMPRESSION_ZSTD 2
 #define XZ_MEMORY_LIMIT (256U << 20)
-#define HUGE_PAGE_SIZE (2U << 20)
 
 static bool check_size(uint64_t packed, uint64_t unpacked)
 {
@@ -28,7 +26,7 @@ bool inflate_xz(const uint8_t *packed, size_t size, text *bytes)
 	while (status == LZMA_OK) {
 		if (!check_size(size, bytes->count))
 			return false;
-		vector_reserve(bytes, 1U << 16);
+		vector_reserve(bytes, (size_t)1 << 16);
 		stream.next_out = (uint8_t *)bytes->items + bytes->count;
 		stream.avail_out = min_u64(bytes->capacity - bytes->count, 1U << 24);
 		status = lzma_code(&stream, LZMA_FINISH);
@@ -50,16 +48,6 @@ static bool inflate_zlib(const uint8_t *packed, size_t size, text *bytes)
 	return done || fail("damaged zlib data");
 }
 
-/* Huge pages take a fifth off the time to fill a large buffer. */
-static void allocate(text *bytes, size_t size)
-{
-	vector_reserve(bytes, size + 1);
-	bytes->count = size;
-	if (size > 2 * HUGE_PAGE_SIZE)
-		madvise(bytes->items + (-(uintptr_t)bytes->items & (HUGE_PAGE_SIZE - 1)), size - HUGE_PAGE_SIZE,
-			MADV_HUGEPAGE);
-}
-
 bool inflate_section(const struct elf_file *file, const struct elf_section *section, text *bytes)
 {
 	const uint8_t *packed = elf_section_bytes(file, section);
@@ -79,7 +67,9 @@ bool inflate_section(const struct elf_file *file, const struct elf_section *sect
 		return fail("compression method %" PRIu64 " is unknown", method);
 	if (!check_size(packed_size, size))
 		return false;
-	allocate(bytes, size);
+	vector_reserve(bytes, size + 1);
+	prefer_huge_pages(bytes->items, size);
+	bytes->count = size;
 	if (method == ELFCOMPRESS_ZLIB)
 		return inflate_zlib(packed + header_size, packed_size, bytes);
 	return ZSTD_decompress(bytes->items, size, packed + header_size, packed_size) == size ||

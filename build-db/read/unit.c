@@ -75,7 +75,7 @@ static uint32_t scope_of(struct unit_reader *reader, uint32_t number, uint32_t f
 	if (call->latest_scope && call->latest_file == file)
 		return call->latest_scope;
 
-	struct scope scope = { .function = function_of(reader, call->name, file) };
+	struct call_scope scope = { .function = function_of(reader, call->name, file) };
 
 	if (call->caller) {
 		scope.caller = scope_of(reader, call->caller, call->file);

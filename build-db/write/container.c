@@ -52,17 +52,22 @@ void table_put(struct table *table, const uint64_t *cells)
 	put_bytes(&table->bytes, row, table->row_size);
 }
 
-void table_fill(struct table *table, unsigned column_count, size_t row_count, row_source *source, const void *context)
+void table_measure_rows(struct table *table, size_t row_count, row_source *source, const void *context)
 {
 	uint64_t cells[MAX_COLUMNS] = { 0 };
 
-	table->column_count = column_count;
 	for (size_t row = 0; row < row_count; row++) {
 		source(context, row, cells);
 		table_measure(table, cells);
 	}
 	table_lay_out(table);
-	for (size_t row = 0; row < row_count; row++) {
+}
+
+void table_put_rows(struct table *table, row_source *source, const void *context)
+{
+	uint64_t cells[MAX_COLUMNS] = { 0 };
+
+	for (size_t row = 0; row < table->row_count; row++) {
 		source(context, row, cells);
 		table_put(table, cells);
 	}

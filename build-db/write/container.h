@@ -25,7 +25,9 @@ void table_put(struct table *table, const uint64_t *cells);
 
 /* Fills `cells` with one row. */
 typedef void row_source(const void *context, size_t row, uint64_t *cells);
-void table_fill(struct table *table, unsigned column_count, size_t row_count, row_source *source, const void *context);
+/* The two rounds, for a table whose column count is set. */
+void table_measure_rows(struct table *table, size_t row_count, row_source *source, const void *context);
+void table_put_rows(struct table *table, row_source *source, const void *context);
 
 /* Frees the chunks. */
 void assemble_container(struct table chunks[CHUNK_TYPE_COUNT], text *file);

@@ -10,7 +10,7 @@ static uint32_t renumber_scope(struct renumbering *numbers, uint32_t old) // NOL
 {
 	if (!old || numbers->scopes[old])
 		return numbers->scopes[old];
-	struct scope scope = numbers->old->scopes.items[old - 1];
+	struct call_scope scope = numbers->old->scopes.items[old - 1];
 
 	scope.caller = renumber_scope(numbers, scope.caller);
 	if (!numbers->functions[scope.function]) {
@@ -38,7 +38,7 @@ void renumber_lines(struct lines *lines)
 
 static ALWAYS_INLINE void each_line(struct lines *lines, uint32_t *bases, void (*visit)(uint32_t *line, uint32_t *base))
 {
-	const struct scope *scopes = lines->scopes.items;
+	const struct call_scope *scopes = lines->scopes.items;
 
 	vector_each (row, &lines->rows)
 		if (row->values[MAP_LINE])

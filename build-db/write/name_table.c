@@ -40,7 +40,11 @@ void encode_name_table(const struct object *object, struct table *buckets, struc
 	for (uint64_t bucket = 1; bucket < bucket_count; bucket++)
 		ends[bucket] += ends[bucket - 1];
 	vector_sort_by_key(&names);
-	table_fill(buckets, NAME_BUCKET_COLUMN_COUNT, bucket_count, bucket_row, ends);
-	table_fill(entries, NAME_ENTRY_COLUMN_COUNT, names.count, entry_row, names.items);
+	buckets->column_count = NAME_BUCKET_COLUMN_COUNT;
+	table_measure_rows(buckets, bucket_count, bucket_row, ends);
+	table_put_rows(buckets, bucket_row, ends);
+	entries->column_count = NAME_ENTRY_COLUMN_COUNT;
+	table_measure_rows(entries, names.count, entry_row, names.items);
+	table_put_rows(entries, entry_row, names.items);
 	vector_free(&names);
 }

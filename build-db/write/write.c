@@ -8,7 +8,7 @@
 #include "build-db/write/strings.h"
 #include "common/error.h"
 
-/* The maps take about as long to encode as everything else. */
+/* The lines take about as long to encode as everything else. */
 #define ROWS_WORTH_A_THREAD 100000
 
 struct writer {
@@ -18,14 +18,6 @@ struct writer {
 	const uint32_t *overlays;
 };
 
-/* Before the strings are laid out, this only notes that the string is needed. */
-static uint64_t string_cell(const struct writer *writer, const char *string)
-{
-	uint32_t number = string_table_add(writer->strings, string);
-
-	return writer->strings->offsets ? writer->strings->offsets[number] : 0;
-}
-
 static void object_row(const void *context, size_t row, uint64_t *cells)
 {
 	const struct writer *writer = context;
@@ -33,7 +25,7 @@ static void object_row(const void *context, size_t row, uint64_t *cells)
 
 	(void)row;
 	for (unsigned column = 0; column < OBJECT_STRING_COUNT; column++)
-		cells[column] = string_cell(writer, object->strings[column]);
+		cells[column] = string_table_cell(writer->strings, object->strings[column]);
 	cells[OBJECT_KIND] = object->kind;
 	cells[OBJECT_FLAGS] =
 		(object->flags & ~(uint32_t)OBJECT_HAS_LINES) | (object->lines.rows.count ? OBJECT_HAS_LINES : 0);
@@ -46,7 +38,7 @@ static void section_row(const void *context, size_t row, uint64_t *cells)
 	const struct writer *writer = context;
 	const struct section *section = &writer->object->sections.items[row];
 
-	cells[SECTION_NAME] = string_cell(writer, section->name);
+	cells[SECTION_NAME] = string_table_cell(writer->strings, section->name);
 	cells[SECTION_KEY] = section->key;
 	cells[SECTION_ADDRESS] = section->address;
 	cells[SECTION_BYTES] = section->size;
@@ -78,12 +70,12 @@ static void symbol_row(const void *context, size_t row, uint64_t *cells)
 
 	cells[SYMBOL_KEY] = symbol->key;
 	cells[SYMBOL_BYTES] = symbol->size;
-	cells[SYMBOL_NAME] = string_cell(writer, symbol->name);
+	cells[SYMBOL_NAME] = string_table_cell(writer->strings, symbol->name);
 	cells[SYMBOL_SECTION] = symbol->section;
 	cells[SYMBOL_FLAGS] = symbol->flags;
 	cells[SYMBOL_ORIGIN] = symbol->origin;
 	cells[SYMBOL_KERNEL_SIZE] = symbol->kernel_size;
-	cells[SYMBOL_VERSION] = string_cell(writer, symbol->version);
+	cells[SYMBOL_VERSION] = string_table_cell(writer->strings, symbol->version);
 	cells[SYMBOL_RANK] = symbol->rank;
 }
 
@@ -104,8 +96,8 @@ static void function_row(const void *context, size_t row, uint64_t *cells)
 	const struct writer *writer = context;
 	const struct function *function = &writer->object->lines.functions.items[row];
 
-	cells[FUNCTION_NAME] = string_cell(writer, function->name);
-	cells[FUNCTION_FILE] = string_cell(writer, function->file);
+	cells[FUNCTION_NAME] = string_table_cell(writer->strings, function->name);
+	cells[FUNCTION_FILE] = string_table_cell(writer->strings, function->file);
 	cells[FUNCTION_BASE_LINE] = writer->base_lines[row];
 	cells[FUNCTION_UNMANGLED] = function->unmangled;
 	cells[FUNCTION_DECLARED_LINE] = function->declared_line;
@@ -113,7 +105,7 @@ static void function_row(const void *context, size_t row, uint64_t *cells)
 
 static void scope_row(const void *context, size_t row, uint64_t *cells)
 {
-	const struct scope *scope = &((const struct writer *)context)->object->lines.scopes.items[row];
+	const struct call_scope *scope = &((const struct writer *)context)->object->lines.scopes.items[row];
 
 	cells[SCOPE_FUNCTION] = scope->function;
 	cells[SCOPE_CALLER] = scope->caller;
@@ -130,7 +122,7 @@ static void fact_row(const void *context, size_t row, uint64_t *cells)
 	cells[FACT_KEY] = fact->key;
 	cells[FACT_BYTES] = fact->size;
 	cells[FACT_TARGET] = fact->target;
-	cells[FACT_TEXT] = string_cell(writer, fact->text);
+	cells[FACT_TEXT] = string_table_cell(writer->strings, fact->text);
 }
 
 static void encode_tables(const struct object *object, const uint32_t *base_lines,
@@ -167,44 +159,74 @@ static void encode_tables(const struct object *object, const uint32_t *base_line
 		for (size_t row = 0; row < table->row_count; row++)
 			table->source(&writer, row, cells);
 	string_table_lay_out(&strings, &chunks[CHUNK_STRINGS].bytes);
-	array_each (table, tables)
-		table_fill(&chunks[table->type], table->column_count, table->row_count, table->source, &writer);
+	array_each (table, tables) {
+		struct table *chunk = &chunks[table->type];
+		size_t first_cell = strings.next_cell;
+
+		chunk->column_count = table->column_count;
+		table_measure_rows(chunk, table->row_count, table->source, &writer);
+		strings.next_cell = first_cell;
+		table_put_rows(chunk, table->source, &writer);
+	}
 }
 
-struct map_job {
-	const struct object *object;
-	struct table *chunks;
+/* The lines' share of the work, which another thread may do. */
+struct line_job {
+	struct lines *lines;
+	struct table *map;
+	uint32_t *base_lines;
 	bool fits;
+	pthread_t thread;
+	bool is_running;
 };
 
-static void *encode_maps(void *context)
+static void *order_lines(void *context)
 {
-	struct map_job *job = context;
+	struct line_job *job = context;
 
-	job->fits = encode_range_map(&job->object->lines.rows, &job->chunks[CHUNK_LINE_MAP]) &&
-		    encode_range_map(&job->object->places, &job->chunks[CHUNK_SYMBOL_MAP]);
+	renumber_lines(job->lines);
+	job->base_lines = make_lines_relative(job->lines);
 	return NULL;
+}
+
+static void *encode_line_map(void *context)
+{
+	struct line_job *job = context;
+
+	job->fits = encode_range_map(&job->lines->rows, job->map);
+	return NULL;
+}
+
+static void start(struct line_job *job, void *(*step)(void *context))
+{
+	job->is_running =
+		job->lines->rows.count > ROWS_WORTH_A_THREAD && pthread_create(&job->thread, NULL, step, job) == 0;
+	if (!job->is_running)
+		step(job);
+}
+
+static void finish(struct line_job *job)
+{
+	if (job->is_running)
+		pthread_join(job->thread, NULL);
 }
 
 bool encode_index(struct object *object, text *bytes)
 {
 	struct table chunks[CHUNK_TYPE_COUNT] = { 0 };
-	struct map_job maps = { .object = object, .chunks = chunks };
-	pthread_t thread;
+	struct line_job lines = { .lines = &object->lines, .map = &chunks[CHUNK_LINE_MAP] };
 
-	renumber_lines(&object->lines);
+	start(&lines, order_lines);
 
-	auto_free uint32_t *base_lines = make_lines_relative(&object->lines);
-	bool is_shared = object->lines.rows.count > ROWS_WORTH_A_THREAD &&
-			 pthread_create(&thread, NULL, encode_maps, &maps) == 0;
+	bool fits = encode_range_map(&object->places, &chunks[CHUNK_SYMBOL_MAP]);
 
-	encode_tables(object, base_lines, chunks);
 	encode_name_table(object, &chunks[CHUNK_NAME_BUCKETS], &chunks[CHUNK_NAME_ENTRIES]);
-	if (is_shared)
-		pthread_join(thread, NULL);
-	else
-		encode_maps(&maps);
+	finish(&lines);
+	start(&lines, encode_line_map);
+	encode_tables(object, lines.base_lines, chunks);
+	finish(&lines);
+	free(lines.base_lines);
 	lines_deinit(&object->lines);
 	assemble_container(chunks, bytes);
-	return maps.fits || fail("too many lines or symbols: a map is limited to 2 GiB");
+	return (fits && lines.fits) || fail("too many lines or symbols: a map is limited to 2 GiB");
 }

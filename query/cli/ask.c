@@ -126,6 +126,27 @@ int ask_arguments(struct resolver *resolver, struct output *output, bool is_retu
 	return finish(&session);
 }
 
+/* The addresses that are waiting are most likely in the object that answered last. Returns how many lines it saw. */
+static size_t look_ahead(struct session *session, struct line_reader waiting)
+{
+	struct foresight *foresight = &session->resolver->targets.foresight;
+	const struct answers *latest = &session->answers;
+	size_t line_count = 0;
+	size_t count = 0;
+	struct line line;
+
+	if (!latest->list.count || !latest->list.items->target->index)
+		return 0;
+	waiting.at_end = true;
+	/* The newline is what stops scan_hex(). */
+	for (; line_count < FORESIGHT_SIZE && line_reader_next(&waiting, &line) && line.bytes[line.length - 1] == '\n';
+	     line_count++)
+		if (scan_hex(&line.bytes, &foresight->addresses[count]))
+			foresight->addresses[count++] -= session->resolver->space.slide + session->is_return;
+	foresee(foresight, latest->list.items->target->index, count);
+	return line_count;
+}
+
 int ask_stdin(struct resolver *resolver, struct output *output, bool is_return)
 {
 	struct session session = { .resolver = resolver, .output = output, .is_return = is_return };
@@ -134,7 +155,8 @@ int ask_stdin(struct resolver *resolver, struct output *output, bool is_return)
 
 	line_reader_init(&reader, STDIN_FILENO, MAX_QUERY_LENGTH);
 	flush_before_waiting(&reader, &output->buffer);
-	while (line_reader_next(&reader, &line)) {
+	for (size_t ahead = 0; line_reader_next(&reader, &line);
+	     ahead = ahead > 1 ? ahead - 1 : look_ahead(&session, reader)) {
 		line = line.overlong ? line : line_trimmed(line);
 		if (line.length && !line.continued)
 			ask(&session, line);

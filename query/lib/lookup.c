@@ -4,7 +4,8 @@
 #include "common/bounds.h"
 #include "query/lib/range_map.h"
 
-#define BATCH_GROUP 32
+#define BATCH_GROUP 64
+#define PREFETCHED_FRAMES 4
 
 /* What the two maps hold for a key. */
 struct hit {
@@ -230,18 +231,38 @@ enum symq_status symq_lookup(const struct symq_index *index, uint64_t address, s
 	return only_if_at(address, location);
 }
 
-/* What symq_next_frame() will read first. Unchecked bytes only steer a prefetch here, which cannot fault. */
-static ALWAYS_INLINE void prefetch_frames(const struct symq_index *index, uint32_t number)
+/*
+ * Fetches what symq_next_frame() will read of a scope, and returns its caller. Unchecked bytes only steer a
+ * prefetch here, which cannot fault.
+ */
+static ALWAYS_INLINE uint32_t prefetch_frame(const struct symq_index *index, uint32_t number)
 {
 	const struct chunk *scopes = &index->chunks[CHUNK_SCOPES];
 
 	if (number - 1 >= scopes->row_count)
-		return;
+		return 0;
 
 	struct row scope = { index->map + row_offset(scopes, number), scopes->columns };
 
 	prefetch(index, row_offset(&index->chunks[CHUNK_FUNCTIONS], cell(scope, SCOPE_FUNCTION)));
 	prefetch(index, row_offset(scopes, cell(scope, SCOPE_CALLER)));
+	return (uint32_t)cell(scope, SCOPE_CALLER);
+}
+
+/* One level of every chain at a time. Chains that have ended drop out, with no branch to mispredict. */
+static void prefetch_frames(const struct symq_index *index, const struct pending *pending, size_t count)
+{
+	uint32_t scopes[BATCH_GROUP];
+
+	for (size_t i = 0; i < count; i++)
+		scopes[i] = pending[i].hit.line[MAP_SCOPE];
+	for (unsigned level = 0; level < PREFETCHED_FRAMES; level++) {
+		size_t left = 0;
+
+		for (size_t i = 0; i < count; i++)
+			left += (scopes[left] = prefetch_frame(index, scopes[i])) != 0;
+		count = left;
+	}
 }
 
 /* Each step runs over the whole group, so that the group's cache misses overlap. */
@@ -259,8 +280,7 @@ static bool lookup_group(const struct symq_index *index, const uint64_t *address
 	for (size_t i = 0; i < count; i++)
 		if (!read_leaves(index, addresses[i], &pending[i]))
 			return false;
-	for (size_t i = 0; i < count; i++)
-		prefetch_frames(index, pending[i].hit.line[MAP_SCOPE]);
+	prefetch_frames(index, pending, count);
 	for (size_t i = 0; i < count; i++) {
 		describe(index, addresses[i], &pending[i].hit, &locations[i]);
 		if (only_if_at(addresses[i], &locations[i]) == SYMQ_ERROR)

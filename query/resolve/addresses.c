@@ -12,6 +12,13 @@ bool answer_link_address(struct targets *targets, struct target *target, struct 
 		return true;
 	if (!target_index(targets, target))
 		return false;
+
+	const struct symq_location *known = foreseen(&targets->foresight, target->index, address);
+
+	if (known) {
+		vector_push(&answers->list, (struct answer){ target, *known, probe.reading, probe.is_return });
+		return true;
+	}
 	for (;;) {
 		vector_reserve(&answers->list, 1);
 

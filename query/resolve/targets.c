@@ -100,7 +100,7 @@ void target_release(struct targets *targets, struct target *target)
 	if (targets->open_count <= MAX_OPEN_INDEXES || !target->index || target->is_cached)
 		return;
 	symq_index_close(target->index);
-	target->index = NULL;
+	targets->foresight.index = target->index = NULL;
 	targets->open_count--;
 }
 

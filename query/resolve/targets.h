@@ -3,7 +3,7 @@
 
 #include "common/memory.h"
 #include "query/lib/catalog.h"
-#include "query/lib/lookup.h"
+#include "query/resolve/foresight.h"
 
 struct target {
 	struct catalog_entry entry;
@@ -25,6 +25,7 @@ struct targets {
 	void *by_id; /* a tsearch() tree */
 	target_list all;
 	size_t open_count;
+	struct foresight foresight;
 };
 
 void targets_deinit(struct targets *targets);

@@ -38,7 +38,7 @@ struct sample {
 	VECTOR(struct symbol) symbols;
 	VECTOR(struct line_range) lines; /* where they overlap, the last holds */
 	struct function functions[SCOPE_COUNT];
-	struct scope scopes[SCOPE_COUNT];
+	struct call_scope scopes[SCOPE_COUNT];
 	VECTOR(uint64_t) probes;
 };
 
@@ -95,7 +95,7 @@ static void make_scopes(struct sample *sample)
 
 		sample->functions[i].name = caller ? random_name(sample, "inlined", 20) : NULL;
 		sample->functions[i].file = random_name(sample, "/source/", 10);
-		sample->scopes[i] = (struct scope){ .function = i + 1, .caller = caller };
+		sample->scopes[i] = (struct call_scope){ .function = i + 1, .caller = caller };
 		sample->scopes[i].call_line = caller ? (uint32_t)below(sample, 5000) : 0;
 		sample->scopes[i].call_column = caller ? (uint32_t)below(sample, 100) : 0;
 	}
@@ -251,7 +251,7 @@ static void check_frames(const struct sample *sample, const struct symq_index *i
 		if (line->start <= location.address && location.address < line->end)
 			expected = *line;
 	while (expected.scope) {
-		const struct scope *scope = &sample->scopes[expected.scope - 1];
+		const struct call_scope *scope = &sample->scopes[expected.scope - 1];
 		const struct function *function = &sample->functions[scope->function - 1];
 
 		assert_int_equal(symq_next_frame(index, &location, &frame), SYMQ_FOUND);
@@ -403,7 +403,7 @@ static void an_overlong_inline_chain_is_not_read_back(void **state)
 
 		vector_push(&object.lines.functions, sample.functions[0]);
 		for (uint32_t caller = 0; caller <= depth; caller++)
-			vector_push(&object.lines.scopes, (struct scope){ .function = 1, .caller = caller });
+			vector_push(&object.lines.scopes, (struct call_scope){ .function = 1, .caller = caller });
 		map_append(&object.lines.rows, (struct map_row){ 1, { [MAP_SCOPE] = depth + 1 } });
 		map_append(&object.lines.rows, (struct map_row){ .key = 2 });
 
