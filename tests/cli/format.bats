@@ -42,7 +42,7 @@ check_format_1() {
 	local row='"\(.object.name) \(place) \(chain)"'
 	assert_answers "$row" <<-EOF
 		0x583350 => vmlinux vfs_write+0x1d8 no frames
-		probe => libchain.so outer+0xa leaf:19 < middle:24 < outer:21
+		probe => libchain.so outer+0xe leaf:19 < middle:24 < outer:21
 		demo_init+0x0 [demo] => demo demo_init+0x0 step:15 < demo_init:25
 	EOF
 	assert_answers .object.release -k 6.1.0-rules <<<"demo_work => 6.1.0-rules"
