@@ -8,8 +8,9 @@ PYTHON = $(sort $(call tracked,'*.py') $(shell git grep -lE '^\#!/usr/bin/(env )
 .PHONY: lint lint-format lint-shell lint-python lint-tidy
 lint: lint-format lint-shell lint-python lint-tidy
 
+# The source among the captured logs keeps the lines that its oopses name.
 lint-format:
-	@clang-format --dry-run --Werror $(call tracked,'*.c' '*.h' '*.cc')
+	@clang-format --dry-run --Werror $(call tracked,'*.c' '*.h' '*.cc' ':!fixtures/logs')
 
 lint-shell:
 	@shellcheck --external-sources --source-path=SCRIPTDIR $(SCRIPTS)
@@ -18,6 +19,8 @@ lint-python:
 	@flake8 --max-line-length 120 $(PYTHON)
 	@mypy --strict --scripts-are-modules --cache-dir $(BUILD)/mypy $(filter-out tests/cli/%,$(PYTHON))
 
+# At its default budget the static analyzer alone takes five minutes on two cores. `ANALYZER_BUDGET=` gives that.
+ANALYZER_BUDGET ?= -Xclang -analyzer-config -Xclang max-nodes=12000
 lint-tidy:
 	@printf '%s\n' $(LINTED_C) | xargs -P "$$(nproc)" -n 4 sh -c \
-		'clang-tidy --quiet "$$@" -- -std=gnu11 -D_GNU_SOURCE -I. -Iquery/lib' tidy
+		'clang-tidy --quiet "$$@" -- -std=gnu11 -D_GNU_SOURCE -I. -Iquery/lib $(ANALYZER_BUDGET)' tidy

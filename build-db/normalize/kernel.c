@@ -16,18 +16,18 @@ static void read_banner(struct object *object, const struct fact *banner)
 /* The folder above a header that every kernel file includes. Of several, the shortest, whatever their order. */
 static void find_source_folder(struct object *object)
 {
-	struct span best = { NULL, SIZE_MAX };
+	struct span best = { "", 0 };
 
 	vector_each (function, &object->lines.functions) {
 		const char *marker = strstr(or_empty(function->file), "/include/linux/");
 		size_t length = marker ? (size_t)(marker - function->file) : 0;
 
-		if (length &&
-		    (length < best.length || (length == best.length && memcmp(function->file, best.start, length) < 0)))
+		if (length && (!best.length || length < best.length ||
+			       (length == best.length && memcmp(function->file, best.start, length) < 0)))
 			best = (struct span){ function->file, length };
 	}
 	object->strings[OBJECT_SOURCE_FOLDER] =
-		best.start ? string_pool_add(object->pool, best.start, best.length) : NULL;
+		best.length ? string_pool_add(object->pool, best.start, best.length) : NULL;
 }
 
 void identify_kernel(struct object *object)
