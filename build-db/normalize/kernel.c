@@ -19,7 +19,7 @@ static void find_source_folder(struct object *object)
 	struct span best = { "", 0 };
 
 	vector_each (function, &object->lines.functions) {
-		const char *marker = strstr(or_empty(function->file), "/include/linux/");
+		const char *marker = function->file ? strstr(function->file, "/include/linux/") : NULL;
 		size_t length = marker ? (size_t)(marker - function->file) : 0;
 
 		if (length && (!best.length || length < best.length ||
