@@ -31,7 +31,9 @@ static const char *const statements[] = {
 	[MODULES_OF_RELEASE] =
 		SELECT "object o WHERE kind = 'module' AND release = ?1 AND (?2 IS NULL OR id IN " NAMED("?2") ")",
 	[MODULES_OF_KERNEL] = SELECT "member JOIN object o ON id = module WHERE kernel = ?1",
-	[MODULE_OF_KERNEL] = SELECT "member JOIN object o ON id = module WHERE kernel = ?1 AND module IN " NAMED("?2"),
+	/* By the primary key, where one kernel's members lie together. Other orders read a page for each kernel. */
+	[MODULE_OF_KERNEL] = SELECT "member INDEXED BY sqlite_autoindex_member_1 CROSS JOIN object o ON id = module"
+				    " WHERE kernel = ?1 AND module IN " NAMED("?2"),
 	[HOLDING_ADDRESS] = SELECT "object o INDEXED BY object_by_end WHERE high >= ?3 AND low <= ?3",
 	[WITH_HEX_NAME] = SELECT "object o WHERE hex_name_length > 0 AND hex_name_length >= ?3",
 	[ALL_KERNELS] = SELECT "object o WHERE kind = 'kernel'",
