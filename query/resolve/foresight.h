@@ -1,6 +1,6 @@
 /*
- * Addresses that are about to be asked for, looked up together so that their cache misses overlap. It takes a
- * third off the time of a long list, and changes no answer.
+ * Addresses that are about to be asked for, looked up together so that their cache misses overlap. It takes about a
+ * tenth off the time of a long list, and changes no answer.
  */
 #pragma once
 
