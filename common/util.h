@@ -9,6 +9,9 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Of any architecture. */
+#define SMALLEST_PAGE 4096ULL
+
 #define ARRAY_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define array_each(item, array)                                                                                        \
 	for (__typeof__(&(array)[0]) item = (array); item < (array) + ARRAY_COUNT(array); item++)

@@ -8,7 +8,6 @@
 #include "common/text.h"
 #include "common/version.h"
 
-#define SMALLEST_PAGE 4096
 /* No symbol is this long, so what lies further on is another mapping. */
 #define MAX_SYMBOL_REACH (64U << 20)
 

@@ -5,7 +5,6 @@
 #include "common/scan.h"
 
 /* Nothing is mapped below this, and code is moved only by multiples of it. */
-#define SMALLEST_PAGE 4096
 
 enum location_kind {
 	KERNEL_SYMBOL,     /* name+offset/size [module], perhaps with its address */

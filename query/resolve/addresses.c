@@ -1,6 +1,5 @@
 #include "query/resolve/addresses.h"
 
-#define SMALLEST_PAGE 4096ULL
 #define LARGEST_PAGE 65536ULL
 
 bool answer_link_address(struct targets *targets, struct target *target, struct probe probe, struct answers *answers)
