@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Of any architecture. */
+/* Of any architecture. Nothing is mapped below this, and code is moved only by multiples of it. */
 #define SMALLEST_PAGE 4096ULL
 
 #define ARRAY_COUNT(array) (sizeof(array) / sizeof((array)[0]))

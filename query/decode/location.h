@@ -4,8 +4,6 @@
 #include "common/memory.h"
 #include "common/scan.h"
 
-/* Nothing is mapped below this, and code is moved only by multiples of it. */
-
 enum location_kind {
 	KERNEL_SYMBOL,     /* name+offset/size [module], perhaps with its address */
 	KERNEL_ADDRESS,    /* a frame for which the kernel printed no name */
