@@ -5,7 +5,7 @@
 #pragma once
 
 #include "common/line_reader.h"
-#include "query/decode/location.h"
+#include "query/crash/location.h"
 
 #define MAX_WORD 128
 

@@ -1,7 +1,7 @@
 /* Telling kernels apart by the sizes in a log's frames. Each function narrows `kernels`, and is false on an error. */
 #pragma once
 
-#include "query/decode/location.h"
+#include "query/crash/location.h"
 #include "query/resolve/resolve.h"
 
 /* Those with the fewest frames that do not fit. vmlinux decides, and modules break a tie. */

@@ -1,10 +1,11 @@
-/* A place in the code, as a log gives it. */
+/* A place in the code, as a log or a dump gives it. */
 #pragma once
 
 #include "common/memory.h"
 #include "common/scan.h"
 
 enum location_kind {
+	DUMP_ADDRESS,      /* `address`, in the address space of a core or vmcore */
 	KERNEL_SYMBOL,     /* name+offset/size [module], perhaps with its address */
 	KERNEL_ADDRESS,    /* a frame for which the kernel printed no name */
 	KERNEL_REGISTER,   /* `name` holds `address` */
@@ -21,6 +22,8 @@ enum role {
 	ROLE_WARNING, /* the site of a WARN: a trap on most architectures, a call on the others */
 };
 
+struct resolution;
+
 struct location {
 	enum location_kind kind;
 	enum role role;
@@ -28,6 +31,7 @@ struct location {
 	char *name, *module, *build_id; /* may be NULL */
 	uint64_t address, offset, size, file_offset;
 	bool has_address, has_file_offset, is_unreliable;
+	struct resolution *resolution; /* its answers; NULL until it is resolved */
 };
 typedef VECTOR(struct location) location_list;
 

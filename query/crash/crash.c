@@ -1,0 +1,15 @@
+#include "query/crash/crash.h"
+
+void crash_deinit(struct crash *crash)
+{
+	vector_each (stack, &crash->stacks) {
+		location_list_free(&stack->locations);
+		free(stack->name);
+		free(stack->note);
+	}
+	vector_free(&crash->stacks);
+	vector_free(&crash->registers);
+	string_list_free(&crash->notes);
+	free(crash->title);
+	*crash = (struct crash){ 0 };
+}

@@ -1,0 +1,51 @@
+/* One crash, as plain data. Parsers and unwinders make it, and outputs read it. It owns its strings. */
+#pragma once
+
+#include "query/crash/location.h"
+
+#define MAX_CODE_BYTES 128
+#define MAX_REGISTER_NAME_LENGTH 15
+
+enum crash_kind {
+	CRASH_IN_LOG,
+	CRASH_IN_CORE,
+	CRASH_IN_VMCORE
+};
+
+/* One thread, task or processor. */
+struct stack {
+	location_list locations; /* innermost first, one for each physical frame */
+	char *name;              /* NULL if unknown */
+	char *note;              /* why it is not complete, and what to index; may be NULL */
+	uint64_t id, cpu;
+	bool has_id, has_cpu;
+	bool is_crashed;
+	bool is_complete; /* it reaches the outermost frame, or a kernel's entry from user space */
+};
+
+struct register_value {
+	char name[MAX_REGISTER_NAME_LENGTH + 1]; /* in lower case, as the architecture's assembler spells it */
+	uint64_t value;
+};
+
+/* The bytes around the instruction that faulted, in memory order. */
+struct faulting_code {
+	uint8_t bytes[MAX_CODE_BYTES];
+	size_t size;      /* 0 if the crash has none */
+	size_t fault;     /* the offset of that instruction */
+	uint64_t address; /* of that instruction at run time; 0 if unknown */
+};
+
+struct crash {
+	enum crash_kind kind;
+	char *title;                             /* what happened, in one line; NULL if nothing says */
+	const char *arch;                        /* a name from the table of architectures; NULL if unknown */
+	uint64_t log_line;                       /* where it starts in a log; else 0 */
+	VECTOR(struct stack) stacks;             /* the crashed one first */
+	VECTOR(struct register_value) registers; /* of the crashed stack, at the fault */
+	struct faulting_code code;
+	string_list notes; /* what is missing from the crash as a whole, such as the end of a dump */
+};
+
+void crash_deinit(struct crash *crash);
+#define auto_crash CLEANUP(crash_deinit)
