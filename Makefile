@@ -15,6 +15,7 @@ COMPILE = $(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
 
 WRITER_LIBS = $(shell $(PKG_CONFIG) --libs libdw libelf sqlite3 libarchive liblzma libzstd libdeflate zlib)
+CRASH_LIBS = $(shell $(PKG_CONFIG) --libs libkdumpfile libaddrxlat capstone liblzma libzstd liblz4)
 
 # Loading shared libraries would be a quarter of a lookup's whole time. Distributions set STATIC_READER=no.
 STATIC_READER ?= yes
@@ -27,12 +28,14 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 LIBRARY_SOURCES := $(wildcard query/lib/*.c) common/error.c common/hash.c
 SHARED_SOURCES := $(sort $(wildcard common/*.c) $(LIBRARY_SOURCES))
 WRITER_SOURCES := $(wildcard build-db/*/*.c)
-READER_SOURCES := $(filter-out query/lib/%,$(wildcard query/*/*.c))
+CRASH_SOURCES := $(wildcard query/core/*.c query/vmcore/*.c query/report/*.c)
+READER_SOURCES := $(filter-out query/lib/% $(CRASH_SOURCES),$(wildcard query/*/*.c))
+CRASH_PROGRAM := $(BUILD)/libexec/symq/symq-crash
 SHIMS := $(addprefix $(BUILD)/libexec/symq/,addr2line llvm-symbolizer)
 
 .PHONY: all clean
 .DELETE_ON_ERROR:
-all: $(BUILD)/bin/symdb $(BUILD)/bin/symq $(SHIMS) $(BUILD)/lib/libsymq.a $(BUILD)/lib/libsymq.so
+all: $(BUILD)/bin/symdb $(BUILD)/bin/symq $(CRASH_PROGRAM) $(SHIMS) $(BUILD)/lib/libsymq.a $(BUILD)/lib/libsymq.so
 
 # With `make -j setup ...`, nothing may start to compile before its headers are installed.
 SETUP := $(filter setup%,$(MAKECMDGOALS))
@@ -55,6 +58,10 @@ $(BUILD)/bin/symdb: $(call objects,$(WRITER_SOURCES) $(SHARED_SOURCES))
 $(BUILD)/bin/symq: $(call objects,$(READER_SOURCES) $(SHARED_SOURCES))
 	@mkdir -p $(@D)
 	$(LINK) $^ $(READER_LIBS) $(LDLIBS) -o $@
+
+$(CRASH_PROGRAM): $(call objects,$(CRASH_SOURCES) $(filter-out %/main.c query/dropin/%,$(READER_SOURCES)) $(SHARED_SOURCES))
+	@mkdir -p $(@D)
+	$(LINK) $^ $(CRASH_LIBS) $(READER_LIBS) $(LDLIBS) -o $@
 
 # symq is each drop-in when it is started under that name.
 $(SHIMS): | $(BUILD)/bin/symq

@@ -43,10 +43,11 @@ _symq() {
 	case $previous in
 	-k) _symq_offer_field release --kernels ;;
 	-e) _symq_offer_field name ;;
-	--db | --source | --kallsyms | --modules | --maps | --slide | --search) ;;
+	--db | --source | --kallsyms | --modules | --maps | --core | --slide | --search) ;;
 	*)
 		[[ $current != -* ]] || _symq_offer_words -e -k --db --slide --kallsyms --modules --maps --file-offset \
-			--return --explain --json --no-demangle --source --search --decode --shim-dir --help --version
+			--return --explain --json --no-demangle --source --search --decode --report --group --all --core \
+			--shim-dir --help --version
 		;;
 	esac
 }

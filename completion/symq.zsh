@@ -33,6 +33,10 @@ _symq_command() {
 		'--source=[show source lines from this tree]:folder:_directories' \
 		'--search=[list the symbols that match]:glob' \
 		'--decode[annotate a crash log]' \
+		'--report[describe each crash in logs, cores and vmcores]' \
+		'--group[count crashes by signature]' \
+		'--all[report every task of a vmcore]' \
+		'--core=[numbers are runtime addresses in this dump]:core or vmcore:_files' \
 		'--shim-dir[print the folder of the drop-ins]' \
 		'*:query or log:_files'
 }

@@ -8,6 +8,8 @@ symq - turn addresses, names and crash logs into symbols and source lines
 
 *symq* [_OPTION_]... [_QUERY_]...++
 *symq* *--decode* [_OPTION_]... [_FILE_]++
+*symq* *--report* [*--all*] [_OPTION_]... [_FILE_]...++
+*symq* *--group* [_OPTION_]... [_FILE_]...++
 *symq* *--search* _GLOB_ [_OPTION_]...
 
 # DESCRIPTION
@@ -74,6 +76,9 @@ first. Text output shows the first 20.
 *--maps* _FILE_
 	A runtime address in a process, placed by a copy of /proc/_PID_/maps.
 
+*--core* _FILE_
+	A runtime address in this core or vmcore, placed by the dump itself.
+
 *--file-offset*
 	An offset in the file. It needs the runtime file to be indexed, as a debug
 	file's offsets differ.
@@ -101,6 +106,19 @@ first. Text output shows the first 20.
 *--decode*
 	Copy the log in _FILE_, or on standard input, and add the frames of each
 	location in it. It takes no *--file-offset*, *--explain* or *--return*.
+	For a vmcore, the log is the kernel's own, from the dump.
+
+*--report*
+	Describe each crash in logs, cores and vmcores: what happened, the builds
+	and their evidence, the faulting instruction, and the stacks. A directory
+	means the files in and below it, and no _FILE_ means standard input.
+
+*--all*
+	With *--report*, give every task of a vmcore, and not only those that were
+	running.
+
+*--group*
+	Count the same crashes by signature, commonest first.
 
 *--search* _GLOB_
 	List the symbols in scope whose whole raw or demangled name matches.

@@ -1,7 +1,7 @@
 # make setup: installs the Debian packages that are missing. make demo: a first lookup.
 
 BUILD_PACKAGES := gcc libc6-dev pkg-config libelf-dev libdw-dev libsqlite3-dev libxxhash-dev libarchive-dev \
-	liblzma-dev libzstd-dev libdeflate-dev libiberty-dev zlib1g-dev scdoc
+	liblzma-dev libzstd-dev libdeflate-dev libiberty-dev zlib1g-dev liblz4-dev libkdumpfile-dev libcapstone-dev scdoc
 TEST_PACKAGES := libc6-dbg libcmocka-dev bats parallel jq sqlite3 g++ clang lld llvm llvm-19 libclang-rt-dev elfutils dwz \
 	rpm xz-utils zstd bzip2 cpio strace procps zsh bash-completion groff-base python3 \
 	$(addprefix binutils-,x86-64-linux-gnu aarch64-linux-gnu arm-linux-gnueabihf powerpc64-linux-gnu \

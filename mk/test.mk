@@ -8,4 +8,4 @@ test: all $(UNIT_TESTS)
 
 $(UNIT_TESTS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/obj/everything.a
 	@mkdir -p $(@D)
-	$(LINK) $^ $(WRITER_LIBS) -liberty $(shell $(PKG_CONFIG) --libs cmocka) $(LDLIBS) -o $@
+	$(LINK) $^ $(WRITER_LIBS) $(CRASH_LIBS) -liberty $(shell $(PKG_CONFIG) --libs cmocka) $(LDLIBS) -o $@

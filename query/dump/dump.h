@@ -1,0 +1,33 @@
+/* What a core and a vmcore both offer. Errors do not name the file. */
+#pragma once
+
+#include "common/text.h"
+#include "query/crash/crash.h"
+#include "query/resolve/resolve.h"
+
+struct symq_space;
+
+/* The first member of each format's own structure. */
+struct dump {
+	const struct dump_format *format;
+	struct symq_space *space; /* where each object lay; the dump's own */
+};
+
+struct dump_format {
+	/* By the file's start, and its notes where that is not enough. The file's position stays. */
+	bool (*recognizes)(int descriptor);
+	/* Places the dump's objects. The descriptor stays open, and the caller's, until close(). NULL on an error. */
+	struct dump *(*open)(int descriptor, struct resolver *resolver);
+	/* Fills a zeroed crash with locations of kind DUMP_ADDRESS. What is missing is a note, not an error. */
+	bool (*read_crash)(struct dump *dump, bool all_tasks, struct crash *crash);
+	/* Appends the kernel's log as dmesg prints it. NULL for a format that has none. */
+	bool (*read_log)(struct dump *dump, text *log);
+	void (*close)(struct dump *dump);
+};
+
+static inline void dump_close(struct dump **dump)
+{
+	if (*dump)
+		(*dump)->format->close(*dump);
+}
+#define auto_dump CLEANUP(dump_close)

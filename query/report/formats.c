@@ -1,0 +1,14 @@
+#include "query/report/formats.h"
+
+const struct dump_format *find_dump_format(int descriptor)
+{
+	/* A vmcore may be an ELF core too, so it is tried first. */
+	static const struct dump_format *const formats[] = {
+		NULL,
+	};
+
+	for (const struct dump_format *const *format = formats; *format; format++)
+		if ((*format)->recognizes(descriptor))
+			return *format;
+	return NULL;
+}
