@@ -25,7 +25,7 @@ READER_LIBS = $(READER_LIBS_$(STATIC_READER)) -liberty
 reader_libs = $(shell $(PKG_CONFIG) $(1) --libs libelf sqlite3 zlib)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
-LIBRARY_SOURCES := $(wildcard query/lib/*.c) common/error.c common/hash.c
+LIBRARY_SOURCES := $(wildcard query/lib/*.c) common/arch.c common/error.c common/hash.c
 SHARED_SOURCES := $(sort $(wildcard common/*.c) $(LIBRARY_SOURCES))
 WRITER_SOURCES := $(wildcard build-db/*/*.c)
 CRASH_SOURCES := $(wildcard query/core/*.c query/vmcore/*.c query/report/*.c)

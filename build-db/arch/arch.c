@@ -1,47 +1,33 @@
 #include "build-db/arch/arch.h"
 
-enum byte_order {
-	EITHER,
-	LITTLE,
-	BIG
+static const struct arch *const known[ARCH_COUNT] = {
+	[ARCH_X86_64] = &arch_x86_64, [ARCH_I386] = &arch_i386,       [ARCH_AARCH64] = &arch_aarch64,
+	[ARCH_ARM] = &arch_arm,       [ARCH_PPC64LE] = &arch_ppc64le, [ARCH_PPC64] = &arch_ppc64,
+	[ARCH_S390X] = &arch_s390x,   [ARCH_RISCV64] = &arch_riscv64, [ARCH_RISCV32] = &arch_riscv32,
 };
 
-static const struct {
-	const struct arch *arch;
-	unsigned machine;
-	bool is_64_bit;
-	enum byte_order order;
-} known[] = {
-	{ &arch_x86_64, EM_X86_64, true, LITTLE },   { &arch_i386, EM_386, false, LITTLE },
-	{ &arch_aarch64, EM_AARCH64, true, EITHER }, { &arch_arm, EM_ARM, false, EITHER },
-	{ &arch_ppc64le, EM_PPC64, true, LITTLE },   { &arch_ppc64, EM_PPC64, true, BIG },
-	{ &arch_s390x, EM_S390, true, BIG },         { &arch_riscv64, EM_RISCV, true, LITTLE },
-	{ &arch_riscv32, EM_RISCV, false, LITTLE },
-};
+static const struct arch *rules_of(const struct architecture *architecture)
+{
+	static const struct arch other = { .page_shift = 12 };
 
-static const struct arch other = { .page_shift = 12 };
+	return architecture ? known[architecture->id] : &other;
+}
 
 const struct arch *arch_of_elf(unsigned machine, bool is_64_bit, bool big_endian)
 {
-	array_each (row, known)
-		if (row->machine == machine && row->is_64_bit == is_64_bit && row->order != (big_endian ? LITTLE : BIG))
-			return row->arch;
-	return &other;
+	return rules_of(architecture_of_elf(machine, is_64_bit, big_endian));
 }
 
 const struct arch *arch_named(const char *name)
 {
-	array_each (row, known)
-		if (equal(row->arch->name, or_empty(name)))
-			return row->arch;
-	return &other;
+	return rules_of(architecture_named(name));
 }
 
 const struct arch *arch_of_kernel_symbol(const char *name)
 {
 	array_each (row, known)
-		if (row->arch->kernel_symbol && equal(row->arch->kernel_symbol, name))
-			return row->arch;
+		if ((*row)->kernel_symbol && equal((*row)->kernel_symbol, name))
+			return *row;
 	return NULL;
 }
 

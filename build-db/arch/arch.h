@@ -1,9 +1,11 @@
-/* What differs between architectures. Each is one file in this folder and one row in arch.c. */
+/* How indexing differs between the architectures of common/arch.h. Each is one file in this folder and one row in
+ * arch.c. */
 #pragma once
 
 #include <elf.h>
 
 #include "build-db/model/object.h"
+#include "common/arch.h"
 #include "common/bytes.h"
 
 /* What a relocation in a debug section does with the symbol's value plus the addend. */
@@ -36,7 +38,7 @@ struct module_prefix_rule {
 };
 
 struct arch {
-	const char *name;
+	const struct architecture *architecture;
 	const struct relocation_rule *relocations;
 
 	const char *mapping_letters; /* x in `$x`; `d` marks data and the others code */
@@ -61,7 +63,7 @@ struct arch {
 extern const struct arch arch_x86_64, arch_i386, arch_aarch64, arch_arm, arch_ppc64, arch_ppc64le, arch_s390x,
 	arch_riscv64, arch_riscv32;
 
-/* Any other architecture gets one without rules, whose name is NULL. */
+/* Any other architecture gets one without rules, whose `architecture` is NULL. */
 const struct arch *arch_of_elf(unsigned machine, bool is_64_bit, bool big_endian);
 const struct arch *arch_named(const char *name);
 /* NULL if the name says nothing. */

@@ -11,7 +11,7 @@ static const struct relocation_rule relocations[] = {
 static const char *const growing_sections[] = { ".stubs", NULL };
 
 const struct arch arch_ppc64 = {
-	.name = "ppc64",
+	.architecture = &architectures[ARCH_PPC64],
 	.relocations = relocations,
 	.has_descriptors = true,
 	.page_shift = 16,
@@ -20,7 +20,7 @@ const struct arch arch_ppc64 = {
 };
 
 const struct arch arch_ppc64le = {
-	.name = "ppc64le",
+	.architecture = &architectures[ARCH_PPC64LE],
 	.relocations = relocations,
 	.page_shift = 16,
 	.keeps_init_text = true,

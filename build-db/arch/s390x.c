@@ -29,7 +29,7 @@ static const uint32_t plt_types[] = { R_390_PLT16DBL, R_390_PLT32DBL, R_390_PLT3
 				      R_390_PLTOFF16, R_390_PLTOFF32, R_390_PLTOFF64, 0 };
 
 const struct arch arch_s390x = {
-	.name = "s390x",
+	.architecture = &architectures[ARCH_S390X],
 	.relocations = (const struct relocation_rule[]){ { R_390_32, RELOCATE_SET, 32 },
 							 { R_390_64, RELOCATE_SET, 64 },
 							 { R_390_NONE, RELOCATE_NOTHING, 0 },

@@ -21,7 +21,7 @@ void lay_out_module(struct object *object)
 
 	if (object->kind != KIND_MODULE)
 		return;
-	if (!arch->name || (arch->module_prefix[0].types && !prefix))
+	if (!arch->architecture || (arch->module_prefix[0].types && !prefix))
 		core.flags |= SECTION_PLACE_UNSURE;
 	vector_each (section, &object->sections) {
 		struct piece *piece = starts_with(section->name, ".init") && !arch->keeps_init_text ? &init : &core;

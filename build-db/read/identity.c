@@ -79,7 +79,8 @@ void read_identity(struct source *source)
 
 	elf_file_id(file, id);
 	object->strings[OBJECT_ID] = object_string(object, id);
-	object->strings[OBJECT_ARCH] = object_string(object, source->arch->name ?: machine);
+	object->strings[OBJECT_ARCH] =
+		object_string(object, source->arch->architecture ? source->arch->architecture->name : machine);
 	object->flags |=
 		(*file->build_id ? OBJECT_HAS_BUILD_ID : 0) | (elf_address_size(file) == 8 ? OBJECT_IS_64_BIT : 0);
 	if (is_relocatable(source))

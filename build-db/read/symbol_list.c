@@ -125,7 +125,7 @@ static void describe_list(const struct kallsyms *list, const char *path, const c
 	object->flags |= OBJECT_NAMES_ONLY | (list->address_digits > 8 ? OBJECT_IS_64_BIT : 0);
 	object->revision = INDEXER_REVISION;
 	object->strings[OBJECT_ID] = object_string(object, id);
-	object->strings[OBJECT_ARCH] = object_string(object, arch ? arch->name : "unknown");
+	object->strings[OBJECT_ARCH] = object_string(object, arch ? arch->architecture->name : "unknown");
 	object->strings[OBJECT_RELEASE] = object_string(object, release ?: named_release);
 	object->strings[OBJECT_NOTE] =
 		object_string(object, "this kernel was indexed from a list of names; add its vmlinux for lines");
