@@ -1,0 +1,31 @@
+/* From a thread's registers to its stack, for cores and vmcores. */
+#pragma once
+
+#include "query/crash/crash.h"
+#include "query/lib/unwind.h"
+
+struct symq_space;
+
+enum hook_result {
+	HOOK_PASS,    /* the walker takes the step */
+	HOOK_STEPPED, /* the registers are now the caller's */
+	HOOK_ENDED,   /* the hook has set the stack's `is_complete` or `note` */
+};
+
+struct walker {
+	struct machine machine;
+	struct symq_space *space;
+	bool is_kernel;     /* it has no signal trampolines, and changes stacks in ordinary frames */
+	size_t frame_count; /* of all its walks, which have a limit together */
+
+	/* Both may be NULL, and get the machine's context. This one may correct `pc` before the frame is recorded. */
+	void (*before_frame)(void *context, struct symq_registers *registers, const struct stack *stack);
+	/* Called when the frame is the last of the stack's locations. */
+	enum hook_result (*before_step)(void *context, struct symq_registers *registers, struct stack *stack);
+};
+
+/*
+ * Appends the frames as locations of kind DUMP_ADDRESS, and sets `is_complete` or `note`. Where rules are missing
+ * it follows frame pointers, and marks the frames from there on as unreliable.
+ */
+void walk_stack(struct walker *walker, struct symq_registers registers, struct stack *stack);

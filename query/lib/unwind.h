@@ -1,0 +1,72 @@
+/* One step of unwinding. Nothing here allocates. */
+#pragma once
+
+#include "common/unwind_rule.h"
+#include "query/lib/symq.h"
+
+#define SYMQ_REGISTER_COUNT 33
+#define SYMQ_PC_IS_RETURN 1U /* in symq_registers.flags; without it, the frame was stopped at `pc` */
+
+struct symq_registers {
+	uint64_t pc;
+	uint64_t values[SYMQ_REGISTER_COUNT];
+	uint64_t known; /* a bit for each of `values` */
+	uint32_t flags;
+};
+
+/* Fills the whole buffer and returns 0, or returns anything else. */
+typedef int symq_read_memory(void *context, uint64_t address, void *buffer, size_t size);
+
+/* The program or kernel whose stack is unwound. */
+struct machine {
+	const struct architecture *architecture;
+	symq_read_memory *read;
+	void *context;
+	uint64_t signature_mask; /* aarch64: the bits of a return address that pointer authentication uses */
+};
+
+/* After the last three, the registers are unchanged and the thread's error says why. */
+enum step_result {
+	STEP_DONE,
+	STEP_OUTERMOST,
+	STEP_NO_RULE,
+	STEP_FAILED, /* memory or a register is missing */
+	STEP_DAMAGED /* the index is */
+};
+
+static inline bool register_is_known(const struct symq_registers *registers, unsigned number)
+{
+	return number < REGISTER_COUNT && registers->known >> number & 1;
+}
+
+static inline void register_set(struct symq_registers *registers, unsigned number, uint64_t value)
+{
+	registers->values[number] = value;
+	registers->known |= 1ULL << number;
+}
+
+/* The address whose rule and line are the frame's. A return address may lie past the end of its function. */
+static inline uint64_t frame_address(const struct symq_registers *registers)
+{
+	return registers->pc - (registers->flags & SYMQ_PC_IS_RETURN ? 1 : 0);
+}
+
+/* An integer of 1 to 8 bytes, in the machine's byte order. */
+bool machine_read(const struct machine *machine, uint64_t address, unsigned size, uint64_t *value);
+uint64_t strip_signature(const struct machine *machine, uint64_t address);
+
+/* SYMQ_FOUND, SYMQ_ABSENT or SYMQ_ERROR. */
+enum symq_status index_unwind_rule(const struct symq_index *index, uint64_t key, struct unwind_rule *rule);
+
+/* Each turns a frame's registers into its caller's. */
+enum step_result unwind_by_rule(const struct machine *machine, const struct unwind_rule *rule,
+				struct symq_registers *registers);
+/* `key` is that of frame_address(). */
+enum step_result unwind_by_index(const struct machine *machine, const struct symq_index *index, uint64_t key,
+				 struct symq_registers *registers);
+/* For a frame that was called and has run no instruction, as after a call through a bad pointer. */
+enum step_result unwind_at_entry(const struct machine *machine, struct symq_registers *registers);
+/* A guess, by the frame pointer or the back chain. */
+enum step_result unwind_by_frame_pointer(const struct machine *machine, struct symq_registers *registers);
+/* STEP_NO_RULE unless the code at `pc` is a process's signal trampoline. It needs no index. */
+enum step_result unwind_signal_trampoline(const struct machine *machine, struct symq_registers *registers);
