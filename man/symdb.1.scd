@@ -49,9 +49,10 @@ error. Options may stand before or after other arguments.
 *rebuild* [*--json*]
 	Make a new catalog from the index files, if it is lost or damaged.
 
-*index* [*-j* _N_] [*--time-limit* _SECONDS_] _FILE_ _OUTPUT_
+*index* [*-j* _N_] [*--time-limit* _SECONDS_] _FILE_ _OUTPUT_ [_INDEX_]
 	Write the index of one ELF file to _OUTPUT_, with no database. *symq* fills its
-	cache this way, and *libsymq*(3) opens such a file.
+	cache this way, and *libsymq*(3) opens such a file. _INDEX_ is an earlier
+	index of the same build, whose content is added.
 
 # OPTIONS
 

@@ -8,6 +8,7 @@
 #include "build-db/run/commands.h"
 #include "build-db/run/scheduler.h"
 #include "common/files.h"
+#include "query/lib/index.h"
 
 static void keep_unchanged(struct run *run, const struct found_file *file)
 {
@@ -116,6 +117,17 @@ int add_command(const struct invocation *invocation)
 	return status;
 }
 
+static bool join_index(struct assembly *assembly, const char *path)
+{
+	auto_index struct symq_index *index = symq_index_open(path);
+
+	if (!index || !index_verify(index))
+		return false;
+	if (!equal(index->strings[OBJECT_ID], assembly->object.strings[OBJECT_ID]))
+		return fail("%s is the index of another build", path);
+	return assemble_index(assembly, index);
+}
+
 int index_command(const struct invocation *invocation)
 {
 	const char *path = invocation->arguments[0];
@@ -129,6 +141,7 @@ int index_command(const struct invocation *invocation)
 	limit_time(&invocation->add, LARGE_FILE_SIZE);
 	if (!elf_file_open(path, &file) ||
 	    !assemble_elf(&assembly, &(struct read_request){ &file, path, path, NULL, invocation->add.jobs }, NULL) ||
+	    (invocation->argument_count > 2 && !join_index(&assembly, invocation->arguments[2])) ||
 	    !finish_assembly(&assembly, &bytes)) {
 		error_prefix("%s", path);
 		return cannot_run();

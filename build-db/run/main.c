@@ -54,7 +54,7 @@ static const struct command commands[] = {
 	{ "add", add_command, 1, SIZE_MAX, "jfJrt", false }, { "list", list_command, 0, 1, "kFJ", true },
 	{ "verify", verify_command, 0, 0, "", true },        { "remove", remove_command, 1, SIZE_MAX, "n", false },
 	{ "prune", prune_command, 0, 0, "Kn", false },       { "merge", merge_command, 1, SIZE_MAX, "J", false },
-	{ "rebuild", rebuild_command, 0, 0, "J", false },    { "index", index_command, 2, 2, "jt", false },
+	{ "rebuild", rebuild_command, 0, 0, "J", false },    { "index", index_command, 2, 3, "jt", false },
 };
 
 static const struct option options[] = {

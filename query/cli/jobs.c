@@ -1,11 +1,13 @@
 #include "query/cli/jobs.h"
 
+#include "query/cache/loose_file.h"
 #include "query/cli/ask.h"
 #include "query/decode/decode.h"
 
 bool open_resolver(const struct invocation *invocation, struct resolver *resolver)
 {
-	if (resolver_init(resolver, invocation->folder, invocation->object, invocation->kernel, &invocation->space))
+	if (resolver_init(resolver, invocation->folder, target_of_runtime_file, invocation->object, invocation->kernel,
+			  &invocation->space))
 		return true;
 	say("%s", error_message());
 	return false;

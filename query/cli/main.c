@@ -1,9 +1,9 @@
 /* symq: which program it is asked to be, and which job it is asked to do. */
 #include "common/version.h"
+#include "query/cache/installed.h"
 #include "query/cli/jobs.h"
 #include "query/dropin/dropin.h"
 #include "query/dump/magic.h"
-#include "query/resolve/loose_file.h"
 
 static int inform(enum information asked, text *buffer)
 {

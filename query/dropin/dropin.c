@@ -4,8 +4,8 @@
 #include <libiberty/libiberty.h>
 
 #include "common/line_reader.h"
+#include "query/cache/loose_file.h"
 #include "query/output/output.h"
-#include "query/resolve/loose_file.h"
 
 void dropin_expand_arguments(struct dropin *dropin, int *argc, char ***argv)
 {

@@ -8,10 +8,10 @@
 /* Trying other readings opens every object that it considers. */
 #define MAX_OBJECTS_FOR_HINT 2000
 
-bool resolver_init(struct resolver *resolver, const char *folder, const char *object, const char *kernel,
-		   const struct space_options *space)
+bool resolver_init(struct resolver *resolver, const char *folder, file_opener *open_file, const char *object,
+		   const char *kernel, const struct space_options *space)
 {
-	*resolver = (struct resolver){ .targets.folder = folder, .space = *space };
+	*resolver = (struct resolver){ .targets = { .folder = folder, .open_file = open_file }, .space = *space };
 	return scope_init(&resolver->scope, &resolver->targets, object, kernel) &&
 	       (!space->kallsyms || kallsyms_boot_open(space->kallsyms, &resolver->scope, &resolver->boot)) &&
 	       (!space->modules || module_list_read(space->modules, &resolver->modules)) &&

@@ -22,8 +22,8 @@ struct resolver {
 };
 
 /* It may not be moved. Deinit it even after a failure. */
-bool resolver_init(struct resolver *resolver, const char *folder, const char *object, const char *kernel,
-		   const struct space_options *space);
+bool resolver_init(struct resolver *resolver, const char *folder, file_opener *open_file, const char *object,
+		   const char *kernel, const struct space_options *space);
 void resolver_deinit(struct resolver *resolver);
 
 /* The kernel that a kallsyms copy names narrows the scope. */

@@ -1,7 +1,6 @@
 #include "query/resolve/scope.h"
 
 #include "common/elf_file.h"
-#include "query/resolve/loose_file.h"
 
 #define MAX_REMEMBERED_MODULES 1024
 
@@ -31,7 +30,7 @@ static bool choose_file(struct scope *scope, const char *path)
 	if (choose_by_former_path(scope, path))
 		return true;
 
-	struct target *target = target_of_file(scope->targets, path);
+	struct target *target = scope->targets->open_file(scope->targets, path);
 
 	if (target)
 		vector_push(&scope->chosen, target);

@@ -19,8 +19,13 @@ static inline void target_list_free(target_list *list)
 }
 #define auto_targets CLEANUP(target_list_free)
 
+struct targets;
+/* The front end's way to an ELF file that may not be in the database. NULL on an error. */
+typedef struct target *file_opener(struct targets *targets, const char *path);
+
 struct targets {
-	const char *folder; /* NULL for the default */
+	const char *folder;     /* NULL for the default */
+	file_opener *open_file; /* may be NULL where no file is named */
 	struct symq_database *database;
 	void *by_id; /* a tsearch() tree */
 	target_list all;

@@ -5,12 +5,12 @@ load helpers
 load dropin
 
 entries() {
-	find "$XDG_CACHE_HOME/symq" -type f -printf '%f\n' | sort
+	find "$XDG_CACHE_HOME/symq" -type f ! -name usage -printf '%f\n' | sort
 }
 
 # An entry is replaced by renaming, so its inode tells whether it was made anew.
 entry_inodes() {
-	find "$XDG_CACHE_HOME/symq" -type f -printf '%i\n' | sort
+	find "$XDG_CACHE_HOME/symq" -type f ! -name usage -printf '%i\n' | sort
 }
 
 # build_one OUTPUT FUNCTION [ARG]...: a library with that one function, on line 1 of FUNCTION.c.
@@ -149,10 +149,71 @@ count_indexer_starts() {
 	touch -d '2 days ago' "$XDG_CACHE_HOME/symq/older.symq"
 	touch -d '1 day ago' "$XDG_CACHE_HOME/symq/old.symq"
 	assert_place one.so one 'one at one.c:1'
+	rm "$XDG_CACHE_HOME/symq/usage"
 	SYMQ_CACHE_MB=1 assert_place two.so two 'two at two.c:1'
 	assert_equal "$(entries | sed 's/-.*//')" "$({ build_id_of one.so && build_id_of two.so && echo old.symq; } | sort)"
 	SYMQ_CACHE_MB=0 assert_place three.so three 'three at three.c:1'
 	assert_equal "$(entries)" ''
+}
+
+@test "a new entry is counted without listing the others, until the cache is full" {
+	local name
+	for name in one two three; do
+		build_one "$name.so" "$name"
+	done
+	export SYMQ_CACHE_MB=1
+	assert_place one.so one 'one at one.c:1'
+	# Only a listing would find this one.
+	truncate -s 2M "$XDG_CACHE_HOME/symq/uncounted.symq"
+	touch -d '1 day ago' "$XDG_CACHE_HOME/symq/uncounted.symq"
+	assert_place two.so two 'two at two.c:1'
+	[[ -e $XDG_CACHE_HOME/symq/uncounted.symq ]]
+	truncate -s 256 "$XDG_CACHE_HOME/symq/usage"
+	assert_place three.so three 'three at three.c:1'
+	[[ ! -e $XDG_CACHE_HOME/symq/uncounted.symq ]]
+	assert_equal "$(entries | wc -l)" 3
+}
+
+@test "one that is stopped while it indexes holds up no other, of its own file or another" {
+	local stopped
+	build_one one.so one
+	build_one two.so two
+	mkdir slow
+	cp "$(command -v symq)" slow
+	mkfifo started resume
+	printf '#!/bin/sh\necho >started\nread _ <resume\nexec symdb "$@"\n' >slow/symdb
+	chmod +x slow/symdb
+	slow/symq -e ./one.so one >answer 3>&- &
+	stopped=$!
+	read -r <started
+	kill -STOP "$stopped"
+	run timeout 60 sh -c 'symq -e ./two.so two && symq -e ./one.so one'
+	kill -CONT "$stopped"
+	echo >resume
+	wait "$stopped"
+	assert_equal "$status" 0
+	assert_matches "$output" 'two.c:1.*one.c:1'
+	assert_matches "$(<answer)" 'one.c:1'
+	assert_equal "$(entries | wc -l)" 2
+}
+
+@test "a runtime file gives its file offsets to the lines of its indexed debug file" {
+	local offset
+	build_one one.so one -Wl,-Ttext-segment=0x200000
+	offset=$(hex "$(address_of one.so one) - $(section_address one.so .text) + $(section_offset one.so .text)")
+	split_debug x86_64 one.so lib.so away/one.debug
+	symdb add away/one.debug
+	rm -r away
+	assert_answers '"\(place) \(chain)"' -e ./lib.so --file-offset <<<"$offset => one+0x0 one:1"
+}
+
+@test "symdb index refuses to join the index of another build" {
+	build_one one.so one
+	build_one two.so two
+	symdb index two.so two.symq
+	run -2 --separate-stderr symdb index one.so one.symq two.symq
+	assert_stderr 'two.symq is the index of another build'
+	[[ ! -e one.symq ]]
 }
 
 @test "a damaged entry is made again" {

@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	array_each (space, spaces) {
 		CLEANUP(resolver_deinit) struct resolver resolver;
 
-		if (resolver_init(&resolver, NULL, NULL, NULL, space))
+		if (resolver_init(&resolver, NULL, NULL, NULL, NULL, space))
 			ask_arguments(&resolver, &output, size & 2, queries.items, queries.count);
 	}
 	text_free(&output.buffer);

@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct space_options space = { 0 };
 	CLEANUP(resolver_deinit) struct resolver resolver;
 
-	must_hold(resolver_init(&resolver, NULL, NULL, size & 2 ? FUZZ_RELEASE : NULL, &space));
+	must_hold(resolver_init(&resolver, NULL, NULL, NULL, size & 2 ? FUZZ_RELEASE : NULL, &space));
 	decode_log(&resolver, &output, path);
 	must_hold(freopen(path, "r", stdin));
 	resolver.space.explain = size & 4;

@@ -1,0 +1,191 @@
+/*
+ * An entry is published by renaming, so it is read with no lock. Its lock only saves work: those who want the same
+ * entry wait for the first, for as long as that one shows that it is running.
+ */
+#include "query/cache/cache.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "common/debug_search.h"
+#include "common/files.h"
+#include "common/scan.h"
+#include "common/text.h"
+#include "common/version.h"
+#include "query/cache/installed.h"
+#include "query/cache/trim.h"
+
+#define DEFAULT_CACHE_MEGABYTES 1024
+#define HEARTBEAT_MILLISECONDS 200
+#define RETRY_MILLISECONDS 10
+#define MAX_SILENT_MILLISECONDS 3000
+
+struct cache {
+	char *folder;
+	uint64_t max_bytes;
+};
+
+static void cache_deinit(struct cache *cache)
+{
+	free(cache->folder);
+}
+
+static bool cache_init(struct cache *cache)
+{
+	const char *base = or_empty(getenv("XDG_CACHE_HOME"));
+	const char *home = or_empty(getenv("HOME"));
+	const char *limit = or_empty(getenv("SYMQ_CACHE_MB"));
+	uint64_t megabytes = DEFAULT_CACHE_MEGABYTES;
+
+	if (!*base && !*home)
+		return fail("there is no place for its index: set XDG_CACHE_HOME or HOME");
+	if (*limit && !parse_decimal(limit, &megabytes))
+		return fail("SYMQ_CACHE_MB is '%s', which is not a whole number of megabytes", limit);
+	cache->folder = *base ? must_format("%s/symq", base) : must_format("%s/.cache/symq", home);
+	cache->max_bytes = min_u64(megabytes, UINT32_MAX) << 20;
+	return true;
+}
+
+/* The folder is private, because an index tells much about a file that others may not read. */
+static int open_lock(const struct cache *cache, const char *path)
+{
+	mode_t mask = umask(077);
+	int lock = make_folder(cache->folder) ? open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600) : -1;
+
+	umask(mask);
+	if (lock < 0)
+		error_set(errno, "cannot use the cache %s (XDG_CACHE_HOME names another place)", cache->folder);
+	return lock;
+}
+
+/* Returns with the lock, or without it once its holder has stopped touching it, as after Ctrl-Z. */
+static void wait_for_turn(int lock)
+{
+	struct timespec heartbeat = { 0 };
+	struct stat status;
+
+	for (int silence = 0; silence < MAX_SILENT_MILLISECONDS; silence += RETRY_MILLISECONDS) {
+		if (flock(lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK || fstat(lock, &status) != 0)
+			return;
+		if (status.st_mtim.tv_sec != heartbeat.tv_sec || status.st_mtim.tv_nsec != heartbeat.tv_nsec)
+			silence = 0;
+		heartbeat = status.st_mtim;
+		poll(NULL, 0, RETRY_MILLISECONDS);
+	}
+}
+
+/* Touches the lock until the indexer ends, which closes its `output`. Returns its exit status, or -1. */
+static int wait_for_indexer(pid_t child, int output, int lock)
+{
+	int status;
+
+	while (TEMP_FAILURE_RETRY(poll(&(struct pollfd){ .fd = output }, 1, HEARTBEAT_MILLISECONDS)) == 0)
+		futimens(lock, NULL);
+	if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
+		error_set(errno, "cannot wait for symdb");
+	else if (!WIFEXITED(status))
+		error_set(0, "symdb could not index it: %s", strsignal(WTERMSIG(status)));
+	else if (WEXITSTATUS(status) > 1)
+		error_set(0, "symdb could not index it");
+	else
+		return WEXITSTATUS(status);
+	return -1;
+}
+
+/* Returns symdb's exit status, or -1. It is kept away from stdin and stdout, which may carry a protocol. */
+static int run_indexer(const struct cache_request *request, char *output, int lock)
+{
+	auto_free char *symdb = beside_program("symdb");
+	char *joined = request->joined ? request->joined->path : NULL;
+	char *arguments[] = { symdb, "index", "--", (char *)request->path, output, joined, NULL };
+	posix_spawn_file_actions_t actions;
+	int ends[2];
+	pid_t child;
+
+	if (pipe2(ends, O_CLOEXEC) != 0) {
+		error_set(errno, "cannot run %s", symdb);
+		return -1;
+	}
+
+	auto_close int from_child = ends[0];
+
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+	/* A client may have left it ignored, and there would then be no status to wait for. */
+	signal(SIGCHLD, SIG_DFL);
+
+	int failure = posix_spawn(&child, symdb, &actions, NULL, arguments, environ);
+
+	posix_spawn_file_actions_destroy(&actions);
+	close(ends[1]);
+	if (!failure)
+		return wait_for_indexer(child, from_child, lock);
+	error_set(failure, "cannot run %s", symdb);
+	return -1;
+}
+
+/* Checks it whole: damage that is met later, in the middle of a dialogue, cannot be mended. */
+static struct symq_index *open_if_sound(const char *path)
+{
+	struct symq_index *index = symq_index_open(path);
+
+	if (index && index_verify(index)) {
+		utimensat(AT_FDCWD, path, NULL, 0);
+		return index;
+	}
+	symq_index_close(index);
+	return NULL;
+}
+
+/* The index is opened under a name of its own, where no other process trims it away. */
+static struct symq_index *make_entry(const struct cache *cache, const struct cache_request *request, const char *entry,
+				     int lock)
+{
+	auto_free char *draft = must_format("%s.%d", entry, (int)getpid());
+	int status = run_indexer(request, draft, lock);
+	struct symq_index *index = status < 0 ? NULL : open_if_sound(draft);
+
+	/* After status 1, what was missing, such as a dwz file, may be there next time. */
+	if (index && status == 0 && rename(draft, entry) == 0)
+		cache_count_entry(cache->folder, index->map_size, cache->max_bytes);
+	else
+		unlink(draft);
+	return index;
+}
+
+static struct symq_index *fill_entry(const struct cache *cache, const struct cache_request *request, const char *entry)
+{
+	auto_free char *lock_path = must_format("%s.lock", entry);
+	auto_close int lock = open_lock(cache, lock_path);
+
+	if (lock < 0)
+		return NULL;
+	wait_for_turn(lock);
+
+	struct symq_index *index = open_if_sound(entry) ?: make_entry(cache, request, entry, lock);
+
+	unlink(lock_path);
+	return index;
+}
+
+struct symq_index *cache_open_index(const struct cache_request *request)
+{
+	CLEANUP(cache_deinit) struct cache cache = { 0 };
+
+	if (!cache_init(&cache))
+		return NULL;
+
+	/* The name changes with each source, even where a rebuild keeps the build ID. */
+	uint64_t others_stamp = request->debug_stamp + (request->joined ? index_content_hash(request->joined) : 0);
+	auto_free char *entry = must_format("%s/%s-%d-%016" PRIx64 "%016" PRIx64 ".symq", cache.folder, request->id,
+					    INDEXER_REVISION, file_stamp(request->path), others_stamp);
+
+	return open_if_sound(entry) ?: fill_entry(&cache, request, entry);
+}

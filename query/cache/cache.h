@@ -1,0 +1,13 @@
+/* The user's cache of indexes, for files that the database lacks. `symdb index` makes its entries. */
+#pragma once
+
+#include "query/lib/index.h"
+
+struct cache_request {
+	const char *path, *id;           /* of the ELF file */
+	uint64_t debug_stamp;            /* of its debug files */
+	const struct symq_index *joined; /* an index of the same build to add to it; may be NULL */
+};
+
+/* Makes the entry unless there is a sound one. NULL on an error. */
+struct symq_index *cache_open_index(const struct cache_request *request);

@@ -1,0 +1,114 @@
+#include "query/cache/loose_file.h"
+
+#include "common/debug_search.h"
+#include "common/elf_file.h"
+#include "common/text.h"
+#include "query/cache/cache.h"
+
+/* NULL if there is no database, too: the file is at hand, so that is no obstacle. */
+static struct target *find_in_database(struct targets *targets, const char *id)
+{
+	auto_targets target_list known = { 0 };
+
+	if (targets_search(targets, WITH_ID_PREFIX, (struct catalog_key){ .text = id }, &known))
+		vector_each (target, &known)
+			if (equal((*target)->entry.id, id))
+				return *target;
+	return NULL;
+}
+
+/* How much of its build an object or a file can tell, from least to most. */
+enum detail {
+	DETAIL_EXPORTS,
+	DETAIL_SYMBOLS,
+	DETAIL_LINES
+};
+
+static enum detail detail_of_index(const struct symq_index *index)
+{
+	struct symbol_info symbol;
+
+	if (index->flags & OBJECT_HAS_LINES)
+		return DETAIL_LINES;
+	for (uint32_t number = 1; number <= index_row_count(index, CHUNK_SYMBOLS); number++)
+		if (index_symbol(index, number, &symbol) && symbol.origin == ORIGIN_SYMTAB)
+			return DETAIL_SYMBOLS;
+	return DETAIL_EXPORTS;
+}
+
+static enum detail detail_hoped_for(const struct elf_file *file, bool has_debug_file)
+{
+	struct elf_section section;
+
+	if (file->has_dwarf || has_debug_file)
+		return DETAIL_LINES;
+	return elf_section_named(file, ".symtab", &section) ? DETAIL_SYMBOLS : DETAIL_EXPORTS;
+}
+
+static bool adds_runtime_half(const struct elf_file *file, const struct target *known)
+{
+	struct elf_section section = { 0 };
+
+	if (known->entry.kind != KIND_BINARY || known->entry.flags & OBJECT_HAS_FILE_OFFSETS)
+		return false;
+	while (elf_next_section(file, &section))
+		if (section.header.sh_flags & SHF_EXECINSTR && section.header.sh_type == SHT_NOBITS)
+			return false;
+	return true;
+}
+
+/* `known` is the database's object, or NULL. */
+static struct target *open_cached(struct targets *targets, const struct cache_request *request, struct target *known)
+{
+	struct symq_index *index = cache_open_index(request);
+
+	if (!index) {
+		error_prefix("%s", request->path);
+		if (known)
+			say("%s; answering from the database, without %s", error_message(),
+			    request->joined ? "what this file adds" : "lines");
+		return known;
+	}
+	if (known && !request->joined && detail_of_index(index) <= detail_of_index(known->index)) {
+		symq_index_close(index);
+		return known;
+	}
+	return targets_adopt_index(targets, index);
+}
+
+static struct target *open_file(struct targets *targets, const char *path, bool wants_runtime_half)
+{
+	CLEANUP(elf_file_close) struct elf_file file = ELF_FILE_CLOSED;
+	char id[MAX_ID_LENGTH + 1];
+
+	if (!elf_file_open(path, &file)) {
+		error_prefix("%s", path);
+		return NULL;
+	}
+	elf_file_id(&file, id);
+
+	struct target *known = find_in_database(targets, id);
+	bool must_join = known && wants_runtime_half && adds_runtime_half(&file, known);
+
+	if (known && !must_join && known->entry.flags & OBJECT_HAS_LINES)
+		return known;
+	if (known && !target_index(targets, known))
+		return NULL;
+
+	uint64_t debug_stamp = file.has_dwarf ? 0 : debug_files_stamp(path, file.build_id, file.debuglink);
+
+	if (known && !must_join && detail_of_index(known->index) >= detail_hoped_for(&file, debug_stamp))
+		return known;
+	return open_cached(targets, &(struct cache_request){ path, id, debug_stamp, must_join ? known->index : NULL },
+			   known);
+}
+
+struct target *target_of_file(struct targets *targets, const char *path)
+{
+	return open_file(targets, path, false);
+}
+
+struct target *target_of_runtime_file(struct targets *targets, const char *path)
+{
+	return open_file(targets, path, true);
+}
