@@ -3,4 +3,4 @@
 #define SYMQ_VERSION "1.0.0"
 
 /* Raise this when the same input should give a better index: `symdb add` then reads its inputs again. */
-#define INDEXER_REVISION 1
+#define INDEXER_REVISION 2

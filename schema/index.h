@@ -45,8 +45,15 @@ enum chunk_type {
 	CHUNK_NAME_BUCKETS,
 	CHUNK_NAME_ENTRIES,
 	CHUNK_FACTS,
-	CHUNK_TYPE_COUNT
+	/* The chunks of components. One is missing unless a source gave its component, and may be there but empty. */
+	CHUNK_CALL_SITES = 14,
+	CHUNK_CODE_HASHES = 15,
+
+	CHUNK_TYPE_COUNT = 27
 };
+
+/* The first indexer revision that wrote components. */
+#define FIRST_REVISION_WITH_COMPONENTS 2
 
 /* The columns of each table. A row number counts from 1, so that 0 can mean none. */
 #define MAX_COLUMNS 16

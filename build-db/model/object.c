@@ -1,5 +1,6 @@
 #include "build-db/model/object.h"
 
+#include "build-db/model/component.h"
 #include "build-db/model/intervals.h"
 #include "common/error.h"
 
@@ -22,6 +23,8 @@ void object_deinit(struct object *object)
 	vector_free(&object->regions);
 	vector_free(&object->places);
 	lines_deinit(&object->lines);
+	each_component (component)
+		component->deinit(object);
 }
 
 const char *object_string(struct object *object, const char *string)

@@ -82,6 +82,8 @@ struct object {
 	VECTOR(struct symbol) symbols;
 	VECTOR(struct fact) facts;
 	struct lines lines;
+	/* The components: see component.h. */
+
 	/* Made by normalize. */
 	VECTOR(struct region) regions;
 	map_rows places;

@@ -1,3 +1,4 @@
+#include "build-db/model/component.h"
 #include "build-db/read/source.h"
 #include "common/version.h"
 
@@ -63,5 +64,8 @@ bool read_elf(const struct read_request *request, struct object *object, struct 
 		return fail("its symbol names are damaged, or add up to more than the limit");
 	read_facts(&source);
 	read_lines(&source);
+	each_component (component)
+		if (component->read)
+			component->read(&source);
 	return true;
 }

@@ -1,186 +1,160 @@
 /* An index, back into the model, so that a later source can add to it. */
+#include "query/lib/index.h"
+#include "build-db/model/component.h"
 #include "build-db/read/read.h"
-#include "query/lib/lookup.h"
-#include "query/lib/range_map.h"
 
-struct index_reader {
-	const struct symq_index *index;
-	struct object *object;
-	VECTOR(uint32_t) base_lines; /* by function */
-	VECTOR(uint32_t) depths;     /* by scope: how many callers it has */
-	uint64_t slots_left;         /* a damaged map may lead in circles */
-	bool intact;
-};
-
-static const char *string_cell(struct index_reader *reader, struct row row, unsigned column)
+static bool require(const struct symq_index *index, bool condition)
 {
-	const char *string = index_string(reader->index, cell(row, column));
-
-	reader->intact = reader->intact && string;
-	return object_string(reader->object, string);
+	return condition || index_damaged(index, "its tables contradict each other");
 }
 
-static void require(struct index_reader *reader, bool condition)
+static bool take_description(const struct symq_index *index, struct object *object)
 {
-	if (!condition && reader->intact)
-		reader->intact = index_damaged(reader->index, "its tables contradict each other");
+	for (enum object_column which = 0; which < OBJECT_STRING_COUNT; which++)
+		object->strings[which] = object_string(object, index_text(index, which));
+	object->kind = index_kind(index);
+	object->flags = index_flags(index);
+	object->name_rank = (enum name_rank)index_name_rank(index);
+	object->revision = index_revision(index);
+	return require(index, object->strings[OBJECT_ID]);
 }
 
-static void take_object(struct index_reader *reader, struct row row)
+static bool take_section(const struct symq_index *index, uint32_t number, struct object *object)
 {
-	struct object *object = reader->object;
+	struct section_info section;
 
-	for (unsigned column = 0; column < OBJECT_STRING_COUNT; column++)
-		object->strings[column] = string_cell(reader, row, column);
-	object->kind = reader->index->kind;
-	object->flags = reader->index->flags;
-	object->name_rank = (enum name_rank)cell(row, OBJECT_NAME_RANK);
-	object->revision = (uint32_t)cell(row, OBJECT_REVISION);
-	require(reader, object->strings[OBJECT_ID]);
-}
-
-static void take_section(struct index_reader *reader, struct row row)
-{
-	struct section section = { .name = string_cell(reader, row, SECTION_NAME) ?: "",
-				   .key = cell(row, SECTION_KEY),
-				   .address = cell(row, SECTION_ADDRESS),
-				   .size = cell(row, SECTION_BYTES),
-				   .alignment = cell(row, SECTION_ALIGNMENT),
-				   .flags = (uint32_t)cell(row, SECTION_FLAGS) & SECTION_SOURCE_FLAGS };
-
-	require(reader, section_end(&section) >= section.key);
-	vector_push(&reader->object->sections, section);
-}
-
-static void take_segment(struct index_reader *reader, struct row row)
-{
-	vector_push(&reader->object->segments, (struct segment){ .address = cell(row, SEGMENT_ADDRESS),
-								 .memory_size = cell(row, SEGMENT_MEMORY_SIZE),
-								 .file_offset = cell(row, SEGMENT_FILE_OFFSET),
-								 .file_size = cell(row, SEGMENT_FILE_SIZE),
-								 .executable = cell(row, SEGMENT_EXECUTABLE) });
-}
-
-static void take_symbol(struct index_reader *reader, struct row row)
-{
-	struct symbol symbol = { .key = cell(row, SYMBOL_KEY),
-				 .size = cell(row, SYMBOL_FLAGS) & SYMBOL_SIZELESS ? 0 : cell(row, SYMBOL_BYTES),
-				 .name = string_cell(reader, row, SYMBOL_NAME),
-				 .version = string_cell(reader, row, SYMBOL_VERSION),
-				 .section = (uint32_t)cell(row, SYMBOL_SECTION),
-				 .flags = (uint32_t)cell(row, SYMBOL_FLAGS) & SYMBOL_SOURCE_FLAGS,
-				 .rank = (uint32_t)cell(row, SYMBOL_RANK),
-				 .origin = (enum symbol_origin)cell(row, SYMBOL_ORIGIN) };
-
-	require(reader, symbol.name && symbol.section && symbol.section <= reader->object->sections.count &&
-				cell(row, SYMBOL_ORIGIN) < ORIGIN_COUNT);
-	if (symbol.origin != ORIGIN_DWARF)
-		vector_push(&reader->object->symbols, symbol);
-}
-
-static void take_fact(struct index_reader *reader, struct row row)
-{
-	vector_push(&reader->object->facts, (struct fact){ .kind = (enum fact_kind)cell(row, FACT_KIND),
-							   .key = cell(row, FACT_KEY),
-							   .size = cell(row, FACT_BYTES),
-							   .target = cell(row, FACT_TARGET),
-							   .text = string_cell(reader, row, FACT_TEXT) });
-}
-
-static void take_function(struct index_reader *reader, struct row row)
-{
-	vector_push(&reader->object->lines.functions,
-		    (struct function){ .name = string_cell(reader, row, FUNCTION_NAME),
-				       .file = string_cell(reader, row, FUNCTION_FILE),
-				       .declared_line = (uint32_t)cell(row, FUNCTION_DECLARED_LINE),
-				       .unmangled = (uint32_t)cell(row, FUNCTION_UNMANGLED) });
-	vector_push(&reader->base_lines, (uint32_t)cell(row, FUNCTION_BASE_LINE));
-}
-
-static uint32_t absolute_line(struct index_reader *reader, uint32_t scope, uint32_t line)
-{
-	const struct lines *lines = &reader->object->lines;
-
-	require(reader, scope <= lines->scopes.count && (scope || !line));
-	return line && reader->intact ? line + reader->base_lines.items[lines->scopes.items[scope - 1].function - 1]
-				      : 0;
-}
-
-static void take_scope(struct index_reader *reader, struct row row)
-{
-	struct call_scope scope = { .function = (uint32_t)cell(row, SCOPE_FUNCTION),
-				    .caller = (uint32_t)cell(row, SCOPE_CALLER),
-				    .call_column = (uint32_t)cell(row, SCOPE_CALL_COLUMN) };
-
-	require(reader, scope.function && scope.function <= reader->base_lines.count);
-	scope.call_line = absolute_line(reader, scope.caller, (uint32_t)cell(row, SCOPE_CALL_LINE));
-	vector_push(&reader->object->lines.scopes, scope);
-	vector_push(&reader->depths, scope.caller && reader->intact ? reader->depths.items[scope.caller - 1] + 1 : 0);
-	require(reader, *vector_last(&reader->depths) <= MAX_INLINE_DEPTH);
-}
-
-static bool take_leaf(struct index_reader *reader, uint64_t offset, uint64_t start)
-{
-	map_rows *rows = &reader->object->lines.rows;
-	struct map_leaf leaf;
-
-	if (!map_open_leaf(reader->index, CHUNK_LINE_MAP, offset, &leaf))
+	if (!index_section(index, number, &section))
 		return false;
-	for (uint64_t number = 0; number <= leaf.key_count && reader->intact; number++) {
-		struct map_row row = { .key = start + (number ? leaf_key(&leaf, number) : 0) };
-
-		leaf_values(&leaf, number, row.values);
-		row.values[MAP_LINE] = absolute_line(reader, row.values[MAP_SCOPE], row.values[MAP_LINE]);
-		require(reader, !rows->count || vector_last(rows)->key <= row.key);
-		map_append(rows, row);
-	}
-	return reader->intact;
+	vector_push(&object->sections, (struct section){ .name = object_string(object, section.name) ?: "",
+							 .key = section.key,
+							 .address = section.address,
+							 .size = section.size,
+							 .alignment = section.alignment,
+							 .flags = section.flags & SECTION_SOURCE_FLAGS });
+	return require(index, section.key + section.size >= section.key);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): MAP_MAX_DEPTH
-static bool take_node(struct index_reader *reader, uint64_t offset, uint64_t start, unsigned depth)
+static bool take_segment(const struct symq_index *index, uint32_t number, struct object *object)
 {
-	const uint8_t *node = index_bytes(reader->index, offset, NODE_SIZE);
+	struct segment_info segment;
 
-	for (uint64_t number = 0; node && number <= load_le32(node + NODE_LAST_SLOT); number++) {
-		const uint8_t *bytes =
-			index_bytes(reader->index, offset + NODE_SIZE + number * MAP_SLOT_SIZE, MAP_SLOT_SIZE);
+	if (!index_segment(index, number, &segment))
+		return false;
+	vector_push(&object->segments, (struct segment){ .address = segment.address,
+							 .memory_size = segment.memory_size,
+							 .file_offset = segment.file_offset,
+							 .file_size = segment.file_size,
+							 .executable = segment.executable });
+	return true;
+}
 
-		require(reader, depth < MAP_MAX_DEPTH && reader->slots_left--);
-		if (!bytes || !reader->intact)
-			return false;
-		uint32_t slot = load_le32(bytes);
-		uint64_t target = reader->index->chunks[CHUNK_LINE_MAP].offset + (slot >> 1);
-		uint64_t key = number ? load_le64(node + NODE_BASE) + ((number - 1) << (node[NODE_SHIFT] & 63)) : start;
+static bool take_symbol(const struct symq_index *index, uint32_t number, struct object *object)
+{
+	const char *version = index_symbol_version(index, number);
+	struct symbol_info symbol;
 
-		if (!(slot & MAP_SLOT_IS_NODE ? take_node(reader, target, key, depth + 1)
-					      : take_leaf(reader, target, key)))
+	if (!version || !index_symbol(index, number, &symbol))
+		return false;
+	if (symbol.origin != ORIGIN_DWARF)
+		vector_push(&object->symbols, (struct symbol){ .key = symbol.key,
+							       .size = symbol.flags & SYMBOL_SIZELESS ? 0 : symbol.size,
+							       .name = object_string(object, symbol.name),
+							       .version = object_string(object, version),
+							       .section = symbol.section,
+							       .flags = symbol.flags & SYMBOL_SOURCE_FLAGS,
+							       .rank = symbol.rank,
+							       .origin = symbol.origin });
+	return require(index, *symbol.name && symbol.section && symbol.section <= object->sections.count);
+}
+
+static bool take_fact(const struct symq_index *index, uint32_t number, struct object *object)
+{
+	struct fact_info fact;
+
+	if (!index_fact(index, number, &fact))
+		return false;
+	vector_push(&object->facts, (struct fact){ .kind = fact.kind,
+						   .key = fact.key,
+						   .size = fact.size,
+						   .target = fact.target,
+						   .text = object_string(object, fact.text) });
+	return true;
+}
+
+static bool take_function(const struct symq_index *index, uint32_t number, struct object *object)
+{
+	struct function_info function;
+
+	if (!index_function(index, number, &function))
+		return false;
+	vector_push(&object->lines.functions, (struct function){ .name = object_string(object, function.name),
+								 .file = object_string(object, function.file),
+								 .declared_line = function.declared_line,
+								 .unmangled = function.is_unmangled });
+	return true;
+}
+
+static bool take_scope(const struct symq_index *index, uint32_t number, struct object *object)
+{
+	struct scope_info scope;
+
+	if (!index_scope(index, number, &scope))
+		return false;
+	vector_push(&object->lines.scopes, (struct call_scope){ .function = scope.function,
+								.caller = scope.caller,
+								.call_line = scope.call_line,
+								.call_column = scope.call_column });
+	return true;
+}
+
+static bool are_chains_within_limit(const struct lines *lines)
+{
+	auto_free uint32_t *frame_counts = must_allocate(lines->scopes.count + 1, sizeof(uint32_t));
+
+	for (size_t i = 0; i < lines->scopes.count; i++) {
+		frame_counts[i + 1] = frame_counts[lines->scopes.items[i].caller] + 1;
+		if (frame_counts[i + 1] > MAX_INLINE_DEPTH + 1)
 			return false;
 	}
-	return node;
+	return true;
+}
+
+static bool take_range(void *rows, uint64_t key, const uint32_t values[MAP_VALUE_COUNT])
+{
+	struct map_row row = { .key = key };
+
+	memcpy(row.values, values, sizeof(row.values));
+	map_append(rows, row);
+	return true;
+}
+
+bool read_index_map(const struct symq_index *index, enum chunk_type type, map_rows *rows)
+{
+	return index_each_range(index, type, take_range, rows);
 }
 
 bool read_index(const struct symq_index *index, struct object *object)
 {
-	static const struct {
-		enum chunk_type type;
-		void (*take)(struct index_reader *reader, struct row row);
-	} tables[] = { { CHUNK_OBJECT, take_object },    { CHUNK_SECTIONS, take_section },
-		       { CHUNK_SEGMENTS, take_segment }, { CHUNK_SYMBOLS, take_symbol },
-		       { CHUNK_FACTS, take_fact },       { CHUNK_FUNCTIONS, take_function },
-		       { CHUNK_SCOPES, take_scope } };
-	const struct chunk *map = &index->chunks[CHUNK_LINE_MAP];
-	struct index_reader reader = {
-		.index = index, .object = object, .slots_left = map->size, .intact = index_verify(index)
+	const struct {
+		uint32_t count;
+		bool (*take)(const struct symq_index *index, uint32_t number, struct object *object);
+	} tables[] = {
+		{ index_section_count(index), take_section },   { index_segment_count(index), take_segment },
+		{ index_symbol_count(index), take_symbol },     { index_fact_count(index), take_fact },
+		{ index_function_count(index), take_function }, { index_scope_count(index), take_scope },
 	};
-	struct row row;
 
+	if (!index_verify(index) || !take_description(index, object))
+		return false;
 	array_each (table, tables)
-		for (uint64_t number = 1; reader.intact && number <= index_row_count(index, table->type); number++)
-			if ((reader.intact = index_row(index, table->type, number, &row)))
-				table->take(&reader, row);
-	reader.intact = reader.intact && take_node(&reader, map->offset, 0, 0);
-	vector_free(&reader.base_lines);
-	vector_free(&reader.depths);
-	return reader.intact;
+		for (uint32_t taken = 0; taken < table->count; taken++)
+			if (!table->take(index, taken + 1, object))
+				return false;
+	if (!require(index, are_chains_within_limit(&object->lines)) ||
+	    !index_each_line(index, take_range, &object->lines.rows))
+		return false;
+	each_component (component)
+		if (!component->read_back(index, object))
+			return false;
+	return true;
 }

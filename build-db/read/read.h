@@ -37,3 +37,5 @@ bool read_elf(const struct read_request *request, struct object *object, struct 
 bool read_symbol_list(const char *path, const char *release, struct object *object);
 /* Gives back what the index was made from, less all that normalize() derives. */
 bool read_index(const struct symq_index *index, struct object *object);
+/* The rows of one range map, as they were encoded. */
+bool read_index_map(const struct symq_index *index, enum chunk_type type, map_rows *rows);

@@ -88,7 +88,7 @@ bool assemble_index(struct assembly *assembly, const struct symq_index *index)
 {
 	auto_object struct object source = { .pool = &assembly->pool };
 
-	return read_index(index, &source) && take_source(assembly, &source);
+	return can_rewrite_index(index) && read_index(index, &source) && take_source(assembly, &source);
 }
 
 void assemble_file_name(struct assembly *assembly, const char *path)

@@ -88,6 +88,11 @@ static void put_entry(text *file, enum chunk_type type, const struct table *chun
 	}
 }
 
+static bool is_present(const struct table *chunk)
+{
+	return chunk->bytes.count || chunk->is_kept_if_empty;
+}
+
 void assemble_container(struct table chunks[CHUNK_TYPE_COUNT], text *file)
 {
 	uint64_t offset = HEADER_SIZE;
@@ -95,7 +100,7 @@ void assemble_container(struct table chunks[CHUNK_TYPE_COUNT], text *file)
 	unsigned chunk_count = 0;
 
 	for (unsigned type = 0; type < CHUNK_TYPE_COUNT; type++)
-		if (chunks[type].bytes.count) {
+		if (is_present(&chunks[type])) {
 			chunk_count++;
 			offset += ENTRY_SIZE + chunks[type].column_count * COLUMN_SIZE;
 			body_size += chunks[type].bytes.count;
@@ -107,7 +112,7 @@ void assemble_container(struct table chunks[CHUNK_TYPE_COUNT], text *file)
 	put_integer(file, 4, chunk_count);
 	put_integer(file, 8, body_size);
 	for (unsigned type = 0; type < CHUNK_TYPE_COUNT; offset += chunks[type++].bytes.count)
-		if (chunks[type].bytes.count)
+		if (is_present(&chunks[type]))
 			put_entry(file, type, &chunks[type], offset);
 	for (unsigned type = 0; type < CHUNK_TYPE_COUNT; text_free(&chunks[type++].bytes))
 		if (chunks[type].bytes.count)

@@ -16,6 +16,7 @@ struct table {
 	unsigned column_count, row_size;
 	uint64_t row_count;
 	text bytes;
+	bool is_kept_if_empty;
 };
 
 void table_measure(struct table *table, const uint64_t *cells);

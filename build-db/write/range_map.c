@@ -14,20 +14,20 @@ struct bucket {
 	size_t first, end;
 };
 
-struct encoder {
+struct map_encoder {
 	const map_rows *rows;
 	struct table *chunk;
 	bool measuring; /* the first round only sizes the leaves' heads */
 };
 
-static const uint32_t *values_before(const struct encoder *encoder, size_t row)
+static const uint32_t *values_before(const struct map_encoder *encoder, size_t row)
 {
 	static const uint32_t nothing[MAP_VALUE_COUNT];
 
 	return row ? encoder->rows->items[row - 1].values : nothing;
 }
 
-static void describe_leaf(const struct encoder *encoder, struct bucket bucket, uint64_t head[LEAF_COLUMN_COUNT])
+static void describe_leaf(const struct map_encoder *encoder, struct bucket bucket, uint64_t head[LEAF_COLUMN_COUNT])
 {
 	head[LEAF_KEY_COUNT] = bucket.end - bucket.first;
 	head[LEAF_KEY_WIDTH] =
@@ -45,7 +45,7 @@ static void describe_leaf(const struct encoder *encoder, struct bucket bucket, u
 	}
 }
 
-static uint64_t put_leaf(struct encoder *encoder, struct bucket bucket)
+static uint64_t put_leaf(struct map_encoder *encoder, struct bucket bucket)
 {
 	struct bit_writer writer = { .bytes = &encoder->chunk->bytes };
 	uint64_t slot = writer.bytes->count << 1;
@@ -90,9 +90,9 @@ static unsigned choose_shift(const struct map_row *rows, size_t count)
 	return coarsest;
 }
 
-static uint64_t put_node(struct encoder *encoder, struct bucket keys);
+static uint64_t put_node(struct map_encoder *encoder, struct bucket keys);
 
-static uint64_t put_bucket(struct encoder *encoder, struct bucket bucket) // NOLINT(misc-no-recursion): keys narrow
+static uint64_t put_bucket(struct map_encoder *encoder, struct bucket bucket) // NOLINT(misc-no-recursion): keys narrow
 {
 	if (bucket.first == bucket.end || (bucket.end - bucket.first < MAP_LEAF_ROWS &&
 					   encoder->rows->items[bucket.end - 1].key - bucket.start <= UINT32_MAX))
@@ -100,7 +100,7 @@ static uint64_t put_bucket(struct encoder *encoder, struct bucket bucket) // NOL
 	return put_node(encoder, bucket);
 }
 
-static uint64_t put_node(struct encoder *encoder, struct bucket keys) // NOLINT(misc-no-recursion): keys narrow
+static uint64_t put_node(struct map_encoder *encoder, struct bucket keys) // NOLINT(misc-no-recursion): keys narrow
 {
 	const struct map_row *rows = encoder->rows->items;
 	text *bytes = &encoder->chunk->bytes;
@@ -137,7 +137,7 @@ static uint64_t put_node(struct encoder *encoder, struct bucket keys) // NOLINT(
 
 bool encode_range_map(const map_rows *rows, struct table *chunk)
 {
-	struct encoder encoder = { rows, chunk, true };
+	struct map_encoder encoder = { rows, chunk, true };
 	struct bucket all = { .end = rows->count };
 
 	chunk->column_count = LEAF_COLUMN_COUNT;

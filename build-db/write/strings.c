@@ -6,12 +6,9 @@ struct tail {
 	uint32_t length, number;
 };
 
-uint64_t string_table_cell(struct string_table *table, const char *string)
+uint32_t string_table_add(struct string_table *table, const char *string)
 {
-	if (table->offsets)
-		return table->offsets[table->cells.items[table->next_cell++]];
-	vector_push(&table->cells, string && *string ? record_set_add(&table->strings, &string, sizeof(string)) : 0);
-	return 0;
+	return string && *string ? record_set_add(&table->strings, &string, sizeof(string)) : 0;
 }
 
 static uint64_t bytes_from_end(const struct tail *tail, size_t skipped)
@@ -96,6 +93,5 @@ void string_table_lay_out(struct string_table *table, text *bytes)
 void string_table_deinit(struct string_table *table)
 {
 	record_set_deinit(&table->strings);
-	vector_free(&table->cells);
 	free(table->offsets);
 }

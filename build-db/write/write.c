@@ -2,110 +2,121 @@
 
 #include <pthread.h>
 
+#include "build-db/write/chunks.h"
 #include "build-db/write/line_order.h"
 #include "build-db/write/name_table.h"
 #include "build-db/write/range_map.h"
-#include "build-db/write/strings.h"
-#include "common/error.h"
+#include "query/lib/index.h"
 
 /* The lines take about as long to encode as everything else. */
 #define ROWS_WORTH_A_THREAD 100000
 
-struct writer {
-	const struct object *object;
-	struct string_table *strings;
-	const uint32_t *base_lines;
-	const uint32_t *overlays;
-};
-
-static void object_row(const void *context, size_t row, uint64_t *cells)
+static void encode_object(const struct object *object, struct encoder *encoder)
 {
-	const struct writer *writer = context;
-	const struct object *object = writer->object;
+	uint64_t cells[OBJECT_COLUMN_COUNT] = {
+		[OBJECT_KIND] = object->kind,
+		[OBJECT_FLAGS] = (object->flags & ~(uint32_t)OBJECT_HAS_LINES) |
+				 (object->lines.rows.count ? OBJECT_HAS_LINES : 0),
+		[OBJECT_NAME_RANK] = object->name_rank,
+		[OBJECT_REVISION] = object->revision,
+	};
 
-	(void)row;
 	for (unsigned column = 0; column < OBJECT_STRING_COUNT; column++)
-		cells[column] = string_table_cell(writer->strings, object->strings[column]);
-	cells[OBJECT_KIND] = object->kind;
-	cells[OBJECT_FLAGS] =
-		(object->flags & ~(uint32_t)OBJECT_HAS_LINES) | (object->lines.rows.count ? OBJECT_HAS_LINES : 0);
-	cells[OBJECT_NAME_RANK] = object->name_rank;
-	cells[OBJECT_REVISION] = object->revision;
+		cells[column] = encode_string(encoder, object->strings[column]);
+	encode_row(encoder, CHUNK_OBJECT, cells);
 }
 
-static void section_row(const void *context, size_t row, uint64_t *cells)
+static void encode_layout(const struct object *object, struct encoder *encoder)
 {
-	const struct writer *writer = context;
-	const struct section *section = &writer->object->sections.items[row];
+	for (uint64_t number = 1; number <= object->sections.count; number++) {
+		const struct section *section = &object->sections.items[number - 1];
+		uint64_t cells[SECTION_COLUMN_COUNT] = {
+			[SECTION_NAME] = encode_string(encoder, section->name),
+			[SECTION_KEY] = section->key,
+			[SECTION_ADDRESS] = section->address,
+			[SECTION_BYTES] = section->size,
+			[SECTION_FLAGS] = section->flags,
+			[SECTION_ALIGNMENT] = section->alignment,
+			[SECTION_LOAD_OFFSET] = section->load_offset,
+		};
 
-	cells[SECTION_NAME] = string_table_cell(writer->strings, section->name);
-	cells[SECTION_KEY] = section->key;
-	cells[SECTION_ADDRESS] = section->address;
-	cells[SECTION_BYTES] = section->size;
-	cells[SECTION_FLAGS] = section->flags;
-	cells[SECTION_ALIGNMENT] = section->alignment;
-	cells[SECTION_LOAD_OFFSET] = section->load_offset;
+		encode_row(encoder, CHUNK_SECTIONS, cells);
+		if (section->flags & SECTION_OVERLAY)
+			encode_row(encoder, CHUNK_OVERLAYS, &number);
+	}
+	vector_each (segment, &object->segments) {
+		uint64_t cells[SEGMENT_COLUMN_COUNT] = {
+			[SEGMENT_ADDRESS] = segment->address,         [SEGMENT_MEMORY_SIZE] = segment->memory_size,
+			[SEGMENT_FILE_OFFSET] = segment->file_offset, [SEGMENT_FILE_SIZE] = segment->file_size,
+			[SEGMENT_EXECUTABLE] = segment->executable,
+		};
+
+		encode_row(encoder, CHUNK_SEGMENTS, cells);
+	}
 }
 
-static void overlay_row(const void *context, size_t row, uint64_t *cells)
+static void encode_functions(const struct lines *lines, const uint32_t *base_lines, struct encoder *encoder)
 {
-	cells[OVERLAY_SECTION] = ((const struct writer *)context)->overlays[row];
+	vector_each (function, &lines->functions) {
+		uint64_t cells[FUNCTION_COLUMN_COUNT] = {
+			[FUNCTION_BASE_LINE] = *base_lines++,
+			[FUNCTION_UNMANGLED] = function->unmangled,
+			[FUNCTION_DECLARED_LINE] = function->declared_line,
+		};
+
+		cells[FUNCTION_NAME] = encode_string(encoder, function->name);
+		cells[FUNCTION_FILE] = encode_string(encoder, function->file);
+		encode_row(encoder, CHUNK_FUNCTIONS, cells);
+	}
 }
 
-static void segment_row(const void *context, size_t row, uint64_t *cells)
+static void encode_symbols(const struct object *object, struct encoder *encoder)
 {
-	const struct segment *segment = &((const struct writer *)context)->object->segments.items[row];
+	vector_each (symbol, &object->symbols) {
+		uint64_t cells[SYMBOL_COLUMN_COUNT] = {
+			[SYMBOL_KEY] = symbol->key,         [SYMBOL_BYTES] = symbol->size,
+			[SYMBOL_SECTION] = symbol->section, [SYMBOL_FLAGS] = symbol->flags,
+			[SYMBOL_ORIGIN] = symbol->origin,   [SYMBOL_KERNEL_SIZE] = symbol->kernel_size,
+			[SYMBOL_RANK] = symbol->rank,
+		};
 
-	cells[SEGMENT_ADDRESS] = segment->address;
-	cells[SEGMENT_MEMORY_SIZE] = segment->memory_size;
-	cells[SEGMENT_FILE_OFFSET] = segment->file_offset;
-	cells[SEGMENT_FILE_SIZE] = segment->file_size;
-	cells[SEGMENT_EXECUTABLE] = segment->executable;
+		cells[SYMBOL_NAME] = encode_string(encoder, symbol->name);
+		cells[SYMBOL_VERSION] = encode_string(encoder, symbol->version);
+		encode_row(encoder, CHUNK_SYMBOLS, cells);
+	}
 }
 
-static void symbol_row(const void *context, size_t row, uint64_t *cells)
+static void encode_regions_and_facts(const struct object *object, struct encoder *encoder)
 {
-	const struct writer *writer = context;
-	const struct symbol *symbol = &writer->object->symbols.items[row];
+	vector_each (region, &object->regions) {
+		uint64_t cells[REGION_COLUMN_COUNT] = {
+			[REGION_KEY] = region->key,
+			[REGION_KIND] = region->kind,
+			[REGION_SECTION] = region->section,
+			[REGION_AFTER] = region->after,
+			[REGION_OWNER] = region->owner,
+			[REGION_BRANCH_KEY] = region->owner ? region->branch_key : region->key,
+		};
 
-	cells[SYMBOL_KEY] = symbol->key;
-	cells[SYMBOL_BYTES] = symbol->size;
-	cells[SYMBOL_NAME] = string_table_cell(writer->strings, symbol->name);
-	cells[SYMBOL_SECTION] = symbol->section;
-	cells[SYMBOL_FLAGS] = symbol->flags;
-	cells[SYMBOL_ORIGIN] = symbol->origin;
-	cells[SYMBOL_KERNEL_SIZE] = symbol->kernel_size;
-	cells[SYMBOL_VERSION] = string_table_cell(writer->strings, symbol->version);
-	cells[SYMBOL_RANK] = symbol->rank;
+		encode_row(encoder, CHUNK_REGIONS, cells);
+	}
+	vector_each (fact, &object->facts) {
+		uint64_t cells[FACT_COLUMN_COUNT] = {
+			[FACT_KIND] = fact->kind,
+			[FACT_KEY] = fact->key,
+			[FACT_BYTES] = fact->size,
+			[FACT_TARGET] = fact->target,
+			[FACT_TEXT] = encode_string(encoder, fact->text),
+		};
+
+		encode_row(encoder, CHUNK_FACTS, cells);
+	}
 }
 
-static void region_row(const void *context, size_t row, uint64_t *cells)
-{
-	const struct region *region = &((const struct writer *)context)->object->regions.items[row];
-
-	cells[REGION_KEY] = region->key;
-	cells[REGION_KIND] = region->kind;
-	cells[REGION_SECTION] = region->section;
-	cells[REGION_AFTER] = region->after;
-	cells[REGION_OWNER] = region->owner;
-	cells[REGION_BRANCH_KEY] = region->owner ? region->branch_key : region->key;
-}
-
-static void function_row(const void *context, size_t row, uint64_t *cells)
-{
-	const struct writer *writer = context;
-	const struct function *function = &writer->object->lines.functions.items[row];
-
-	cells[FUNCTION_NAME] = string_table_cell(writer->strings, function->name);
-	cells[FUNCTION_FILE] = string_table_cell(writer->strings, function->file);
-	cells[FUNCTION_BASE_LINE] = writer->base_lines[row];
-	cells[FUNCTION_UNMANGLED] = function->unmangled;
-	cells[FUNCTION_DECLARED_LINE] = function->declared_line;
-}
-
+/* Scopes have no strings, and are too many to copy, so they are packed straight from the model. */
 static void scope_row(const void *context, size_t row, uint64_t *cells)
 {
-	const struct call_scope *scope = &((const struct writer *)context)->object->lines.scopes.items[row];
+	const struct call_scope *scope = (const struct call_scope *)context + row;
 
 	cells[SCOPE_FUNCTION] = scope->function;
 	cells[SCOPE_CALLER] = scope->caller;
@@ -113,61 +124,20 @@ static void scope_row(const void *context, size_t row, uint64_t *cells)
 	cells[SCOPE_CALL_COLUMN] = scope->call_column;
 }
 
-static void fact_row(const void *context, size_t row, uint64_t *cells)
+static void encode_tables(const struct object *object, const uint32_t *base_lines, struct encoder *encoder)
 {
-	const struct writer *writer = context;
-	const struct fact *fact = &writer->object->facts.items[row];
+	const struct lines *lines = &object->lines;
 
-	cells[FACT_KIND] = fact->kind;
-	cells[FACT_KEY] = fact->key;
-	cells[FACT_BYTES] = fact->size;
-	cells[FACT_TARGET] = fact->target;
-	cells[FACT_TEXT] = string_table_cell(writer->strings, fact->text);
-}
-
-static void encode_tables(const struct object *object, const uint32_t *base_lines,
-			  struct table chunks[CHUNK_TYPE_COUNT])
-{
-	CLEANUP(string_table_deinit) struct string_table strings = { 0 };
-	auto_free uint32_t *overlays = must_allocate(object->sections.count, sizeof(uint32_t));
-	struct writer writer = { object, &strings, base_lines, overlays };
-	size_t overlay_count = 0;
-	uint64_t cells[MAX_COLUMNS];
-
-	for (uint32_t number = 1; number <= object->sections.count; number++)
-		if (object_section(object, number)->flags & SECTION_OVERLAY)
-			overlays[overlay_count++] = number;
-
-	const struct {
-		enum chunk_type type;
-		unsigned column_count;
-		size_t row_count;
-		row_source *source;
-	} tables[] = {
-		{ CHUNK_OBJECT, OBJECT_COLUMN_COUNT, 1, object_row },
-		{ CHUNK_SECTIONS, SECTION_COLUMN_COUNT, object->sections.count, section_row },
-		{ CHUNK_OVERLAYS, OVERLAY_COLUMN_COUNT, overlay_count, overlay_row },
-		{ CHUNK_SEGMENTS, SEGMENT_COLUMN_COUNT, object->segments.count, segment_row },
-		{ CHUNK_FUNCTIONS, FUNCTION_COLUMN_COUNT, object->lines.functions.count, function_row },
-		{ CHUNK_SYMBOLS, SYMBOL_COLUMN_COUNT, object->symbols.count, symbol_row },
-		{ CHUNK_REGIONS, REGION_COLUMN_COUNT, object->regions.count, region_row },
-		{ CHUNK_SCOPES, SCOPE_COLUMN_COUNT, object->lines.scopes.count, scope_row },
-		{ CHUNK_FACTS, FACT_COLUMN_COUNT, object->facts.count, fact_row },
-	};
-
-	array_each (table, tables)
-		for (size_t row = 0; row < table->row_count; row++)
-			table->source(&writer, row, cells);
-	string_table_lay_out(&strings, &chunks[CHUNK_STRINGS].bytes);
-	array_each (table, tables) {
-		struct table *chunk = &chunks[table->type];
-		size_t first_cell = strings.next_cell;
-
-		chunk->column_count = table->column_count;
-		table_measure_rows(chunk, table->row_count, table->source, &writer);
-		strings.next_cell = first_cell;
-		table_put_rows(chunk, table->source, &writer);
-	}
+	encode_object(object, encoder);
+	encode_layout(object, encoder);
+	encode_functions(lines, base_lines, encoder);
+	encode_symbols(object, encoder);
+	encode_regions_and_facts(object, encoder);
+	each_component (component)
+		component->encode(object, encoder);
+	encoder_pack_rows(encoder);
+	table_measure_rows(&encoder->chunks[CHUNK_SCOPES], lines->scopes.count, scope_row, lines->scopes.items);
+	table_put_rows(&encoder->chunks[CHUNK_SCOPES], scope_row, lines->scopes.items);
 }
 
 /* The lines' share of the work, which another thread may do. */
@@ -213,20 +183,35 @@ static void finish(struct line_job *job)
 
 bool encode_index(struct object *object, text *bytes)
 {
-	struct table chunks[CHUNK_TYPE_COUNT] = { 0 };
+	struct encoder encoder;
+	struct table *chunks = encoder.chunks;
 	struct line_job lines = { .lines = &object->lines, .map = &chunks[CHUNK_LINE_MAP] };
 
+	encoder_init(&encoder);
 	start(&lines, order_lines);
-
-	bool fits = encode_range_map(&object->places, &chunks[CHUNK_SYMBOL_MAP]);
-
+	encode_map(&encoder, CHUNK_SYMBOL_MAP, &object->places);
 	encode_name_table(object, &chunks[CHUNK_NAME_BUCKETS], &chunks[CHUNK_NAME_ENTRIES]);
 	finish(&lines);
 	start(&lines, encode_line_map);
-	encode_tables(object, lines.base_lines, chunks);
+	encode_tables(object, lines.base_lines, &encoder);
 	finish(&lines);
 	free(lines.base_lines);
 	lines_deinit(&object->lines);
 	assemble_container(chunks, bytes);
-	return (fits && lines.fits) || fail("too many lines or symbols: a map is limited to 2 GiB");
+	return (lines.fits && !encoder.has_oversized_map) ||
+	       fail("too many lines or symbols: a map is limited to 2 GiB");
+}
+
+bool can_rewrite_index(const struct symq_index *index)
+{
+	const struct chunk_shape *shapes[CHUNK_TYPE_COUNT];
+	int column_counts[CHUNK_TYPE_COUNT];
+
+	list_chunk_shapes(shapes);
+	for (unsigned type = 0; type < CHUNK_TYPE_COUNT; type++)
+		column_counts[type] = shapes[type] ? (int)shapes[type]->column_count : -1;
+	return index_has_only(index, column_counts) ||
+	       fail("%s was written by a newer symdb, and holds facts that this one would lose; it is left as it is. "
+		    "Upgrade symdb to add to it",
+		    index_path(index));
 }

@@ -4,5 +4,9 @@
 #include "build-db/model/object.h"
 #include "common/text.h"
 
-/* The same object gives the same bytes, however its functions and scopes were numbered. Spends its lines. */
+struct symq_index;
+
+/* The same object gives the same bytes, however its functions and scopes were numbered. Frees the object's lines. */
 bool encode_index(struct object *object, text *bytes);
+/* Fails if the index has a chunk or a column that encode_index() would not write. */
+bool can_rewrite_index(const struct symq_index *index);

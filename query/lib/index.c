@@ -1,11 +1,11 @@
-#include "query/lib/index.h"
-
+/* Opening an index, and checking its bytes. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "common/hash.h"
+#include "query/lib/container.h"
 
 #define MAX_ROW_SIZE 1024
 
@@ -118,6 +118,7 @@ static bool check_header(struct symq_index *index)
 	if (body_size < HEADER_SIZE || body_size > index->map_size ||
 	    index->map_size - body_size != block_count * INDEX_CHECKSUM_SIZE)
 		return index_damaged(index, "it is cut short, or its size is wrong");
+	index->version = version;
 	index->body_size = body_size;
 	index->blocks = calloc(block_count, 1);
 	return index->blocks ? check_block(index, 0) : fail_errno("%s", index->path);
@@ -142,7 +143,9 @@ static bool read_chunk(struct symq_index *index, const uint8_t *entry, uint64_t 
 	*chunk = (struct chunk){ .offset = load_le64(entry + ENTRY_OFFSET),
 				 .size = load_le64(entry + ENTRY_BYTES),
 				 .row_count = load_le32(entry + ENTRY_ROW_COUNT),
-				 .row_size = (uint32_t)load_integer(entry + ENTRY_ROW_SIZE, 2, false) };
+				 .row_size = (uint32_t)load_integer(entry + ENTRY_ROW_SIZE, 2, false),
+				 .column_count = (uint32_t)column_count,
+				 .is_present = true };
 	/* A row takes at least a byte, so no loop over rows can outlast the file's size. */
 	if (chunk->offset > index->body_size || chunk->size > index->body_size - chunk->offset ||
 	    chunk->row_size > MAX_ROW_SIZE || chunk->row_count * max_u64(chunk->row_size, 1) > chunk->size)
@@ -169,6 +172,7 @@ static bool read_directory(struct symq_index *index)
 		if (!index_check_bytes(index, offset, size) ||
 		    (type < CHUNK_TYPE_COUNT && !read_chunk(index, entry, column_count, &index->chunks[type])))
 			return false;
+		index->has_unknown_chunk |= type >= CHUNK_TYPE_COUNT;
 		offset += size;
 	}
 	return true;
@@ -187,6 +191,8 @@ static bool read_object(struct symq_index *index)
 		return index_damaged(index, "the kind of object is unknown");
 	index->kind = (enum object_kind)cell(object, OBJECT_KIND);
 	index->flags = (uint32_t)cell(object, OBJECT_FLAGS);
+	index->name_rank = (uint32_t)cell(object, OBJECT_NAME_RANK);
+	index->revision = (uint32_t)cell(object, OBJECT_REVISION);
 	return true;
 }
 
@@ -211,17 +217,4 @@ void symq_index_close(struct symq_index *index)
 	free((void *)index->blocks);
 	free(index->path);
 	free(index);
-}
-
-const char *symq_index_property(const struct symq_index *index, enum symq_property property)
-{
-	static const enum object_column columns[] = {
-		[SYMQ_ID] = OBJECT_ID,     [SYMQ_BUILD_ID] = OBJECT_ID,     [SYMQ_NAME] = OBJECT_NAME,
-		[SYMQ_ARCH] = OBJECT_ARCH, [SYMQ_RELEASE] = OBJECT_RELEASE, [SYMQ_NOTE] = OBJECT_NOTE,
-	};
-
-	if ((size_t)property >= ARRAY_COUNT(columns) ||
-	    (property == SYMQ_BUILD_ID && !(index->flags & OBJECT_HAS_BUILD_ID)))
-		return NULL;
-	return *index->strings[columns[property]] ? index->strings[columns[property]] : NULL;
 }

@@ -1,133 +1,148 @@
 /*
- * A mapped index file. Every byte is reached through index_bytes(), which checks bounds and checksums, so
- * that damage is an error and never a crash or a wrong answer.
+ * What this project's programs know of an index, beyond symq.h. The stored form stays behind these calls. Any that
+ * returns false or SYMQ_ERROR has met damage, and has set the error. Strings live until the index is closed.
  */
 #pragma once
 
-#include <stdatomic.h>
-
-#include "common/bytes.h"
 #include "common/error.h"
 #include "query/lib/symq.h"
 #include "schema/index.h"
-
-struct column {
-	uint64_t base, mask;
-	uint32_t byte, shift;
-};
-
-struct chunk {
-	uint64_t offset, size;
-	uint32_t row_count, row_size;
-	struct column columns[MAX_COLUMNS];
-};
-
-enum block_state {
-	BLOCK_CHECKED = 1,
-	BLOCK_STRINGS_CHECKED = 2 /* every string that starts in it ends in a checked block */
-};
-
-struct symq_index {
-	const uint8_t *map;
-	uint64_t body_size;
-	_Atomic uint8_t *blocks;
-	struct chunk chunks[CHUNK_TYPE_COUNT];
-	size_t map_size;
-	char *path;
-	/* From the object's row. */
-	const char *strings[OBJECT_STRING_COUNT];
-	enum object_kind kind;
-	uint32_t flags;
-};
-
-/* Sets the error for a file whose checksums hold but whose content makes no sense. */
-void index_report_damage(const struct symq_index *index, const char *what) __attribute__((cold));
-#define index_damaged(index, what) (index_report_damage(index, what), false)
-
-/* The slow halves of index_bytes() and index_string(). */
-const uint8_t *index_check_bytes(const struct symq_index *index, uint64_t offset, uint64_t size) __attribute__((cold));
-const char *index_check_string(const struct symq_index *index, uint64_t string) __attribute__((cold));
-
-static ALWAYS_INLINE uint8_t block_state(const struct symq_index *index, uint64_t offset)
-{
-	return atomic_load_explicit(&index->blocks[offset >> INDEX_BLOCK_SHIFT], memory_order_relaxed);
-}
-
-/*
- * At most one block's worth of bytes, or NULL. Eight more may be loaded, and masked away, because the
- * checksums follow the body.
- */
-static ALWAYS_INLINE const uint8_t *index_bytes(const struct symq_index *index, uint64_t offset, uint64_t size)
-{
-	if (unlikely(offset + size >= index->body_size ||
-		     !(block_state(index, offset) & block_state(index, offset + size) & BLOCK_CHECKED)))
-		return index_check_bytes(index, offset, size);
-	return index->map + offset;
-}
-
-/* String 0 is the empty one. */
-static ALWAYS_INLINE const char *index_string(const struct symq_index *index, uint64_t string)
-{
-	const struct chunk *strings = &index->chunks[CHUNK_STRINGS];
-
-	if (unlikely(string >= strings->size ||
-		     !(block_state(index, strings->offset + string) & BLOCK_STRINGS_CHECKED)))
-		return index_check_string(index, string);
-	return (const char *)index->map + strings->offset + string;
-}
-
-struct row {
-	const uint8_t *bytes;
-	const struct column *columns;
-};
-
-static ALWAYS_INLINE uint64_t row_offset(const struct chunk *chunk, uint64_t number)
-{
-	return chunk->offset + (number - 1) * chunk->row_size;
-}
-
-/* Rows count from 1. */
-static ALWAYS_INLINE bool index_row(const struct symq_index *index, enum chunk_type type, uint64_t number,
-				    struct row *row)
-{
-	const struct chunk *chunk = &index->chunks[type];
-
-	if (unlikely(number - 1 >= chunk->row_count))
-		return index_damaged(index, "a row number is out of range");
-	row->bytes = index_bytes(index, row_offset(chunk, number), chunk->row_size);
-	row->columns = chunk->columns;
-	return row->bytes;
-}
-
-static ALWAYS_INLINE uint64_t cell(struct row row, unsigned column)
-{
-	const struct column *layout = &row.columns[column];
-
-	return layout->base + (load_le64(row.bytes + layout->byte) >> layout->shift & layout->mask);
-}
-
-static inline uint32_t index_row_count(const struct symq_index *index, enum chunk_type type)
-{
-	return index->chunks[type].row_count;
-}
-
-static inline bool index_is_linked(const struct symq_index *index)
-{
-	return index->kind == KIND_BINARY || index->kind == KIND_KERNEL;
-}
-
-static inline bool index_is_kernel_code(const struct symq_index *index)
-{
-	return index->kind == KIND_KERNEL || index->kind == KIND_MODULE;
-}
-
-/* Checks every block. */
-bool index_verify(const struct symq_index *index);
-/* The hash of all checksums, which is part of the file's name in a database. */
-uint64_t index_content_hash(const struct symq_index *index);
 
 static inline void cleanup_index(struct symq_index **index)
 {
 	symq_index_close(*index);
 }
 #define auto_index CLEANUP(cleanup_index)
+
+/* The file. */
+
+const char *index_path(const struct symq_index *index);
+/* All of its bytes, unchecked. */
+const void *index_file_bytes(const struct symq_index *index);
+size_t index_file_size(const struct symq_index *index);
+uint32_t index_format_version(const struct symq_index *index);
+/* Checks every block. */
+bool index_verify(const struct symq_index *index);
+/* The hash of all checksums, which is part of the file's name in a database. */
+uint64_t index_content_hash(const struct symq_index *index);
+
+/* Sets the error for a file whose checksums hold but whose content makes no sense. */
+void index_report_damage(const struct symq_index *index, const char *what) __attribute__((cold));
+#define index_damaged(index, what) (index_report_damage(index, what), false)
+
+/* Whether the file has no chunk and no column beyond these. A type's count is -1 if its chunk is unknown. */
+bool index_has_only(const struct symq_index *index, const int column_counts[CHUNK_TYPE_COUNT]);
+
+/* The object. */
+
+/* One of the strings from OBJECT_ID to OBJECT_SOURCE_FOLDER. It is empty if unknown, and never NULL. */
+const char *index_text(const struct symq_index *index, enum object_column which);
+enum object_kind index_kind(const struct symq_index *index);
+/* Of enum object_flag. */
+uint32_t index_flags(const struct symq_index *index);
+uint32_t index_name_rank(const struct symq_index *index);
+uint32_t index_revision(const struct symq_index *index);
+
+static inline bool index_is_linked(const struct symq_index *index)
+{
+	return index_kind(index) == KIND_BINARY || index_kind(index) == KIND_KERNEL;
+}
+
+static inline bool index_is_kernel_code(const struct symq_index *index)
+{
+	return index_kind(index) == KIND_KERNEL || index_kind(index) == KIND_MODULE;
+}
+
+enum component_state {
+	COMPONENT_STORED,   /* a source gave it, though it may be empty */
+	COMPONENT_PREDATED, /* the index is older than the component: its sources must be added again */
+	COMPONENT_NOT_READ, /* none of the sources that were added could give it */
+};
+
+/* Of the component that has this chunk. */
+enum component_state index_component_state(const struct symq_index *index, enum chunk_type chunk);
+
+/* The tables. Each is numbered from 1 to its count. */
+
+struct section_info {
+	const char *name;
+	uint64_t key, address, size, alignment, load_offset;
+	uint32_t flags;
+};
+
+uint32_t index_section_count(const struct symq_index *index);
+bool index_section(const struct symq_index *index, uint32_t number, struct section_info *section);
+/* Steps `*number` on to the next section of that name, from 0. */
+enum symq_status next_section_named(const struct symq_index *index, const char *name, uint32_t *number,
+				    struct section_info *section);
+/* Whether some sections share their addresses. */
+bool index_has_overlays(const struct symq_index *index);
+
+struct segment_info {
+	uint64_t address, memory_size, file_offset, file_size;
+	bool executable;
+};
+
+uint32_t index_segment_count(const struct symq_index *index);
+bool index_segment(const struct symq_index *index, uint32_t number, struct segment_info *segment);
+
+/* Symbols are in the order of their keys. */
+struct symbol_info {
+	const char *name;
+	uint64_t key, size, kernel_size;
+	uint32_t number, section, flags, rank;
+	enum symbol_origin origin;
+};
+
+uint32_t index_symbol_count(const struct symq_index *index);
+bool index_symbol(const struct symq_index *index, uint32_t number, struct symbol_info *symbol);
+/* Empty if the symbol has none, and NULL after damage. */
+const char *index_symbol_version(const struct symq_index *index, uint32_t number);
+
+/* A gap that has a mapping symbol or an owner. */
+struct region_info {
+	uint64_t key;
+	uint32_t owner; /* the symbol that branches to it, or 0 */
+	enum region_kind kind;
+};
+
+bool index_region(const struct symq_index *index, uint32_t number, struct region_info *region);
+
+struct fact_info {
+	const char *text;
+	uint64_t key, size, target;
+	enum fact_kind kind;
+};
+
+uint32_t index_fact_count(const struct symq_index *index);
+bool index_fact(const struct symq_index *index, uint32_t number, struct fact_info *fact);
+
+/* A function with lines in two files is two of these. */
+struct function_info {
+	const char *name, *file; /* empty if unknown */
+	uint32_t declared_line;
+	bool is_unmangled; /* C++ without a linkage name */
+};
+
+uint32_t index_function_count(const struct symq_index *index);
+bool index_function(const struct symq_index *index, uint32_t number, struct function_info *function);
+
+/* A function, and the call through which it was inlined. A caller's number is lower than its callee's. */
+struct scope_info {
+	uint32_t function, caller; /* `caller` is a scope, or 0 */
+	uint32_t call_line, call_column;
+};
+
+uint32_t index_scope_count(const struct symq_index *index);
+bool index_scope(const struct symq_index *index, uint32_t number, struct scope_info *scope);
+
+/*
+ * A visitor sees a map's ranges in the order of their keys. Each holds up to the next one's key, and differs from it.
+ * The visitor returns false to stop, and then so does the walk. A missing map has no ranges.
+ */
+typedef bool range_visitor(void *context, uint64_t key, const uint32_t values[MAP_VALUE_COUNT]);
+bool index_each_range(const struct symq_index *index, enum chunk_type map, range_visitor *visit, void *context);
+/* The values are those of enum line_map_value, with real line numbers. Scope 0 is code without lines. */
+bool index_each_line(const struct symq_index *index, range_visitor *visit, void *context);
+
+#include "query/lib/container.h"

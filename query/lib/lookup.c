@@ -170,12 +170,20 @@ static ALWAYS_INLINE bool read_leaves(const struct symq_index *index, uint64_t k
 	return true;
 }
 
+static bool has_both_maps(const struct symq_index *index)
+{
+	return index->chunks[CHUNK_SYMBOL_MAP].size && index->chunks[CHUNK_LINE_MAP].size;
+}
+
 enum symq_status lookup_key(const struct symq_index *index, uint64_t key, struct symq_location *location)
 {
 	struct pending pending;
+	bool intact = has_both_maps(index) ? find_slots(index, key, &pending) && find_leaves(index, key, &pending) &&
+						     read_leaves(index, key, &pending)
+					   : map_lookup(index, CHUNK_SYMBOL_MAP, key, pending.hit.place) &&
+						     map_lookup(index, CHUNK_LINE_MAP, key, pending.hit.line);
 
-	if (!find_slots(index, key, &pending) || !find_leaves(index, key, &pending) ||
-	    !read_leaves(index, key, &pending))
+	if (!intact)
 		return set_status(location, SYMQ_ERROR);
 	return describe(index, key, &pending.hit, location);
 }
@@ -297,7 +305,7 @@ enum symq_status symq_lookup_batch(const struct symq_index *index, const uint64_
 	for (size_t start = 0; start < count; start += BATCH_GROUP) {
 		size_t end = min_u64(start + BATCH_GROUP, count);
 
-		if (!index_row_count(index, CHUNK_OVERLAYS) &&
+		if (!index_has_overlays(index) && has_both_maps(index) &&
 		    lookup_group(index, addresses + start, end - start, locations + start))
 			continue;
 		/* One by one, so that damage costs only the addresses that meet it. */

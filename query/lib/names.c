@@ -1,5 +1,6 @@
 /* From a name to its symbols. */
 #include "common/hash.h"
+#include "query/lib/container.h"
 #include "query/lib/lookup.h"
 
 static bool enter_bucket(const struct symq_index *index, struct name_search *search)
@@ -32,23 +33,19 @@ bool name_search_begin(const struct symq_index *index, const char *name, struct 
 		search->name_length = (size_t)(at - name);
 		search->version = at + strspn(at, "@");
 	}
-	return enter_bucket(index, search);
+	return !index_row_count(index, CHUNK_NAME_BUCKETS) || enter_bucket(index, search);
 }
 
 static enum symq_status match_symbol(const struct symq_index *index, const struct name_search *search,
 				     const struct symbol_info *symbol)
 {
-	struct row row;
-
 	if (strncmp(symbol->name, search->name, search->name_length) != 0 || symbol->name[search->name_length] ||
 	    (search->found_count && symbol->key == search->found_key))
 		return SYMQ_ABSENT;
 	if (!search->version)
 		return SYMQ_FOUND;
 
-	const char *version = index_row(index, CHUNK_SYMBOLS, symbol->number, &row)
-				      ? index_string(index, cell(row, SYMBOL_VERSION))
-				      : NULL;
+	const char *version = index_symbol_version(index, symbol->number);
 
 	if (!version)
 		return SYMQ_ERROR;

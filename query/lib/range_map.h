@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "query/lib/index.h"
+#include "query/lib/container.h"
 
 /* How far a search has come. */
 struct map_search {
@@ -119,11 +119,16 @@ static ALWAYS_INLINE bool map_read_leaf(const struct symq_index *index, enum chu
 	return true;
 }
 
+/* A missing map gives zeros. */
 static ALWAYS_INLINE bool map_lookup(const struct symq_index *index, enum chunk_type type, uint64_t key,
 				     uint32_t values[MAP_VALUE_COUNT])
 {
 	struct map_search search;
 
+	if (unlikely(!index->chunks[type].size)) {
+		memset(values, 0, MAP_VALUE_COUNT * sizeof(*values));
+		return true;
+	}
 	return map_find_slot(index, type, key, &search) && map_find_leaf(index, type, key, &search) &&
 	       map_read_leaf(index, type, key, &search, values);
 }

@@ -1,0 +1,5 @@
+#include "build-db/model/component.h"
+
+const struct component *const components[] = {
+	NULL,
+};

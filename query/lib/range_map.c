@@ -1,0 +1,71 @@
+/* Walking a whole range map. */
+#include "query/lib/range_map.h"
+
+struct map_walk {
+	const struct symq_index *index;
+	enum chunk_type type;
+	range_visitor *visit;
+	void *context;
+	uint64_t slots_left; /* a damaged map may lead in circles */
+	/* A range is held back, since a later one of the same key replaces it. */
+	uint64_t key;
+	uint32_t values[MAP_VALUE_COUNT], visited[MAP_VALUE_COUNT];
+};
+
+static bool visit_held_range(struct map_walk *walk)
+{
+	if (memcmp(walk->values, walk->visited, sizeof(walk->values)) == 0)
+		return true;
+	memcpy(walk->visited, walk->values, sizeof(walk->values));
+	return walk->visit(walk->context, walk->key, walk->values);
+}
+
+static bool walk_leaf(struct map_walk *walk, uint64_t offset, uint64_t start)
+{
+	struct map_leaf leaf;
+
+	if (!map_open_leaf(walk->index, walk->type, offset, &leaf))
+		return false;
+	for (uint64_t number = 0; number <= leaf.key_count; number++) {
+		uint64_t key = start + (number ? leaf_key(&leaf, number) : 0);
+
+		if (key < walk->key)
+			return index_damaged(walk->index, "a map is out of order");
+		if (key != walk->key && !visit_held_range(walk))
+			return false;
+		walk->key = key;
+		leaf_values(&leaf, number, walk->values);
+	}
+	return true;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): MAP_MAX_DEPTH
+static bool walk_node(struct map_walk *walk, uint64_t offset, uint64_t start, unsigned depth)
+{
+	const uint8_t *node = index_bytes(walk->index, offset, NODE_SIZE);
+
+	for (uint64_t number = 0; node && number <= load_le32(node + NODE_LAST_SLOT); number++) {
+		const uint8_t *bytes =
+			index_bytes(walk->index, offset + NODE_SIZE + number * MAP_SLOT_SIZE, MAP_SLOT_SIZE);
+
+		if (!bytes)
+			return false;
+		if (depth == MAP_MAX_DEPTH || !walk->slots_left--)
+			return index_damaged(walk->index, "a map leads in circles");
+		uint32_t slot = load_le32(bytes);
+		uint64_t target = walk->index->chunks[walk->type].offset + (slot >> 1);
+		uint64_t key = number ? load_le64(node + NODE_BASE) + ((number - 1) << (node[NODE_SHIFT] & 63)) : start;
+
+		if (!(slot & MAP_SLOT_IS_NODE ? walk_node(walk, target, key, depth + 1) : walk_leaf(walk, target, key)))
+			return false;
+	}
+	return node;
+}
+
+bool index_each_range(const struct symq_index *index, enum chunk_type map, range_visitor *visit, void *context)
+{
+	const struct chunk *chunk = &index->chunks[map];
+	struct map_walk walk = { index, map, visit, context, .slots_left = chunk->size };
+
+	return !chunk->size || (walk_node(&walk, chunk->offset, 0, 0) && visit_held_range(&walk));
+}
