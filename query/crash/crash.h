@@ -3,7 +3,6 @@
 
 #include "query/crash/location.h"
 
-#define MAX_CODE_BYTES 128
 #define MAX_REGISTER_NAME_LENGTH 15
 
 enum crash_kind {
@@ -26,14 +25,6 @@ struct stack {
 struct register_value {
 	char name[MAX_REGISTER_NAME_LENGTH + 1]; /* in lower case, as the architecture's assembler spells it */
 	uint64_t value;
-};
-
-/* The bytes around the instruction that faulted, in memory order. */
-struct faulting_code {
-	uint8_t bytes[MAX_CODE_BYTES];
-	size_t size;      /* 0 if the crash has none */
-	size_t fault;     /* the offset of that instruction */
-	uint64_t address; /* of that instruction at run time; 0 if unknown */
 };
 
 struct crash {

@@ -4,15 +4,19 @@
 #include "common/memory.h"
 #include "common/scan.h"
 
+#define MAX_CODE_BYTES 128
+
 enum location_kind {
 	DUMP_ADDRESS,      /* `address`, in the address space of a core or vmcore */
-	KERNEL_SYMBOL,     /* name+offset/size [module], perhaps with its address */
-	KERNEL_ADDRESS,    /* a frame for which the kernel printed no name */
+	KERNEL_SYMBOL,     /* name+offset [module], perhaps with its size and its address */
+	KERNEL_ADDRESS,    /* `address`, perhaps said to be in the function `name` and in `module` */
 	KERNEL_REGISTER,   /* `name` holds `address` */
 	USER_LINK_ADDRESS, /* `offset`, like all that follow in the file `module` */
 	USER_SYMBOL,       /* name+offset, which was at `address` */
 	USER_FROM_BASE,    /* `offset` from the lowest load address */
 	USER_FROM_MAPPING, /* `offset` from the start of a code mapping of length `size`, and perhaps `file_offset` */
+	USER_FROM_TEXT,    /* `offset` from the start of a .text of length `size` */
+	USER_ADDRESS,      /* `address` alone: the crash's other frames, or `name`, must place the file */
 };
 
 enum role {
@@ -22,15 +26,33 @@ enum role {
 	ROLE_WARNING, /* the site of a WARN: a trap on most architectures, a call on the others */
 };
 
+/* The bytes around the instruction that faulted, in memory order. */
+struct faulting_code {
+	uint8_t bytes[MAX_CODE_BYTES];
+	size_t size;      /* 0 if the crash has none */
+	size_t fault;     /* the offset of that instruction */
+	uint64_t address; /* of that instruction at run time; 0 if unknown */
+	bool is_thumb;
+};
+
 struct resolution;
 
+/* Any string but `text` may be NULL. So may `module` in a USER_SYMBOL or a USER_ADDRESS. */
 struct location {
 	enum location_kind kind;
 	enum role role;
-	char *text;                     /* as the log has it */
-	char *name, *module, *build_id; /* may be NULL */
+	char *text;   /* as the log has it */
+	char *name;   /* the function, mangled or not; in a kind that does not count from it, a claim to check */
+	char *module; /* a kernel module's name, or a file's name or path */
+	char *build_id;
+	char *version; /* of the package that the log says the file is from, as `2.36-9+deb12u15` or `2.39-6.fc40` */
+	struct faulting_code *code; /* the `Code:` line of a fault in user space */
 	uint64_t address, offset, size, file_offset;
-	bool has_address, has_file_offset, is_unreliable;
+	uint64_t crash; /* the locations of one crash in a log are adjacent and share this number */
+	uint32_t stack; /* which of that crash's stacks it is a frame of, from 1; 0 if it is no frame */
+	bool has_address, has_size, has_file_offset, is_unreliable;
+	bool is_moved_back; /* its role is ROLE_PC because the log has already moved it from a return into the call */
+	bool has_source;    /* the log itself gives its file and line */
 	struct resolution *resolution; /* its answers; NULL until it is resolved */
 };
 typedef VECTOR(struct location) location_list;
@@ -53,13 +75,19 @@ static inline char *copy_span(struct span span)
 	return span.length ? must_copy_part(span.start, span.length) : NULL;
 }
 
+static inline void location_deinit(struct location *location)
+{
+	free(location->text);
+	free(location->name);
+	free(location->module);
+	free(location->build_id);
+	free(location->version);
+	free(location->code);
+}
+
 static inline void location_list_free(location_list *locations)
 {
-	vector_each (location, locations) {
-		free(location->text);
-		free(location->name);
-		free(location->module);
-		free(location->build_id);
-	}
+	vector_each (location, locations)
+		location_deinit(location);
 	vector_free(locations);
 }

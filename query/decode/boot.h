@@ -1,7 +1,9 @@
 /* One boot in a log: what it says of itself, and the indexed kernel that it turns out to be. */
 #pragma once
 
-#include "query/decode/dialects.h"
+#include "common/text.h"
+#include "query/crash/location.h"
+#include "query/parse/identity.h"
 #include "query/resolve/resolve.h"
 
 enum verdict {

@@ -10,6 +10,7 @@
 
 #include "common/bounds.h"
 #include "query/decode/annotate.h"
+#include "query/parse/dialects.h"
 
 #define WINDOW_LINES 16384
 #define WINDOW_BYTES (4U << 20)

@@ -1,8 +1,8 @@
 /* Locations in the kernel's own traces, of every architecture. docs/crash-logs.md lists the shapes. */
 #include <inttypes.h>
 
-#include "query/decode/dialects.h"
-#include "query/decode/lead.h"
+#include "query/parse/dialects.h"
+#include "query/parse/lead.h"
 
 #define ADDRESS_DIGITS 8
 #define SEGMENT_DIGITS 4
@@ -205,7 +205,9 @@ static bool read_symbolic(struct lead lead, struct sighting *seen)
 {
 	struct location *location = &seen->location;
 
-	*seen = (struct sighting){ .location.kind = KERNEL_SYMBOL, .lead = lead, .trail = lead.end + 1 };
+	*seen = (struct sighting){ .location = { .kind = KERNEL_SYMBOL, .has_size = true },
+				   .lead = lead,
+				   .trail = lead.end + 1 };
 	seen->name = drop_name(&seen->lead);
 	if (!seen->name.length || !scan_hex(&seen->trail, &location->offset) || !scan_literal(&seen->trail, "/") ||
 	    !starts_with(seen->trail, "0x") || !scan_hex(&seen->trail, &location->size))

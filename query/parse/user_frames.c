@@ -1,5 +1,5 @@
 /* Locations in user space. Each dialect is a function that recognizes its own line. */
-#include "query/decode/dialects.h"
+#include "query/parse/dialects.h"
 
 #define MAX_REMEMBERED_BUILD_IDS 1024
 

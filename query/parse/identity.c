@@ -1,6 +1,6 @@
 /* The lines that say which kernel ran, and where. */
-#include "query/decode/dialects.h"
-#include "query/decode/lead.h"
+#include "query/parse/dialects.h"
+#include "query/parse/lead.h"
 
 #define MIN_BUILD_ID_DIGITS 16
 

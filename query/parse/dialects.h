@@ -6,8 +6,7 @@
 
 #include "common/line_reader.h"
 #include "query/crash/location.h"
-
-#define MAX_WORD 128
+#include "query/parse/identity.h"
 
 /* The line without what serial lines, terminals and mail add. Every reader below takes this form. */
 const char *plain_line(text *plain, struct line line);
@@ -41,17 +40,6 @@ struct user_state {
 void read_user_frames(const char *line, struct user_state *state, location_list *locations);
 void user_state_deinit(struct user_state *state);
 
-/* Which build a log says that it is from. Empty where it does not. */
-struct identity {
-	char release[MAX_WORD], build_number[MAX_WORD], version[MAX_WORD], build_id[MAX_WORD];
-};
-
-/* `Linux version ...`, whether in a log or in an index. */
-bool read_banner(const char *line, struct identity *identity);
-/* The `CPU:` line of a report, or the one that a hung task's has instead. */
-bool read_report_header(const char *line, struct identity *identity);
-/* Whether the two cannot be one build. */
-bool identities_differ(const struct identity *a, const struct identity *b);
 bool read_kernel_offset(const char *line, uint64_t *slide);
 /* Seconds since boot. */
 bool read_timestamp(const char *line, uint64_t *seconds);

@@ -1,4 +1,4 @@
-#include "query/decode/dialects.h"
+#include "query/parse/dialects.h"
 
 #define ESCAPE '\033'
 #define NO_BREAK_SPACE "\xc2\xa0"

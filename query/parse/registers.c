@@ -1,6 +1,6 @@
 /* Register dumps: a short name, a colon, and one or more full-width numbers. */
-#include "query/decode/dialects.h"
-#include "query/decode/lead.h"
+#include "query/parse/dialects.h"
+#include "query/parse/lead.h"
 
 #define MAX_REGISTER_NAME 8
 #define S390X_REGISTER_COUNT 16
