@@ -25,6 +25,11 @@ static inline uint64_t load_integer(const uint8_t *bytes, unsigned size, bool bi
 {
 	uint64_t value = 0;
 
+	/* Compilers do not turn the loop into one load. */
+	if (size == 4)
+		return big_endian ? __builtin_bswap32(load_le32(bytes)) : load_le32(bytes);
+	if (size == 8)
+		return big_endian ? __builtin_bswap64(load_le64(bytes)) : load_le64(bytes);
 	for (unsigned i = 0; i < size; i++)
 		value = value << 8 | bytes[big_endian ? i : size - 1 - i];
 	return value;
@@ -32,8 +37,13 @@ static inline uint64_t load_integer(const uint8_t *bytes, unsigned size, bool bi
 
 static inline void store_integer(uint8_t *bytes, unsigned size, bool big_endian, uint64_t value)
 {
-	for (unsigned i = 0; i < size; i++, value >>= 8)
-		bytes[big_endian ? size - 1 - i : i] = (uint8_t)value;
+	uint32_t word = big_endian ? htobe32((uint32_t)value) : htole32((uint32_t)value);
+
+	if (size == 4)
+		memcpy(bytes, &word, sizeof(word));
+	else
+		for (unsigned i = 0; i < size; i++, value >>= 8)
+			bytes[big_endian ? size - 1 - i : i] = (uint8_t)value;
 }
 
 static inline uint64_t sign_extend(uint64_t value, unsigned bits)

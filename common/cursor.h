@@ -62,7 +62,7 @@ static inline struct cursor cursor_at(struct cursor cursor, uint64_t offset)
 }
 
 /* An integer of 1 to 8 bytes. */
-static inline uint64_t cursor_unsigned(struct cursor *cursor, unsigned size)
+static ALWAYS_INLINE uint64_t cursor_unsigned(struct cursor *cursor, unsigned size)
 {
 	const uint8_t *bytes = cursor_bytes(cursor, size);
 
@@ -76,38 +76,42 @@ static inline int64_t cursor_signed(struct cursor *cursor, unsigned size)
 
 static inline uint8_t cursor_byte(struct cursor *cursor)
 {
-	return (uint8_t)cursor_unsigned(cursor, 1);
+	if (unlikely(cursor->next == cursor->end)) {
+		cursor->has_overrun = true;
+		return 0;
+	}
+	return *cursor->next++;
 }
 
 /* Bits beyond the 64th are dropped. */
-static inline uint64_t cursor_leb128(struct cursor *cursor, bool is_signed)
+static ALWAYS_INLINE uint64_t cursor_leb128(struct cursor *cursor, bool is_signed)
 {
-	uint64_t value = 0;
-	unsigned shift = 0;
-	uint8_t byte;
+	uint8_t byte = cursor_byte(cursor);
+	uint64_t value = byte & 0x7f;
+	unsigned shift = 7;
 
-	do {
+	while (byte & 0x80) {
 		byte = cursor_byte(cursor);
 		if (shift < 64) {
 			value |= (uint64_t)(byte & 0x7f) << shift;
 			shift += 7;
 		}
-	} while (byte & 0x80);
+	}
 	return is_signed && shift < 64 ? sign_extend(value, shift) : value;
 }
 
-static inline uint64_t cursor_uleb128(struct cursor *cursor)
+static ALWAYS_INLINE uint64_t cursor_uleb128(struct cursor *cursor)
 {
 	return cursor_leb128(cursor, false);
 }
 
-static inline int64_t cursor_sleb128(struct cursor *cursor)
+static ALWAYS_INLINE int64_t cursor_sleb128(struct cursor *cursor)
 {
 	return (int64_t)cursor_leb128(cursor, true);
 }
 
 /* A NUL-terminated string, or the empty one after an overrun. */
-static inline const char *cursor_string(struct cursor *cursor)
+static ALWAYS_INLINE const char *cursor_string(struct cursor *cursor)
 {
 	const uint8_t *end = cursor_left(cursor) ? memchr(cursor->next, 0, cursor_left(cursor)) : NULL;
 
@@ -115,5 +119,8 @@ static inline const char *cursor_string(struct cursor *cursor)
 		cursor_overrun(cursor);
 		return "";
 	}
-	return (const char *)cursor_bytes(cursor, (uint64_t)(end - cursor->next) + 1);
+	const char *string = (const char *)cursor->next;
+
+	cursor->next = end + 1;
+	return string;
 }
