@@ -1,8 +1,8 @@
 /* Hands a package's ELF files to the parent, and keeps its dwz files for them. */
 #include "build-db/read/read.h"
-#include "build-db/run/job.h"
-#include "build-db/run/process.h"
 #include "build-db/walk/package.h"
+#include "build-db/workers/job.h"
+#include "build-db/workers/process.h"
 #include "common/files.h"
 
 struct unpack_job {
@@ -52,9 +52,9 @@ void fetch_dwz_files(const struct job_order *order)
 static bool wants_member(void *context, uint64_t number)
 {
 	const struct job_order *order = ((struct unpack_job *)context)->order;
-	size_t count = order->is_second_reading ? vector_count_up_to(order->wanted, number) : 0;
+	size_t count = order->is_second_pass ? vector_count_up_to(order->wanted, number) : 0;
 
-	return !order->is_second_reading || (count && order->wanted->items[count - 1] == number);
+	return !order->is_second_pass || (count && order->wanted->items[count - 1] == number);
 }
 
 static void take_member(void *context, const struct member *member)
@@ -106,6 +106,6 @@ void run_unpack_job(const struct job_order *order, int channel)
 		send_failure(channel, "", true);
 		return;
 	}
-	if (!order->is_second_reading)
+	if (!order->is_second_pass)
 		send_message(channel, MESSAGE_SKIPPED, digits_of(unpacking.skipped).text);
 }

@@ -3,8 +3,8 @@
 #include <sys/stat.h>
 
 #include "build-db/catalog/objects.h"
-#include "build-db/run/scheduler.h"
 #include "build-db/walk/package.h"
+#include "build-db/workers/scheduler.h"
 #include "common/files.h"
 
 void say_failure(const char *path, const char *member, const char *reason)
@@ -12,73 +12,72 @@ void say_failure(const char *path, const char *member, const char *reason)
 	say("%s%s%s: %s", path, *member ? ": " : "", member, reason);
 }
 
-static void report_failure(struct run *run, struct reading *reading, const char *member, const char *reason, bool retry)
+static void report_failure(struct run *run, struct input_task *task, const char *member, const char *reason, bool retry)
 {
 	progress_clear(&run->progress);
-	say_failure(reading->file->path, member, reason);
-	record_failure(run->store, reading->file->path, member, reason);
-	reading->outcome.retry |= retry;
+	say_failure(task->file->path, member, reason);
+	record_failure(run->store, task->file->path, member, reason);
+	task->outcome.retry |= retry;
 }
 
 void report_job_failure(struct run *run, struct job *job, bool retry)
 {
-	report_failure(run, job->reading, or_empty(job->member), error_message(), retry);
+	report_failure(run, job->task, or_empty(job->member), error_message(), retry);
 }
 
-static struct job *queue_job(struct run *run, struct reading *reading, enum job_kind kind)
+static struct job *queue_job(struct run *run, struct input_task *task, enum job_kind kind)
 {
 	struct job *job = must_allocate(1, sizeof(*job));
 
-	*job = (struct job){ .reading = reading, .kind = kind };
-	reading->job_count++;
+	*job = (struct job){ .task = task, .kind = kind };
+	task->job_count++;
 	vector_push(&run->waiting, job);
 	return job;
 }
 
-static void count_progress(struct run *run, struct reading *reading, uint64_t position)
+static void count_progress(struct run *run, struct input_task *task, uint64_t position)
 {
-	if (position <= reading->counted_bytes)
+	if (position <= task->counted_bytes)
 		return;
-	run->progress.done_bytes += position - reading->counted_bytes;
-	reading->counted_bytes = position;
+	run->progress.done_bytes += position - task->counted_bytes;
+	task->counted_bytes = position;
 }
 
-static void remove_dwz_folder(const struct reading *reading)
+static void remove_dwz_folder(const struct input_task *task)
 {
-	empty_folder(reading->dwz_folder);
-	rmdir(reading->dwz_folder);
+	empty_folder(task->dwz_folder);
+	rmdir(task->dwz_folder);
 }
 
-void free_reading(struct reading *reading)
+void free_task(struct input_task *task)
 {
-	remove_dwz_folder(reading);
-	free(reading->dwz_folder);
-	free(reading->outcome.build_id);
-	free(reading->outcome.debuglink);
-	string_list_free(&reading->hard_links);
-	string_list_free(&reading->lacking_dwz);
-	string_list_free(&reading->dwz_holders);
-	vector_free(&reading->wanted);
-	free(reading);
+	remove_dwz_folder(task);
+	free(task->dwz_folder);
+	free(task->outcome.build_id);
+	free(task->outcome.debuglink);
+	string_list_free(&task->hard_links);
+	string_list_free(&task->lacking_dwz);
+	string_list_free(&task->dwz_holders);
+	vector_free(&task->wanted);
+	free(task);
 }
 
 /* Returns whether that takes more jobs. */
-static bool follow_hard_links(struct run *run, struct reading *reading)
+static bool follow_hard_links(struct run *run, struct input_task *task)
 {
 	CLEANUP(string_list_free) string_list renamings = { 0 };
-	char **links = reading->hard_links.items;
+	char **links = task->hard_links.items;
 
-	if (!reading->hard_links.count)
+	if (!task->hard_links.count)
 		return false;
 	/* tar has the content with the first name, and cpio with the last. */
 	for (size_t direction = 0; direction < 2; direction++)
-		for (size_t i = 0; i < reading->hard_links.count; i += 2)
-			record_hard_link(run->store, reading->file->path, links[i + direction],
-					 links[i + 1 - direction]);
-	string_list_free(&reading->hard_links);
-	find_earlier_names(run->store, reading->file->path, &renamings);
+		for (size_t i = 0; i < task->hard_links.count; i += 2)
+			record_hard_link(run->store, task->file->path, links[i + direction], links[i + 1 - direction]);
+	string_list_free(&task->hard_links);
+	find_earlier_names(run->store, task->file->path, &renamings);
 	for (size_t i = 0; i < renamings.count; i += 2) {
-		struct job *job = queue_job(run, reading, JOB_RENAME);
+		struct job *job = queue_job(run, task, JOB_RENAME);
 
 		job->id = must_copy(renamings.items[i]);
 		job->member = must_copy(renamings.items[i + 1]);
@@ -86,14 +85,14 @@ static bool follow_hard_links(struct run *run, struct reading *reading)
 	return renamings.count;
 }
 
-static void finish_reading(struct run *run, struct reading *reading)
+static void finish_task(struct run *run, struct input_task *task)
 {
-	if (follow_hard_links(run, reading))
+	if (follow_hard_links(run, task))
 		return;
-	finish_input(run->store, reading->file, &reading->outcome);
-	run->skipped += (uint64_t)reading->outcome.skipped;
-	count_progress(run, reading, (uint64_t)reading->file->size);
-	free_reading(reading);
+	finish_input(run->store, task->file, &task->outcome);
+	run->skipped += (uint64_t)task->outcome.skipped;
+	count_progress(run, task, (uint64_t)task->file->size);
+	free_task(task);
 }
 
 static bool identify_file(const struct found_file *file, enum content *content)
@@ -111,27 +110,27 @@ static bool identify_file(const struct found_file *file, enum content *content)
 	return identify_content(&stream.stream, file->path, content);
 }
 
-void start_reading(struct run *run, const struct found_file *file)
+void start_task(struct run *run, const struct found_file *file)
 {
-	struct reading *reading = must_allocate(1, sizeof(*reading));
+	struct input_task *task = must_allocate(1, sizeof(*task));
 	enum content content;
 
-	reading->file = file;
-	reading->dwz_folder = must_format("%s/dwz-%zu", run->store->scratch, ++run->reading_count);
+	task->file = file;
+	task->dwz_folder = must_format("%s/dwz-%zu", run->store->scratch, ++run->task_count);
 	forget_input(run->store, file->path);
 	if (!identify_file(file, &content)) {
-		report_failure(run, reading, "", error_message(), error_number());
+		report_failure(run, task, "", error_message(), error_number());
 	} else if (content == CONTENT_OTHER && !file->is_named) {
-		reading->outcome.skipped = 1;
+		task->outcome.skipped = 1;
 	} else {
-		reading->kind = content == CONTENT_ELF     ? JOB_INDEX_ELF
-				: content == CONTENT_OTHER ? JOB_INDEX_NAMES
-							   : JOB_UNPACK;
-		reading->outcome.is_package = content > CONTENT_COMPRESSED;
-		queue_job(run, reading, reading->kind);
+		task->kind = content == CONTENT_ELF     ? JOB_INDEX_ELF
+			     : content == CONTENT_OTHER ? JOB_INDEX_NAMES
+							: JOB_UNPACK;
+		task->outcome.is_package = content > CONTENT_COMPRESSED;
+		queue_job(run, task, task->kind);
 		return;
 	}
-	finish_reading(run, reading);
+	finish_task(run, task);
 }
 
 static bool has_string(const string_list *list, const char *string)
@@ -143,37 +142,36 @@ static bool has_string(const string_list *list, const char *string)
 }
 
 /* Returns whether every dwz file that it lacks is now at hand, or known to be in some input. */
-static bool locate_dwz_files(struct run *run, struct reading *reading)
+static bool locate_dwz_files(struct run *run, struct input_task *task)
 {
 	bool all = true;
 
-	string_list_free(&reading->dwz_holders);
-	vector_each (id, &reading->lacking_dwz) {
-		auto_free char *kept = must_format("%s/%s", reading->dwz_folder, *id);
+	string_list_free(&task->dwz_holders);
+	vector_each (id, &task->lacking_dwz) {
+		auto_free char *kept = must_format("%s/%s", task->dwz_folder, *id);
 		CLEANUP(string_list_free) string_list holders = { 0 };
 		bool found = access(kept, F_OK) == 0;
 
 		find_dwz_holders(run->store, *id, &holders);
 		vector_each (holder, &holders)
-			if (!found && (found = access(*holder, R_OK) == 0) &&
-			    !has_string(&reading->dwz_holders, *holder))
-				vector_push(&reading->dwz_holders, must_copy(*holder));
+			if (!found && (found = access(*holder, R_OK) == 0) && !has_string(&task->dwz_holders, *holder))
+				vector_push(&task->dwz_holders, must_copy(*holder));
 		all = all && found;
 	}
 	return all;
 }
 
-void start_second_reading(struct run *run, struct reading *reading)
+void start_second_pass(struct run *run, struct input_task *task)
 {
-	locate_dwz_files(run, reading);
-	reading->is_second = true;
-	vector_sort_by_key(&reading->wanted);
-	queue_job(run, reading, reading->kind);
+	locate_dwz_files(run, task);
+	task->is_second = true;
+	vector_sort_by_key(&task->wanted);
+	queue_job(run, task, task->kind);
 }
 
 void end_job(struct run *run, struct job *job, bool is_cut_off)
 {
-	struct reading *reading = job->reading;
+	struct input_task *task = job->task;
 
 	if (job->spool)
 		unlink(job->spool);
@@ -181,17 +179,17 @@ void end_job(struct run *run, struct job *job, bool is_cut_off)
 	free(job->member);
 	free(job->id);
 	free(job);
-	if (--reading->job_count)
+	if (--task->job_count)
 		return;
 	if (is_cut_off) {
-		free_reading(reading);
-	} else if (!reading->lacking_dwz.count || reading->is_second) {
-		finish_reading(run, reading);
-	} else if (locate_dwz_files(run, reading)) {
-		start_second_reading(run, reading);
+		free_task(task);
+	} else if (!task->lacking_dwz.count || task->is_second) {
+		finish_task(run, task);
+	} else if (locate_dwz_files(run, task)) {
+		start_second_pass(run, task);
 	} else {
-		remove_dwz_folder(reading);
-		vector_push(&run->put_off, reading);
+		remove_dwz_folder(task);
+		vector_push(&run->put_off, task);
 	}
 }
 
@@ -202,8 +200,8 @@ static uint64_t number_in(const char *field)
 
 static void take_member(struct run *run, struct job *unpacker, const char *const *fields)
 {
-	struct reading *reading = unpacker->reading;
-	struct job *job = queue_job(run, reading, JOB_INDEX_ELF);
+	struct input_task *task = unpacker->task;
+	struct job *job = queue_job(run, task, JOB_INDEX_ELF);
 
 	job->member = must_copy(fields[0]);
 	job->number = number_in(fields[1]);
@@ -212,8 +210,8 @@ static void take_member(struct run *run, struct job *unpacker, const char *const
 	snprintf(job->package.name, PACKAGE_FIELD_SIZE, "%s", fields[4]);
 	snprintf(job->package.version, PACKAGE_FIELD_SIZE, "%s", fields[5]);
 	snprintf(job->package.arch, PACKAGE_FIELD_SIZE, "%s", fields[6]);
-	reading->waiting_members++;
-	reading->waiting_bytes += job->size;
+	task->waiting_members++;
+	task->waiting_bytes += job->size;
 	unpacker->awaits_answer = true;
 }
 
@@ -224,7 +222,7 @@ static const char *or_null(const char *string)
 
 static void take_index(struct run *run, struct job *job, const char *file, const char *debug_file)
 {
-	const struct found_file *input = job->reading->file;
+	const struct found_file *input = job->task->file;
 	struct source_record source = { .path = input->path,
 					.member = or_empty(job->member),
 					.package = or_null(job->package.name),
@@ -254,7 +252,7 @@ static void take_stripped(struct input_outcome *outcome, const char *const *fiel
 
 void handle_message(struct run *run, struct job *job, const struct message *message)
 {
-	struct reading *reading = job->reading;
+	struct input_task *task = job->task;
 	const char *const *fields = message->fields;
 
 	switch (message->type) {
@@ -262,19 +260,19 @@ void handle_message(struct run *run, struct job *job, const struct message *mess
 		take_member(run, job, fields);
 		break;
 	case MESSAGE_HARD_LINK:
-		vector_push(&reading->hard_links, must_copy(fields[0]));
-		vector_push(&reading->hard_links, must_copy(fields[1]));
+		vector_push(&task->hard_links, must_copy(fields[0]));
+		vector_push(&task->hard_links, must_copy(fields[1]));
 		break;
 	case MESSAGE_PROGRESS:
-		count_progress(run, reading, number_in(fields[0]));
+		count_progress(run, task, number_in(fields[0]));
 		break;
 	case MESSAGE_STRIPPED:
-		take_stripped(&reading->outcome, fields);
+		take_stripped(&task->outcome, fields);
 		break;
 	case MESSAGE_LACKS_DWZ:
-		if (!has_string(&reading->lacking_dwz, fields[0]))
-			vector_push(&reading->lacking_dwz, must_copy(fields[0]));
-		vector_push(&reading->wanted, job->number);
+		if (!has_string(&task->lacking_dwz, fields[0]))
+			vector_push(&task->lacking_dwz, must_copy(fields[0]));
+		vector_push(&task->wanted, job->number);
 		break;
 	case MESSAGE_CLAIM:
 		job->id = job->id ?: must_copy(fields[0]);
@@ -287,13 +285,13 @@ void handle_message(struct run *run, struct job *job, const struct message *mess
 		take_index(run, job, fields[0], fields[1]);
 		break;
 	case MESSAGE_DWZ:
-		record_dwz(run->store, fields[0], reading->file->path);
-		reading->outcome.skipped++;
+		record_dwz(run->store, fields[0], task->file->path);
+		task->outcome.skipped++;
 		break;
 	case MESSAGE_SKIPPED:
-		reading->outcome.skipped += (int64_t)number_in(fields[0]);
+		task->outcome.skipped += (int64_t)number_in(fields[0]);
 		break;
 	default:
-		report_failure(run, reading, fields[0], fields[1], *fields[2]);
+		report_failure(run, task, fields[0], fields[1], *fields[2]);
 	}
 }

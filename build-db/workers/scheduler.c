@@ -2,7 +2,7 @@
  * Starts jobs, and answers them. Up to `jobs` processes index while as many unpack; an unpacker waits
  * whenever its members do, which bounds the temporary space.
  */
-#include "build-db/run/scheduler.h"
+#include "build-db/workers/scheduler.h"
 
 #include <poll.h>
 #include <sys/signalfd.h>
@@ -28,9 +28,9 @@ static bool has_room_for(const struct run *run, enum job_kind kind)
 }
 
 /* A package gets threads by its share of the work left, so that all unpackers together have about one a core. */
-static unsigned decompression_threads(const struct run *run, const struct reading *reading)
+static unsigned decompression_threads(const struct run *run, const struct input_task *task)
 {
-	uint64_t size = (uint64_t)reading->file->size;
+	uint64_t size = (uint64_t)task->file->size;
 	uint64_t left = max_u64(run->progress.total_bytes - run->progress.done_bytes, size);
 
 	return (unsigned)min_u64(size * run->options->jobs / max_u64(left, 1) + 1, run->options->jobs);
@@ -38,30 +38,30 @@ static unsigned decompression_threads(const struct run *run, const struct readin
 
 static struct job_order order_for(const struct run *run, const struct job *job)
 {
-	const struct reading *reading = job->reading;
+	const struct input_task *task = job->task;
 
 	return (struct job_order){ .kind = job->kind,
 				   .store = run->store,
 				   .options = run->options,
 				   .walk = run->walk,
-				   .file = reading->file,
+				   .file = task->file,
 				   .member = job->member,
 				   .spool = job->spool,
 				   .id = job->id,
-				   .decompression_threads = decompression_threads(run, reading),
-				   .dwz_folder = reading->dwz_folder,
-				   .is_second_reading = reading->is_second,
-				   .dwz_holders = &reading->dwz_holders,
-				   .wanted = &reading->wanted };
+				   .decompression_threads = decompression_threads(run, task),
+				   .dwz_folder = task->dwz_folder,
+				   .is_second_pass = task->is_second,
+				   .dwz_holders = &task->dwz_holders,
+				   .wanted = &task->wanted };
 }
 
 static void start_job(struct run *run, struct job *job)
 {
-	struct reading *reading = job->reading;
+	struct input_task *task = job->task;
 
 	if (job->spool) {
-		reading->waiting_members--;
-		reading->waiting_bytes -= job->size;
+		task->waiting_members--;
+		task->waiting_bytes -= job->size;
 	}
 	if (!process_start(&job->process)) {
 		report_job_failure(run, job, true);
@@ -93,10 +93,10 @@ static void start_waiting_jobs(struct run *run)
 			i++;
 }
 
-static bool has_first_readings(const struct run *run)
+static bool has_first_passes(const struct run *run)
 {
 	vector_each (job, &run->running)
-		if (!(*job)->reading->is_second)
+		if (!(*job)->task->is_second)
 			return true;
 	return run->waiting.count;
 }
@@ -105,13 +105,13 @@ static void start_jobs(struct run *run)
 {
 	start_waiting_jobs(run);
 	for (int turn = 0; !run->waiting.count && run->next_file < run->files.count && turn < FILES_PER_TURN; turn++) {
-		start_reading(run, run->files.items[run->next_file++]);
+		start_task(run, run->files.items[run->next_file++]);
 		start_waiting_jobs(run);
 	}
-	if (run->next_file < run->files.count || has_first_readings(run))
+	if (run->next_file < run->files.count || has_first_passes(run))
 		return;
 	while (run->put_off.count && !run->waiting.count) {
-		start_second_reading(run, run->put_off.items[--run->put_off.count]);
+		start_second_pass(run, run->put_off.items[--run->put_off.count]);
 		start_waiting_jobs(run);
 	}
 }
@@ -119,8 +119,8 @@ static void start_jobs(struct run *run)
 static bool may_go_on(const struct run *run, const struct job *job)
 {
 	if (!job->has_claimed)
-		return job->reading->waiting_members < (size_t)WAITING_MEMBERS_PER_JOB * run->options->jobs &&
-		       job->reading->waiting_bytes < MAX_WAITING_BYTES;
+		return job->task->waiting_members < (size_t)WAITING_MEMBERS_PER_JOB * run->options->jobs &&
+		       job->task->waiting_bytes < MAX_WAITING_BYTES;
 	vector_each (other, &run->running)
 		if ((*other)->has_claimed && !(*other)->awaits_answer && equal((*other)->id, job->id))
 			return false;
@@ -184,8 +184,8 @@ static void cut_off(struct run *run)
 	}
 	vector_each (job, &run->waiting)
 		end_job(run, *job, true);
-	vector_each (reading, &run->put_off)
-		free_reading(*reading);
+	vector_each (task, &run->put_off)
+		free_task(*task);
 	vector_free(&run->running);
 	vector_free(&run->waiting);
 	vector_free(&run->put_off);

@@ -1,4 +1,4 @@
-#include "build-db/run/job.h"
+#include "build-db/workers/job.h"
 
 #define BASE_SECONDS 60
 #define BYTES_PER_SECOND (256U << 10) /* hundreds of times slower than any real file is read */
@@ -10,7 +10,7 @@ void limit_time(const struct add_options *options, uint64_t size)
 
 void run_job(const struct job_order *order, int channel)
 {
-	if (order->is_second_reading && !order->member)
+	if (order->is_second_pass && !order->member)
 		fetch_dwz_files(order);
 	if (order->kind == JOB_UNPACK)
 		run_unpack_job(order, channel);

@@ -1,9 +1,9 @@
 /* Reads one file, adds what the database knows of its object, and writes the index. */
+#include "build-db/assemble/assemble.h"
 #include "build-db/catalog/index_files.h"
 #include "build-db/catalog/objects.h"
-#include "build-db/run/assemble.h"
-#include "build-db/run/job.h"
-#include "build-db/run/process.h"
+#include "build-db/workers/job.h"
+#include "build-db/workers/process.h"
 #include "common/debug_search.h"
 #include "query/lib/index.h"
 
@@ -135,7 +135,7 @@ void run_index_job(const struct job_order *order, int channel)
 		   stat(order->spool ?: order->file->path, &status) == 0 ? (uint64_t)status.st_size : 0);
 	if (!(order->kind == JOB_INDEX_ELF ? read_elf_source(&job) : read_names_source(&job)))
 		return;
-	if (*shortfall->dwz_id && !order->is_second_reading) {
+	if (*shortfall->dwz_id && !order->is_second_pass) {
 		send_message(channel, MESSAGE_LACKS_DWZ, shortfall->dwz_id);
 	} else if (!claim_object(&job, assembly.object.strings[OBJECT_ID]) || !write_object(&job)) {
 		send_failure(channel, order->member, false);

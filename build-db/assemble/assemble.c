@@ -1,4 +1,4 @@
-#include "build-db/run/assemble.h"
+#include "build-db/assemble/assemble.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* The summary at the end of a run. */
 #include <inttypes.h>
 
-#include "build-db/run/commands.h"
+#include "build-db/commands/commands.h"
 
 void count_objects(struct store *store, struct tally *tally)
 {

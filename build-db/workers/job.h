@@ -31,7 +31,7 @@ struct job_order {
 	unsigned decompression_threads;
 	const char *dwz_folder;
 	/* A file that lacked a dwz file is read a second time, once that has turned up or cannot. */
-	bool is_second_reading;
+	bool is_second_pass;
 	const string_list *dwz_holders; /* to fetch from first */
 	const member_numbers *wanted;   /* in order */
 };

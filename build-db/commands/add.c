@@ -3,10 +3,10 @@
 #include <sys/signalfd.h>
 #include <time.h>
 
+#include "build-db/assemble/assemble.h"
 #include "build-db/catalog/kernels.h"
-#include "build-db/run/assemble.h"
-#include "build-db/run/commands.h"
-#include "build-db/run/scheduler.h"
+#include "build-db/commands/commands.h"
+#include "build-db/workers/scheduler.h"
 #include "common/files.h"
 #include "query/lib/index.h"
 

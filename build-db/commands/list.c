@@ -1,7 +1,7 @@
 /* symdb list */
 #include <fnmatch.h>
 
-#include "build-db/run/commands.h"
+#include "build-db/commands/commands.h"
 #include "query/lib/catalog.h"
 
 #define FLUSH_SIZE (64U << 10)

@@ -2,7 +2,7 @@
 #include "build-db/catalog/inputs.h"
 #include "build-db/catalog/kernels.h"
 #include "build-db/catalog/objects.h"
-#include "build-db/run/commands.h"
+#include "build-db/commands/commands.h"
 #include "common/elf_file.h"
 #include "query/lib/catalog.h"
 

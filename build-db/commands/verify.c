@@ -4,7 +4,7 @@
 
 #include "build-db/catalog/index_files.h"
 #include "build-db/catalog/objects.h"
-#include "build-db/run/commands.h"
+#include "build-db/commands/commands.h"
 #include "common/debug_search.h"
 #include "common/error.h"
 #include "schema/catalog.h"

@@ -4,7 +4,7 @@
 #include <sched.h>
 #include <signal.h>
 
-#include "build-db/run/commands.h"
+#include "build-db/commands/commands.h"
 #include "common/scan.h"
 #include "common/version.h"
 #include "query/lib/catalog.h"

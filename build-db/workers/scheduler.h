@@ -2,13 +2,13 @@
 #pragma once
 
 #include "build-db/catalog/inputs.h"
-#include "build-db/run/job.h"
-#include "build-db/run/process.h"
-#include "build-db/run/progress.h"
 #include "build-db/walk/package_info.h"
+#include "build-db/workers/job.h"
+#include "build-db/workers/process.h"
+#include "build-db/workers/progress.h"
 
 /* An input that is being read. */
-struct reading {
+struct input_task {
 	const struct found_file *file;
 	enum job_kind kind;
 	struct input_outcome outcome;
@@ -17,14 +17,14 @@ struct reading {
 	size_t waiting_members;
 	uint64_t waiting_bytes, counted_bytes;
 	string_list hard_links; /* in pairs; empty once they are recorded */
-	/* For a second reading. */
+	/* For a second pass. */
 	bool is_second;
 	string_list lacking_dwz, dwz_holders;
 	member_numbers wanted;
 };
 
 struct job {
-	struct reading *reading;
+	struct input_task *task;
 	enum job_kind kind;
 	char *member, *spool; /* NULL unless it indexes a member */
 	uint64_t number, size;
@@ -42,9 +42,9 @@ struct run {
 	const struct add_options *options;
 	const struct walk *walk;
 	VECTOR(const struct found_file *) files; /* to be read */
-	size_t next_file, reading_count;
+	size_t next_file, task_count;
 	job_list waiting, running;
-	VECTOR(struct reading *) put_off; /* until a later input has had its chance to bring a dwz file */
+	VECTOR(struct input_task *) put_off; /* until a later input has had its chance to bring a dwz file */
 	struct progress progress;
 	uint64_t skipped;
 };
@@ -52,15 +52,15 @@ struct run {
 /* Reads the run's files. Returns the signal that stopped it, 0 when done, or -1 if the catalog cannot be written. */
 int schedule(struct run *run, int signals);
 
-/* In reading.c: what happens to an input. */
+/* In input_task.c: what happens to an input. */
 
 /* Queues its first job, if it needs one. */
-void start_reading(struct run *run, const struct found_file *file);
-void start_second_reading(struct run *run, struct reading *reading);
+void start_task(struct run *run, const struct found_file *file);
+void start_second_pass(struct run *run, struct input_task *task);
 void handle_message(struct run *run, struct job *job, const struct message *message);
 /* With the current error. */
 void report_job_failure(struct run *run, struct job *job, bool retry);
 /* Frees the job, and finishes its input if it was the last. `is_cut_off` leaves the input to be read again. */
 void end_job(struct run *run, struct job *job, bool is_cut_off);
-void free_reading(struct reading *reading);
+void free_task(struct input_task *task);
 void say_failure(const char *path, const char *member, const char *reason);

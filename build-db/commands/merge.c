@@ -1,10 +1,10 @@
 /* symdb merge and symdb rebuild: both take in index files that are already made. */
+#include "build-db/assemble/assemble.h"
 #include "build-db/catalog/import.h"
 #include "build-db/catalog/index_files.h"
 #include "build-db/catalog/kernels.h"
 #include "build-db/catalog/objects.h"
-#include "build-db/run/assemble.h"
-#include "build-db/run/commands.h"
+#include "build-db/commands/commands.h"
 #include "query/lib/catalog.h"
 
 static char *write_combined(struct store *store, const struct symq_index *first, const struct symq_index *second)

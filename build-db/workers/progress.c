@@ -1,4 +1,4 @@
-#include "build-db/run/progress.h"
+#include "build-db/workers/progress.h"
 
 #include <inttypes.h>
 #include <time.h>

@@ -1,7 +1,7 @@
 /* The commands of symdb. Each returns the exit status. */
 #pragma once
 
-#include "build-db/run/job.h"
+#include "build-db/workers/job.h"
 
 enum exit_status {
 	EXIT_DONE,

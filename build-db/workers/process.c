@@ -1,4 +1,4 @@
-#include "build-db/run/process.h"
+#include "build-db/workers/process.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
