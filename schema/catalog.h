@@ -20,10 +20,14 @@
 /* Both counters in SQLite's header are published with this value. Any write by SQLite raises both. */
 #define CATALOG_SEAL CATALOG_APPLICATION_ID
 enum {
+	SQLITE_WRITE_VERSION = 18,
+	SQLITE_READ_VERSION = 19,
 	SQLITE_CHANGE_COUNTER = 24,
 	SQLITE_COUNTER_COPY = 92,
 	SQLITE_HEADER_SIZE = 100
 };
+/* The value of both versions in WAL mode. */
+#define SQLITE_WAL_VERSION 2
 
 /* SQLite's integers are signed. This keeps the order of addresses, and is its own inverse. */
 #define FLIP_ADDRESS(address) ((uint64_t)(address) ^ 1ULL << 63)

@@ -148,7 +148,7 @@ static bool open_published(struct store *store)
 	int status = (store->is_edited ? check_structure : check_catalog_pages)(database.catalog);
 
 	store->is_damaged = status != SQLITE_OK;
-	return !store->is_damaged || catalog_damaged(&database, sqlite3_errstr(status));
+	return !store->is_damaged || catalog_failed(&database, status);
 }
 
 /* Moves the store from the published catalog, if it has that open, to a copy that it can change. */

@@ -18,8 +18,9 @@ enum entry_column {
 #define SELECT "SELECT id, file, o.name, arch, release, version, kind, flags, hex_name_length, low, high FROM "
 #define NAMED(name) "(SELECT object FROM name WHERE name IN (" name ", replace(" name ", '-', '_')) AND NOT is_package)"
 
-/* ?1 is the key's text, ?2 its name and ?3 its number. */
+/* ?1 is the key's text, ?2 its name, ?3 its number and ?4 its limit. */
 static const char *const statements[] = {
+	[WITH_ID] = SELECT "object o WHERE id = ?1",
 	[WITH_ID_PREFIX] = SELECT "object o WHERE id >= lower(?1) AND id < lower(?1) || 'g'"
 				  " AND (id = lower(?1) OR NOT EXISTS (SELECT 1 FROM object WHERE id = lower(?1)))",
 	/* A package's name stands for its objects, unless an object has that name itself. */
@@ -34,11 +35,12 @@ static const char *const statements[] = {
 	/* By the primary key, where one kernel's members lie together. Other orders read a page for each kernel. */
 	[MODULE_OF_KERNEL] = SELECT "member INDEXED BY sqlite_autoindex_member_1 CROSS JOIN object o ON id = module"
 				    " WHERE kernel = ?1 AND module IN " NAMED("?2"),
-	[HOLDING_ADDRESS] = SELECT "object o INDEXED BY object_by_end WHERE high >= ?3 AND low <= ?3",
+	[HOLDING_ADDRESS] = SELECT "object o INDEXED BY object_by_end WHERE high >= ?3 AND low <= ?3 LIMIT ?4",
 	[WITH_HEX_NAME] = SELECT "object o WHERE hex_name_length > 0 AND hex_name_length >= ?3",
 	[ALL_KERNELS] = SELECT "object o WHERE kind = 'kernel'",
 	[ALL_LINKED] = SELECT "object o WHERE high NOT NULL",
 	[ALL_OBJECTS] = SELECT "object o",
+	[NOT_IN_FILTER] = SELECT "unfiltered CROSS JOIN object o USING (id)",
 };
 
 static void drop_entries_from(struct catalog_entries *entries, size_t first)
@@ -111,7 +113,7 @@ static int compare_entries(const void *left, const void *right)
 }
 
 /* Two kernels may share a module, which is then found twice. */
-static void order_entries(struct catalog_entries *entries)
+void catalog_order_entries(struct catalog_entries *entries)
 {
 	size_t kept = 1;
 
@@ -126,26 +128,42 @@ static void order_entries(struct catalog_entries *entries)
 	entries->count = kept;
 }
 
+bool catalog_prepare(const struct symq_database *database, enum catalog_search search, sqlite3_stmt **statement)
+{
+	int status = sqlite3_prepare_v2(database->catalog, statements[search], -1, statement, NULL);
+
+	return status == SQLITE_OK || catalog_failed(database, status);
+}
+
+bool catalog_append_rows(const struct symq_database *database, sqlite3_stmt *statement, struct catalog_entries *entries)
+{
+	int status;
+
+	while ((status = sqlite3_step(statement)) == SQLITE_ROW && append_entry(statement, entries))
+		continue;
+
+	bool done = status == SQLITE_DONE || catalog_failed(database, status == SQLITE_ROW ? SQLITE_NOMEM : status);
+
+	sqlite3_reset(statement);
+	return done;
+}
+
 bool catalog_search(const struct symq_database *database, enum catalog_search search, struct catalog_key key,
 		    struct catalog_entries *entries)
 {
-	sqlite3_stmt *statement;
-	int status;
+	auto_statement sqlite3_stmt *statement = NULL;
 
-	if (sqlite3_prepare_v2(database->catalog, statements[search], -1, &statement, NULL) != SQLITE_OK)
-		return catalog_damaged(database, NULL);
+	if (!catalog_prepare(database, search, &statement))
+		return false;
 	/* A statement refuses the parameters that it has no use for, which does no harm. */
 	sqlite3_bind_text(statement, 1, key.text, -1, SQLITE_STATIC);
 	sqlite3_bind_text(statement, 2, key.name, -1, SQLITE_STATIC);
 	sqlite3_bind_int64(statement, 3, (int64_t)(search == HOLDING_ADDRESS ? FLIP_ADDRESS(key.number) : key.number));
-	while ((status = sqlite3_step(statement)) == SQLITE_ROW && append_entry(statement, entries))
-		continue;
+	sqlite3_bind_int64(statement, 4, key.limit ? (int64_t)key.limit : -1);
 
-	bool done = status == SQLITE_DONE ||
-		    (status == SQLITE_ROW ? fail_errno("%s", database->folder) : catalog_damaged(database, NULL));
+	bool done = catalog_append_rows(database, statement, entries);
 
-	sqlite3_finalize(statement);
-	order_entries(entries);
+	catalog_order_entries(entries);
 	return done;
 }
 
@@ -181,24 +199,34 @@ bool catalog_find_kernels(const struct symq_database *database, const char *kern
 	return true;
 }
 
+static bool find_modules_named(const struct symq_database *database, const struct catalog_entries *kernels,
+			       const char *release, const char *name, struct catalog_entries *entries)
+{
+	/* Modules may be indexed without their vmlinux. */
+	if (!kernels->count)
+		return catalog_search(database, MODULES_OF_RELEASE, (struct catalog_key){ release, name }, entries);
+	for (size_t i = 0; i < kernels->count; i++)
+		if (!catalog_search(database, name ? MODULE_OF_KERNEL : MODULES_OF_KERNEL,
+				    (struct catalog_key){ kernels->items[i].id, name }, entries))
+			return false;
+	return true;
+}
+
 bool catalog_find_modules(const struct symq_database *database, const char *kernel, const char *object,
 			  struct catalog_entries *entries)
 {
 	auto_entries struct catalog_entries kernels = { 0 };
 	auto_entries struct catalog_entries by_id = { 0 };
+	size_t before = entries->count;
 
-	if (!catalog_find_kernels(database, kernel, &kernels) || (object && !find_by_id(database, object, &by_id)))
+	if (!catalog_find_kernels(database, kernel, &kernels) ||
+	    !find_modules_named(database, &kernels, kernel, object, entries))
 		return false;
-	if (by_id.count)
-		object = by_id.items->name;
-	/* Modules may be indexed without their vmlinux. */
-	if (!kernels.count &&
-	    !catalog_search(database, MODULES_OF_RELEASE, (struct catalog_key){ kernel, object, 0 }, entries))
+	if (!object || entries->count > before)
+		return true;
+	if (!find_by_id(database, object, &by_id) ||
+	    (by_id.count && !find_modules_named(database, &kernels, kernel, by_id.items->name, entries)))
 		return false;
-	for (size_t i = 0; i < kernels.count; i++)
-		if (!catalog_search(database, object ? MODULE_OF_KERNEL : MODULES_OF_KERNEL,
-				    (struct catalog_key){ kernels.items[i].id, object, 0 }, entries))
-			return false;
 	for (size_t i = entries->count; by_id.count && i--;)
 		if (!equal(entries->items[i].id, by_id.items->id)) {
 			free(entries->items[i].id);

@@ -27,9 +27,27 @@ bool catalog_is_sealed(const uint8_t *header)
 	return counter == CATALOG_SEAL || counter != load_integer(header + SQLITE_COUNTER_COPY, 4, true);
 }
 
+bool catalog_is_in_wal_mode(sqlite3 *catalog)
+{
+	uint8_t header[SQLITE_HEADER_SIZE];
+	sqlite3_file *file = NULL;
+
+	sqlite3_file_control(catalog, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
+	return file && file->pMethods && file->pMethods->xRead(file, header, sizeof(header), 0) == SQLITE_OK &&
+	       header[SQLITE_WRITE_VERSION] == SQLITE_WAL_VERSION && header[SQLITE_READ_VERSION] == SQLITE_WAL_VERSION;
+}
+
 uint64_t catalog_page_checksum(const uint8_t *page, uint64_t number)
 {
 	return hash_bytes(page, CATALOG_CHECKSUM_OFFSET, number);
+}
+
+/* SQLite takes EIO for a corrupt database, but the next read may succeed. */
+static int read_plain(sqlite3_file *file, void *buffer, int size, sqlite3_int64 offset)
+{
+	int status = ((struct checked_file *)file->pMethods)->plain->xRead(file, buffer, size, offset);
+
+	return status == SQLITE_IOERR_CORRUPTFS ? SQLITE_IOERR_READ : status;
 }
 
 static int read_checked(sqlite3_file *file, void *buffer, int size, sqlite3_int64 offset)
@@ -41,12 +59,12 @@ static int read_checked(sqlite3_file *file, void *buffer, int size, sqlite3_int6
 
 	/* SQLite looks at the header first, and reads it again with its page. */
 	if (checked->is_edited || offset + size <= SQLITE_HEADER_SIZE) {
-		status = checked->plain->xRead(file, buffer, size, offset);
+		status = read_plain(file, buffer, size, offset);
 		if (status == SQLITE_OK && !offset && size == SQLITE_HEADER_SIZE)
 			checked->is_edited = !catalog_is_sealed(buffer);
 		return status;
 	}
-	status = checked->plain->xRead(file, page, sizeof(page), offset - within);
+	status = read_plain(file, page, sizeof(page), offset - within);
 	if (status != SQLITE_OK)
 		return status == SQLITE_IOERR_SHORT_READ ? SQLITE_CORRUPT : status;
 	if (within + size > CATALOG_PAGE_SIZE ||

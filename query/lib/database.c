@@ -1,6 +1,8 @@
 /* Opening a database, and the indexes in it. */
 #include <limits.h>
+#include <sys/stat.h>
 
+#include "common/hash.h"
 #include "query/lib/catalog.h"
 #include "query/lib/catalog_pages.h"
 #include "schema/catalog.h"
@@ -26,21 +28,52 @@ char *default_database_folder(bool for_reading)
 	return folder;
 }
 
-bool catalog_damaged(const struct symq_database *database, const char *how)
+static bool catalog_damaged(const struct symq_database *database, const char *how)
 {
 	return fail("%s/" CATALOG_FILE ": damaged catalog (%s); `symdb rebuild` makes a new one from the index files",
-		    database->folder, how ?: sqlite3_errmsg(database->catalog));
+		    database->folder, how);
+}
+
+bool catalog_failed(const struct symq_database *database, int status)
+{
+	int kind = status & UINT8_MAX;
+
+	if (kind != SQLITE_IOERR && kind != SQLITE_NOMEM && kind != SQLITE_CANTOPEN)
+		return catalog_damaged(database, sqlite3_errstr(status));
+	error_set(kind == SQLITE_NOMEM ? ENOMEM : sqlite3_system_errno(database->catalog) ?: EIO,
+		  "%s/" CATALOG_FILE ": cannot read the catalog", database->folder);
+	return false;
+}
+
+uint64_t catalog_identity(const char *folder)
+{
+	char path[PATH_MAX];
+	struct stat status;
+
+	snprintf(path, sizeof(path), "%s/" CATALOG_FILE, folder);
+	if (stat(path, &status) != 0)
+		return 0;
+
+	/* None of these changes when the file is renamed into place. */
+	int64_t facts[] = { (int64_t)status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec };
+
+	return hash_bytes(facts, sizeof(facts), 0);
+}
+
+bool catalog_is_replaced(const struct symq_database *database)
+{
+	uint64_t identity = catalog_identity(database->folder);
+
+	return identity && identity != database->identity;
 }
 
 static bool read_pragma(const struct symq_database *database, const char *pragma, int *value)
 {
-	sqlite3_stmt *statement;
-	bool done = sqlite3_prepare_v2(database->catalog, pragma, -1, &statement, NULL) == SQLITE_OK &&
-		    sqlite3_step(statement) == SQLITE_ROW;
+	auto_statement sqlite3_stmt *statement = NULL;
+	int status = sqlite3_prepare_v2(database->catalog, pragma, -1, &statement, NULL) ?: sqlite3_step(statement);
 
-	*value = done ? sqlite3_column_int(statement, 0) : catalog_damaged(database, NULL);
-	sqlite3_finalize(statement);
-	return done;
+	*value = status == SQLITE_ROW ? sqlite3_column_int(statement, 0) : 0;
+	return status == SQLITE_ROW || catalog_failed(database, status);
 }
 
 static enum catalog_state report_unopened(const struct symq_database *database, const char *path)
@@ -62,34 +95,55 @@ static enum catalog_state report_unopened(const struct symq_database *database, 
 	return CATALOG_UNUSABLE;
 }
 
-static bool read_version(const struct symq_database *database, int *version)
+static enum catalog_state report_unread(const struct symq_database *database, const char *path)
 {
-	int application;
+	if (!catalog_is_in_wal_mode(database->catalog))
+		return error_number() ? CATALOG_UNUSABLE : CATALOG_DAMAGED;
+	error_set(0,
+		  "%s: another program has switched the catalog to WAL mode, which readers without write access cannot "
+		  "use; `sqlite3 %s 'PRAGMA journal_mode = DELETE'` switches it back",
+		  path, path);
+	return CATALOG_UNUSABLE;
+}
 
-	return (sqlite3_exec(database->catalog, "BEGIN", NULL, NULL, NULL) == SQLITE_OK ||
-		catalog_damaged(database, NULL)) &&
-	       read_pragma(database, "PRAGMA application_id", &application) &&
-	       read_pragma(database, "PRAGMA user_version", version) &&
-	       ((application == CATALOG_APPLICATION_ID && *version > 0) ||
-		catalog_damaged(database, "it is not marked as symq's"));
+/* An empty file is a lost catalog. One with content is another program's, and must not be rebuilt over. */
+static enum catalog_state report_unmarked(const struct symq_database *database, const char *path)
+{
+	int page_count;
+
+	if (!read_pragma(database, "PRAGMA page_count", &page_count))
+		return report_unread(database, path);
+	if (!page_count) {
+		catalog_damaged(database, "it is empty");
+		return CATALOG_DAMAGED;
+	}
+	error_set(0, "%s is an SQLite database, but is not marked as symq's; move it away, or name another folder",
+		  path);
+	return CATALOG_UNUSABLE;
 }
 
 enum catalog_state catalog_open(struct symq_database *database)
 {
 	char path[PATH_MAX];
+	int application;
 	int version;
 
 	/* "./" keeps a folder named "file:..." from being read as a URI. */
 	snprintf(path, sizeof(path), "%s%s/" CATALOG_FILE, starts_with(database->folder, "file:") ? "./" : "",
 		 database->folder);
+	database->identity = catalog_identity(database->folder);
 	/* A published catalog never changes, so no locks are taken, and no writer can make a reader wait. */
 	if (sqlite3_open_v2(path, &database->catalog, SQLITE_OPEN_READONLY | SQLITE_OPEN_FULLMUTEX, checking_vfs()) !=
 	    SQLITE_OK)
 		return report_unopened(database, path);
 	sqlite3_db_config(database->catalog, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
 	sqlite3_db_config(database->catalog, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
-	if (!read_version(database, &version))
-		return CATALOG_DAMAGED;
+	sqlite3_exec(database->catalog, "BEGIN", NULL, NULL, NULL);
+	if (!read_pragma(database, "PRAGMA application_id", &application) ||
+	    !read_pragma(database, "PRAGMA user_version", &version))
+		return report_unread(database, path);
+	if (application != CATALOG_APPLICATION_ID || version <= 0)
+		return report_unmarked(database, path);
 	if (version <= CATALOG_VERSION)
 		return CATALOG_OPEN;
 	error_set(0, "%s: catalog format %d is newer than this program's %d; upgrade symq", path, version,
@@ -126,7 +180,7 @@ static struct symq_index *open_entry(const struct symq_database *database, const
 
 	struct symq_index *index = symq_index_open(path);
 
-	if (!index || equal(index->strings[OBJECT_ID], entry->id))
+	if (!index || equal(index_text(index, OBJECT_ID), entry->id))
 		return index;
 	index_report_damage(index, "it is another object's");
 	symq_index_close(index);
@@ -138,10 +192,10 @@ static bool find_in_latest_catalog(const struct symq_database *database, const s
 {
 	struct symq_database latest = { .folder = database->folder };
 	bool done = catalog_open(&latest) == CATALOG_OPEN &&
-		    catalog_search(&latest, WITH_ID_PREFIX, (struct catalog_key){ .text = entry->id }, found);
+		    catalog_search(&latest, WITH_ID, (struct catalog_key){ .text = entry->id }, found);
 
 	sqlite3_close(latest.catalog);
-	return done && ((found->count && equal(found->items->id, entry->id)) ||
+	return done && (found->count ||
 			fail("%s (%s) has just been removed from %s", entry->name, entry->id, database->folder));
 }
 
