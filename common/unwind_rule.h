@@ -36,3 +36,19 @@ static inline bool is_expression(unsigned kind)
 {
 	return kind == CLAUSE_IS_EXPRESSION || kind == CLAUSE_AT_EXPRESSION;
 }
+
+/* The rule at a function's first instruction. */
+static inline void rule_at_entry(const struct architecture *architecture, struct unwind_rule *rule)
+{
+	bool is_pushed = architecture->link_register == REGISTER_NONE;
+	int32_t word = (int32_t)architecture->address_size;
+
+	rule->is_signal_frame = false;
+	rule->count = 0;
+	rule_add_sum(rule, UNWIND_CFA, CLAUSE_IS_SUM, architecture->stack_pointer,
+		     is_pushed ? word : architecture->cfa_offset);
+	if (is_pushed)
+		rule_add_sum(rule, UNWIND_PC, CLAUSE_AT_SUM, UNWIND_CFA, -word);
+	else
+		rule_add_sum(rule, UNWIND_PC, CLAUSE_IS_SUM, architecture->link_register, 0);
+}

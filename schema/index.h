@@ -48,6 +48,9 @@ enum chunk_type {
 	/* The chunks of components. One is missing unless a source gave its component, and may be there but empty. */
 	CHUNK_CALL_SITES = 14,
 	CHUNK_CODE_HASHES = 15,
+	CHUNK_UNWIND_MAP = 18, /* these three are laid out in schema/unwind.h */
+	CHUNK_UNWIND_CLAUSES = 19,
+	CHUNK_UNWIND_EXPRESSIONS = 20,
 
 	CHUNK_TYPE_COUNT = 27
 };

@@ -42,6 +42,7 @@ enum unwind_map_value {
 
 /* Where several cover an address, the last wins. */
 enum unwind_origin {
+	FROM_PLT, /* a stub that symdb has decoded, which not every linker describes */
 	FROM_DEBUG_FRAME,
 	FROM_EH_FRAME,
 	FROM_ORC,

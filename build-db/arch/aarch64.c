@@ -82,6 +82,8 @@ const struct arch arch_aarch64 = {
 	.architecture = &architectures[ARCH_AARCH64],
 	.relocations = (const struct relocation_rule[]){ { R_AARCH64_ABS32, RELOCATE_SET, 32 },
 							 { R_AARCH64_ABS64, RELOCATE_SET, 64 },
+							 { R_AARCH64_PREL32, RELOCATE_RELATIVE, 32 },
+							 { R_AARCH64_PREL64, RELOCATE_RELATIVE, 64 },
 							 { R_AARCH64_NONE, RELOCATE_NOTHING, 0 },
 							 { R_AARCH64_TLS_DTPREL, RELOCATE_NOTHING, 0 },
 							 { 0 } },

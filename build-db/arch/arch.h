@@ -13,6 +13,7 @@ enum relocation_action {
 	RELOCATE_END, /* of a table */
 	RELOCATE_NOTHING,
 	RELOCATE_SET,
+	RELOCATE_RELATIVE, /* sets the distance from the place, as if its section lay at 0 */
 	RELOCATE_ADD,
 	RELOCATE_SUBTRACT,
 };

@@ -30,6 +30,7 @@ static unsigned decode_plt(struct code code, uint64_t got, uint64_t *slot)
 const struct arch arch_arm = {
 	.architecture = &architectures[ARCH_ARM],
 	.relocations = (const struct relocation_rule[]){ { R_ARM_ABS32, RELOCATE_SET, 32 },
+							 { R_ARM_REL32, RELOCATE_RELATIVE, 32 },
 							 { R_ARM_NONE, RELOCATE_NOTHING, 0 },
 							 { R_ARM_TLS_LDO32, RELOCATE_NOTHING, 0 },
 							 { 0 } },

@@ -32,6 +32,8 @@ const struct arch arch_s390x = {
 	.architecture = &architectures[ARCH_S390X],
 	.relocations = (const struct relocation_rule[]){ { R_390_32, RELOCATE_SET, 32 },
 							 { R_390_64, RELOCATE_SET, 64 },
+							 { R_390_PC32, RELOCATE_RELATIVE, 32 },
+							 { R_390_PC64, RELOCATE_RELATIVE, 64 },
 							 { R_390_NONE, RELOCATE_NOTHING, 0 },
 							 { R_390_TLS_LDO32, RELOCATE_NOTHING, 0 },
 							 { R_390_TLS_LDO64, RELOCATE_NOTHING, 0 },

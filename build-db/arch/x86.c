@@ -48,6 +48,8 @@ const struct arch arch_x86_64 = {
 	.relocations = (const struct relocation_rule[]){ { R_X86_64_32, RELOCATE_SET, 32 },
 							 { R_X86_64_64, RELOCATE_SET, 64 },
 							 { R_X86_64_32S, RELOCATE_SET, 32 },
+							 { R_X86_64_PC32, RELOCATE_RELATIVE, 32 },
+							 { R_X86_64_PC64, RELOCATE_RELATIVE, 64 },
 							 { R_X86_64_NONE, RELOCATE_NOTHING, 0 },
 							 { R_X86_64_DTPOFF32, RELOCATE_NOTHING, 0 },
 							 { R_X86_64_DTPOFF64, RELOCATE_NOTHING, 0 },
@@ -61,6 +63,7 @@ const struct arch arch_x86_64 = {
 const struct arch arch_i386 = {
 	.architecture = &architectures[ARCH_I386],
 	.relocations = (const struct relocation_rule[]){ { R_386_32, RELOCATE_SET, 32 },
+							 { R_386_PC32, RELOCATE_RELATIVE, 32 },
 							 { R_386_NONE, RELOCATE_NOTHING, 0 },
 							 { R_386_TLS_LDO_32, RELOCATE_NOTHING, 0 },
 							 { R_386_GOTOFF, RELOCATE_NOTHING, 0 },

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "build-db/model/intern.h"
+#include "build-db/model/unwind.h"
 #include "schema/index.h"
 
 struct section {
@@ -83,6 +84,7 @@ struct object {
 	VECTOR(struct fact) facts;
 	struct lines lines;
 	/* The components: see component.h. */
+	struct unwind_rules unwind;
 
 	/* Made by normalize. */
 	VECTOR(struct region) regions;

@@ -21,7 +21,7 @@ static uint64_t *symbol_keys(const struct source *source, const struct symbol_ta
 
 static uint64_t combine(enum relocation_action action, uint64_t old, uint64_t value)
 {
-	if (action == RELOCATE_SET)
+	if (action == RELOCATE_SET || action == RELOCATE_RELATIVE)
 		return value;
 	return action == RELOCATE_ADD ? old + value : old - value;
 }
@@ -53,6 +53,8 @@ static bool apply(const struct relocation_rule *rule, const struct relocation *r
 		apply_uleb128(place, bytes->count - relocation->offset, rule->action, key + relocation->addend);
 		return true;
 	}
+	if (rule->action == RELOCATE_RELATIVE)
+		key -= relocation->offset;
 	uint64_t old = load_integer(place, size, big_endian);
 	uint64_t mask = UINT64_MAX >> (64 - rule->bits);
 	uint64_t value = combine(rule->action, old, key + (relocation->has_addend ? relocation->addend : old));

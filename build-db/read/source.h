@@ -47,5 +47,6 @@ const char *read_name(struct source *source, const Elf_Data *strings, uint64_t o
 void read_symbols(struct source *source);
 void read_plt(struct source *source);
 void read_facts(struct source *source);
+void read_unwind_rules(struct source *source);
 /* A failure costs only the lines: it becomes the object's note. */
 void read_lines(struct source *source);

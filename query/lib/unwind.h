@@ -1,8 +1,7 @@
 /* One step of unwinding. Nothing here allocates. */
 #pragma once
 
-#include "common/unwind_rule.h"
-#include "query/lib/symq.h"
+#include "query/lib/unwind_rules.h"
 
 #define SYMQ_REGISTER_COUNT 33
 #define SYMQ_PC_IS_RETURN 1U /* in symq_registers.flags; without it, the frame was stopped at `pc` */
@@ -55,9 +54,6 @@ static inline uint64_t frame_address(const struct symq_registers *registers)
 bool machine_read(const struct machine *machine, uint64_t address, unsigned size, uint64_t *value);
 uint64_t strip_signature(const struct machine *machine, uint64_t address);
 
-/* SYMQ_FOUND, SYMQ_ABSENT or SYMQ_ERROR. */
-enum symq_status index_unwind_rule(const struct symq_index *index, uint64_t key, struct unwind_rule *rule);
-
 /* Each turns a frame's registers into its caller's. */
 enum step_result unwind_by_rule(const struct machine *machine, const struct unwind_rule *rule,
 				struct symq_registers *registers);
@@ -68,5 +64,6 @@ enum step_result unwind_by_index(const struct machine *machine, const struct sym
 enum step_result unwind_at_entry(const struct machine *machine, struct symq_registers *registers);
 /* A guess, by the frame pointer or the back chain. */
 enum step_result unwind_by_frame_pointer(const struct machine *machine, struct symq_registers *registers);
-/* STEP_NO_RULE unless the code at `pc` is a process's signal trampoline. It needs no index. */
-enum step_result unwind_signal_trampoline(const struct machine *machine, struct symq_registers *registers);
+/* STEP_NO_RULE unless a process's signal trampoline starts at `pc`, by its code or by `symbol`, which may be NULL. */
+enum step_result unwind_signal_trampoline(const struct machine *machine, const char *symbol,
+					  struct symq_registers *registers);

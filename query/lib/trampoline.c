@@ -1,0 +1,69 @@
+/*
+ * The code that a signal handler returns to. Several vDSOs, qemu-user's page and some C libraries have no unwind rule
+ * for it, or one that leads nowhere.
+ */
+#include "query/lib/saved_registers.h"
+
+#define MAX_TRAMPOLINE_SIZE 12
+
+struct trampoline {
+	enum architecture_id architecture;
+	uint16_t registers; /* their distance from the stack pointer */
+	uint8_t unit;       /* of `code`, in bytes */
+	uint8_t count;
+	uint32_t code[9];
+	const char *symbol;  /* in a C library, whose code a core does not hold */
+	bool is_return_only; /* a thread that was stopped at such code is in the middle of another trampoline */
+};
+
+static const struct trampoline trampolines[] = {
+	{ ARCH_X86_64, 40, 1, 9, { 0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, 0x0f, 0x05 }, "__restore_rt" },
+	{ ARCH_I386, 4, 1, 8, { 0x58, 0xb8, 0x77, 0, 0, 0, 0xcd, 0x80 }, "__restore" },
+	{ ARCH_I386, 160, 1, 7, { 0xb8, 0xad, 0, 0, 0, 0xcd, 0x80 }, "__restore_rt" },
+	{ ARCH_AARCH64, 312, 4, 2, { 0xd2801168, 0xd4000001 }, "__restore_rt" },
+	{ ARCH_ARM, 32, 4, 2, { 0xe3a07077, 0xef900077 }, "__default_sa_restorer" },
+	{ ARCH_ARM, 160, 4, 2, { 0xe3a070ad, 0xef9000ad }, "__default_rt_sa_restorer" },
+	{ ARCH_PPC64LE, 360, 4, 3, { 0x38210080, 0x380000ac, 0x44000002 } },
+	{ ARCH_PPC64, 360, 4, 3, { 0x38210080, 0x380000ac, 0x44000002 } },
+	/* qemu-user's */
+	{ ARCH_PPC64LE, 376, 4, 2, { 0x380000ac, 0x44000002 }, NULL, true },
+	{ ARCH_PPC64, 376, 4, 2, { 0x380000ac, 0x44000002 }, NULL, true },
+	{ ARCH_S390X, 176, 2, 1, { 0x0a77 }, "__restore" },
+	{ ARCH_S390X, 336, 2, 1, { 0x0aad }, "__restore_rt" },
+	{ ARCH_RISCV64, 304, 4, 2, { 0x08b00893, 0x00000073 }, "__restore_rt" },
+	{ ARCH_RISCV32, 288, 4, 2, { 0x08b00893, 0x00000073 }, "__restore_rt" },
+};
+
+static bool has_code(const struct machine *machine, uint64_t pc, const struct trampoline *trampoline)
+{
+	uint8_t bytes[MAX_TRAMPOLINE_SIZE];
+	size_t size = (size_t)trampoline->unit * trampoline->count;
+	struct cursor code = cursor_over(bytes, size, machine->architecture->is_big_endian);
+
+	if (machine->read(machine->context, pc, bytes, size) != 0)
+		return false;
+	for (unsigned i = 0; i < trampoline->count; i++)
+		if (cursor_unsigned(&code, trampoline->unit) != trampoline->code[i])
+			return false;
+	return true;
+}
+
+enum step_result unwind_signal_trampoline(const struct machine *machine, const char *symbol,
+					  struct symq_registers *registers)
+{
+	const struct architecture *architecture = machine->architecture;
+	bool is_return = registers->flags & SYMQ_PC_IS_RETURN;
+
+	array_each (row, trampolines) {
+		if (row->architecture != architecture->id || (row->is_return_only && !is_return) ||
+		    !register_is_known(registers, architecture->stack_pointer))
+			continue;
+		if ((symbol && row->symbol && equal(symbol, row->symbol)) || has_code(machine, registers->pc, row))
+			return load_signal_registers(machine,
+						     registers->values[architecture->stack_pointer] + row->registers,
+						     registers)
+				       ? STEP_DONE
+				       : STEP_FAILED;
+	}
+	return STEP_NO_RULE;
+}
