@@ -11,11 +11,13 @@
 
 #define PPC64                                                                                                          \
 	.elf_machine = EM_PPC64, .address_size = 8, .instruction_alignment = 4,                                        \
+	.breakpoints = { { 4, 0x7c000008, 0x03fff800 } },                                                              \
 	.register_names = { TEN("r"), TEN("r1"), TEN("r2"), "r30", "r31", "lr" }, .pc_name = "nip",                    \
 	.stack_pointer = 1, .frame_pointer = REGISTER_NONE, .link_register = REGISTER_EXTRA, .extra_dwarf_number = 65
 
 #define RISCV                                                                                                          \
 	.elf_machine = EM_RISCV, .instruction_alignment = 2,                                                           \
+	.breakpoints = { { 2, 0x9002 }, { 2, 0x0073 }, { 2, 0x0010 } },                                                \
 	.register_names = { NULL, "ra", "sp", "gp", "tp",  "t0",  "t1", "t2", "s0", "s1", "a0",                        \
 			    "a1", "a2", "a3", "a4", "a5",  "a6",  "a7", "s2", "s3", "s4", "s5",                        \
 			    "s6", "s7", "s8", "s9", "s10", "s11", "t3", "t4", "t5", "t6" },                            \
@@ -27,6 +29,7 @@ const struct architecture architectures[ARCH_COUNT] = {
 	  .elf_machine = EM_X86_64,
 	  .address_size = 8,
 	  .instruction_alignment = 1,
+	  .breakpoints = { { 1, 0xcc } },
 	  .register_names = { "rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp", "r8", "r9", "r10", "r11", "r12",
 			      "r13", "r14", "r15" },
 	  .pc_name = "rip",
@@ -38,6 +41,7 @@ const struct architecture architectures[ARCH_COUNT] = {
 	  .elf_machine = EM_386,
 	  .address_size = 4,
 	  .instruction_alignment = 1,
+	  .breakpoints = { { 1, 0xcc } },
 	  .register_names = { "eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi" },
 	  .pc_name = "eip",
 	  .stack_pointer = 4,
@@ -49,6 +53,7 @@ const struct architecture architectures[ARCH_COUNT] = {
 	  .address_size = 8,
 	  .has_either_byte_order = true,
 	  .instruction_alignment = 4,
+	  .breakpoints = { { 4, 0xd4200000, 0x001fffe0 } },
 	  .register_names = { TEN("x"), TEN("x1"), TEN("x2"), "x30", "sp" },
 	  .pc_name = "pc",
 	  .stack_pointer = 31,
@@ -61,6 +66,7 @@ const struct architecture architectures[ARCH_COUNT] = {
 	  .address_size = 4,
 	  .has_either_byte_order = true,
 	  .instruction_alignment = 2,
+	  .breakpoints = { { 4, 0x07f000f0, 0xf00fff0f }, { 2, 0xde00, 0xff }, { 2, 0xf7f0 } },
 	  .register_names = { TEN("r"), "r10", "r11", "r12", "sp", "lr" },
 	  .pc_name = "pc",
 	  .stack_pointer = 13,
@@ -74,6 +80,7 @@ const struct architecture architectures[ARCH_COUNT] = {
 	  .address_size = 8,
 	  .is_big_endian = true,
 	  .instruction_alignment = 2,
+	  .breakpoints = { { 2, 0x0001 }, { 2, 0x0002 } },
 	  .register_names = { TEN("r"), "r10", "r11", "r12", "r13", "r14", "r15" },
 	  .pc_name = "pc",
 	  .stack_pointer = 15,

@@ -24,6 +24,12 @@ enum {
 	REGISTER_NONE = 0xff
 };
 
+/* An instruction that a debugger or a uprobe writes over code. */
+struct breakpoint {
+	unsigned size;
+	uint64_t bits, ignored_bits;
+};
+
 struct architecture {
 	enum architecture_id id;
 	const char *name;
@@ -32,6 +38,7 @@ struct architecture {
 	bool is_big_endian;
 	bool has_either_byte_order; /* the name also covers the rare files of the other order */
 	unsigned instruction_alignment;
+	struct breakpoint breakpoints[3];
 
 	const char *register_names[REGISTER_COUNT]; /* NULL for one that is no general register */
 	const char *pc_name;

@@ -48,6 +48,7 @@ enum chunk_type {
 	/* The chunks of components. One is missing unless a source gave its component, and may be there but empty. */
 	CHUNK_CALL_SITES = 14,
 	CHUNK_CODE_HASHES = 15,
+	CHUNK_CODE_MAP = 16,
 	CHUNK_UNWIND_MAP = 18, /* these three are laid out in schema/unwind.h */
 	CHUNK_UNWIND_CLAUSES = 19,
 	CHUNK_UNWIND_EXPRESSIONS = 20,
@@ -281,4 +282,17 @@ enum line_map_value {
 	MAP_SCOPE,
 	MAP_LINE,
 	MAP_COLUMN
+};
+
+enum call_sites_value {
+	MAP_CALL_PARITY /* flips at the last byte of each call */
+};
+
+#define CODE_BLOCK_SIZE 16
+#define CODE_HASH_UNKNOWN 0
+
+/* For a run of hashed blocks. */
+enum code_map_value {
+	MAP_FIRST_HASH, /* its position among the code hashes, from 1 */
+	MAP_FIRST_BLOCK /* the low 32 bits of its key divided by the block size */
 };

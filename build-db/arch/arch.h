@@ -4,6 +4,7 @@
 
 #include <elf.h>
 
+#include "build-db/arch/calls.h"
 #include "build-db/model/object.h"
 #include "common/arch.h"
 #include "common/bytes.h"
@@ -52,6 +53,8 @@ struct arch {
 	unsigned plt_alignment;
 	/* Adds a FACT_STUB for each piece of the section that a function branches to and that branches back. */
 	void (*find_stubs)(struct object *object, struct code section, const struct symbol *function);
+
+	const struct call_rules *calls;
 
 	/* How the kernel loads a module. */
 	unsigned page_shift;

@@ -29,6 +29,7 @@ static unsigned decode_plt(struct code code, uint64_t got, uint64_t *slot)
 
 const struct arch arch_arm = {
 	.architecture = &architectures[ARCH_ARM],
+	.calls = &arm_calls,
 	.relocations = (const struct relocation_rule[]){ { R_ARM_ABS32, RELOCATE_SET, 32 },
 							 { R_ARM_REL32, RELOCATE_RELATIVE, 32 },
 							 { R_ARM_NONE, RELOCATE_NOTHING, 0 },

@@ -13,6 +13,7 @@ static const char *const growing_sections[] = { ".stubs", NULL };
 
 const struct arch arch_ppc64 = {
 	.architecture = &architectures[ARCH_PPC64],
+	.calls = &ppc64_calls,
 	.relocations = relocations,
 	.has_descriptors = true,
 	.page_shift = 16,
@@ -22,6 +23,7 @@ const struct arch arch_ppc64 = {
 
 const struct arch arch_ppc64le = {
 	.architecture = &architectures[ARCH_PPC64LE],
+	.calls = &ppc64_calls,
 	.relocations = relocations,
 	.page_shift = 16,
 	.keeps_init_text = true,

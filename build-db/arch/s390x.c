@@ -30,6 +30,7 @@ static const uint32_t plt_types[] = { R_390_PLT16DBL, R_390_PLT32DBL, R_390_PLT3
 
 const struct arch arch_s390x = {
 	.architecture = &architectures[ARCH_S390X],
+	.calls = &s390x_calls,
 	.relocations = (const struct relocation_rule[]){ { R_390_32, RELOCATE_SET, 32 },
 							 { R_390_64, RELOCATE_SET, 64 },
 							 { R_390_PC32, RELOCATE_RELATIVE, 32 },

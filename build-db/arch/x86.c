@@ -45,6 +45,7 @@ static unsigned decode_plt_32(struct code code, uint64_t got, uint64_t *slot)
 
 const struct arch arch_x86_64 = {
 	.architecture = &architectures[ARCH_X86_64],
+	.calls = &x86_64_calls,
 	.relocations = (const struct relocation_rule[]){ { R_X86_64_32, RELOCATE_SET, 32 },
 							 { R_X86_64_64, RELOCATE_SET, 64 },
 							 { R_X86_64_32S, RELOCATE_SET, 32 },
@@ -62,6 +63,7 @@ const struct arch arch_x86_64 = {
 
 const struct arch arch_i386 = {
 	.architecture = &architectures[ARCH_I386],
+	.calls = &i386_calls,
 	.relocations = (const struct relocation_rule[]){ { R_386_32, RELOCATE_SET, 32 },
 							 { R_386_PC32, RELOCATE_RELATIVE, 32 },
 							 { R_386_NONE, RELOCATE_NOTHING, 0 },

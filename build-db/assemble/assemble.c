@@ -88,6 +88,7 @@ bool assemble_index(struct assembly *assembly, const struct symq_index *index)
 {
 	auto_object struct object source = { .pool = &assembly->pool };
 
+	assembly->object.is_read_again = assembly->is_read_again;
 	return can_rewrite_index(index) && read_index(index, &source) && take_source(assembly, &source);
 }
 

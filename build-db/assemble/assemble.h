@@ -10,7 +10,8 @@ struct assembly {
 	struct string_pool pool;
 	struct object object;
 	struct shortfall shortfall;
-	char *debug_file; /* the one that was found and read, or NULL */
+	char *debug_file;   /* the one that was found and read, or NULL */
+	bool is_read_again; /* the old index holds an earlier reading of this file, which the new one replaces */
 };
 
 void assembly_init(struct assembly *assembly);

@@ -1,13 +1,13 @@
 #include "build-db/model/intern.h"
 
+#include "common/bytes.h"
 #include "common/hash.h"
 
+#define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
 #define POOL_BLOCK_SIZE (64U << 10)
 
-static void make_room(struct hash_slots *table)
+static void grow(struct hash_slots *table)
 {
-	if (table->count < table->capacity / 2)
-		return;
 	uint32_t capacity = table->capacity ? 2 * table->capacity : 64;
 	uint64_t *slots = must_allocate(capacity, sizeof(*slots));
 
@@ -37,21 +37,80 @@ static uint32_t next_candidate(struct hash_slots *table, uint32_t hash, uint32_t
 	}
 }
 
+/* Records are a few words, for which a multiplication each is several times faster than a general hash. */
+static ALWAYS_INLINE uint32_t hash_record(const uint8_t *record, size_t size)
+{
+	uint64_t hash = 0;
+	size_t at = 0;
+
+	for (; at + sizeof(uint64_t) <= size; at += sizeof(uint64_t)) {
+		hash = (hash ^ load_le64(record + at)) * GOLDEN_RATIO;
+		hash ^= hash >> 32;
+	}
+	for (; at < size; at++)
+		hash = (hash ^ record[at]) * GOLDEN_RATIO;
+	return (uint32_t)(hash * GOLDEN_RATIO >> 32);
+}
+
+/* The slot that holds the record, else the empty one where it belongs. */
+static ALWAYS_INLINE uint64_t *find_slot(const struct record_set *set, const void *record, size_t size, uint32_t hash)
+{
+	for (uint32_t place = hash;; place++) {
+		uint64_t *slot = &set->table.slots[place & (set->table.capacity - 1)];
+
+		if (!*slot ||
+		    (*slot >> 32 == hash && memcmp(set->bytes.items + ((uint32_t)*slot - 1) * size, record, size) == 0))
+			return slot;
+	}
+}
+
+static ALWAYS_INLINE uint32_t add_record(struct record_set *set, const void *record, size_t size)
+{
+	uint32_t hash = hash_record(record, size);
+
+	if (unlikely(set->table.count >= set->table.capacity / 2))
+		grow(&set->table);
+
+	uint64_t *slot = find_slot(set, record, size, hash);
+
+	if (!*slot) {
+		*slot = (uint64_t)hash << 32 | ++set->table.count;
+		vector_reserve(&set->bytes, size);
+		memcpy(set->bytes.items + set->bytes.count, record, size);
+		set->bytes.count += size;
+	}
+	return (uint32_t)*slot;
+}
+
+/* With a constant size, comparing and copying need no call. */
 uint32_t record_set_add(struct record_set *set, const void *record, size_t size)
 {
-	uint32_t hash = (uint32_t)hash_bytes(record, size, 0);
-	uint32_t known = set->table.count;
-	uint32_t probe = 0;
-	uint32_t number;
+	switch (size) {
+	case 8:
+		return add_record(set, record, 8);
+	case 16:
+		return add_record(set, record, 16);
+	case 24:
+		return add_record(set, record, 24);
+	default:
+		return add_record(set, record, size);
+	}
+}
 
-	make_room(&set->table);
-	while ((number = next_candidate(&set->table, hash, &probe)) <= known)
-		if (memcmp(set->bytes.items + (number - 1) * size, record, size) == 0)
-			return number;
-	vector_reserve(&set->bytes, size);
-	memcpy(set->bytes.items + set->bytes.count, record, size);
-	set->bytes.count += size;
-	return number;
+uint32_t record_set_find(const struct record_set *set, const void *record, size_t size)
+{
+	return set->table.slots ? (uint32_t)*find_slot(set, record, size, hash_record(record, size)) : 0;
+}
+
+void record_set_clear(struct record_set *set)
+{
+	/* Wiping a table that one large use left behind would cost each small use after it. */
+	if (set->table.count < set->table.capacity / 64)
+		record_set_deinit(set);
+	else if (set->table.slots)
+		memset(set->table.slots, 0, set->table.capacity * sizeof(*set->table.slots));
+	set->table.count = 0;
+	set->bytes.count = 0;
 }
 
 void record_set_freeze(struct record_set *set)
@@ -89,7 +148,8 @@ const char *string_pool_add(struct string_pool *pool, const char *string, size_t
 	uint32_t probe = 0;
 	uint32_t number;
 
-	make_room(&pool->table);
+	if (pool->table.count >= pool->table.capacity / 2)
+		grow(&pool->table);
 	while ((number = next_candidate(&pool->table, hash, &probe)) <= pool->strings.count) {
 		const char *known = pool->strings.items[number - 1];
 

@@ -64,6 +64,22 @@ struct lines {
 	map_rows rows;
 };
 
+struct call_sites {
+	bool is_read;
+	VECTOR(uint64_t) keys; /* of each call's last byte, sorted; there may be repeats */
+};
+
+/* Aligned blocks of code that follow each other. */
+struct code_run {
+	uint64_t key, first_hash, block_count;
+};
+
+struct code_hashes {
+	bool is_read;
+	VECTOR(struct code_run) runs; /* sorted */
+	VECTOR(uint8_t) hashes;
+};
+
 /* How far a name can be trusted. Stored, so the numbers stay. */
 enum name_rank {
 	NAMED_BY_BUILD_ID,
@@ -78,12 +94,15 @@ struct object {
 	enum object_kind kind;
 	enum name_rank name_rank;
 	uint32_t flags, revision;
+	bool is_read_again; /* from a file that the object's index already holds an earlier reading of */
 	VECTOR(struct section) sections;
 	VECTOR(struct segment) segments;
 	VECTOR(struct symbol) symbols;
 	VECTOR(struct fact) facts;
 	struct lines lines;
 	/* The components: see component.h. */
+	struct call_sites call_sites;
+	struct code_hashes code_hashes;
 	struct unwind_rules unwind;
 
 	/* Made by normalize. */

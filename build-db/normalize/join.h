@@ -33,3 +33,8 @@ uint32_t translate_key_in(const struct join *join, uint32_t section, uint64_t *k
 bool translate_key(const struct join *join, uint64_t *key);
 /* The same for a whole range map. Ranges outside the sections are dropped. */
 void translate_map(const struct join *join, map_rows *rows);
+
+/* Positive if `a` is the better base, and negative if `b` is. */
+int compare_bases(const struct object *a, const struct object *b);
+/* Takes out of `older` the symbols, facts and release that `newer` gives anew. Both must have the base's keys. */
+void drop_replaced(struct object *older, const struct object *newer);

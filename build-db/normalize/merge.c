@@ -1,39 +1,55 @@
-/* Two sources of one object become one. Each choice here is symmetric, so their order cannot show. */
+/*
+ * Two sources of one object become one. What a newer reading gives replaces the older. Every other choice here is
+ * symmetric, so the order of sources cannot show.
+ */
 #include "build-db/model/component.h"
 #include "build-db/normalize/join.h"
 #include "build-db/normalize/normalize.h"
 #include "common/error.h"
 
-/* Positive if `a` is the better base: the one whose lines, and so whose keys, are kept. */
-static int compare_bases(const struct object *a, const struct object *b)
+static int compare_ages(const struct object *a, const struct object *b)
 {
-	ORDER_BY(a->lines.rows.count > 0, b->lines.rows.count > 0);
-	if (a->lines.rows.count) {
-		ORDER_BY(!a->strings[OBJECT_NOTE], !b->strings[OBJECT_NOTE]);
-		ORDER_BY(a->revision, b->revision);
-		ORDER_BY(a->lines.rows.count, b->lines.rows.count);
-	}
-	ORDER_BY(has_real_sections(a), has_real_sections(b));
-	ORDER_BY(a->sections.count, b->sections.count);
+	ORDER_BY(a->revision, b->revision);
+	ORDER_BY(a->is_read_again, b->is_read_again);
 	return 0;
 }
 
-static void join_symbols(struct object *base, struct object *other, const struct join *join)
+static void translate_symbols(const struct join *join, struct object *other)
 {
+	size_t kept = 0;
+
 	vector_each (symbol, &other->symbols)
 		if ((symbol->section = translate_key_in(join, symbol->section, &symbol->key)))
-			vector_push(&base->symbols, *symbol);
+			other->symbols.items[kept++] = *symbol;
+	other->symbols.count = kept;
 }
 
-static void join_facts(struct object *base, struct object *other, const struct join *join)
+static void translate_facts(const struct join *join, struct object *other)
 {
+	size_t kept = 0;
+
 	vector_each (fact, &other->facts) {
 		bool has_target = fact->kind == FACT_DESCRIPTOR || fact->kind == FACT_STUB;
 
 		if (fact->kind == FACT_MODULE_PREFIX ||
 		    (translate_key(join, &fact->key) && (!has_target || translate_key(join, &fact->target))))
-			vector_push(&base->facts, *fact);
+			other->facts.items[kept++] = *fact;
 	}
+	other->facts.count = kept;
+}
+
+static void join_symbols_and_facts(struct object *base, struct object *other, const struct join *join)
+{
+	translate_symbols(join, other);
+	translate_facts(join, other);
+	if (join->other_is_newer > 0)
+		drop_replaced(base, other);
+	else if (join->other_is_newer < 0)
+		drop_replaced(other, base);
+	vector_each (symbol, &other->symbols)
+		vector_push(&base->symbols, *symbol);
+	vector_each (fact, &other->facts)
+		vector_push(&base->facts, *fact);
 }
 
 static const char *first_of(const char *a, const char *b)
@@ -70,29 +86,41 @@ static bool is_linked(const struct object *object)
 	return object->kind == KIND_BINARY || object->kind == KIND_KERNEL;
 }
 
+/* A bootloader's 32-bit copy of a 64-bit image, such as Xen's, has the image's build ID and nothing else of use. */
+static bool is_wrapper_of(const struct object *wrapper, const struct object *image)
+{
+	return is_linked(wrapper) && is_linked(image) && ~wrapper->flags & image->flags & OBJECT_IS_64_BIT &&
+	       !wrapper->symbols.count && !wrapper->lines.rows.count;
+}
+
+static void swap_objects(struct object *a, struct object *b)
+{
+	struct object first = *a;
+
+	*a = *b;
+	*b = first;
+}
+
 bool merge_source(struct object *object, struct object *source)
 {
 	auto_object struct object other = *source;
+	CLEANUP(join_deinit) struct join join = { 0 };
 
 	*source = (struct object){ .pool = other.pool };
+	if (is_wrapper_of(object, &other))
+		swap_objects(object, &other);
+	if (is_wrapper_of(&other, object))
+		return true;
 	if (object->strings[OBJECT_ARCH] != other.strings[OBJECT_ARCH] || is_linked(object) != is_linked(&other))
 		return fail("a file of another kind or architecture is already indexed with this build ID");
-	if (compare_bases(&other, object) > 0) {
-		struct object better = other;
-
-		other = *object;
-		*object = better;
-	}
-
-	CLEANUP(join_deinit) struct join join;
-
+	if (compare_bases(&other, object) > 0)
+		swap_objects(object, &other);
 	if (!join_init(&join, object, &other))
 		return false;
-	join.other_is_newer = (other.revision > object->revision) - (other.revision < object->revision);
+	join.other_is_newer = compare_ages(&other, object);
 	each_component (component)
 		component->join(object, &other, &join);
-	join_symbols(object, &other, &join);
-	join_facts(object, &other, &join);
+	join_symbols_and_facts(object, &other, &join);
 	merge_description(object, &other);
 	return true;
 }

@@ -1,13 +1,16 @@
 #!/usr/bin/env python3
 """A second reader of the index, written from docs/index-format.md alone.
 
-Usage: read_index.py INDEX QUERY...   where a query is 0xADDRESS or a name. Prints one line for each.
+Usage: read_index.py INDEX QUERY...
+A query is 0xADDRESS, a name, or 0xADDRESS=HEX for the 16 bytes of code there. Prints one line for each.
 """
 import ctypes
 import struct
 import sys
+from collections.abc import Iterator
 
 SECTIONS, STRINGS, SYMBOLS, FUNCTIONS, SCOPES, SYMBOL_MAP, LINE_MAP, BUCKETS, ENTRIES = 1, 4, 5, 7, 8, 9, 10, 11, 12
+CALL_SITES, CODE_HASHES, CODE_MAP = 14, 15, 16
 
 xxhash = ctypes.CDLL("libxxhash.so.0").XXH3_64bits_withSeed
 xxhash.argtypes = [ctypes.c_char_p, ctypes.c_size_t, ctypes.c_uint64]
@@ -46,8 +49,40 @@ class Index:
         start = self.chunks[STRINGS][0] + offset
         return self.body[start:self.body.index(0, start)].decode()
 
-    def values(self, kind: int, key: int) -> list[int]:
+    def leaf(self, kind: int, slot: int) -> tuple[list[int], list[list[int]]]:
+        """A leaf's keys, and its rows."""
         chunk, _, head_size, _ = self.chunks[kind]
+        leaf = chunk + slot // 2
+        count, key_width, *rest = self.cells(kind, leaf)
+        widths, bases = rest[:3], rest[3:]
+        fields = int.from_bytes(self.body[leaf + head_size:leaf + head_size + 2048], "little")
+        firsts = [count * key_width + row * sum(widths) for row in range(count + 1)]
+        stored = [[bits(fields, first + sum(widths[:i]), widths[i]) for i in range(3)] for first in firsts]
+        return ([bits(fields, i * key_width, key_width) for i in range(count)],
+                [[value and value + base for value, base in zip(row, bases)] for row in stored])
+
+    def ranges(self, kind: int, slot: int = 1, start: int = 0) -> Iterator[tuple[int, list[int]]]:
+        if not slot & 1:
+            keys, rows = self.leaf(kind, slot)
+            yield from zip((start + key for key in [0, *keys]), rows)
+            return
+        node = self.chunks[kind][0] + slot // 2
+        base, count, shift = struct.unpack_from("<QIB", self.body, node)
+        for number, below in enumerate(struct.unpack_from(f"<{count + 1}I", self.body, node + 13)):
+            yield from self.ranges(kind, below, base + (number - 1 << shift) if number else start)
+
+    def return_keys(self) -> set[int]:
+        """The key after each call site."""
+        ranges = dict(self.ranges(CALL_SITES))
+        return {key + 1 for (key, row), before in zip(ranges.items(), [[0], *ranges.values()]) if row[0] != before[0]}
+
+    def section_keys(self) -> dict[str, tuple[int, int]]:
+        """Each section's key and address."""
+        rows = [self.row(SECTIONS, number + 1) for number in range(self.chunks[SECTIONS][1])]
+        return {self.string(row[0]): (row[1], row[2]) for row in rows}
+
+    def values(self, kind: int, key: int) -> list[int]:
+        chunk = self.chunks[kind][0]
         slot, start = 1, 0
         while slot & 1:
             node = chunk + slot // 2
@@ -55,14 +90,14 @@ class Index:
             bucket = min((key - base) >> shift, count - 1) if key >= base else -1
             start = base + (bucket << shift)
             slot, = struct.unpack_from("<I", self.body, node + 13 + 4 * (bucket + 1))
-        leaf = chunk + slot // 2
-        count, key_width, *rest = self.cells(kind, leaf)
-        widths, bases = rest[:3], rest[3:]
-        fields = int.from_bytes(self.body[leaf + head_size:leaf + head_size + 2048], "little")
-        row = sum(bits(fields, i * key_width, key_width) <= key - start for i in range(count))
-        first = count * key_width + row * sum(widths)
-        stored = [bits(fields, first + sum(widths[:i]), widths[i]) for i in range(3)]
-        return [value and value + base for value, base in zip(stored, bases)]
+        keys, rows = self.leaf(kind, slot)
+        return rows[sum(distance <= key - start for distance in keys)]
+
+    def describe_code(self, key: int, code: bytes) -> str:
+        first_hash, first_block, _ = self.values(CODE_MAP, key) if CODE_MAP in self.chunks else (0, 0, 0)
+        position = first_hash - 1 + (key // 16 - first_block) % 2**32
+        stored = first_hash and self.body[self.chunks[CODE_HASHES][0] + position]
+        return "unknown" if not stored else "fits" if stored == xxhash(code, 16, 0) % 255 + 1 else "differs"
 
     def describe_address(self, key: int) -> str:
         place = self.values(SYMBOL_MAP, key)[0]
@@ -91,4 +126,8 @@ if __name__ == "__main__":
     with open(sys.argv[1], "rb") as source:
         index = Index(source.read())
     for query in sys.argv[2:]:
-        print(index.describe_address(int(query, 16)) if query.startswith("0x") else index.describe_name(query))
+        address, _, code = query.partition("=")
+        if code:
+            print(index.describe_code(int(address, 16), bytes.fromhex(code)))
+        else:
+            print(index.describe_address(int(query, 16)) if query.startswith("0x") else index.describe_name(query))
