@@ -1,11 +1,13 @@
 # Checks and measurements on real Debian packages, which these targets download.
 #   make test-real [ONLY='oracles ...']          files of tests/real
 #   make bench [ONLY='lookup ...'] [QUICK=1]     groups of tests/bench/main.py
+#     SYMCACHE=PATH                              adds the group symcache: symbolic's _lowlevel__lib.so
 #   make bench-docs                              puts the kept results into docs/
 
 LLVM_CONFIG ?= llvm-config-19
 BENCH_BIN := $(BUILD)/bench/bin
-BENCH_C_PROGRAMS := $(addprefix $(BENCH_BIN)/,stopwatch symq_lookup floor_empty floor_libdw floor_reads floor_sqlite)
+BENCH_C_PROGRAMS := $(addprefix $(BENCH_BIN)/,stopwatch symq_lookup symcache \
+	floor_empty floor_libdw floor_reads floor_sqlite)
 BENCH_PYTHON := PYTHONPATH=$(abspath tests/real) python3
 
 .PHONY: test-real bench bench-docs
@@ -13,7 +15,8 @@ test-real: all
 	SYMQ_BUILD=$(abspath $(BUILD)) bats $(or $(ONLY:%=tests/real/%.bats),tests/real)
 
 bench: all $(BENCH_C_PROGRAMS) $(BENCH_BIN)/gsym_lookup $(BENCH_BIN)/no_readahead.so
-	@$(BENCH_PYTHON) tests/bench/main.py --build $(BUILD) $(if $(QUICK),--quick) $(ONLY)
+	@$(BENCH_PYTHON) tests/bench/main.py --build $(BUILD) $(if $(QUICK),--quick) \
+		$(if $(SYMCACHE),--symcache $(SYMCACHE)) $(ONLY)
 
 bench-docs:
 	$(BENCH_PYTHON) tests/bench/publish.py $(BUILD)/bench/results docs

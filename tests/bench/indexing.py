@@ -26,12 +26,12 @@ def index_rows(space: Workspace, subject: Subject, speed: Bounds = Bounds(), mem
               floor=f"libdw, one thread: {seconds(floor.seconds)}", chart_label=f"Index {subject.name}")
     yield Row("Its peak memory", add.memory(), CONVERT, convert.memory(), unit="bytes", **memory._asdict(),
               floor=f"libdw, one thread: {quantity(floor.memory, 'bytes')}")
-    yield Row("The index's size", subject.index.stat().st_size, "GSYM", subject.gsym.stat().st_size, unit="bytes",
-              **size._asdict())
+    yield Row("The index's size", subject.whole_index.stat().st_size, "GSYM", subject.gsym.stat().st_size,
+              unit="bytes", **size._asdict())
 
 
 def vmlinux_rows(space: Workspace) -> Iterator[Row]:
-    return index_rows(space, space.vmlinux, Bounds(2, 4), Bounds(0.5, 0.25), Bounds(1.1, 0.75))
+    return index_rows(space, space.vmlinux, Bounds(2, 4), Bounds(0.5, 0.25), Bounds(1.3, 0.75))
 
 
 def libceph_rows(space: Workspace) -> Iterator[Row]:

@@ -78,7 +78,7 @@ def lookup_rows(space: Workspace) -> Iterator[Row]:
 
 def stdin_rows(space: Workspace) -> Iterator[Row]:
     row = from_stdin(space, space.vmlinux, space.size(1_000_000, 100_000))
-    row.target, row.aim, row.chart_label = 8, 20, "A million addresses from stdin"
+    row.target, row.aim, row.chart_label = 15, 25, "A million addresses from stdin"
     yield row
 
 

@@ -16,12 +16,14 @@ import indexing
 import large_catalog
 import lookup
 import packages
+import symcache
 import untuned
 from rows import table
 from workspace import Workspace
 
 GROUPS = {
     "lookup": lookup.lookup_rows,
+    "symcache": symcache.symcache_rows,
     "stdin": lookup.stdin_rows,
     "process": lookup.process_rows,
     "cold": lookup.cold_rows,
@@ -40,6 +42,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True, help="the build folder")
     parser.add_argument("--quick", action="store_true", help="small inputs and no repeats; results are not kept")
+    parser.add_argument("--symcache", type=lambda path: Path(path).resolve(), help="the library of `symbolic`")
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=" ".join(GROUPS))
     options = parser.parse_args()
     if unknown := set(options.groups) - set(GROUPS):
@@ -54,8 +57,8 @@ def main() -> None:
     os.environ.pop("DEBUGINFOD_URLS", None)  # or the peers would wait for the network
 
     with tempfile.TemporaryDirectory(prefix="scratch-", dir=build / "bench") as scratch:
-        space = Workspace(programs, kept, Path(scratch), options.quick)
-        for group in options.groups or GROUPS:
+        space = Workspace(programs, kept, Path(scratch), options.quick, options.symcache)
+        for group in options.groups or [group for group in GROUPS if group != "symcache" or options.symcache]:
             started = time.monotonic()
             rows = list(GROUPS[group](space))
             print(f"### {group}\n\n{table(rows)}", flush=True)

@@ -39,6 +39,7 @@ class Subject:
     name: str
     file: Elf
     workspace: "Workspace"
+    stripped: Path | None = None  # the file with the code, if that is another
 
     def add_command(self, database: Path) -> list[str | Path]:
         return ["symdb", "--db", database, "add", f"-j{THREADS}", self.file.path]
@@ -57,6 +58,15 @@ class Subject:
         return index_of(self.database, self.file)
 
     @cached_property
+    def whole_index(self) -> Path:
+        """With what only the code can tell."""
+        if not self.stripped:
+            return self.index
+        database = self.workspace.scratch / f"{self.name}-whole.db"
+        output_of(*self.add_command(database), self.stripped)
+        return index_of(database, self.file)
+
+    @cached_property
     def gsym(self) -> Path:
         gsym = self.workspace.kept / f"{self.file.build_id}.gsym"
         if not gsym.exists():
@@ -71,13 +81,14 @@ class Workspace:
     kept: Path  # for what does not depend on symq, and so serves the next run too
     scratch: Path
     quick: bool
+    symcache: Path | None  # the library of Sentry's `symbolic`
 
     def size(self, full: int, quick: int = 1) -> int:
         return quick if self.quick else full
 
     def library(self, name: str, corpus_set: str, pattern: str) -> Subject:
         root = corpus("get", corpus_set) / "root"
-        return Subject(name, Elf(only(root, pattern)).debug_file(root), self)
+        return Subject(name, Elf(only(root, pattern)).debug_file(root), self, only(root, pattern))
 
     @cached_property
     def vmlinux(self) -> Subject:
