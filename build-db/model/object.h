@@ -104,6 +104,7 @@ struct object {
 	struct call_sites call_sites;
 	struct code_hashes code_hashes;
 	struct unwind_rules unwind;
+	struct layouts *layouts; /* NULL unless a kernel's DWARF gave some */
 
 	/* Made by normalize. */
 	VECTOR(struct region) regions;

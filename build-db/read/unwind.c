@@ -1,6 +1,7 @@
 /* Finds a file's unwind tables. */
 #include "build-db/read/cfi.h"
 #include "build-db/read/inflate.h"
+#include "build-db/read/orc.h"
 #include "build-db/read/relocate.h"
 
 /* In a lazy x86 stub, the jump through the GOT and the push of the slot's number end here. */
@@ -127,8 +128,10 @@ void read_unwind_rules(struct source *source)
 	if (elf_section_named(source->file, ".eh_frame", &section))
 		read_section(source, &section, eh_frame);
 	debug_frame.origin = FROM_DEBUG_FRAME;
-	if (elf_section_named(source->file, ".debug_frame", &section) ||
-	    elf_section_named(source->file, ".zdebug_frame", &section))
+	/* ORC covers a kernel's assembly too, and the inline assembly that moves the stack behind the compiler's back.
+	 */
+	if (!read_orc(source, &object->unwind) && (elf_section_named(source->file, ".debug_frame", &section) ||
+						   elf_section_named(source->file, ".zdebug_frame", &section)))
 		read_section(source, &section, debug_frame);
 	describe_stubs(object, source->arch->architecture);
 	flatten_intervals(&object->unwind.ranges);
