@@ -28,8 +28,8 @@ assert_place() {
 # Runs symq with a symdb beside it that notes each start in ./starts.
 count_indexer_starts() {
 	mkdir counting
-	cp "$(command -v symq)" counting
-	printf '#!/bin/sh\necho >>"%s/starts"\nexec "%s" "$@"\n' "$PWD" "$(command -v symdb)" >counting/symdb
+	cp "$(type -P symq)" counting
+	printf '#!/bin/sh\necho >>"%s/starts"\nexec "%s" "$@"\n' "$PWD" "$(type -P symdb)" >counting/symdb
 	chmod +x counting/symdb
 	PATH=$PWD/counting:$PATH
 }
@@ -179,7 +179,7 @@ count_indexer_starts() {
 	build_one one.so one
 	build_one two.so two
 	mkdir slow
-	cp "$(command -v symq)" slow
+	cp "$(type -P symq)" slow
 	mkfifo started resume
 	printf '#!/bin/sh\necho >started\nread _ <resume\nexec symdb "$@"\n' >slow/symdb
 	chmod +x slow/symdb
@@ -187,12 +187,11 @@ count_indexer_starts() {
 	stopped=$!
 	read -r <started
 	kill -STOP "$stopped"
-	run timeout 60 sh -c 'symq -e ./two.so two && symq -e ./one.so one'
+	timeout 60 sh -c 'symq -e ./two.so two && symq -e ./one.so one' >others || echo "status $?" >others
 	kill -CONT "$stopped"
 	echo >resume
 	wait "$stopped"
-	assert_equal "$status" 0
-	assert_matches "$output" 'two.c:1.*one.c:1'
+	assert_matches "$(<others)" 'two.c:1.*one.c:1'
 	assert_matches "$(<answer)" 'one.c:1'
 	assert_equal "$(entries | wc -l)" 2
 }
@@ -243,10 +242,10 @@ count_indexer_starts() {
 @test "symdb is taken from beside symq, even after an upgrade has replaced symq" {
 	build_one one.so one
 	mkdir bin
-	cp "$(command -v symq)" bin/llvm-symbolizer
+	cp "$(type -P symq)" bin/llvm-symbolizer
 	run -1 --separate-stderr bin/llvm-symbolizer -e one.so 0
 	assert_stderr "cannot run .*/bin/symdb"
-	ln -s "$(command -v symdb)" bin
+	ln -s "$(type -P symdb)" bin
 	mkfifo requests replies
 	bin/llvm-symbolizer <requests >replies 3>&- &
 	# The first reply shows that it is running.

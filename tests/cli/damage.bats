@@ -164,7 +164,7 @@ index_file() {
 	for shape in many_aliases many_nested many_relocation_sections; do
 		damage craft $shape 50000 $shape.ko
 		# Its DWARF is only there to be relocated.
-		run capped symdb add -j1 $shape.ko
+		run "-$([[ $shape == many_relocation_sections ]] && echo 1 || echo 0)" capped symdb add -j1 $shape.ko
 		assert_answers .status -e "$(symdb list --json | jq --raw-output .id)" <<<'f49999 => found'
 		rm -r "$SYMQ_DB"
 	done
@@ -233,7 +233,7 @@ index_file() {
 		symdb list --failures
 		symq "$probe"
 		symq --search 'name*'
-		symq "query$odd" || true
+		exits 1 symq "query$odd"
 	} >text 2>&1
 	run -1 env LC_ALL=C grep '[^ -~]' text
 	for word in name folder file bad; do
@@ -247,7 +247,7 @@ index_file() {
 	} >json
 	assert_equal "$(wc --lines <json)" 3
 	run -1 env LC_ALL=C grep $'[\x01-\x09\x0b-\x1f\x9b\xff]' json
-	run head -n 1 json
+	run -0 head -n 1 json
 	assert_json '.answers[] | .symbol.name, .object.name, .frames[-1].file' \
 		"name$in_json"$'\n'"file$in_json"$'\n'"/folder$in_json/chain.c"
 }

@@ -90,7 +90,7 @@ flip_bit() {
 # faulty [SETTING=VALUE]... COMMAND...: runs it with faults.c, which names the settings.
 faulty() {
 	: >"$BATS_TEST_TMPDIR/calls"
-	env LD_PRELOAD="$PARTS/faults.so" ASAN_OPTIONS="${ASAN_OPTIONS-}:verify_asan_link_order=0" \
+	pinned env LD_PRELOAD="$PARTS/faults.so" ASAN_OPTIONS="${ASAN_OPTIONS-}:verify_asan_link_order=0" \
 		FAULT_COUNTER="$BATS_TEST_TMPDIR/calls" "$@"
 }
 

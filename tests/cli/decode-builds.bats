@@ -28,7 +28,7 @@ id_of() {
 assert_builds() {
 	local file expected=()
 	for file; do expected+=("$(id_of "$file")"); done
-	run --separate-stderr symq --decode --json
+	run "-${DECODE_STATUS:-0}" --separate-stderr symq --decode --json
 	assert_json '.answers[] | select(.status == "found") | .object.id' "$(printf '%s\n' "${expected[@]}")"
 }
 

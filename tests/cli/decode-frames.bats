@@ -282,7 +282,7 @@ AT_CALL='return vfs_write+0x10 @check @write_call'
 	run -1 --separate-stderr symq --decode log
 	assert_said_once 'longer than the limit'
 	grep -v '^    | ' <<<"$output" | cmp - log
-	assert_equal "$(decoded log)" '4 return panic+0x8 @panic_call'
+	assert_equal "$(DECODE_STATUS=1 decoded log)" '4 return panic+0x8 @panic_call'
 }
 
 @test "a log that cannot be read is named" {

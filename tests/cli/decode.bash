@@ -42,12 +42,15 @@ use_marks() {
 use_marks
 
 # decoded [SYMQ_OPTION]... < LOG: a line for each location: LINE [?]ROLE ANSWER[, ANSWER]...
+# The exit status must be the one that the answers call for, or else $DECODE_STATUS.
 decoded() {
-	local json status=0
-	json=$(symq --decode --json "$@") || status=$?
-	((status <= 1)) || fail "symq --decode $*: exit status $status" || return
-	jq --raw-output "$JQ_VIEWS"'"\(.log_line) \(if .reliable then "" else "?" end)\(.role) " +
-		if .answers == [] then "none" else [.answers[] | marks] | sort | join(", ") end' <<<"$json"
+	local json rows status=0
+	json=$(command symq --decode --json "$@") || status=$?
+	rows=$(jq --slurp --raw-output "$JQ_VIEWS"'due_status, (.[] | "\(.log_line) \(if .reliable then "" else "?" end)\(.role) " +
+		if .answers == [] then "none" else [.answers[] | marks] | sort | join(", ") end)' <<<"$json") || return
+	[[ $status == "${DECODE_STATUS:-${rows:0:1}}" ]] ||
+		echo "symq --decode $*: exit status $status, not ${DECODE_STATUS:-${rows:0:1}}" "$json" >>"$PROBLEMS.status"
+	[[ ! ${rows:2} ]] || echo "${rows:2}"
 }
 
 # assert_decodes [SYMQ_OPTION]... <<< "LINE => EXPECTED"
@@ -64,7 +67,7 @@ assert_decodes() {
 			expected+="$number ${row%% => *}"$'\n'
 		done
 	done
-	actual=$(printf %s "$log" | decoded "$@" 2>"$BATS_TEST_TMPDIR/stderr") || true
+	actual=$(printf %s "$log" | decoded "$@" 2>"$BATS_TEST_TMPDIR/stderr") || return
 	stderr=$(<"$BATS_TEST_TMPDIR/stderr")
 	[[ $expected && $actual$'\n' == "$expected" ]] ||
 		fail "locations differ (< expected, > got)" "$(diff <(printf %s "$expected") - <<<"$actual")" "$stderr"

@@ -5,11 +5,11 @@ export SHIMS DROPIN=$FIXTURES/dropin
 
 # our_addr2line ARG..., our_symbolizer ARG...
 our_addr2line() {
-	"$SHIMS/addr2line" "$@"
+	pinned "$SHIMS/addr2line" "$@"
 }
 
 our_symbolizer() {
-	"$SHIMS/llvm-symbolizer" "$@"
+	pinned "$SHIMS/llvm-symbolizer" "$@"
 }
 
 without_discriminators() {

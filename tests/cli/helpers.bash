@@ -5,6 +5,9 @@
 
 bats_require_minimum_version 1.5.0
 
+# shellcheck source=statuses.bash
+source "${BASH_SOURCE[0]%/*}/statuses.bash"
+
 REPO=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd)
 export FIXTURES=$REPO/fixtures
 export RULES=$FIXTURES/rules
@@ -192,7 +195,8 @@ assert_json() {
 # assert_answers FILTER [SYMQ_OPTION]... <<< "QUERY => EXPECTED"
 #
 # Asks symq the query of each row. The jq filter describes one answer; EXPECTED is the descriptions
-# of all answers, sorted and joined with ", ", or `none`, or `error`.
+# of all answers, sorted and joined with ", ", or `none`, or `error`. The exit status must be 0 if
+# every query has an answer that is found, and otherwise 1.
 assert_answers() {
 	local query rest queries=() expected='' json actual status=0
 	while read -r rest; do
@@ -204,15 +208,14 @@ assert_answers() {
 	done
 	((${#queries[@]})) || fail "no rows on standard input" || return
 
-	json=$(symq --json "${@:2}" "${queries[@]}") || status=$?
-	((status <= 1)) || fail "symq ${*:2}: exit status $status" "$json" || return
-	actual=$(jq --raw-output "$JQ_VIEWS"'.query + " => " +
+	json=$(command symq --json "${@:2}" "${queries[@]}") || status=$?
+	actual=$(jq --slurp --raw-output "$JQ_VIEWS"'(.[] | .query + " => " +
 		if .error then "error"
 		elif .answers == [] then "none"
-		else [.answers[] | ('"$1"') | tostring] | sort | join(", ") end' <<<"$json") || return
-	[[ $actual$'\n' == "$expected" ]] && return
-	fail "symq ${*:2}: answers differ (< expected, > got)" \
-		"$(diff <(printf %s "$expected") - <<<"$actual")" "$json"
+		else [.answers[] | ('"$1"') | tostring] | sort | join(", ") end), due_status' <<<"$json") || return
+	[[ $actual == "$expected$status" ]] && return
+	fail "symq ${*:2}: the answers, or the exit status after them, differ" "expected: $expected" \
+		"     got: $actual" "  status: $status" "$json"
 }
 
 # assert_chain ADDRESS [SYMQ_OPTION]...: the address is that of `probe`, in a build of chain.c.
@@ -228,9 +231,11 @@ assert_chain() {
 # Short descriptions of an answer, for use in either kind of filter:
 #   place   vfs_write+0x1d8, gap or mismatch
 #   chain   inner:12 < outer:30, or "no frames"
+# due_status takes all the lines of output, and gives the exit status that they call for.
 JQ_VIEWS='
 	def digits: (if . > 15 then . / 16 | floor | digits else "" end) + "0123456789abcdef"[. % 16:. % 16 + 1];
 	def hex: "0x" + digits;
 	def place: if .status == "found" then "\(.symbol.name)+\(.symbol.offset | hex)" else .status end;
+	def due_status: if all(any(.answers[]?; .status == "found")) then 0 else 1 end;
 	def chain: if .frames == [] then "no frames" else [.frames[] | "\(.function):\(.line)"] | join(" < ") end;
 '

@@ -121,7 +121,7 @@ same() {
 
 # asan_frames SYMBOLIZER: the report's frames. LLVM may pick another alias of an interceptor.
 asan_frames() {
-	ASAN_SYMBOLIZER_PATH=$1 ASAN_OPTIONS='' DEBUGINFOD_URLS='' ./freed 2>&1 |
+	ASAN_SYMBOLIZER_PATH=$1 ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS='' DEBUGINFOD_URLS='' exits 99 ./freed 2>&1 |
 		sed -nE 's/__interceptor_//; s/^ +(#[0-9]+) 0x[0-9a-f]+/\1/p; /^SUMMARY/p'
 }
 

@@ -73,10 +73,11 @@ demo_work [demo]: demo_work"
 }
 
 @test "a long batch gives the answers that single queries give" {
-	local start
+	local start queries
 	start=$(section_address "$LIBRARY" .text)
 	seq "$((start - 40))" "$((start + 200))" | xargs printf '0x%x\n' >addresses
-	xargs symq --json <addresses >singly 2>/dev/null || true
+	mapfile -t queries <addresses
+	exits 1 symq --json "${queries[@]}" >singly 2>/dev/null
 	assert_equal "$(wc -l <singly)" 241
 	run -1 --separate-stderr symq --json <addresses
 	assert_equal "$output" "$(<singly)"

@@ -16,8 +16,7 @@ check_chain() {
 
 # check_unreadable FILE REGEX: the file's DWARF cannot be read. The reason is reported and recorded.
 check_unreadable() {
-	run --separate-stderr symdb add "$1"
-	((status <= 1))
+	run -1 --separate-stderr symdb add "$1"
 	assert_stderr "$2"
 	run -0 symdb list --failures
 	assert_matches "$output" "$2"
@@ -214,7 +213,7 @@ check_dead_code() {
 	check_chain
 	text=$(section_address lib.so .text)
 	seq "$((text))" "$((text + 0x200))" | xargs printf '0x%x\n' >addresses
-	symq --json -e lib.so <addresses >answers 2>/dev/null || (($? == 1))
+	exits 1 symq --json -e lib.so <addresses >answers 2>/dev/null
 	run -0 jq --slurp '[.[].answers[].frames[]]' answers
 	assert_json 'map(.function) | unique' '["internal","leaf","middle","outer"]'
 	assert_json 'map(select(.file // "" | endswith("dead.c")))' '[]'

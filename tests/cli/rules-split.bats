@@ -65,8 +65,7 @@ build_id_path() {
 @test "a debug file with the wrong CRC is rejected, with a message" {
 	split_debug x86_64 "$WITHOUT_ID" "$LIBRARY" root/usr/lib/libchain.debug
 	echo changed >>root/usr/lib/libchain.debug
-	run --separate-stderr symdb add "$LIBRARY"
-	((status <= 1))
+	run -0 --separate-stderr symdb add "$LIBRARY"
 	assert_stderr 'libchain\.debug.*CRC|CRC.*libchain\.debug'
 	assert_symbols_only
 }
@@ -74,8 +73,7 @@ build_id_path() {
 @test "a debug file with the right CRC but the wrong build ID is rejected, with a message" {
 	split_debug x86_64 "$OTHER_BUILD" unused root/usr/lib/libchain.debug
 	binutil x86_64 objcopy --strip-all --add-gnu-debuglink=root/usr/lib/libchain.debug "$WITH_ID" "$LIBRARY"
-	run --separate-stderr symdb add "$LIBRARY"
-	((status <= 1))
+	run -0 --separate-stderr symdb add "$LIBRARY"
 	assert_stderr 'libchain\.debug.*build ID|build ID.*libchain\.debug'
 	assert_symbols_only
 }
@@ -83,8 +81,7 @@ build_id_path() {
 @test "a debug file filed under another build's ID is rejected, with a message" {
 	split_debug x86_64 "$OTHER_BUILD" unused "$(build_id_path "$WITH_ID")"
 	binutil x86_64 objcopy --strip-all "$WITH_ID" "$LIBRARY"
-	run --separate-stderr symdb add root
-	((status <= 1))
+	run -0 --separate-stderr symdb add root
 	assert_stderr 'build ID'
 	assert_symbols_only
 }
@@ -92,7 +89,7 @@ build_id_path() {
 # check_any_order ARCH FULL: however the halves arrive, there is one object with the same answers.
 # They are in unrelated folders, so neither can find the other.
 check_any_order() {
-	local stripped=runtime/libchain.so.1 debug=symbols/libchain.debug probe bias db
+	local stripped=runtime/libchain.so.1 debug=symbols/libchain.debug probe bias db lacks_plt_entry=0
 	probe=$(address_of "$2" probe)
 	bias=$(($(section_address "$2" .text) - $(section_offset "$2" .text)))
 	split_debug "$1" "$2" "$stripped" "$debug"
@@ -115,10 +112,13 @@ check_any_order() {
 	assert_chain "$(hex "$probe - $bias")" --db together -e libchain.so.1 --file-offset
 	assert_answers place --db together <<<"internal+0x2 => internal+0x2"
 
+	# The stubs of ppc64 ELFv1 are not named after their functions.
+	[[ $1 != ppc64 ]] || lacks_plt_entry=1
 	for db in together together-reversed stripped-first debug-first; do
 		assert_equal "$(symdb list --db "$db" --json | wc -l)" 1
 		{
-			symq --db "$db" --json -e libchain.so.1 "$probe" outer internal counter imported@plt || (($? == 1))
+			symq --db "$db" --json -e libchain.so.1 "$probe" outer internal counter
+			exits "$lacks_plt_entry" symq --db "$db" --json -e libchain.so.1 imported@plt
 			symq --db "$db" --json -e libchain.so.1 --file-offset "$(hex "$probe - $bias")"
 		} >"$db.json"
 		diff together.json "$db.json"

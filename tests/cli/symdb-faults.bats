@@ -29,13 +29,17 @@ fail_each() {
 	for ((number = 1; number <= count; number++)); do
 		status=0
 		reset_scene
-		faulty FAULT_CALLS="$1" FAULT_AT="$number${4-}" FAULT_DOES="$2" symdb add -j1 mirror &>log || status=$?
-		assert_matches "$status $(<log)" "^[12] .*($3)" && assert_recovers || fail "at call $number" || return
+		ANNOUNCED_STATUS='1 2' faulty FAULT_CALLS="$1" FAULT_AT="$number${4-}" FAULT_DOES="$2" \
+			symdb add -j1 mirror &>log || status=$?
+		# A run that comes to its summary has only lost some input.
+		assert_equal "$status" "$(grep -q '^objects: ' log && echo 1 || echo 2)" &&
+			assert_matches "$(<log)" "$3" && assert_recovers || fail "at call $number" || return
 	done
 }
 
 teardown() {
 	[[ -z ${PUBLIC-} ]] || { chmod -R u+w "$PUBLIC" && rm -rf "$PUBLIC"; }
+	assert_no_problems
 }
 
 @test "each write fails in turn" {
@@ -73,7 +77,7 @@ teardown() {
 @test "index files and their folders are synced before the catalog names them, and it before the old ones go" {
 	make_scene
 	reset_scene
-	ASAN_OPTIONS=detect_leaks=0 strace -f -y -o trace -e trace='/^(fsync|rename.*|unlink.*)$' symdb add mirror/a.deb
+	ASAN_OPTIONS+=:detect_leaks=0 strace -f -y -o trace -e trace='/^(fsync|rename.*|unlink.*)$' symdb add mirror/a.deb
 	assert_equal "$(sed -En 's,.*fsync.*/tmp/[^/]*symq>.*,sync-index,p; s,.*rename.*symq".*,rename-index,p
 		s,.*fsync.*/objects(/..)?>.*,sync-folder,p; s,.*fsync.*catalog.sqlite>.*,sync-catalog,p
 		s,.*rename.*catalog.sqlite".*,rename-catalog,p; s,.*fsync.*/db>.*,sync-database,p
@@ -83,7 +87,7 @@ teardown() {
 
 # Other users cannot reach the folders of bats, and perhaps not the build.
 move_into_public() {
-	PUBLIC=$(mktemp -d) && chmod 755 "$PUBLIC" && cp "$(command -v symq)" "$PUBLIC" && SYMQ_DB=$PUBLIC/db
+	PUBLIC=$(mktemp -d) && chmod 755 "$PUBLIC" && cp "$(type -P symq)" "$PUBLIC" && SYMQ_DB=$PUBLIC/db
 }
 
 # as_analyst COMMAND...: as another user, where the tests have the right to be one.
@@ -125,7 +129,7 @@ as_analyst() {
 	reset_scene
 	make_module demo.ko demo
 	symdb add demo.ko
-	coproc symq --json
+	coproc command symq --json
 	echo 'demo_work [demo]' >&"${COPROC[1]}"
 	read -r output <&"${COPROC[0]}"
 	symdb add mirror/a.deb
@@ -169,7 +173,7 @@ as_analyst() {
 	exec {lock}>>"$SYMQ_DB/lock"
 	flock "$lock"
 	mkfifo messages
-	symdb add b.so 2>messages {lock}>&- &
+	command symdb add b.so 2>messages {lock}>&- &
 	writer=$!
 	read -r line <messages
 	assert_matches "$line" 'waiting for another symdb'
@@ -190,6 +194,8 @@ as_analyst() {
 		rm -rf "$SYMQ_DB"
 		run -1 --separate-stderr faulty "${trap[@]}" FAULT_DOES="${action%:*}" symdb add --json --time-limit 2 tree
 		assert_tally 2 0 0 0 1
+		# ASan's own allocator is the first to find no memory, and says so.
+		[[ $reason != memory ]] || grep -slZ 'Failed to mmap' "$PROBLEMS".* | xargs -0 rm -f
 		assert_matches "$(symdb list --failures)" "bad.so: .*$reason"
 		run -1 --separate-stderr faulty "${trap[@]}" symdb add --json tree
 		assert_tally 0 0 2 0 1

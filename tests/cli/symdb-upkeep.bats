@@ -67,12 +67,10 @@ copy_mirror() {
 		cp sound "$catalog"
 		flip_bit "$catalog" "$offset"
 		status=0
-		answers=$(symq --json outer 'demo_work [demo]' linux_banner 2>&1) || status=$?
-		[[ $answers == "$expected" || $status$answers == 2*"$catalog: damaged"*'symdb rebuild'* ]] ||
+		answers=$(ANNOUNCED_STATUS=2 symq --json outer 'demo_work [demo]' linux_banner 2>&1) || status=$?
+		[[ $status$answers == "0$expected" || $status$answers == 2*"$catalog: damaged"*'symdb rebuild'* ]] ||
 			fail "offset $offset: status $status" "$answers"
-		status=0
-		answers=$(symdb verify) || status=$?
-		assert_matches "$offset $status $answers" "^$offset 1 $catalog: damaged"
+		assert_matches "$offset $(exits 1 symdb verify)" "^$offset $catalog: damaged"
 	done
 }
 

@@ -3,8 +3,6 @@
 
 load ../cli/helpers
 
-export TSAN_OPTIONS=halt_on_error=1
-
 # Threads start only for a large file, so this one has 2,000 copies of a real unit, 2 MB of units that do not
 # compress, and 110,000 lines.
 @test "many units and compressed sections on four threads give the index that one thread does" {

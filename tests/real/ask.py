@@ -25,6 +25,9 @@ def ask_symq(build_id: str, queries: list[str]) -> list[list[Answer]]:
     replies = [json.loads(line) for line in run.stdout.splitlines()]
     if [reply["query"] for reply in replies] != queries:
         sys.exit(f"symq -e {build_id}: the replies are not those to the queries")
+    all_found = all(any(answer["status"] == "found" for answer in reply.get("answers", [])) for reply in replies)
+    if run.returncode != (0 if all_found else 1):
+        sys.exit(f"symq -e {build_id}: exit status {run.returncode} does not fit the answers")
     for reply in replies:
         if "error" in reply:
             sys.exit(f"symq -e {build_id} {reply['query']}: {reply['error']}")

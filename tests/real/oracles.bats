@@ -11,8 +11,7 @@ unpack() {
 
 # check SCRIPT ARG...: shows the figures of a passing test too.
 check() {
-	run python3 "$BATS_TEST_DIRNAME/$1.py" "${@:2}"
-	((status == 0)) || fail "$output" || return
+	run -0 python3 "$BATS_TEST_DIRNAME/$1.py" "${@:2}" || fail "$output" || return
 	printf '#   %s\n' "${lines[@]}" >&3
 }
 
