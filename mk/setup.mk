@@ -7,7 +7,8 @@ TEST_PACKAGES := libc6-dbg libcmocka-dev bats parallel jq sqlite3 g++ clang lld 
 	$(addprefix binutils-,x86-64-linux-gnu aarch64-linux-gnu arm-linux-gnueabihf powerpc64-linux-gnu \
 		riscv64-linux-gnu s390x-linux-gnu)
 LINT_PACKAGES := git clang-format clang-tidy shellcheck flake8 mypy
-REAL_DATA_PACKAGES := llvm-19-dev util-linux-extra valgrind linux-perf linux-source-6.1 debhelper lintian fakeroot git time
+REAL_DATA_PACKAGES := qemu-system-x86 qemu-system-arm makedumpfile python3-drgn \
+	llvm-19-dev util-linux-extra valgrind linux-perf linux-source-6.1 debhelper lintian fakeroot git time
 
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive
 INSTALLED = $(shell dpkg-query --show --showformat '$${db:Status-Status}=$${Package} ' | grep -oP '\binstalled=\K\S+')
