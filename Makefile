@@ -11,8 +11,12 @@ SONAME := libsymq.so.1
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
 	-Wno-format-nonliteral -Wno-missing-field-initializers
 OWN_CFLAGS = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -pthread $(WARNINGS)
-COMPILE = $(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS)
-LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
+
+# Each step prints one short line. V=1 prints its whole command instead, and `make -s` nothing.
+IS_SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
+step = $(if $(filter 1,$(V)),,@$(if $(IS_SILENT),,printf '  %-5s %s\n' $(1) $@;))
+COMPILE = $(call step,CC) $(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS)
+LINK = $(call step,LINK) $(CC) -pthread $(CFLAGS) $(LDFLAGS)
 
 WRITER_LIBS = $(shell $(PKG_CONFIG) --libs libdw libelf sqlite3 libarchive liblzma libzstd libdeflate zlib)
 CRASH_LIBS = $(shell $(PKG_CONFIG) --libs libkdumpfile libaddrxlat capstone liblzma libzstd liblz4)
@@ -66,16 +70,15 @@ $(CRASH_PROGRAM): $(call objects,$(CRASH_SOURCES) $(filter-out %/main.c query/dr
 # symq is each drop-in when it is started under that name.
 $(SHIMS): | $(BUILD)/bin/symq
 	@mkdir -p $(@D)
-	ln -sf ../../bin/symq $@
+	$(call step,LN) ln -sf ../../bin/symq $@
 
 # One object whose only global symbols are the public ones, so that no name of ours meets a user's.
 $(BUILD)/obj/libsymq.o: $(call objects,$(addprefix pic/,$(LIBRARY_SOURCES)))
-	$(CC) -r -nostdlib $^ -o $@
-	$(OBJCOPY) --localize-hidden $@
+	$(call step,LINK) $(CC) -r -nostdlib $^ -o $@ && $(OBJCOPY) --localize-hidden $@
 
 $(BUILD)/lib/libsymq.a: $(BUILD)/obj/libsymq.o
 	@mkdir -p $(@D)
-	$(AR) rcsD $@ $<
+	$(call step,AR) $(AR) rcsD $@ $<
 
 $(BUILD)/lib/$(SONAME): $(BUILD)/obj/libsymq.o query/lib/symq.map
 	@mkdir -p $(@D)
@@ -83,7 +86,7 @@ $(BUILD)/lib/$(SONAME): $(BUILD)/obj/libsymq.o query/lib/symq.map
 		$(shell $(PKG_CONFIG) --libs sqlite3) -o $@
 
 $(BUILD)/lib/libsymq.so: $(BUILD)/lib/$(SONAME)
-	ln -sf $(SONAME) $@
+	$(call step,LN) ln -sf $(SONAME) $@
 
 clean:
 	rm -rf $(BUILD)

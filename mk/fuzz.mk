@@ -20,8 +20,7 @@ fuzz fuzz-short:
 # An archive, so that a target holds, and counts as its coverage, only what it can reach.
 $(BUILD)/obj/everything.a: $(call objects,$(filter-out %/main.c query/dropin/% %_fuzz.c,\
 		$(WRITER_SOURCES) $(READER_SOURCES) $(CRASH_SOURCES) $(SHARED_SOURCES) $(wildcard tests/fuzz/*.c)))
-	rm -f $@
-	$(AR) qcs $@ $^
+	$(call step,AR) rm -f $@ && $(AR) qcs $@ $^
 
 .PRECIOUS: $(BUILD)/obj/%.o
 $(BUILD)/bin/%_fuzz: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(BUILD)/obj/everything.a

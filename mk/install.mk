@@ -26,7 +26,7 @@ man: $(MAN_PAGES)
 
 $(BUILD)/man/%: man/%.scd
 	@mkdir -p $(@D)
-	$(SCDOC) <$< >$@
+	$(call step,MAN) $(SCDOC) <$< >$@
 
 install: all man
 	$(INSTALL) -D -m 755 -t "$(TO_BIN)" $(PROGRAMS)

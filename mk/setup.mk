@@ -1,8 +1,9 @@
 # make setup: installs the Debian packages that are missing. make demo: a first lookup.
 
 BUILD_PACKAGES := gcc libc6-dev pkg-config libelf-dev libdw-dev libsqlite3-dev libxxhash-dev libarchive-dev \
-	liblzma-dev libzstd-dev libdeflate-dev libiberty-dev zlib1g-dev liblz4-dev libkdumpfile-dev libcapstone-dev scdoc
-TEST_PACKAGES := libc6-dbg libcmocka-dev bats parallel jq sqlite3 g++ clang lld llvm llvm-19 libclang-rt-dev elfutils dwz \
+	liblzma-dev libzstd-dev libdeflate-dev libiberty-dev zlib1g-dev liblz4-dev libkdumpfile-dev libcapstone-dev
+DEMO_PACKAGES := libc6-dbg jq
+TEST_PACKAGES := scdoc libcmocka-dev bats parallel sqlite3 g++ clang lld llvm llvm-19 libclang-rt-dev elfutils dwz \
 	rpm xz-utils zstd bzip2 cpio strace procps zsh bash-completion groff-base python3 \
 	$(addprefix binutils-,x86-64-linux-gnu aarch64-linux-gnu arm-linux-gnueabihf powerpc64-linux-gnu \
 		riscv64-linux-gnu s390x-linux-gnu)
@@ -14,9 +15,13 @@ AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteract
 INSTALLED = $(shell dpkg-query --show --showformat '$${db:Status-Status}=$${Package} ' | grep -oP '\binstalled=\K\S+')
 install_missing = $(if $(1),$(AS_ROOT) apt-get -qq update && $(AS_ROOT) apt-get -qqy --no-install-recommends install $(1))
 
+# `make setup demo` leaves out the tests' compilers, which are larger than all the rest.
+WANTED_PACKAGES = $(BUILD_PACKAGES) $(DEMO_PACKAGES) $(if $(NEEDS_TESTS),$(TEST_PACKAGES))
+NEEDS_TESTS = $(filter-out setup demo,$(or $(filter-out setup,$(MAKECMDGOALS)),test))
+
 .PHONY: setup setup-lint setup-real demo
 setup:
-	$(call install_missing,$(filter-out $(INSTALLED),$(BUILD_PACKAGES) $(TEST_PACKAGES)))
+	$(call install_missing,$(filter-out $(INSTALLED),$(WANTED_PACKAGES)))
 
 setup-lint: setup
 	$(call install_missing,$(filter-out $(INSTALLED),$(LINT_PACKAGES)))
