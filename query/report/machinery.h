@@ -1,0 +1,21 @@
+/* The functions on a crashed stack that are not the bug's own. */
+#pragma once
+
+#include "query/report/signature.h"
+
+enum machinery {
+	NO_MACHINERY,
+	GENERAL_HELPER, /* fails for any caller that passes a bad argument, and differs between architectures */
+	RETURNS_FROM_SIGNAL,
+	STOPS_PROGRAM, /* a handler may call it for a fault that struck elsewhere */
+	PRINTS_TRACE,
+	REPORTS_CALLER, /* has found, or been told, that its caller is wrong */
+	PANICS,
+	HANDLES_FAULT, /* of the frame that was stopped, further out */
+};
+
+enum machinery machinery_of(const struct source_frame *frame, bool is_kernel);
+/* Whatever calls such a function is the system's, and differs between architectures. */
+bool is_entry_point(const char *function);
+/* The system's own code that starts a thread. */
+bool is_system_caller(const char *function);

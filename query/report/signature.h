@@ -1,0 +1,30 @@
+/* A crash's signature: the same for one bug in any boot, build or architecture. docs/reports.md has the rules. */
+#pragma once
+
+#include "common/text.h"
+
+/* No signature needs more of a stack than this many functions. */
+#define MAX_SIGNATURE_DEPTH 256
+
+/* A function on the stack, inlined or not. */
+struct source_frame {
+	char *function;     /* as source_level_name() gives it; NULL if unknown */
+	const char *file;   /* NULL if unknown */
+	const char *object; /* NULL if the address is in none */
+	bool is_stopped;    /* the innermost function at the place where a fault, signal or interrupt struck */
+};
+
+struct source_stack {
+	struct source_frame frames[MAX_SIGNATURE_DEPTH]; /* the reliable ones, innermost first */
+	size_t count;
+	bool is_kernel;
+};
+
+struct signature {
+	text words;
+	size_t culprit;    /* the number of the frame that it starts with; the stack's count if there is none */
+	bool has_nameless; /* so it may stand for several bugs */
+};
+
+/* Fills a zeroed signature, whose words are then to be freed. */
+void make_signature(const struct source_stack *stack, struct signature *signature);

@@ -1,0 +1,171 @@
+/* Signatures, the names that they are made of, folding, and the faulting instruction. */
+#include "query/report/fold.h"
+#include "query/report/function_names.h"
+#include "query/report/instruction.h"
+#include "query/report/signature.h"
+#include "tests/unit/unit.h"
+
+static void names_are_the_source_s_own(void **state)
+{
+	/* The demangled forms are c++filt's. */
+	static const struct {
+		const char *raw, *plain, *wanted;
+	} rows[] = {
+		{ "f.constprop.0.isra.0", NULL, "f" },
+		{ "f.cold", NULL, "f" },
+		{ "f.llvm.123456", NULL, "f" },
+		{ "main.partition", NULL, "main.partition" },
+		{ "main.(*Shop).Price", NULL, "main.(*Shop).Price" },
+		{ "memcpy@@GLIBC_2.14", NULL, "memcpy" },
+		{ "__GI_abort", NULL, "abort" },
+		{ "__arm64_sys_write", NULL, "sys_write" },
+		{ "__do_page_fault", NULL, "__do_page_fault" },
+		{ "_ZN4shop5priceEi", "shop::price(int)", "shop::price" },
+		{ "_ZN4shop5priceEi.cold", "shop::price(int) [clone .cold]", "shop::price" },
+		{ "_ZNK4shop4Cart4nameB5cxx11Ev", "shop::Cart::name[abi:cxx11]() const", "shop::Cart::name" },
+		{ "_ZN4shop3sumImEET_S1_", "unsigned long shop::sum<unsigned long>(unsigned long)", "shop::sum" },
+		{ "_ZN4shop4CartltERKS0_", "shop::Cart::operator<(shop::Cart const&)", "shop::Cart::operator<" },
+		{ "_ZN4shop4CartclEv", "shop::Cart::operator()()", "shop::Cart::operator()" },
+		{ "_ZdlPv", "operator delete(void*)", "operator delete" },
+		{ "_ZN4shopL3taxEi", "shop::tax(int)", "tax" },
+		{ "_ZN12_GLOBAL__N_13taxEi", "(anonymous namespace)::tax(int)", "tax" },
+		{ "_ZZ4mainENKUlvE_clEv", "main::{lambda()#1}::operator()() const", "operator()" },
+		{ "tax<long>", NULL, "tax" },
+		{ "shop::price(int)", NULL, "shop::price" },
+	};
+
+	(void)state;
+	array_each (row, rows) {
+		auto_free char *name = source_level_name(row->raw, row->plain);
+
+		assert_string_equal(name, row->wanted);
+	}
+}
+
+/* Functions apart by blanks. `!` marks one that was stopped, `?` one without a name, and `0` an address in no object.
+ */
+static void assert_signature(bool is_kernel, const char *functions, const char *wanted)
+{
+	auto_free struct source_stack *stack = must_allocate(1, sizeof(*stack));
+	auto_free char *words = must_copy(functions);
+	struct signature signature = { 0 };
+	char *rest = words;
+
+	stack->is_kernel = is_kernel;
+	for (char *word; (word = strsep(&rest, " "));) {
+		bool is_stopped = *word == '!';
+
+		word += is_stopped;
+		stack->frames[stack->count++] = (struct source_frame){ .function = strchr("?0", *word) ? NULL : word,
+								       .object = *word == '0' ? NULL : "libx.so",
+								       .is_stopped = is_stopped };
+	}
+	make_signature(stack, &signature);
+	assert_string_equal(text_string(&signature.words), wanted);
+	text_free(&signature.words);
+}
+
+static void a_program_s_signature_leaves_the_machinery_out(void **state)
+{
+	(void)state;
+	assert_signature(false, "!store price main __libc_start_call_main", "store < price");
+	assert_signature(false, "!main __libc_start_call_main", "main");
+	assert_signature(false, "!worker start_thread clone3", "worker");
+	assert_signature(false, "!__strlen_avx2 label price", "label < price");
+	assert_signature(false, "!0 price main", "price < main");
+	assert_signature(false, "!__pthread_kill_implementation raise abort ? __assert_fail price main",
+			 "price < main");
+	assert_signature(false, "!? raise abort ? ? std::terminate __cxa_throw price main", "price < main");
+	assert_signature(false, "!? raise abort __libc_message malloc_printerr _int_free free drop main",
+			 "drop < main");
+	assert_signature(false, "!? price", "?? in libx.so < price");
+}
+
+static void a_handler_counts_only_for_its_own_bug(void **state)
+{
+	(void)state;
+	assert_signature(false, "on_fault __restore_rt !store price main", "store < price");
+	assert_signature(false, "!? raise on_fault __restore_rt !store price main", "store < price");
+	assert_signature(false, "on_abort __restore_rt !? raise abort price main", "price < main");
+	assert_signature(false, "!tick on_alarm __restore_rt !price main", "tick < on_alarm");
+	assert_signature(false, "!? raise abort __assert_fail on_alarm __restore_rt !price main", "on_alarm");
+}
+
+static void a_recursion_has_one_signature_wherever_it_ends(void **state)
+{
+#define TURNS "pong ping pong ping pong ping pong ping pong ping pong ping pong ping pong ping"
+	(void)state;
+	assert_signature(false, "!ping " TURNS, "ping <> pong");
+	assert_signature(false, "!" TURNS " main", "ping <> pong");
+	assert_signature(false, "!store " TURNS, "store < pong");
+}
+
+static void a_kernel_s_signature_is_the_same_from_its_log_and_its_dump(void **state)
+{
+	(void)state;
+	assert_signature(true, "dump_stack_lvl panic fire run_timers entry !idle", "fire");
+	assert_signature(true, "!__crash_kexec panic fire run_timers entry !idle", "fire");
+	assert_signature(true, "!store price vfs_write", "store < price");
+	assert_signature(true, "!__crash_kexec panic oops_end exc_page_fault entry !store price vfs_write",
+			 "store < price");
+	assert_signature(true, "dump_stack_lvl panic watchdog_timer_fn run_timers entry !spin price", "spin < price");
+	assert_signature(true, "dump_stack_lvl panic __stack_chk_fail price sys_write", "price < sys_write");
+	assert_signature(true, "!sys_write sys_write do_syscall_64", "sys_write");
+}
+
+static void repeated_frames_are_found(void **state)
+{
+	static const uint64_t addresses[] = { 1, 2, 3, 2, 3, 2, 3, 2, 4, 4 };
+	auto_crash struct crash crash = { 0 };
+
+	(void)state;
+	vector_push(&crash.stacks, (struct stack){ 0 });
+	array_each (address, addresses)
+		vector_push(&crash.stacks.items->locations, (struct location){ .address = *address });
+
+	const location_list *locations = &crash.stacks.items->locations;
+
+	assert_int_equal(find_repetition(locations, 0).more_times, 0);
+	assert_int_equal(find_repetition(locations, 1).period, 2);
+	assert_int_equal(find_repetition(locations, 1).more_times, 2);
+	assert_int_equal(find_repetition(locations, 8).more_times, 0);
+}
+
+static void the_instruction_is_found_in_bytes_that_start_inside_another(void **state)
+{
+	/* The end of some instruction, then as objdump has it: push %rbx; mov %rdi,%rbx; divl 0x8(%rsi); ret */
+	auto_crash struct crash crash = {
+		.arch = "x86_64",
+		.code = { .bytes = { 0x81, 0x53, 0x48, 0x89, 0xfb, 0xf7, 0x76, 0x08, 0xc3 }, .size = 9, .fault = 5 },
+	};
+	static const struct register_value registers[] = { { "rax", 1 }, { "rbx", 2 }, { "rsi", 3 }, { "rdx", 4 } };
+	struct listing listing;
+
+	(void)state;
+	array_each (value, registers)
+		vector_push(&crash.registers, *value);
+	list_faulting_code(&crash, &listing);
+	assert_int_equal(listing.count, 4);
+	assert_string_equal(listing.instructions[0].assembly, "pushq %rbx");
+	assert_string_equal(listing.instructions[2].assembly, "divl 8(%rsi)");
+	assert_int_equal(listing.instructions[2].distance, 0);
+	assert_int_equal(listing.register_count, 3);
+	assert_string_equal(listing.registers[0]->name, "rsi");
+	assert_string_equal(listing.registers[1]->name, "rax");
+	assert_string_equal(listing.registers[2]->name, "rdx");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(names_are_the_source_s_own),
+		cmocka_unit_test(a_program_s_signature_leaves_the_machinery_out),
+		cmocka_unit_test(a_handler_counts_only_for_its_own_bug),
+		cmocka_unit_test(a_recursion_has_one_signature_wherever_it_ends),
+		cmocka_unit_test(a_kernel_s_signature_is_the_same_from_its_log_and_its_dump),
+		cmocka_unit_test(repeated_frames_are_found),
+		cmocka_unit_test(the_instruction_is_found_in_bytes_that_start_inside_another),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
