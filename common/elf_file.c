@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <zlib.h>
 
-#include "common/bytes.h"
+#include "common/cursor.h"
 #include "common/error.h"
 #include "common/hash.h"
 #include "common/text.h"
@@ -73,6 +73,41 @@ static void read_debuglink(struct elf_file *file, const char *link, size_t size)
 	}
 }
 
+struct supplement_link elf_supplement_link(const struct elf_file *file)
+{
+	struct supplement_link link = { 0 };
+	struct elf_section section;
+	bool is_standard = elf_section_named(file, ".debug_sup", &section);
+
+	if (!is_standard && !elf_section_named(file, ".gnu_debugaltlink", &section))
+		return link;
+
+	const uint8_t *bytes = elf_section_bytes(file, &section);
+	struct cursor cursor = cursor_over(bytes, bytes ? section.header.sh_size : 0, elf_is_big_endian(file));
+
+	if (is_standard) {
+		cursor_bytes(&cursor, 2); /* the version */
+		link.is_self = cursor_byte(&cursor);
+	}
+	const char *path = cursor_string(&cursor);
+	uint64_t id_size = is_standard ? cursor_uleb128(&cursor) : cursor_left(&cursor);
+	const uint8_t *id = cursor_bytes(&cursor, id_size);
+
+	link.is_damaged = cursor.has_overrun || !id_size || id_size > MAX_BUILD_ID_SIZE;
+	if (!link.is_damaged)
+		bytes_to_hex(id, id_size, link.id);
+	link.path = link.is_damaged || link.is_self ? NULL : path;
+	return link;
+}
+
+static void identify_supplement(struct elf_file *file)
+{
+	struct supplement_link link = elf_supplement_link(file);
+
+	if (link.is_self)
+		memcpy(file->build_id, link.id, sizeof(link.id));
+}
+
 static bool inspect_sections(struct elf_file *file)
 {
 	struct elf_section section = { 0 };
@@ -100,6 +135,8 @@ static bool inspect_sections(struct elf_file *file)
 		else if (equal(section.name, ".debug_info") || equal(section.name, ".zdebug_info"))
 			file->has_dwarf = true;
 	}
+	if (!*file->build_id && file->header.e_type == ET_REL)
+		identify_supplement(file);
 	return true;
 }
 

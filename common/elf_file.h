@@ -59,6 +59,16 @@ static inline unsigned elf_address_size(const struct elf_file *file)
 	return file->header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
 }
 
+/* The file that dwz moved shared DWARF to. That of `dwz -5` has a checksum, which serves as its build ID. */
+struct supplement_link {
+	const char *path; /* NULL if there is none */
+	char id[MAX_ID_LENGTH + 1];
+	bool is_damaged;
+	bool is_self; /* this is that file */
+};
+
+struct supplement_link elf_supplement_link(const struct elf_file *file);
+
 uint32_t elf_file_crc(const struct elf_file *file);
 /* The build ID, else a hash at which a stripped file and its debug file both arrive. */
 void elf_file_id(const struct elf_file *file, char id[MAX_ID_LENGTH + 1]);

@@ -163,6 +163,7 @@ enum symbol_flag {
 	SYMBOL_OUTSIDE = 1 << 5, /* lies outside its section, as `_etext` does */
 	SYMBOL_KERNEL_SIZE_UNSURE = 1 << 6,
 	SYMBOL_HIDDEN = 1 << 7, /* points at a descriptor whose content is not known */
+	SYMBOL_SHARED = 1 << 8, /* the linker folded different functions, this and its aliases, into one copy */
 };
 #define SYMBOL_SOURCE_FLAGS (SYMBOL_ALIAS - 1)
 
@@ -240,6 +241,7 @@ enum fact_kind {
 	FACT_STUB,          /* the code at key is branched to from target, and branches back */
 	FACT_BANNER,        /* text that starts with "Linux version" */
 	FACT_MODULE_PREFIX, /* the kernel puts this many bytes before the module's code */
+	FACT_SHARED_CODE,   /* different functions have their code at key */
 	FACT_KIND_COUNT
 };
 

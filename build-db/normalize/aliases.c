@@ -75,3 +75,16 @@ void merge_aliases(struct object *object)
 			symbol->flags |= SYMBOL_ALIAS;
 	}
 }
+
+void mark_shared_symbols(struct object *object)
+{
+	for (size_t i = 1; i < object->symbols.count; i++) {
+		struct symbol *symbol = &object->symbols.items[i];
+
+		if (symbol->flags & SYMBOL_ALIAS && symbol->flags & symbol[-1].flags & SYMBOL_FUNCTION &&
+		    fact_at(object, FACT_SHARED_CODE, symbol->key)) {
+			symbol->flags |= SYMBOL_SHARED;
+			symbol[-1].flags |= SYMBOL_SHARED;
+		}
+	}
+}

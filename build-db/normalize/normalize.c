@@ -12,6 +12,7 @@ void normalize(struct object *object)
 	identify_kernel(object);
 	name_from_dwarf(object);
 	merge_aliases(object);
+	mark_shared_symbols(object);
 	drop_covered_facts(object);
 	extend_sizeless(object);
 	lay_out_module(object);

@@ -16,6 +16,8 @@ void identify_kernel(struct object *object);
 void name_from_dwarf(struct object *object);
 /* Orders the symbols of one place, best first, and flags the aliases. */
 void merge_aliases(struct object *object);
+/* Flags the aliases that are different functions, which the linker folded. */
+void mark_shared_symbols(struct object *object);
 /* Drops the mapping marks and stubs that a symbol covers. */
 void drop_covered_facts(struct object *object);
 /* Runs each sizeless symbol on to whatever ends it. */

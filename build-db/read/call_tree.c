@@ -1,161 +1,131 @@
 #include "build-db/read/call_tree.h"
 
-#include <dwarf.h>
-
+#include "build-db/dwarf/entry.h"
 #include "common/bounds.h"
 #include "common/error.h"
 
-static uint32_t number_of(Dwarf_Attribute *attribute)
-{
-	Dwarf_Word value;
+/* Compilers chain a copy to its abstract function, and that to a declaration. A cycle ends here. */
+#define MAX_ORIGINS 16
 
-	return attribute && dwarf_formudata(attribute, &value) == 0 ? (uint32_t)value : 0;
+/* Takes each fact from the first entry that has it, along the chain of origins. Changes `entry`. */
+static bool describe_function(struct call_tree *tree, const struct dwarf_unit *unit, struct dwarf_entry *entry,
+			      struct function_name *function)
+{
+	enum attribute named_by = AT_OTHER;
+	bool has_line = false;
+
+	*function = (struct function_name){ 0 };
+	for (unsigned step = 0; step <= MAX_ORIGINS; step++) {
+		enum attribute name = entry_has(entry, AT_LINKAGE_NAME) ? AT_LINKAGE_NAME : AT_NAME;
+		enum attribute link = entry_has(entry, AT_ORIGIN) ? AT_ORIGIN : AT_SPECIFICATION;
+
+		if (entry_has(entry, name) && named_by != name && named_by != AT_LINKAGE_NAME) {
+			named_by = name;
+			function->name = string_of(unit, &entry->values[name]);
+		}
+		if (!has_line && (has_line = entry_has(entry, AT_DECL_LINE)))
+			function->declared_line = (uint32_t)entry->values[AT_DECL_LINE].number;
+		if (!function->declaring_unit && entry_has(entry, AT_DECL_FILE)) {
+			function->declaring_unit = unit;
+			function->declared_file = (uint32_t)entry->values[AT_DECL_FILE].number;
+		}
+		if ((named_by == AT_LINKAGE_NAME && has_line && function->declaring_unit) || !entry_has(entry, link) ||
+		    entry->values[link].form == DW_FORM_ref_sig8)
+			break;
+		if (!read_entry_at(tree->cache, place_of(unit, &entry->values[link]), &unit, entry))
+			return fail_within("a function's origin");
+	}
+	function->unmangled = named_by != AT_LINKAGE_NAME && tree->is_cxx;
+	return !named_by || function->name || fail("a function's name is damaged");
 }
 
-struct range_owner {
-	interval_list *list;
-	uint32_t value;
-	bool is_function;
-};
-
-/* A linker leaves the ranges of discarded code at 0, 1 or -1. */
-static void add_range(struct call_tree *tree, struct range_owner owner, uint64_t start, uint64_t end)
+static bool add_name(struct call_tree *tree, const struct dwarf_unit *unit, struct dwarf_entry *entry)
 {
-	const struct dwarf_context *context = tree->context;
-	const struct interval *section = start < end ? interval_at(&context->code, start) : NULL;
-	bool is_live = start || (context->zero_is_code &&
-				 (!owner.is_function || !context->zero_size || end == context->zero_size));
-
-	if (section && !start && owner.is_function)
-		*(is_live ? &tree->live_at_zero : &tree->dead_at_zero) = true;
-	if (section && is_live)
-		vector_push(owner.list, (struct interval){ start, min_u64(end, section->end), owner.value });
-}
-
-static bool add_ranges(struct call_tree *tree, Dwarf_Die *die, struct range_owner owner)
-{
-	Dwarf_Addr base;
-	Dwarf_Addr start;
-	Dwarf_Addr end;
-	ptrdiff_t next = 0;
-
-	while ((next = dwarf_ranges(die, next, &base, &start, &end)) > 0)
-		add_range(tree, owner, start, end);
-	return next == 0 || fail("address ranges: %s", dwarf_errmsg(-1));
-}
-
-static bool describe_function(const struct call_tree *tree, Dwarf_Die *die, struct function_name *function)
-{
-	Dwarf_Attribute storage;
-	Dwarf_Attribute *name = dwarf_attr_integrate(die, DW_AT_linkage_name, &storage)
-					?: dwarf_attr_integrate(die, DW_AT_MIPS_linkage_name, &storage);
-
-	function->unmangled = !name && tree->is_cxx;
-	name = name ?: dwarf_attr_integrate(die, DW_AT_name, &storage);
-	function->name = name ? dwarf_formstring(name) : NULL;
-	if (name && !function->name)
-		return fail("a function's name: %s", dwarf_errmsg(-1));
-	if (name && strnlen(function->name, MAX_NAME_LENGTH + 1) > MAX_NAME_LENGTH)
-		return fail("a function's name is longer than the limit of %u bytes", MAX_NAME_LENGTH);
-	function->declared_line = number_of(dwarf_attr_integrate(die, DW_AT_decl_line, &storage));
-	return true;
+	vector_reserve(&tree->names, 1);
+	return describe_function(tree, unit, entry, &tree->names.items[tree->names.count++]);
 }
 
 /* Most calls are to a few functions, and following their references is the larger part of a call's cost. */
-static bool find_name(struct call_tree *tree, Dwarf_Die *die, Dwarf_Attribute *origin, uint32_t *number)
+static bool find_name(struct call_tree *tree, struct dwarf_entry *entry, bool is_inlined, uint32_t *number)
 {
-	struct function_name function;
-	Dwarf_Die target = *die;
+	const struct dwarf_unit *unit = tree->unit;
+	bool has_origin = is_inlined && entry_has(entry, AT_ORIGIN);
+	struct entry_place origin = has_origin ? place_of(unit, &entry->values[AT_ORIGIN]) : (struct entry_place){ 0 };
+	uint64_t key[] = { (uintptr_t)origin.file, origin.file ? origin.offset : tree->names.count };
 
-	if (origin && !dwarf_formref_die(origin, &target))
-		return fail("an inlined function's origin: %s", dwarf_errmsg(-1));
-	*number = record_set_add(&tree->origins, &target.addr, sizeof(target.addr));
+	*number = record_set_add(&tree->origins, key, sizeof(key));
 	if (*number <= tree->names.count)
 		return true;
-	if (!describe_function(tree, &target, &function))
-		return false;
-	vector_push(&tree->names, function);
-	return true;
+	if (has_origin && !read_entry_at(tree->cache, origin, &unit, entry))
+		return fail_within("an inlined function's origin");
+	return add_name(tree, unit, entry);
 }
 
-/* What a function's or a call's DIE says. */
-struct attributes {
-	struct call call;
-	Dwarf_Attribute origin, low, high; /* `valp` is NULL for one that it lacks */
-	bool has_ranges;
-};
-
-/* One pass over the attributes, where dwarf_attr() would make one for each. */
-static int note_attribute(Dwarf_Attribute *attribute, void *context)
+/* Of the ranges from `first` on, keeps those that start in code, and ends them with their section. */
+static void keep_code(struct call_tree *tree, size_t first)
 {
-	struct attributes *found = context;
+	struct interval *section = &tree->code_section;
+	size_t kept = first;
 
-	switch (attribute->code) {
-	case DW_AT_abstract_origin:
-		found->origin = *attribute;
-		break;
-	case DW_AT_low_pc:
-		found->low = *attribute;
-		break;
-	case DW_AT_high_pc:
-		found->high = *attribute;
-		break;
-	case DW_AT_ranges:
-		found->has_ranges = true;
-		break;
-	case DW_AT_call_file:
-		found->call.file = number_of(attribute);
-		break;
-	case DW_AT_call_line:
-		found->call.line = number_of(attribute);
-		break;
-	case DW_AT_call_column:
-		found->call.column = number_of(attribute);
-		break;
-	default:
-		break;
+	for (size_t i = first; i < tree->ranges.count; i++) {
+		struct interval range = tree->ranges.items[i];
+
+		if (range.start < section->start || range.start >= section->end) {
+			const struct interval *found = interval_at(&tree->leftovers->context->code, range.start);
+
+			if (!found)
+				continue;
+			*section = *found;
+		}
+		range.end = min_u64(range.end, section->end);
+		if (range.start < range.end)
+			tree->ranges.items[kept++] = range;
 	}
-	return DWARF_CB_OK;
+	tree->ranges.count = kept;
 }
 
-static bool add_call_ranges(struct call_tree *tree, Dwarf_Die *die, struct attributes *found)
+static void keep_live(struct call_tree *tree, size_t first, const struct function_name *function)
 {
-	struct range_owner owner = { &tree->ranges, (uint32_t)tree->calls.count + 1, !found->call.caller };
-	Dwarf_Addr start;
-	Dwarf_Word length;
+	size_t kept = first;
 
-	/* Most have a start and a length, which dwarf_ranges() would search the DIE for again. */
-	if (found->low.valp && found->high.valp &&
-	    (found->high.form == DW_FORM_data4 || found->high.form == DW_FORM_data8) &&
-	    dwarf_formaddr(&found->low, &start) == 0 && dwarf_formudata(&found->high, &length) == 0) {
-		add_range(tree, owner, start, start + length);
+	for (size_t i = first; i < tree->ranges.count; i++)
+		if (is_live_function(tree->leftovers, &tree->ranges.items[i],
+				     function->unmangled ? NULL : function->name)) {
+			vector_push(&tree->functions, tree->ranges.items[i]);
+			tree->ranges.items[kept++] = tree->ranges.items[i];
+		}
+	tree->ranges.count = kept;
+}
+
+/* Makes `*number` the new call, or leaves it 0 for a function without live code. */
+static bool add_call(struct call_tree *tree, struct dwarf_entry *entry, uint32_t *number)
+{
+	struct call call = { .caller = *number,
+			     .file = (uint32_t)entry_number(entry, AT_CALL_FILE, NO_FILE),
+			     .line = (uint32_t)entry_number(entry, AT_CALL_LINE, 0),
+			     .column = (uint32_t)entry_number(entry, AT_CALL_COLUMN, 0) };
+	size_t first_range = tree->ranges.count;
+
+	tree->has_functions = true;
+	if (!read_ranges(tree->unit, entry, (uint32_t)tree->calls.count + 1, &tree->ranges))
+		return false;
+	keep_code(tree, first_range);
+	if (!call.caller && tree->ranges.count == first_range)
 		return true;
+	if (!find_name(tree, entry, call.caller, &call.name))
+		return false;
+	if (!call.caller)
+		keep_live(tree, first_range, &tree->names.items[call.name - 1]);
+	if (call.caller || tree->ranges.count > first_range) {
+		vector_push(&tree->calls, call);
+		*number = (uint32_t)tree->calls.count;
 	}
-	return !(found->has_ranges || found->high.valp) || add_ranges(tree, die, owner);
-}
-
-/* Makes `*call` the new call, or 0 for a function without live code. */
-static bool add_call(struct call_tree *tree, Dwarf_Die *die, uint32_t *call)
-{
-	struct attributes found = { .call = { .caller = *call, .file = UINT32_MAX } };
-	size_t range_count = tree->ranges.count;
-
-	if (dwarf_getattrs(die, note_attribute, &found, 0) < 0)
-		return fail("a function's attributes: %s", dwarf_errmsg(-1));
-	if (!add_call_ranges(tree, die, &found))
-		return false;
-	if (!*call && tree->ranges.count == range_count)
-		return true;
-	if (!find_name(tree, die, *call && found.origin.valp ? &found.origin : NULL, &found.call.name))
-		return false;
-	vector_push(&tree->calls, found.call);
-	*call = (uint32_t)tree->calls.count;
 	return true;
 }
 
 struct position {
 	uint32_t call; /* 0 outside live code */
-	unsigned nesting, inline_depth;
+	uint16_t nesting, inline_depth;
 };
 
 enum promise {
@@ -164,16 +134,16 @@ enum promise {
 	HOLDS_CODE,
 };
 
-static bool has_code(Dwarf_Die *function)
+static bool has_code(const struct abbreviation *function)
 {
-	return dwarf_hasattr(function, DW_AT_low_pc) || dwarf_hasattr(function, DW_AT_ranges);
+	return has_attribute(function, AT_LOW_PC) || has_attribute(function, AT_RANGES);
 }
 
-static enum promise promise_of(const struct call_tree *tree, Dwarf_Die *die, int tag, uint32_t call)
+static enum promise promise_of(const struct call_tree *tree, const struct abbreviation *abbreviation, uint32_t call)
 {
-	switch (tag) {
+	switch (abbreviation->tag) {
 	case DW_TAG_subprogram:
-		return has_code(die) ? HOLDS_CODE : SELDOM_HOLDS_CODE;
+		return has_code(abbreviation) ? HOLDS_CODE : SELDOM_HOLDS_CODE;
 	case DW_TAG_inlined_subroutine:
 	case DW_TAG_lexical_block:
 	case DW_TAG_try_block:
@@ -192,8 +162,10 @@ static enum promise promise_of(const struct call_tree *tree, Dwarf_Die *die, int
 	}
 }
 
-static bool enter(struct call_tree *tree, Dwarf_Die *die, int tag, struct position *position)
+static bool enter(struct call_tree *tree, struct dwarf_entry *entry, struct position *position)
 {
+	unsigned tag = entry->abbreviation->tag;
+
 	if (++position->nesting > MAX_DWARF_NESTING)
 		return fail("entries nest deeper than the limit of %d", MAX_DWARF_NESTING);
 	if (tag == DW_TAG_subprogram)
@@ -202,93 +174,95 @@ static bool enter(struct call_tree *tree, Dwarf_Die *die, int tag, struct positi
 		return true;
 	else if (++position->inline_depth > MAX_INLINE_DEPTH)
 		return fail("calls are inlined deeper than the limit of %d", MAX_INLINE_DEPTH);
-	return (tag == DW_TAG_subprogram && !has_code(die)) || add_call(tree, die, &position->call);
+	return (tag == DW_TAG_subprogram && !has_code(entry->abbreviation)) || add_call(tree, entry, &position->call);
 }
 
-/*
- * libdw finds a sibling by reading all of a DIE's children again, unless the compiler left a shortcut. Having just
- * read them, we know that the sibling comes after `children_end`, the zero that ends them.
- */
-static int next_sibling(const struct call_tree *tree, Dwarf_Die *die, uint8_t *children_end, uint8_t **siblings_end)
+static bool is_own_sibling(const struct dwarf_unit *unit, const struct dwarf_entry *entry, struct cursor after)
 {
-	Dwarf_Die next = { .cu = die->cu };
-	int status;
-
-	if (children_end && children_end + 1 < tree->unit_end) {
-		next.addr = children_end + 1;
-		status = children_end[1] == 0;
-	} else {
-		status = dwarf_siblingof(die, &next);
-	}
-	*siblings_end = next.addr;
-	*die = next;
-	return status;
+	return entry_has(entry, AT_SIBLING) &&
+	       entry->values[AT_SIBLING].number < unit->header.end - unit->header.offset - cursor_left(&after);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): MAX_DWARF_NESTING
-static bool walk_children(struct call_tree *tree, Dwarf_Die *parent, struct position position, uint8_t **end)
+/* Reads entries up to the end of their list, or only the first with its descendants. */
+static bool walk(struct call_tree *tree, struct cursor cursor, bool only_first)
 {
-	Dwarf_Die die;
-	int status = dwarf_child(parent, &die);
+	const struct dwarf_unit *unit = tree->unit;
+	struct position parents[MAX_DWARF_NESTING + 1];
+	struct position position = { 0 };
+	struct dwarf_entry entry;
 
-	for (*end = NULL; status == 0;) {
+	do {
+		const uint8_t *start = cursor.next;
+		const struct abbreviation *abbreviation = next_abbreviation(unit, &cursor);
+
+		if (!abbreviation) {
+			if (!position.nesting)
+				break;
+			position = parents[position.nesting - 1];
+			continue;
+		}
+		enum promise promise = promise_of(tree, abbreviation, position.call);
+		bool is_put_off = promise == SELDOM_HOLDS_CODE && !tree->is_thorough;
+
+		if (is_put_off && abbreviation->has_children)
+			vector_push(&tree->put_off, start);
+		if (is_put_off || promise == HOLDS_NO_CODE) {
+			skip_entry(unit, abbreviation, &cursor);
+			continue;
+		}
 		struct position inside = position;
-		uint8_t *children_end = NULL;
-		int tag = dwarf_tag(&die);
-		enum promise promise = promise_of(tree, &die, tag, position.call);
 
-		if (promise == SELDOM_HOLDS_CODE && !tree->is_thorough)
-			vector_push(&tree->put_off, die);
-		else if (promise != HOLDS_NO_CODE &&
-			 !(enter(tree, &die, tag, &inside) && walk_children(tree, &die, inside, &children_end)))
+		read_attributes(unit, abbreviation, &cursor, &entry);
+		if (cursor.has_overrun || is_own_sibling(unit, &entry, cursor))
+			return fail("an entry is damaged");
+		if (!enter(tree, &entry, &inside))
 			return false;
-		status = next_sibling(tree, &die, children_end, end);
-	}
-	return status > 0 || fail("%s", dwarf_errmsg(-1));
+		if (abbreviation->has_children) {
+			parents[position.nesting] = position;
+			position = inside;
+		}
+	} while (!only_first || position.nesting);
+	return !cursor.has_overrun || fail("an entry is damaged");
 }
 
-static void note_language(struct call_tree *tree, int language)
+static void note_language(struct call_tree *tree, uint64_t language)
 {
 	tree->is_c =
 		language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 || language == DW_LANG_C11;
 	tree->is_cxx = language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
 		       language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14;
+	tree->is_assembly = language == DW_LANG_Mips_Assembler;
 }
 
 static void settle_ranges(struct call_tree *tree)
 {
-	vector_each (range, &tree->ranges)
-		if (!tree->calls.items[range->value - 1].caller)
-			vector_push(&tree->extent, (struct interval){ range->start, range->end, 1 });
-	flatten_intervals(&tree->extent);
+	vector_sort_by_key(&tree->functions);
 	flatten_intervals(&tree->ranges);
 }
 
-bool read_call_tree(Dwarf_Die *unit, Dwarf_Die *root, struct call_tree *tree)
+void call_tree_reset(struct call_tree *tree)
 {
-	uint8_t *children_end;
+	tree->calls.count = tree->names.count = tree->ranges.count = tree->functions.count = tree->put_off.count = 0;
+	tree->has_functions = tree->is_assembly = tree->is_thorough = false;
+	record_set_deinit(&tree->origins);
+}
 
-	note_language(tree, dwarf_srclang(root));
-	if (!add_ranges(tree, unit, (struct range_owner){ &tree->extent, 1, false }) ||
-	    !walk_children(tree, root, (struct position){ 0 }, &children_end))
+bool read_call_tree(struct call_tree *tree)
+{
+	note_language(tree, entry_number(&tree->unit->root, AT_LANGUAGE, 0));
+	if (!walk(tree, tree->unit->children, false))
 		return false;
-	vector_each (range, &tree->extent)
-		if (!range->start && tree->dead_at_zero && !tree->live_at_zero)
-			range->end = 0;
-	if (!dwarf_hasattr(unit, DW_AT_high_pc) && !dwarf_hasattr(unit, DW_AT_ranges))
-		vector_each (section, &tree->context->code)
-			vector_push(&tree->extent, (struct interval){ section->start, section->end, 1 });
 	settle_ranges(tree);
 	return true;
 }
 
 bool read_rest_of_call_tree(struct call_tree *tree)
 {
-	uint8_t *children_end;
+	struct cursor children = tree->unit->children;
 
 	tree->is_thorough = true;
-	vector_each (die, &tree->put_off)
-		if (!walk_children(tree, die, (struct position){ 0 }, &children_end))
+	vector_each (entry, &tree->put_off)
+		if (!walk(tree, cursor_at(children, (uint64_t)(*entry - children.next)), true))
 			return false;
 	settle_ranges(tree);
 	return true;
@@ -299,7 +273,7 @@ void call_tree_deinit(struct call_tree *tree)
 	vector_free(&tree->calls);
 	vector_free(&tree->names);
 	vector_free(&tree->ranges);
-	vector_free(&tree->extent);
+	vector_free(&tree->functions);
 	vector_free(&tree->put_off);
 	record_set_deinit(&tree->origins);
 }

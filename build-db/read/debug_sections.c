@@ -1,6 +1,5 @@
 #include "build-db/read/debug_sections.h"
 
-#include <dwarf.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 
@@ -13,7 +12,7 @@
 
 static const char *const kind_names[DEBUG_KIND_COUNT] = {
 	"debug_info",   "debug_str",      "debug_line", "debug_abbrev",      "debug_line_str",
-	"debug_ranges", "debug_rnglists", "debug_addr", "debug_str_offsets",
+	"debug_ranges", "debug_rnglists", "debug_addr", "debug_str_offsets", "debug_cu_index",
 };
 
 static void use_copy(struct debug_section *section)
@@ -53,22 +52,34 @@ static void *inflate_sections(void *context)
 	return NULL;
 }
 
-static void find_sections(const struct elf_file *file, struct debug_sections *debug)
+/* DEBUG_KIND_COUNT for any other section. A package's index has no suffix. */
+static unsigned kind_of(const struct elf_file *file, const struct elf_section *section, const char *suffix)
 {
-	for (struct elf_section section = { 0 }; elf_next_section(file, &section);) {
-		const uint8_t *bytes = elf_section_bytes(file, &section);
-		const char *name = section.name + strspn(section.name, ".z");
+	const char *name = section->name + strspn(section->name, ".z");
+	unsigned kind = elf_section_bytes(file, section) ? 0 : DEBUG_KIND_COUNT;
 
-		for (unsigned kind = 0; bytes && !(section.header.sh_flags & SHF_GROUP) && kind < DEBUG_KIND_COUNT;
-		     kind++)
-			if (equal(name, kind_names[kind]) && !debug->sections[kind].bytes)
-				debug->sections[kind] = (struct debug_section){ .section = section,
-										.bytes = bytes,
-										.size = section.header.sh_size };
+	while (kind < DEBUG_KIND_COUNT &&
+	       !(starts_with(name, kind_names[kind]) &&
+		 equal(name + strlen(kind_names[kind]), kind == DEBUG_CU_INDEX ? "" : suffix)))
+		kind++;
+	return kind;
+}
+
+/* A section in a group holds a type unit. */
+static void find_sections(const struct elf_file *file, const char *suffix, struct debug_sections *debug)
+{
+	*debug = (struct debug_sections){ .file = file };
+	for (struct elf_section section = { 0 }; elf_next_section(file, &section);) {
+		unsigned kind = kind_of(file, &section, suffix);
+
+		if (kind < DEBUG_KIND_COUNT && !(section.header.sh_flags & SHF_GROUP) && !debug->sections[kind].bytes)
+			debug->sections[kind] = (struct debug_section){ .section = section,
+									.bytes = elf_section_bytes(file, &section),
+									.size = section.header.sh_size };
 	}
 }
 
-/* Before 0.189, libdw hands out a string that does not end inside its section. */
+/* Any offset in the section is then that of a whole string. */
 static void end_at_last_string(struct debug_section *section)
 {
 	const uint8_t *last = section->bytes ? memrchr(section->bytes, 0, section->size) : NULL;
@@ -76,13 +87,11 @@ static void end_at_last_string(struct debug_section *section)
 	section->size = last ? (size_t)(last + 1 - section->bytes) : 0;
 }
 
-bool debug_sections_load(const struct elf_file *file, unsigned threads, struct debug_sections *debug)
+static bool inflate_all(struct debug_sections *debug, unsigned threads)
 {
 	struct inflation inflation = { .debug = debug };
 	bool done = true;
 
-	*debug = (struct debug_sections){ .file = file };
-	find_sections(file, debug);
 	run_on_threads(debug->sections[DEBUG_INFO].size > PARALLEL_INFLATE_SIZE ? min_u64(threads, 3) : 1,
 		       inflate_sections, &inflation);
 	for (unsigned kind = 0; kind < DEBUG_KIND_COUNT; free(inflation.errors[kind++]))
@@ -91,6 +100,53 @@ bool debug_sections_load(const struct elf_file *file, unsigned threads, struct d
 	end_at_last_string(&debug->sections[DEBUG_STR]);
 	end_at_last_string(&debug->sections[DEBUG_LINE_STR]);
 	return done;
+}
+
+bool debug_sections_load(const struct elf_file *file, unsigned threads, struct debug_sections *debug)
+{
+	find_sections(file, "", debug);
+	return inflate_all(debug, threads);
+}
+
+static bool append_section(const struct elf_file *file, const struct elf_section *section, struct debug_section *whole)
+{
+	auto_text text inflated = { 0 };
+
+	make_writable(whole);
+	if (!is_compressed(section))
+		put_bytes(&whole->copy, elf_section_bytes(file, section), section->header.sh_size);
+	else if (inflate_section(file, section, &inflated))
+		put_bytes(&whole->copy, inflated.items, inflated.count);
+	else
+		return fail_within("section %s", section->name);
+	use_copy(whole);
+	return is_within_expansion(file->size, whole->size) || fail("its units would unpack past the limit");
+}
+
+bool debug_sections_load_split(const struct elf_file *file, struct debug_sections *debug)
+{
+	struct debug_section *info = &debug->sections[DEBUG_INFO];
+
+	find_sections(file, ".dwo", debug);
+	if (!info->bytes)
+		return fail("it holds no split DWARF");
+	if (!inflate_all(debug, 1))
+		return false;
+	/* With type units, each unit has a section of its own, and all have one name. */
+	for (struct elf_section section = info->section; elf_next_section(file, &section);)
+		if (kind_of(file, &section, ".dwo") == DEBUG_INFO && !append_section(file, &section, info))
+			return false;
+	return true;
+}
+
+struct dwarf_file debug_sections_view(const struct debug_sections *debug)
+{
+	struct dwarf_file view = { 0 };
+
+	for (unsigned kind = 0; kind < DEBUG_KIND_COUNT; kind++)
+		view.sections[kind] = cursor_over(debug->sections[kind].bytes, debug->sections[kind].size,
+						  elf_is_big_endian(debug->file));
+	return view;
 }
 
 bool debug_sections_relocate(struct debug_sections *debug, const struct source *source)
@@ -103,49 +159,6 @@ bool debug_sections_relocate(struct debug_sections *debug, const struct source *
 			return fail_within("section %s", section->section.name);
 	}
 	return true;
-}
-
-/* Finds the opcodes of the line table at `*offset`, and moves on to the next table. */
-static bool next_line_program(const struct debug_sections *debug, uint64_t *offset, uint64_t *start)
-{
-	const struct debug_section *lines = &debug->sections[DEBUG_LINE];
-	bool big_endian = elf_is_big_endian(debug->file);
-
-	if (*offset > lines->size || lines->size - *offset < 24)
-		return false;
-	unsigned word = load_le32(lines->bytes + *offset) == UINT32_MAX ? 8 : 4;
-	uint64_t content = *offset + (word == 8 ? 12 : 4);
-	uint64_t header_length = content + (load_integer(lines->bytes + content, 2, big_endian) >= 5 ? 4 : 2);
-
-	*offset =
-		content + min_u64(load_integer(lines->bytes + content - word, word, big_endian), lines->size - content);
-	*start = header_length + word +
-		 min_u64(load_integer(lines->bytes + header_length, word, big_endian), lines->size);
-	return true;
-}
-
-static void move_sequences_at(struct debug_sections *debug, uint8_t address_byte)
-{
-	struct debug_section *lines = &debug->sections[DEBUG_LINE];
-	unsigned word = elf_address_size(debug->file);
-	uint8_t opcode[11] = { 0, (uint8_t)(word + 1), DW_LNE_set_address };
-
-	memset(opcode + 3, address_byte, word);
-	for (uint64_t end = 0, at; next_line_program(debug, &end, &at);)
-		for (const uint8_t *found; at < end && (found = memmem(lines->bytes + at, end - at, opcode, 3 + word));
-		     at += word) {
-			at = (uint64_t)(found - lines->bytes) + 3;
-			/* libdw counts in 64 bits, so neither place wraps around into code. */
-			store_integer(make_writable(lines) + at, word, elf_is_big_endian(debug->file),
-				      word == 8 ? 0xdeadULL << 48 : UINT32_MAX);
-		}
-}
-
-void debug_sections_move_dead_lines(struct debug_sections *debug, bool zero_is_code)
-{
-	if (!zero_is_code)
-		move_sequences_at(debug, 0);
-	move_sequences_at(debug, 0xff);
 }
 
 void debug_sections_release_pages(const struct debug_sections *debug)

@@ -4,83 +4,44 @@
 
 #include "build-db/read/debug_sections.h"
 #include "build-db/read/dwz.h"
+#include "build-db/read/split.h"
 #include "build-db/read/threads.h"
 #include "build-db/read/unit.h"
 
+#define UNREADABLE "DWARF could not be read"
+#define NO_INLINE_CHAINS "lines were read, but inline chains are missing"
+
 #define BYTES_PER_THREAD (256U << 10)
-/* libdw frees nothing of a unit until its handle is closed, so a thread takes a new handle after this much. */
-#define BYTES_PER_HANDLE (32U << 20)
+/* After this much of .debug_info, a thread lets go of the file's pages. */
+#define BYTES_PER_RELEASE (32U << 20)
 
 struct dwarf_reader {
 	struct dwarf_context context;
 	struct debug_sections debug, shared;
+	struct dwarf_file file, supplement;
 	struct elf_file dwz;
+	struct split_search split_search;
 	VECTOR(struct unit) units;
 	atomic_size_t next_unit;
 };
 
-struct handles {
-	struct dwarf_handle own, shared;
-};
-
-static void close_handles(struct handles *handles)
-{
-	dwarf_handle_close(&handles->own);
-	dwarf_handle_close(&handles->shared);
-}
-
-static bool open_handles(const struct dwarf_reader *reader, struct handles *handles)
-{
-	close_handles(handles);
-	if (!dwarf_handle_open(&reader->debug, &handles->own))
-		return false;
-	if (!reader->dwz.elf)
-		return true;
-	if (!dwarf_handle_open(&reader->shared, &handles->shared))
-		return fail_within("its dwz file");
-	dwarf_setalt(handles->own.dwarf, handles->shared.dwarf);
-	return true;
-}
-
-static bool list_units(struct dwarf_reader *reader)
-{
-	CLEANUP(close_handles) struct handles handles = { 0 };
-	size_t header_size;
-	int status;
-
-	if (!open_handles(reader, &handles))
-		return false;
-	for (Dwarf_Off offset = 0, next;
-	     (status = dwarf_nextcu(handles.own.dwarf, offset, &next, &header_size, NULL, NULL, NULL)) == 0;
-	     offset = next) {
-		if (next < offset + header_size || next > reader->debug.sections[DEBUG_INFO].size)
-			return fail("a compilation unit's length is damaged");
-		vector_push(&reader->units,
-			    (struct unit){ .offset = offset + header_size, .size = next - offset - header_size });
-	}
-	return status > 0 || fail("%s", dwarf_errmsg(-1));
-}
-
 static void *read_units(void *context)
 {
 	struct dwarf_reader *reader = context;
-	CLEANUP(close_handles) struct handles handles = { 0 };
-	size_t held = SIZE_MAX;
+	struct unit_reader *unit_reader = unit_reader_create(&reader->context);
+	size_t held = 0;
 
 	for (size_t number; (number = reader->next_unit++) < reader->units.count;) {
 		struct unit *unit = &reader->units.items[number];
 
-		if (held > BYTES_PER_HANDLE) {
+		read_unit(unit_reader, unit);
+		held += unit->header->end - unit->header->offset;
+		if (held > BYTES_PER_RELEASE) {
 			debug_sections_release_pages(&reader->debug);
-			if (!open_handles(reader, &handles)) {
-				unit->error = must_copy(error_message());
-				continue;
-			}
 			held = 0;
 		}
-		read_unit(&reader->context, handles.own.dwarf, unit);
-		held += unit->size + unit->libdw_bytes;
 	}
+	unit_reader_destroy(unit_reader);
 	return NULL;
 }
 
@@ -90,18 +51,29 @@ static void find_code(const struct object *object, struct dwarf_context *context
 		if (section->flags & SECTION_EXECUTABLE && !(section->flags & SECTION_OVERLAY))
 			vector_push(&context->code, (struct interval){ section->key, section_end(section), 1 });
 	flatten_intervals(&context->code);
-	vector_each (symbol, &object->symbols) {
-		if (!symbol->key && symbol->flags & SYMBOL_FUNCTION) {
-			context->zero_is_code = true;
-			context->zero_size = max_u64(context->zero_size, symbol->size);
-		}
-		if (starts_with(symbol->name, "_ZT") && symbol->flags & SYMBOL_FUNCTION)
+	vector_each (symbol, &object->symbols)
+		if (symbol->flags & SYMBOL_FUNCTION && starts_with(symbol->name, "_ZT"))
 			vector_push(&context->thunks, (struct interval){ symbol->key, symbol->key + symbol->size, 1 });
-	}
 	flatten_intervals(&context->thunks);
+	find_low_functions(object, context);
 }
 
-/* Which unit describes which keys. Where several claim one, as for an inline C++ function, the first has it. */
+/*
+ * Where several units claim a key, as for an inline C++ function, the first has it. A claim of the code at 0 that no
+ * function vouches for yields to all others.
+ */
+static uint32_t rank_of_claim(const struct dwarf_reader *reader, size_t number, uint64_t start)
+{
+	bool is_unsure = !start && reader->units.items[number].is_unsure_of_zero;
+
+	return (uint32_t)((is_unsure ? 1 : 2) * reader->units.count - number);
+}
+
+static const struct unit *claimant(const struct dwarf_reader *reader, const struct interval *claim)
+{
+	return &reader->units.items[(2 * reader->units.count - claim->value) % reader->units.count];
+}
+
 static void share_out_keys(const struct dwarf_reader *reader, interval_list *claims)
 {
 	for (size_t number = 0; number < reader->units.count; number++) {
@@ -113,7 +85,7 @@ static void share_out_keys(const struct dwarf_reader *reader, interval_list *cla
 				start = rows->items[i].key;
 			else if (!rows->items[i].values[MAP_SCOPE])
 				vector_push(claims, (struct interval){ start, rows->items[i].key,
-								       (uint32_t)(reader->units.count - number) });
+								       rank_of_claim(reader, number, start) });
 	}
 	flatten_intervals(claims);
 }
@@ -152,7 +124,7 @@ static void join_units(struct dwarf_reader *reader, struct lines *lines)
 	vector_reserve(&lines->rows, row_count + claims.count);
 	prefer_huge_pages(lines->rows.items, lines->rows.capacity * sizeof(struct map_row));
 	vector_each (claim, &claims) {
-		const map_rows *rows = &reader->units.items[reader->units.count - claim->value].rows;
+		const map_rows *rows = &claimant(reader, claim)->rows;
 
 		for (size_t i = vector_count_up_to(rows, claim->start) - 1; rows->items[i].key < claim->end; i++) {
 			struct map_row row = rows->items[i];
@@ -176,65 +148,112 @@ static const char *build_folder(const struct dwarf_reader *reader)
 	return largest ? largest->folder : NULL;
 }
 
+static void find_shared_code(const struct dwarf_reader *reader, struct object *object)
+{
+	code_starts starts = { 0 };
+
+	vector_each (unit, &reader->units)
+		vector_each (start, &unit->starts)
+			vector_push(&starts, *start);
+	mark_shared_code(&starts, object);
+	vector_free(&starts);
+}
+
+/* A unit that could not be read is worse news than one that only lacks its `.dwo` file. */
 static bool check_units(const struct dwarf_reader *reader, struct shortfall *shortfall)
 {
-	const struct unit *first = NULL;
+	const struct unit *worst = NULL;
 	size_t count = 0;
 
 	vector_each (unit, &reader->units)
 		if (unit->error) {
-			first = first ?: unit;
+			worst = !worst || (worst->lacks_dwo && !unit->lacks_dwo) ? unit : worst;
 			count++;
 			shortfall->may_pass |= unit->lacks_dwo;
 		}
-	return !first || fail("%zu of %zu compilation units; in that at 0x%" PRIx64 ", %s", count, reader->units.count,
-			      first->offset, first->error);
+	return !worst || fail("%s: %zu of %zu compilation units; in that at 0x%" PRIx64 ", %s",
+			      worst->lacks_dwo ? NO_INLINE_CHAINS : UNREADABLE, count, reader->units.count,
+			      worst->header->root, worst->error);
+}
+
+static bool load_supplement(struct source *source, struct dwarf_reader *reader)
+{
+	if (!debug_sections_load(&reader->dwz, source->request->threads, &reader->shared))
+		return false;
+	reader->supplement = debug_sections_view(&reader->shared);
+	reader->file.supplement = &reader->supplement;
+	return dwarf_list_units(&reader->supplement);
+}
+
+static bool load_sections(struct source *source, struct dwarf_reader *reader)
+{
+	if (!debug_sections_load(source->file, source->request->threads, &reader->debug))
+		return false;
+	/* A kernel linked with --emit-relocs has relocations too, which the linker has already applied. */
+	if (is_relocatable(source) && !debug_sections_relocate(&reader->debug, source))
+		return false;
+	reader->file = debug_sections_view(&reader->debug);
+	if (reader->dwz.elf && !load_supplement(source, reader))
+		return fail_within("its dwz file");
+	if (!dwarf_list_units(&reader->file))
+		return false;
+	debug_sections_release_pages(&reader->debug);
+	return true;
 }
 
 static bool read_dwarf(struct source *source, struct dwarf_reader *reader)
 {
-	unsigned threads = source->request->threads;
+	auto_free char *why_no_supplement = open_dwz_file(source, &reader->dwz) ? NULL : must_copy(error_message());
 
-	if (!open_dwz_file(source, &reader->dwz) || !debug_sections_load(source->file, threads, &reader->debug))
-		return false;
-	if (reader->dwz.elf && !debug_sections_load(&reader->dwz, threads, &reader->shared))
-		return fail_within("its dwz file");
-	/* A kernel linked with --emit-relocs has relocations too, which the linker has already applied. */
-	if (is_relocatable(source) && !debug_sections_relocate(&reader->debug, source))
-		return false;
+	if (!load_sections(source, reader))
+		return fail_within(UNREADABLE);
+	reader->context.lacks_supplement = why_no_supplement;
 	find_code(source->object, &reader->context);
-	/* Only a linker discards code, and what it leaves near 0 cannot reach code that lies high. */
-	if (!is_relocatable(source) && vector_count_up_to(&reader->context.code, UINT32_MAX))
-		debug_sections_move_dead_lines(&reader->debug, reader->context.zero_is_code);
-	debug_sections_release_pages(&reader->debug);
-	if (!list_units(reader))
-		return false;
-	run_on_threads(min_u64(threads, reader->debug.sections[DEBUG_INFO].size / BYTES_PER_THREAD + 1), read_units,
-		       reader);
+	vector_each (header, &reader->file.units)
+		if (header->type != DW_UT_type && header->type != DW_UT_partial)
+			vector_push(&reader->units, (struct unit){ .header = header });
+	run_on_threads(
+		min_u64(source->request->threads, reader->debug.sections[DEBUG_INFO].size / BYTES_PER_THREAD + 1),
+		read_units, reader);
 	debug_sections_deinit(&reader->debug);
 	debug_sections_release_pages(&reader->debug);
 	source->object->strings[OBJECT_BUILD_FOLDER] = build_folder(reader);
 	join_units(reader, &source->object->lines);
-	return check_units(reader, source->shortfall);
+	find_shared_code(reader, source->object);
+	return check_units(reader, source->shortfall) &&
+	       (!why_no_supplement || fail(NO_INLINE_CHAINS ": %s", why_no_supplement));
+}
+
+static void dwarf_reader_deinit(struct dwarf_reader *reader)
+{
+	vector_each (unit, &reader->units)
+		unit_deinit(unit);
+	vector_free(&reader->units);
+	vector_free(&reader->context.code);
+	vector_free(&reader->context.thunks);
+	vector_free(&reader->context.low_functions);
+	record_set_deinit(&reader->context.functions);
+	split_search_deinit(&reader->split_search);
+	dwarf_file_deinit(&reader->file);
+	dwarf_file_deinit(&reader->supplement);
+	debug_sections_deinit(&reader->debug);
+	debug_sections_deinit(&reader->shared);
+	elf_file_close(&reader->dwz);
 }
 
 void read_lines(struct source *source)
 {
-	struct dwarf_reader reader = { .context = { .lock = PTHREAD_MUTEX_INITIALIZER, .pool = source->object->pool },
-				       .dwz = ELF_FILE_CLOSED };
+	if (!source->file->has_dwarf)
+		return;
 
-	if (source->file->has_dwarf && !read_dwarf(source, &reader)) {
-		error_prefix("DWARF could not be read");
+	CLEANUP(dwarf_reader_deinit) struct dwarf_reader reader = { .dwz = ELF_FILE_CLOSED };
+
+	reader.context = (struct dwarf_context){ .file = &reader.file,
+						 .split_search = &reader.split_search,
+						 .lock = PTHREAD_MUTEX_INITIALIZER,
+						 .pool = source->object->pool };
+	split_search_init(&reader.split_search, source->request->path);
+	if (!read_dwarf(source, &reader))
 		source->shortfall->reason = source->object->strings[OBJECT_NOTE] =
 			object_string(source->object, error_message());
-	}
-	vector_each (unit, &reader.units)
-		unit_deinit(unit);
-	vector_free(&reader.units);
-	vector_free(&reader.context.code);
-	vector_free(&reader.context.thunks);
-	record_set_deinit(&reader.context.functions);
-	debug_sections_deinit(&reader.debug);
-	debug_sections_deinit(&reader.shared);
-	elf_file_close(&reader.dwz);
 }

@@ -20,23 +20,13 @@ static bool open_first_match(const struct read_request *request, const char *id,
 
 bool open_dwz_file(const struct source *source, struct elf_file *dwz)
 {
-	struct elf_section section;
-	char id[MAX_ID_LENGTH + 1];
+	struct supplement_link link = elf_supplement_link(source->file);
 
-	if (elf_section_named(source->file, ".debug_sup", &section))
-		return fail("it needs a DWARF 5 supplementary file (`dwz -5`), which is not supported");
-	if (!elf_section_named(source->file, ".gnu_debugaltlink", &section))
-		return true;
-
-	const char *link = (const char *)elf_section_bytes(source->file, &section);
-	size_t id_offset = link ? strnlen(link, section.header.sh_size) + 1 : 0;
-
-	if (!link || id_offset >= section.header.sh_size || section.header.sh_size - id_offset > MAX_BUILD_ID_SIZE)
+	if (link.is_damaged)
 		return fail("its link to a dwz file is damaged");
-	bytes_to_hex((const uint8_t *)link + id_offset, section.header.sh_size - id_offset, id);
-	if (open_first_match(source->request, id, link, dwz))
+	if (!link.path || open_first_match(source->request, link.id, link.path, dwz))
 		return true;
 	source->shortfall->may_pass = true;
-	memcpy(source->shortfall->dwz_id, id, sizeof(id));
-	return fail("its dwz file %s (build ID %s) is missing, or is from another build", link, id);
+	memcpy(source->shortfall->dwz_id, link.id, sizeof(link.id));
+	return fail("its dwz file %s (build ID %s) is missing, or is from another build", link.path, link.id);
 }

@@ -1,130 +1,138 @@
 /* Joins a unit's line table with its call tree. */
 #include "build-db/read/unit.h"
 
-#include <dwarf.h>
-
-#include "common/error.h"
-
-#define NO_FILE UINT32_MAX
-#define LIBDW_BYTES_PER_LINE 40
-
-struct line_row {
-	uint64_t address;
-	uint32_t file, line, column;
-};
+#include "build-db/read/scopes.h"
+#include "build-db/read/split.h"
 
 struct unit_reader {
 	struct dwarf_context *context;
-	struct unit *unit;
+	struct unit_cache cache;
+	struct split_unit split;
+	struct line_table table;
+	struct leftovers leftovers;
 	struct call_tree tree;
-	VECTOR(struct line_row) lines;
-	Dwarf_Files *files;
-	size_t file_count;
-	const char **paths;            /* by file, in the pool; made when first needed */
-	struct record_set named_files; /* pairs of a name and a file... */
-	VECTOR(uint32_t) functions;    /* ...and the function that each is */
+	struct scope_maker maker;
+	interval_list extent; /* the code that the unit claims, flattened */
+	line_rows lines;      /* of the sequences that were chosen; a row with NO_FILE ends each */
+	map_rows rows;
 };
 
-/* libdw joins a file's name to its folder, but not a relative folder to the unit's. */
-static const char *path_of(struct unit_reader *reader, uint32_t file)
+struct unit_reader *unit_reader_create(struct dwarf_context *context)
 {
-	const char *folder = reader->unit->folder;
+	struct unit_reader *reader = must_allocate(1, sizeof(*reader));
 
-	if (file >= reader->file_count)
-		return NULL;
-	if (reader->paths[file])
-		return reader->paths[file];
-
-	const char *name = or_empty(dwarf_filesrc(reader->files, file, NULL, NULL));
-	bool is_whole = *name == '/' || !folder || (starts_with(name, folder) && name[strlen(folder)] == '/');
-	auto_free char *path = is_whole ? must_copy(name) : must_format("%s/%s", folder, name);
-
-	if (*name && !equal(name, "???"))
-		reader->paths[file] = string_pool_add(reader->context->pool, path, strlen(path));
-	return reader->paths[file];
+	reader->context = context;
+	reader->split = SPLIT_UNIT_CLOSED;
+	reader->leftovers.context = context;
+	reader->tree.leftovers = &reader->leftovers;
+	reader->maker = (struct scope_maker){ .context = context, .tree = &reader->tree, .table = &reader->table };
+	return reader;
 }
 
-static uint32_t function_of(struct unit_reader *reader, uint32_t name, uint32_t file)
+void unit_reader_destroy(struct unit_reader *reader)
 {
-	struct dwarf_context *context = reader->context;
-	uint32_t pair[] = { name, file };
-	uint32_t number = record_set_add(&reader->named_files, pair, sizeof(pair));
-
-	if (number <= reader->functions.count)
-		return reader->functions.items[number - 1];
-
-	struct function_name named = name ? reader->tree.names.items[name - 1] : (struct function_name){ 0 };
-	struct function function = { .declared_line = named.declared_line, .unmangled = named.unmangled };
-
-	pthread_mutex_lock(&context->lock);
-	function.name =
-		named.name && *named.name ? string_pool_add(context->pool, named.name, strlen(named.name)) : NULL;
-	function.file = path_of(reader, file);
-	vector_push(&reader->functions, record_set_add(&context->functions, &function, sizeof(function)));
-	pthread_mutex_unlock(&context->lock);
-	return *vector_last(&reader->functions);
+	unit_cache_deinit(&reader->cache);
+	line_table_deinit(&reader->table);
+	leftovers_deinit(&reader->leftovers);
+	call_tree_deinit(&reader->tree);
+	scope_maker_deinit(&reader->maker);
+	vector_free(&reader->extent);
+	vector_free(&reader->lines);
+	vector_free(&reader->rows);
+	free(reader);
 }
 
-/* The scope of code that is in `file`, and in call `number`, if that is not 0. */
-// NOLINTNEXTLINE(misc-no-recursion): MAX_INLINE_DEPTH
-static uint32_t scope_of(struct unit_reader *reader, uint32_t number, uint32_t file)
+/* Without its `.dwo` file, a skeleton is read for what it has itself: clang can leave inlined calls there. */
+static bool read_functions(struct unit_reader *reader, const struct dwarf_unit *linked, struct unit *unit)
 {
-	struct call outside = { 0 };
-	struct call *call = number ? &reader->tree.calls.items[number - 1] : &outside;
+	struct call_tree *tree = &reader->tree;
 
-	if (call->latest_scope && call->latest_file == file)
-		return call->latest_scope;
-
-	struct call_scope scope = { .function = function_of(reader, call->name, file) };
-
-	if (call->caller) {
-		scope.caller = scope_of(reader, call->caller, call->file);
-		scope.call_line = call->line;
-		scope.call_column = call->column;
-	}
-	call->latest_file = file;
-	return call->latest_scope = record_set_add(&reader->unit->scopes, &scope, sizeof(scope));
-}
-
-static struct line_row describe_line(Dwarf_Line *line)
-{
-	struct line_row row = { .file = NO_FILE };
-	Dwarf_Files *files;
-	size_t file;
-	bool ends_sequence;
-	int number = 0;
-	int column = 0;
-
-	dwarf_lineaddr(line, &row.address);
-	if (dwarf_lineendsequence(line, &ends_sequence) != 0 || ends_sequence ||
-	    dwarf_line_file(line, &files, &file) != 0)
-		return row;
-	dwarf_lineno(line, &number);
-	dwarf_linecol(line, &column);
-	return (struct line_row){ row.address, (uint32_t)file, (uint32_t)number, (uint32_t)column };
-}
-
-/* Of the rows at one address, the last describes the instruction. */
-static bool read_line_table(struct unit_reader *reader, Dwarf_Die *die)
-{
-	Dwarf_Lines *lines;
-	size_t count;
-
-	if (!dwarf_hasattr(die, DW_AT_stmt_list))
+	call_tree_reset(tree);
+	tree->unit = linked;
+	tree->cache = &reader->cache;
+	if (reader->context->lacks_supplement)
 		return true;
-	if (dwarf_getsrclines(die, &lines, &count) != 0 ||
-	    dwarf_getsrcfiles(die, &reader->files, &reader->file_count) != 0)
-		return fail("line table: %s", dwarf_errmsg(-1));
-	reader->paths = must_allocate(reader->file_count, sizeof(*reader->paths));
-	reader->unit->libdw_bytes += count * LIBDW_BYTES_PER_LINE;
-	for (size_t i = 0; i < count; i++) {
-		struct line_row row = describe_line(dwarf_onesrcline(lines, i));
-
-		if (reader->lines.count && vector_last(&reader->lines)->address == row.address)
-			reader->lines.count--;
-		vector_push(&reader->lines, row);
+	if (is_skeleton(linked) && open_split_unit(reader->context->split_search, linked, &reader->split)) {
+		tree->unit = reader->split.unit;
+		tree->cache = &reader->split.cache;
+	} else if (is_skeleton(linked)) {
+		unit->lacks_dwo = true;
+		unit->error = must_copy(error_message());
 	}
+	return read_call_tree(tree);
+}
+
+/* Assembly has no entry to say which function is at 0. Compiled code whose entries are missing is not trusted there. */
+static bool is_live_at(const struct unit_reader *reader, const struct unit *unit, uint64_t start, uint64_t end)
+{
+	const struct call_tree *tree = &reader->tree;
+	bool lacks_entries = unit->lacks_dwo || reader->context->lacks_supplement;
+
+	if (start >= end || !interval_at(&reader->context->code, start))
+		return false;
+	return start || reader->leftovers.has_function_at_zero ||
+	       ((tree->is_assembly || (!tree->has_functions && !lacks_entries)) &&
+		may_be_code_at_zero(reader->context, end));
+}
+
+static bool find_extent(struct unit_reader *reader, const struct dwarf_unit *linked, const struct unit *unit)
+{
+	const interval_list *code = &reader->context->code;
+	interval_list *extent = &reader->extent;
+
+	extent->count = 0;
+	if (!read_ranges(linked, &linked->root, 1, extent))
+		return false;
+	vector_each (range, extent)
+		range->end = is_live_at(reader, unit, range->start, range->end)
+				     ? min_u64(range->end, interval_at(code, range->start)->end)
+				     : range->start;
+	if (!entry_has(&linked->root, AT_HIGH_PC) && !entry_has(&linked->root, AT_RANGES))
+		vector_each (section, code)
+			vector_push(extent, (struct interval){ section->start, section->end, 1 });
+	vector_each (function, &reader->tree.functions)
+		vector_push(extent, (struct interval){ function->start, function->end, 1 });
+	flatten_intervals(extent);
 	return true;
+}
+
+static void keep_live_sequences(struct unit_reader *reader, const struct unit *unit)
+{
+	struct line_table *table = &reader->table;
+	size_t kept = 0;
+
+	vector_each (sequence, &table->sequences)
+		if (is_live_at(reader, unit, sequence->start, sequence->end))
+			table->sequences.items[kept++] = *sequence;
+	table->sequences.count = kept;
+	vector_sort_by_key(&table->sequences);
+}
+
+/* A sequence ends the one before it, should they overlap. Their rows are never mixed. */
+static void append_sequence(line_rows *lines, const struct line_table *table, const struct sequence *sequence)
+{
+	size_t count = sequence->end_row - sequence->first_row;
+
+	while (lines->count && vector_last(lines)->address >= sequence->start)
+		lines->count--;
+	vector_reserve(lines, count + 1);
+	memcpy(lines->items + lines->count, table->rows.items + sequence->first_row, count * sizeof(*lines->items));
+	lines->count += count;
+	vector_push(lines, (struct line_row){ .address = sequence->end, .file = NO_FILE });
+}
+
+static void choose_lines(struct unit_reader *reader)
+{
+	const struct line_table *table = &reader->table;
+	const struct sequence *sequences = table->sequences.items;
+
+	reader->lines.count = 0;
+	for (size_t first = 0, end = 0; first < table->sequences.count; first = end) {
+		while (end < table->sequences.count && sequences[end].start == sequences[first].start)
+			end++;
+		append_sequence(&reader->lines, table,
+				choose_sequence(table, &reader->tree, &sequences[first], end - first));
+	}
 }
 
 static bool has_unclaimed_lines(const struct unit_reader *reader)
@@ -136,7 +144,7 @@ static bool has_unclaimed_lines(const struct unit_reader *reader)
 		while (next < calls->count && calls->items[next].end <= line->address)
 			next++;
 		if (line->file != NO_FILE && (next == calls->count || line->address < calls->items[next].start) &&
-		    interval_at(&reader->tree.extent, line->address) &&
+		    interval_at(&reader->extent, line->address) &&
 		    !interval_at(&reader->context->thunks, line->address))
 			return true;
 	}
@@ -160,81 +168,90 @@ static void join_range(struct unit_reader *reader, const struct interval *range)
 		struct map_row row = { key, { [MAP_LINE] = line->line, [MAP_COLUMN] = line->column } };
 
 		if (call || line->file != NO_FILE)
-			row.values[MAP_SCOPE] = scope_of(reader, call ? call->value : 0, line->file);
-		map_append(&reader->unit->rows, row);
+			row.values[MAP_SCOPE] = scope_of(&reader->maker, call ? call->value : 0, line->file);
+		map_append(&reader->rows, row);
 		key = min_u64(line_change, call ? call->end : call_start);
 		next_line += key == line_change;
 		next_call += key == call_start;
 	}
-	map_append(&reader->unit->rows, (struct map_row){ .key = range->end });
+	map_append(&reader->rows, (struct map_row){ .key = range->end });
 }
 
-static bool find_tree_root(struct unit *unit, Dwarf_Die *die, Dwarf_Die *root)
+static bool make_rows(struct unit_reader *reader, const struct dwarf_unit *linked, struct unit *unit)
 {
-	Dwarf_Attribute attribute;
-	uint8_t type;
-
-	if (dwarf_cu_info(die->cu, NULL, &type, NULL, root, NULL, NULL, NULL) != 0)
-		return fail("%s", dwarf_errmsg(-1));
-	if (type != DW_UT_skeleton)
-		*root = *die;
-	if (root->addr)
-		return true;
-	unit->lacks_dwo = true;
-	return fail("its split DWARF file %s is missing, or is from another build",
-		    or_empty(dwarf_formstring(dwarf_attr(die, DW_AT_dwo_name, &attribute)
-						      ?: dwarf_attr(die, DW_AT_GNU_dwo_name, &attribute))));
-}
-
-static bool read_rows(struct unit_reader *reader, Dwarf *dwarf)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Die die;
-	Dwarf_Die root;
-
-	if (!dwarf_offdie(dwarf, reader->unit->offset, &die) || dwarf_tag(&die) == DW_TAG_invalid)
-		return fail("%s", dwarf_errmsg(-1));
-	if (dwarf_tag(&die) == DW_TAG_partial_unit || dwarf_tag(&die) == DW_TAG_type_unit)
-		return true;
-	if (!find_tree_root(reader->unit, &die, &root))
-		return false;
-	reader->tree.unit_end = root.addr == die.addr ? (const uint8_t *)die.addr + reader->unit->size : NULL;
-	if (!read_call_tree(&die, &root, &reader->tree))
-		return false;
-	if (!reader->tree.extent.count)
-		return true;
-
-	const char *folder = dwarf_formstring(dwarf_attr(&die, DW_AT_comp_dir, &attribute));
+	const char *folder = entry_string(linked, &linked->root, AT_FOLDER);
 
 	pthread_mutex_lock(&reader->context->lock);
-	reader->unit->folder =
-		folder && *folder ? string_pool_add(reader->context->pool, folder, strlen(folder)) : NULL;
+	unit->folder = folder && *folder ? string_pool_add(reader->context->pool, folder, strlen(folder)) : NULL;
 	pthread_mutex_unlock(&reader->context->lock);
-	if (!read_line_table(reader, &die) || (has_unclaimed_lines(reader) && !read_rest_of_call_tree(&reader->tree)))
-		return false;
-	vector_each (range, &reader->tree.extent)
+	scope_maker_start_unit(&reader->maker, unit->folder, &unit->scopes);
+	reader->rows.count = 0;
+	vector_each (range, &reader->extent)
 		join_range(reader, range);
+	if (reader->maker.has_overlong_name) {
+		record_set_deinit(&unit->scopes);
+		return fail("a function's name is longer than the limit of %u bytes", MAX_NAME_LENGTH);
+	}
+	vector_reserve(&unit->rows, reader->rows.count);
+	unit->rows.count = reader->rows.count;
+	if (unit->rows.count)
+		memcpy(unit->rows.items, reader->rows.items, unit->rows.count * sizeof(*unit->rows.items));
 	return true;
 }
 
-void read_unit(struct dwarf_context *context, Dwarf *dwarf, struct unit *unit)
+/* A function that was put off may be the one at 0, which must be known before any sequence there is dropped. */
+static bool needs_whole_tree(const struct unit_reader *reader)
 {
-	struct unit_reader reader = { .context = context, .unit = unit, .tree.context = context };
+	return !reader->leftovers.has_function_at_zero && interval_at(&reader->leftovers.doubtful, 0) &&
+	       may_be_code_at_zero(reader->context, UINT64_MAX);
+}
 
-	if (!read_rows(&reader, dwarf))
+static bool read_rows(struct unit_reader *reader, struct unit *unit)
+{
+	const struct dwarf_unit *linked = open_unit(&reader->cache, reader->context->file, unit->header);
+	struct call_tree *tree = &reader->tree;
+
+	if (!linked)
+		return false;
+	if (linked->root.abbreviation->tag == DW_TAG_partial_unit || linked->root.abbreviation->tag == DW_TAG_type_unit)
+		return true;
+	if (!read_line_table(linked, &reader->table))
+		return false;
+	find_leftovers(&reader->table, &reader->leftovers);
+	if (!read_functions(reader, linked, unit) || (needs_whole_tree(reader) && !read_rest_of_call_tree(tree)) ||
+	    !find_extent(reader, linked, unit))
+		return false;
+	keep_live_sequences(reader, unit);
+	choose_lines(reader);
+	if (!tree->is_thorough && tree->put_off.count && has_unclaimed_lines(reader)) {
+		if (!read_rest_of_call_tree(tree) || !find_extent(reader, linked, unit))
+			return false;
+		choose_lines(reader);
+	}
+	list_code_starts(&reader->table, tree, &unit->starts);
+	unit->is_unsure_of_zero = !reader->leftovers.has_function_at_zero;
+	return !reader->extent.count || make_rows(reader, linked, unit);
+}
+
+void read_unit(struct unit_reader *reader, struct unit *unit)
+{
+	if (!read_rows(reader, unit)) {
+		free(unit->error);
 		unit->error = must_copy(error_message());
+		unit->lacks_dwo = false;
+	}
 	record_set_freeze(&unit->scopes);
-	vector_shrink(&unit->rows);
-	call_tree_deinit(&reader.tree);
-	record_set_deinit(&reader.named_files);
-	vector_free(&reader.functions);
-	vector_free(&reader.lines);
-	free((void *)reader.paths);
+	unit_cache_trim(&reader->cache);
+	if (reader->split.unit) {
+		scope_maker_forget_names(&reader->maker);
+		split_unit_close(&reader->split);
+	}
 }
 
 void unit_deinit(struct unit *unit)
 {
 	vector_free(&unit->rows);
+	vector_free(&unit->starts);
 	record_set_deinit(&unit->scopes);
 	free(unit->error);
 	unit->error = NULL;

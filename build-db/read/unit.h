@@ -1,18 +1,22 @@
 /* One compilation unit's lines and inline chains. */
 #pragma once
 
-#include "build-db/read/call_tree.h"
+#include "build-db/read/folded.h"
 
 struct unit {
-	uint64_t offset; /* of its DIE */
-	uint64_t size;   /* from there to its end, within the section */
-	map_rows rows;   /* their scopes are the unit's own */
+	const struct unit_header *header;
+	map_rows rows; /* their scopes are the unit's own */
 	struct record_set scopes;
+	code_starts starts;
 	const char *folder;
-	size_t libdw_bytes; /* about what reading it left in the handle */
-	char *error;        /* why it has no rows */
-	bool lacks_dwo;
+	char *error;            /* why it has no rows, or no inline chains */
+	bool lacks_dwo;         /* it has lines all the same */
+	bool is_unsure_of_zero; /* no function vouches for its rows at key 0 */
 };
 
-void read_unit(struct dwarf_context *context, Dwarf *dwarf, struct unit *unit);
+/* What one thread keeps from unit to unit. */
+struct unit_reader *unit_reader_create(struct dwarf_context *context);
+void unit_reader_destroy(struct unit_reader *reader);
+
+void read_unit(struct unit_reader *reader, struct unit *unit);
 void unit_deinit(struct unit *unit);

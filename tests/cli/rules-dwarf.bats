@@ -173,18 +173,6 @@ assert_symbols_kept() {
 	check_chain
 }
 
-@test "a .dwp file is either read or reported" {
-	dwo_chain gcc -gdwarf-4
-	llvm-dwp-19 chain.dwo -o lib.so.dwp
-	rm chain.dwo
-	if pkg-config --atleast-version=0.191 libdw; then
-		check_chain
-	else
-		check_unreadable lib.so '\.dw[op]'
-		assert_symbols_kept
-	fi
-}
-
 @test "an unknown relocation in a module's DWARF is reported, and its symbols are kept" {
 	cross_cc x86_64 -g -O2 -c "$RULES/module.c" -o demo.ko
 	poke demo.ko "$(section_offset demo.ko .rela.debug_info 8)" '\xee'

@@ -1,0 +1,82 @@
+/* An abbreviation table, compiled into the steps that read an entry and the steps that skip it. */
+#pragma once
+
+#include "build-db/dwarf/form.h"
+
+/* The attributes that are read. */
+enum attribute {
+	AT_OTHER,
+	AT_SIBLING,
+	AT_NAME,
+	AT_LINKAGE_NAME,
+	AT_ORIGIN,
+	AT_SPECIFICATION,
+	AT_LOW_PC,
+	AT_HIGH_PC,
+	AT_RANGES,
+	AT_CALL_FILE,
+	AT_CALL_LINE,
+	AT_CALL_COLUMN,
+	AT_DECL_FILE,
+	AT_DECL_LINE,
+	/* Of a unit's first entry. */
+	AT_LINE_TABLE,
+	AT_FOLDER,
+	AT_LANGUAGE,
+	AT_SPLIT_NAME,
+	AT_SPLIT_ID,
+	AT_STRINGS_BASE,
+	AT_ADDRESSES_BASE,
+	AT_RANGE_LISTS_BASE,
+	AT_SPLIT_RANGES_BASE,
+	AT_COUNT
+};
+
+/* Passes over `gap` bytes, then reads one value. */
+struct step {
+	uint32_t gap;
+	uint32_t constant; /* the value, if the encoding takes no bytes */
+	uint16_t form;
+	uint8_t encoding, attribute;
+};
+
+struct steps {
+	uint32_t first, end; /* in the table's list */
+	uint32_t last_gap;
+};
+
+struct abbreviation {
+	uint64_t code;
+	uint32_t attributes; /* a bit for each `enum attribute` */
+	uint16_t tag;
+	bool has_children;
+	struct steps reading;
+	struct steps skipping; /* these read only the sibling, and values whose size varies */
+};
+
+typedef VECTOR(struct step) step_list;
+
+struct abbreviations {
+	VECTOR(struct abbreviation) by_code;
+	step_list reading, skipping;
+};
+
+/* Replaces the table's content, and reuses its memory. */
+bool read_abbreviations(struct cursor bytes, struct dwarf_sizes sizes, struct abbreviations *table);
+void abbreviations_deinit(struct abbreviations *table);
+
+static inline bool has_attribute(const struct abbreviation *abbreviation, enum attribute attribute)
+{
+	return abbreviation->attributes >> attribute & 1;
+}
+
+/* NULL for an unknown code. Compilers number them from 1, which needs no search. */
+static ALWAYS_INLINE const struct abbreviation *find_abbreviation(const struct abbreviations *table, uint64_t code)
+{
+	if (code - 1 < table->by_code.count && table->by_code.items[code - 1].code == code)
+		return &table->by_code.items[code - 1];
+
+	size_t count = vector_count_up_to(&table->by_code, code);
+
+	return count && table->by_code.items[count - 1].code == code ? &table->by_code.items[count - 1] : NULL;
+}

@@ -1,0 +1,52 @@
+/* How the value of each form is stored. */
+#pragma once
+
+#include "build-db/dwarf/file.h"
+
+/* The values from 0 to 16 stand for that many bytes. */
+enum encoding {
+	ENCODING_LARGEST_FIXED = 16,
+	ENCODING_ULEB128,
+	ENCODING_SLEB128,
+	ENCODING_STRING,
+	ENCODING_BLOCK,
+	ENCODING_BLOCK_1,
+	ENCODING_BLOCK_2,
+	ENCODING_BLOCK_4,
+	ENCODING_INDIRECT,
+	ENCODING_UNKNOWN
+};
+
+struct dwarf_value {
+	union {
+		uint64_t number;
+		const char *string; /* for DW_FORM_string */
+	};
+	uint16_t form;
+};
+
+enum encoding encoding_of(uint64_t form, struct dwarf_sizes sizes);
+
+/* Leaves the value's form as it is. An encoding that cannot be read overruns the cursor. */
+static ALWAYS_INLINE void read_encoded(struct cursor *cursor, enum encoding encoding, struct dwarf_value *value)
+{
+	if (encoding == 4)
+		value->number = cursor_unsigned(cursor, 4);
+	else if (encoding == 1)
+		value->number = cursor_byte(cursor);
+	else if (encoding <= ENCODING_LARGEST_FIXED)
+		value->number = cursor_unsigned(cursor, encoding);
+	else if (encoding == ENCODING_STRING)
+		value->string = cursor_string(cursor);
+	else if (encoding == ENCODING_BLOCK)
+		cursor_bytes(cursor, value->number = cursor_uleb128(cursor));
+	else if (encoding <= ENCODING_SLEB128)
+		value->number = cursor_leb128(cursor, encoding == ENCODING_SLEB128);
+	else if (encoding <= ENCODING_BLOCK_4)
+		cursor_bytes(cursor, value->number = cursor_unsigned(cursor, 1U << (encoding - ENCODING_BLOCK_1)));
+	else
+		cursor_overrun(cursor);
+}
+
+/* Returns the cursor after the value. Taking it by value lets a caller's own stay in registers. */
+struct cursor read_form(struct cursor cursor, uint64_t form, struct dwarf_sizes sizes, struct dwarf_value *value);

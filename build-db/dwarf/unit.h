@@ -1,0 +1,79 @@
+/* A unit that is ready for its entries to be read, and what their values mean. */
+#pragma once
+
+#include "build-db/dwarf/abbreviations.h"
+#include "build-db/model/intern.h"
+#include "build-db/model/intervals.h"
+
+struct dwarf_entry {
+	const struct abbreviation *abbreviation;
+	struct dwarf_value values[AT_COUNT]; /* only those that the abbreviation has */
+};
+
+struct dwarf_unit {
+	const struct dwarf_file *file;
+	struct unit_header header;
+	const struct abbreviations *abbreviations;
+	struct dwarf_entry root;
+	struct cursor children; /* of the root, up to the unit's end */
+	uint64_t base_address;
+	/* Each starts at the unit's base for that section. A split unit has some from its skeleton. */
+	struct cursor string_offsets, addresses, range_list_offsets, ranges;
+	struct cursor range_lists; /* the whole section */
+};
+
+/* The units that one thread has opened. Those that dwz or LTO refer to are needed again and again. */
+struct unit_cache {
+	struct record_set unit_keys, table_keys;
+	VECTOR(struct dwarf_unit *) units;
+	VECTOR(struct abbreviations *) tables; /* those beyond the keys' count are spare */
+	size_t size;                           /* roughly, in bytes */
+};
+
+/* The unit lasts until the cache is trimmed. NULL after an error. */
+struct dwarf_unit *open_unit(struct unit_cache *cache, const struct dwarf_file *file, const struct unit_header *header);
+/* Lets a split unit use the addresses and ranges that stay in the linked file. */
+void join_skeleton(struct dwarf_unit *split, const struct dwarf_unit *skeleton);
+/* Closes all units if they have grown large. */
+void unit_cache_trim(struct unit_cache *cache);
+void unit_cache_deinit(struct unit_cache *cache);
+
+/* An entry's place in a file's .debug_info. */
+struct entry_place {
+	const struct dwarf_file *file;
+	uint64_t offset;
+};
+
+/* Where a reference leads. `file` is NULL if the value is no reference, or the file is missing. */
+struct entry_place place_of(const struct dwarf_unit *unit, const struct dwarf_value *reference);
+/* Reads the entry at a place, and changes `*unit` to the one that holds it. */
+bool read_entry_at(struct unit_cache *cache, struct entry_place place, const struct dwarf_unit **unit,
+		   struct dwarf_entry *entry);
+
+/* NULL if the value is no string, or leads nowhere. */
+const char *string_of(const struct dwarf_unit *unit, const struct dwarf_value *value);
+/* False if the value is no address, or leads nowhere. */
+bool address_of(const struct dwarf_unit *unit, const struct dwarf_value *value, uint64_t *address);
+/* Appends the addresses that an entry covers, each with `value`. They are as the file has them, and may be empty. */
+bool read_ranges(const struct dwarf_unit *unit, const struct dwarf_entry *entry, uint32_t value, interval_list *ranges);
+
+static inline bool entry_has(const struct dwarf_entry *entry, enum attribute attribute)
+{
+	return has_attribute(entry->abbreviation, attribute);
+}
+
+static inline uint64_t entry_number(const struct dwarf_entry *entry, enum attribute attribute, uint64_t otherwise)
+{
+	return entry_has(entry, attribute) ? entry->values[attribute].number : otherwise;
+}
+
+static inline const char *entry_string(const struct dwarf_unit *unit, const struct dwarf_entry *entry,
+				       enum attribute attribute)
+{
+	return entry_has(entry, attribute) ? string_of(unit, &entry->values[attribute]) : NULL;
+}
+
+static inline uint64_t split_id_of(const struct dwarf_unit *unit)
+{
+	return entry_number(&unit->root, AT_SPLIT_ID, unit->header.split_id);
+}
