@@ -23,10 +23,13 @@ CRASH_LIBS = $(shell $(PKG_CONFIG) --libs libkdumpfile libaddrxlat capstone libl
 
 # Loading shared libraries would be a quarter of a lookup's whole time. Distributions set STATIC_READER=no.
 STATIC_READER ?= yes
-READER_LIBS_yes = $(patsubst -l%,-l:lib%.a,$(filter-out -lm -ldl -lpthread,$(call reader_libs,--static))) -lm
-READER_LIBS_no = $(call reader_libs)
+READER_LIBS_yes = $(if $(STATIC_LIBELF_LINKS),$(call static_libs,libelf),-lelf) $(call static_libs,sqlite3 zlib) -lm
+READER_LIBS_no = $(shell $(PKG_CONFIG) --libs libelf sqlite3 zlib)
 READER_LIBS = $(READER_LIBS_$(STATIC_READER)) -liberty
-reader_libs = $(shell $(PKG_CONFIG) $(1) --libs libelf sqlite3 zlib)
+static_libs = $(patsubst -l%,-l:lib%.a,$(filter-out -lm -ldl -lpthread,$(shell $(PKG_CONFIG) --static --libs $(1))))
+# Debian 13's libelf.a calls functions that no package provides.
+STATIC_LIBELF_LINKS = $(shell echo 'int main(void) { return 0; }' | \
+	$(CC) -xc - -pthread -Wl,-u,elf_memory $(call static_libs,libelf) -o /dev/null 2>/dev/null && echo yes)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 LIBRARY_SOURCES := $(wildcard query/lib/*.c) common/arch.c common/error.c common/hash.c
