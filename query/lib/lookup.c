@@ -1,9 +1,9 @@
 /* From an address to its symbol and frames. */
 #include "query/lib/lookup.h"
 
-#include "common/bounds.h"
 #include "query/lib/range_map.h"
 
+#define CACHE_LINE 64
 #define BATCH_GROUP 64
 #define PREFETCHED_FRAMES 4
 
@@ -148,25 +148,35 @@ static ALWAYS_INLINE bool find_leaves(const struct symq_index *index, uint64_t k
 	if (!map_find_leaf(index, CHUNK_LINE_MAP, key, &pending->line) ||
 	    !map_find_leaf(index, CHUNK_SYMBOL_MAP, key, &pending->place))
 		return false;
-	prefetch(index, pending->line.offset);
-	prefetch(index, pending->line.offset + 64);
-	prefetch(index, pending->line.offset + 128);
 	prefetch(index, pending->place.offset);
-	prefetch(index, pending->place.offset + 64);
+	prefetch(index, pending->place.offset + CACHE_LINE);
+	prefetch(index, pending->line.offset);
+	prefetch(index, pending->line.offset + CACHE_LINE);
+	prefetch(index, pending->line.offset + 2 * CACHE_LINE);
 	return true;
 }
 
+/* The symbol map is the smaller, so its leaf arrives first. */
 static ALWAYS_INLINE bool read_leaves(const struct symq_index *index, uint64_t key, struct pending *pending)
 {
 	struct hit *hit = &pending->hit;
+	struct map_leaf leaf;
 
-	*hit = (struct hit){ 0 };
-	if (!map_read_leaf(index, CHUNK_LINE_MAP, key, &pending->line, hit->line))
+	if (!map_open_leaf(index, CHUNK_SYMBOL_MAP, pending->place.offset, &leaf))
 		return false;
-	prefetch(index, row_offset(&index->chunks[CHUNK_SCOPES], hit->line[MAP_SCOPE]));
-	if (!map_read_leaf(index, CHUNK_SYMBOL_MAP, key, &pending->place, hit->place))
-		return false;
+	leaf_values(&leaf, leaf_search(&leaf, key - pending->place.start), hit->place);
 	prefetch(index, row_offset(&index->chunks[CHUNK_SYMBOLS], hit->place[MAP_PLACE] >> PLACE_KIND_BITS));
+	if (!map_open_leaf(index, CHUNK_LINE_MAP, pending->line.offset, &leaf))
+		return false;
+
+	/* The scopes of neighbouring code are neighbours, so they can be fetched while the leaf is searched. */
+	uint64_t first_scope =
+		row_offset(&index->chunks[CHUNK_SCOPES], cell(leaf.head, LEAF_VALUE_BASE + MAP_SCOPE) + 1);
+
+	prefetch(index, first_scope);
+	prefetch(index, first_scope + CACHE_LINE);
+	leaf_values(&leaf, leaf_search(&leaf, key - pending->line.start), hit->line);
+	prefetch(index, row_offset(&index->chunks[CHUNK_SCOPES], hit->line[MAP_SCOPE]));
 	return true;
 }
 
@@ -354,51 +364,5 @@ enum symq_status lookup_as_symbol(const struct symq_index *index, const struct s
 	if (!describe_symbol(index, symbol->key, symbol->number, location) ||
 	    !describe_section(index, symbol->key, location))
 		return set_status(location, SYMQ_ERROR);
-	return SYMQ_FOUND;
-}
-
-/* Assembly has lines but no functions, and gcc gives a static C++ function no linkage name. */
-static const char *outermost_name(const char *name, bool unmangled, const char *symbol)
-{
-	if (!name || (unmangled && symbol && starts_with(symbol, "_Z") && !strchr(symbol, '.')))
-		return symbol;
-	return name;
-}
-
-enum symq_status symq_next_frame(const struct symq_index *index, struct symq_location *location,
-				 struct symq_frame *frame)
-{
-	uint32_t *cursor = location->internal;
-	struct row scope;
-	struct row function;
-
-	if (!cursor[AT_SCOPE])
-		return SYMQ_ABSENT;
-	if (!index_row(index, CHUNK_SCOPES, cursor[AT_SCOPE], &scope) ||
-	    !index_row(index, CHUNK_FUNCTIONS, cell(scope, SCOPE_FUNCTION), &function))
-		return SYMQ_ERROR;
-
-	uint64_t name_offset = cell(function, FUNCTION_NAME);
-	uint64_t file_offset = cell(function, FUNCTION_FILE);
-	const char *name = index_string(index, name_offset);
-	const char *file = index_string(index, file_offset);
-
-	if (unlikely(!name || !file))
-		return SYMQ_ERROR;
-	if (unlikely(++cursor[AT_DEPTH] > MAX_INLINE_DEPTH + 1)) {
-		index_report_damage(index, "an inline chain has no end");
-		return SYMQ_ERROR;
-	}
-	frame->function = name_offset ? name : NULL;
-	frame->file = file_offset ? file : NULL;
-	frame->line = cursor[AT_LINE] ? cursor[AT_LINE] + (uint32_t)cell(function, FUNCTION_BASE_LINE) : 0;
-	frame->column = cursor[AT_COLUMN];
-	frame->declared_line = (uint32_t)cell(function, FUNCTION_DECLARED_LINE);
-	cursor[AT_SCOPE] = (uint32_t)cell(scope, SCOPE_CALLER);
-	cursor[AT_LINE] = (uint32_t)cell(scope, SCOPE_CALL_LINE);
-	cursor[AT_COLUMN] = (uint32_t)cell(scope, SCOPE_CALL_COLUMN);
-	frame->inlined = cursor[AT_SCOPE] != 0;
-	if (unlikely(!name_offset || cell(function, FUNCTION_UNMANGLED)) && !frame->inlined)
-		frame->function = outermost_name(frame->function, name_offset, location->symbol);
 	return SYMQ_FOUND;
 }

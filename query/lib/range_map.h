@@ -104,19 +104,14 @@ static ALWAYS_INLINE void leaf_values(const struct map_leaf *leaf, uint64_t row,
 	}
 }
 
-static ALWAYS_INLINE bool map_read_leaf(const struct symq_index *index, enum chunk_type type, uint64_t key,
-					const struct map_search *search, uint32_t values[MAP_VALUE_COUNT])
+/* The row that holds the key at this distance from the start of the slot. */
+static ALWAYS_INLINE uint64_t leaf_search(const struct map_leaf *leaf, uint64_t distance)
 {
-	struct map_leaf leaf;
-	uint64_t distance = key - search->start;
 	uint64_t row = 0;
 
-	if (!map_open_leaf(index, type, search->offset, &leaf))
-		return false;
-	for (uint64_t count = leaf.key_count + 1; count > 1; count -= count / 2)
-		row = leaf_key(&leaf, row + count / 2) <= distance ? row + count / 2 : row;
-	leaf_values(&leaf, row, values);
-	return true;
+	for (uint64_t count = leaf->key_count + 1; count > 1; count -= count / 2)
+		row = leaf_key(leaf, row + count / 2) <= distance ? row + count / 2 : row;
+	return row;
 }
 
 /* A missing map gives zeros. */
@@ -124,11 +119,15 @@ static ALWAYS_INLINE bool map_lookup(const struct symq_index *index, enum chunk_
 				     uint32_t values[MAP_VALUE_COUNT])
 {
 	struct map_search search;
+	struct map_leaf leaf;
 
 	if (unlikely(!index->chunks[type].size)) {
 		memset(values, 0, MAP_VALUE_COUNT * sizeof(*values));
 		return true;
 	}
-	return map_find_slot(index, type, key, &search) && map_find_leaf(index, type, key, &search) &&
-	       map_read_leaf(index, type, key, &search, values);
+	if (!map_find_slot(index, type, key, &search) || !map_find_leaf(index, type, key, &search) ||
+	    !map_open_leaf(index, type, search.offset, &leaf))
+		return false;
+	leaf_values(&leaf, leaf_search(&leaf, key - search.start), values);
+	return true;
 }

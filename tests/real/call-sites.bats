@@ -7,8 +7,7 @@ MODULE_STEP=100
 # has_all_calls ARCH FILE [FILE_FOR_OBJDUMP]
 has_all_calls() {
 	symdb index "$2" calls.symq
-	run python3 "$REPO/tests/cli/compare_calls.py" "$(binutils_prefix "$1")-objdump" "${3:-$2}" calls.symq
-	((status == 0)) || fail "$2" "$output" || return
+	run -0 python3 "$REPO/tests/cli/compare_calls.py" "$(binutils_prefix "$1")-objdump" "${3:-$2}" calls.symq
 	echo "#   ${2##*/}: $output" >&3
 }
 
