@@ -32,8 +32,9 @@ STATIC_LIBELF_LINKS = $(shell echo 'int main(void) { return 0; }' | \
 	$(CC) -xc - -pthread -Wl,-u,elf_memory $(call static_libs,libelf) -o /dev/null 2>/dev/null && echo yes)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
-LIBRARY_SOURCES := $(wildcard query/lib/*.c) common/arch.c common/error.c common/hash.c
-SHARED_SOURCES := $(sort $(wildcard common/*.c) $(LIBRARY_SOURCES))
+LIBRARY_SOURCES := $(wildcard query/lib/*.c query/space/*.c) \
+	$(addprefix common/,arch.c error.c hash.c kallsyms.c line_reader.c vector.c)
+SHARED_SOURCES := $(wildcard common/*.c query/lib/*.c)
 WRITER_SOURCES := $(wildcard build-db/*/*.c)
 CRASH_SOURCES := $(wildcard query/core/*.c query/vmcore/*.c query/report/*.c)
 READER_SOURCES := $(filter-out query/lib/% $(CRASH_SOURCES),$(wildcard query/*/*.c))

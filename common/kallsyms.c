@@ -9,9 +9,11 @@ static const char *module_named(struct kallsyms *copy, struct span name)
 {
 	const char *latest = copy->modules.count ? *vector_last(&copy->modules) : "";
 
-	if (strlen(latest) != name.length || memcmp(latest, name.start, name.length) != 0)
-		vector_push(&copy->modules, must_copy_part(name.start, name.length));
-	return *vector_last(&copy->modules);
+	if (strlen(latest) == name.length && memcmp(latest, name.start, name.length) == 0)
+		return latest;
+	return vector_add(&copy->modules, NULL)
+		       ? *vector_last(&copy->modules) = allocated(strndup(name.start, name.length))
+		       : NULL;
 }
 
 static bool add_line(void *context, const char *line)
@@ -35,12 +37,23 @@ static bool add_line(void *context, const char *line)
 		if (module.length < 3 || module.start[0] != '[' || module.start[module.length - 1] != ']')
 			return fail("expected `[module]` after the symbol's name");
 		entry.module = module_named(copy, (struct span){ module.start + 1, module.length - 2 });
+		if (!entry.module)
+			return false;
 	}
 	entry.type = *type.start;
-	entry.name = must_copy_part(name.start, name.length);
 	copy->address_digits = (unsigned)hex_length(line);
-	vector_push(&copy->entries, entry);
-	return true;
+	return vector_add(&copy->entries, entry) &&
+	       (vector_last(&copy->entries)->name = allocated(strndup(name.start, name.length)));
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+	const struct kallsyms_entry *a = left;
+	const struct kallsyms_entry *b = right;
+
+	ORDER_BY(a->address, b->address);
+	ORDER_BY(a->position, b->position);
+	return 0;
 }
 
 bool kallsyms_read(const char *path, struct kallsyms *copy)
@@ -50,7 +63,7 @@ bool kallsyms_read(const char *path, struct kallsyms *copy)
 		return false;
 	if (!copy->entries.count)
 		return fail("lists no symbols");
-	vector_sort_by_key(&copy->entries);
+	vector_sort(&copy->entries, compare_entries);
 	if (!vector_last(&copy->entries)->address)
 		return fail("every address is zero, as an unprivileged user sees them; copy /proc/kallsyms as root");
 	return true;

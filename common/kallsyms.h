@@ -1,7 +1,7 @@
 /* A copy of /proc/kallsyms, or a System.map. */
 #pragma once
 
-#include "common/memory.h"
+#include "common/vector.h"
 
 struct kallsyms_entry {
 	uint64_t address;

@@ -6,30 +6,18 @@
 #include "common/bounds.h"
 #include "common/error.h"
 #include "common/scan.h"
-#include "common/text.h"
 
 #define READ_SIZE (64U << 10)
 
 void line_reader_init(struct line_reader *reader, int descriptor, size_t limit)
 {
-	*reader = (struct line_reader){ .descriptor = descriptor, .limit = limit };
-	reader->buffer = must_resize(NULL, limit + READ_SIZE, 1);
+	*reader = (struct line_reader){ .descriptor = descriptor, .limit = limit, .buffer = malloc(limit + READ_SIZE) };
+	reader->error = reader->buffer ? 0 : ENOMEM;
 }
 
 void line_reader_deinit(struct line_reader *reader)
 {
 	free(reader->buffer);
-}
-
-static void flush_output(void *output)
-{
-	text_flush(output);
-}
-
-void flush_before_waiting(struct line_reader *reader, text *output)
-{
-	reader->before_waiting = flush_output;
-	reader->context = output;
 }
 
 static void refill(struct line_reader *reader)
@@ -61,6 +49,8 @@ bool line_reader_next(struct line_reader *reader, struct line *line)
 {
 	const char *newline;
 
+	if (!reader->buffer)
+		return false;
 	while (!(newline = find_newline(reader)) && reader->end - reader->start < reader->limit && !reader->at_end)
 		refill(reader);
 	line->bytes = reader->buffer + reader->start;
@@ -90,11 +80,11 @@ bool read_text_file(const char *path, bool (*visit)(void *context, const char *l
 {
 	auto_close int descriptor = open(path, O_RDONLY | O_CLOEXEC);
 	CLEANUP(line_reader_deinit) struct line_reader reader;
-	auto_text text copy = { 0 };
+	auto_free char *copy = allocated(malloc(MAX_LINE_LENGTH + 1));
 	struct line line;
 
 	line_reader_init(&reader, descriptor, MAX_LINE_LENGTH);
-	if (descriptor < 0)
+	if (descriptor < 0 || !copy)
 		return fail_errno("cannot open");
 	for (size_t number = 1; line_reader_next(&reader, &line); number++) {
 		if (line.overlong)
@@ -106,9 +96,8 @@ bool read_text_file(const char *path, bool (*visit)(void *context, const char *l
 			return fail("line %zu holds a NUL byte: not ASCII or UTF-8 text", number);
 		if (memchr(line.bytes, '\r', line.length))
 			return fail("line %zu holds a carriage return: lines must end in LF or CRLF", number);
-		copy.count = 0;
-		put_bytes(&copy, line.bytes, line.length);
-		if (!visit(context, text_string(&copy)))
+		*(char *)mempcpy(copy, line.bytes, line.length) = 0;
+		if (!visit(context, copy))
 			return fail_within("line %zu", number);
 	}
 	errno = reader.error;

@@ -24,8 +24,6 @@ struct line {
 
 void line_reader_init(struct line_reader *reader, int descriptor, size_t limit);
 void line_reader_deinit(struct line_reader *reader);
-/* For a dialogue: the other side may wait for the answers so far before it asks more. */
-void flush_before_waiting(struct line_reader *reader, text *output);
 /* False at the end of input, or on an error. */
 bool line_reader_next(struct line_reader *reader, struct line *line);
 
@@ -36,3 +34,15 @@ bool line_reader_next(struct line_reader *reader, struct line *line);
 bool read_text_file(const char *path, bool (*visit)(void *context, const char *line), void *context);
 /* Cuts a byte order mark, the line end and surrounding blanks off a line. */
 struct line line_trimmed(struct line line);
+
+static inline void flush_output(void *output)
+{
+	text_flush(output);
+}
+
+/* For a dialogue: the other side may wait for the answers so far before it asks more. */
+static inline void flush_before_waiting(struct line_reader *reader, text *output)
+{
+	reader->before_waiting = flush_output;
+	reader->context = output;
+}

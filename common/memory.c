@@ -59,34 +59,12 @@ void prefer_huge_pages(void *memory, size_t size)
 			MADV_HUGEPAGE);
 }
 
-void string_list_free(string_list *list)
-{
-	vector_each (string, list)
-		free(*string);
-	vector_free(list);
-}
-
 static uint64_t key_at(const void *items, size_t position, size_t size)
 {
 	uint64_t key;
 
 	memcpy(&key, (const char *)items + position * size, sizeof(key));
 	return key;
-}
-
-size_t count_keys_up_to(const void *items, size_t count, size_t size, uint64_t key)
-{
-	size_t low = 0;
-
-	while (low < count) {
-		size_t middle = low + (count - low) / 2;
-
-		if (key_at(items, middle, size) <= key)
-			low = middle + 1;
-		else
-			count = middle;
-	}
-	return low;
 }
 
 /* A radix sort: stable, which qsort need not be, and several times faster on a kernel's symbols. */

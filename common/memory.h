@@ -1,7 +1,7 @@
 /* Allocation for the programs, which exit when memory runs out. libsymq uses none of this. */
 #pragma once
 
-#include "common/util.h"
+#include "common/vector.h"
 
 /* The exit status on exhaustion. A worker process sets its own, so that its parent can tell. */
 extern int out_of_memory_status;
@@ -15,13 +15,6 @@ char *must_format(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((retu
 
 /* For a large buffer that is about to be filled: page faults are otherwise much of that time. */
 void prefer_huge_pages(void *memory, size_t size);
-
-/* A growable array; all zeros is the empty one. */
-#define VECTOR(type)                                                                                                   \
-	struct {                                                                                                       \
-		type *items;                                                                                           \
-		size_t count, capacity;                                                                                \
-	}
 
 #define vector_reserve(vector, extra)                                                                                  \
 	(!(vector)->items || (vector)->count + (extra) > (vector)->capacity                                            \
@@ -37,33 +30,11 @@ void prefer_huge_pages(void *memory, size_t size);
 		(vector)->items[(vector)->count++] = pushed_;                                                          \
 	} while (0)
 
-#define vector_each(item, vector)                                                                                      \
-	for (__typeof__(&*(vector)->items) item = (vector)->items; item && item < (vector)->items + (vector)->count;   \
-	     item++)
-
-#define vector_last(vector) (&(vector)->items[(vector)->count - 1])
-
-#define vector_sort(vector, compare)                                                                                   \
-	((vector)->count > 1 ? qsort((vector)->items, (vector)->count, sizeof(__typeof__(*(vector)->items)), compare)  \
-			     : (void)0)
-
 /* Gives back the room that was kept for growth. */
 #define vector_shrink(vector)                                                                                          \
 	((vector)->capacity = (vector)->count,                                                                         \
 	 (vector)->items = must_resize((vector)->items, (vector)->count, sizeof(__typeof__(*(vector)->items))))
 
-#define vector_free(vector) (free((vector)->items), (void)memset(vector, 0, sizeof(*(vector))))
-
-typedef VECTOR(char *) string_list;
-
-/* Frees the strings too. */
-void string_list_free(string_list *list);
-
-/* How many of `count` items, each starting with a uint64_t key and sorted by it, have a key of at most `key`. */
-size_t count_keys_up_to(const void *items, size_t count, size_t size, uint64_t key);
-#define vector_count_up_to(vector, key)                                                                                \
-	count_keys_up_to((vector)->items, (vector)->count, sizeof(*(vector)->items), key)
-
-/* Sorts such items by their key. Items of equal key keep their order. */
+/* Sorts items that each start with a uint64_t key. Items of equal key keep their order. */
 void sort_by_key(void *items, size_t count, size_t size);
 #define vector_sort_by_key(vector) sort_by_key((vector)->items, (vector)->count, sizeof(*(vector)->items))

@@ -1,6 +1,7 @@
 #include "query/cli/ask.h"
 
 #include "common/line_reader.h"
+#include "query/cli/explain.h"
 #include "query/resolve/names.h"
 
 /* Working out why a query missed is slow, and a long batch would bury the terminal. */
@@ -47,9 +48,10 @@ static void report_error(struct session *session, const char *query, enum exit_s
 
 static bool put_answers(struct session *session, const char *query)
 {
-	struct text_style style = {
-		.margin = "", .with_place = true, .with_frames = true, .with_reading = session->resolver->space.explain
-	};
+	struct text_style style = { .margin = "",
+				    .with_place = true,
+				    .with_frames = true,
+				    .with_reading = session->resolver->options.explain };
 
 	if (session->output->json)
 		return close_json_line(session->output, &session->answers);
@@ -67,6 +69,7 @@ static void answer(struct session *session, const char *typed, const struct quer
 		report_error(session, typed, EXIT_TROUBLE);
 		return;
 	}
+	explain_answers(session->resolver, answers);
 	if (!any_found(answers)) {
 		worsen(session, EXIT_SOME_MISSING);
 		if (session->note_count < MAX_EXPLAINED_MISSES && !answers->note) {
@@ -126,27 +129,6 @@ int ask_arguments(struct resolver *resolver, struct output *output, bool is_retu
 	return finish(&session);
 }
 
-/* The addresses that are waiting are most likely in the object that answered last. Returns how many lines it saw. */
-static size_t look_ahead(struct session *session, struct line_reader waiting)
-{
-	struct foresight *foresight = &session->resolver->targets.foresight;
-	const struct answers *latest = &session->answers;
-	size_t line_count = 0;
-	size_t count = 0;
-	struct line line;
-
-	if (!latest->list.count || !latest->list.items->target->index)
-		return 0;
-	waiting.at_end = true;
-	/* The newline is what stops scan_hex(). */
-	for (; line_count < FORESIGHT_SIZE && line_reader_next(&waiting, &line) && line.bytes[line.length - 1] == '\n';
-	     line_count++)
-		if (scan_hex(&line.bytes, &foresight->addresses[count]))
-			foresight->addresses[count++] -= session->resolver->space.slide + session->is_return;
-	foresee(foresight, latest->list.items->target->index, count);
-	return line_count;
-}
-
 int ask_stdin(struct resolver *resolver, struct output *output, bool is_return)
 {
 	struct session session = { .resolver = resolver, .output = output, .is_return = is_return };
@@ -155,8 +137,7 @@ int ask_stdin(struct resolver *resolver, struct output *output, bool is_return)
 
 	line_reader_init(&reader, STDIN_FILENO, MAX_QUERY_LENGTH);
 	flush_before_waiting(&reader, &output->buffer);
-	for (size_t ahead = 0; line_reader_next(&reader, &line);
-	     ahead = ahead > 1 ? ahead - 1 : look_ahead(&session, reader)) {
+	while (line_reader_next(&reader, &line)) {
 		line = line.overlong ? line : line_trimmed(line);
 		if (line.length && !line.continued)
 			ask(&session, line);
@@ -178,7 +159,7 @@ static bool put_matches(struct session *session)
 		struct answer own = *match;
 
 		/* Under the name that matched, not the one that the kernel would print there. */
-		own.location.internal[AT_KALLSYMS] = 0;
+		location_forget_kernel_symbol(&own.location);
 		if (!put_text_answer(session->output, &own, &style))
 			return false;
 		flush_if_full(session->output);

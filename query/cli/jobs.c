@@ -1,13 +1,32 @@
 #include "query/cli/jobs.h"
 
+#include <sys/stat.h>
+
+#include "common/elf_file.h"
 #include "query/cache/loose_file.h"
 #include "query/cli/ask.h"
 #include "query/decode/decode.h"
+#include "query/output/demangle.h"
+
+static struct target *open_build(struct targets *targets, const char *path, const char *build_id)
+{
+	CLEANUP(elf_file_close) struct elf_file file = ELF_FILE_CLOSED;
+	char id[MAX_ID_LENGTH + 1];
+	struct stat status;
+
+	/* The path comes from a log or a dump, and merely opening a device can have an effect. */
+	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !elf_file_open(path, &file))
+		return NULL;
+	elf_file_id(&file, id);
+	return strcasecmp(id, build_id) == 0 ? target_of_runtime_file(targets, path) : NULL;
+}
 
 bool open_resolver(const struct invocation *invocation, struct resolver *resolver)
 {
-	if (resolver_init(resolver, invocation->folder, target_of_runtime_file, invocation->object, invocation->kernel,
-			  &invocation->space))
+	struct resolver_options options = invocation->options;
+
+	options.services = (struct services){ target_of_runtime_file, open_build, demangle };
+	if (resolver_init(resolver, &options))
 		return true;
 	say("%s", error_message());
 	return false;

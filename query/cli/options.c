@@ -97,7 +97,7 @@ static const struct option options[] = {
 	{ 0 },
 };
 
-static bool take_slide(struct space_options *space)
+static bool take_slide(struct resolver_options *space)
 {
 	bool is_negative = *optarg == '-';
 
@@ -113,17 +113,16 @@ static bool take_option(int code, const char *typed, struct invocation *invocati
 		const char **string;
 		bool *flag;
 	} settings[] = {
-		{ OPTION_DB, &invocation->folder },
-		{ 'e', &invocation->object },
-		{ 'k', &invocation->kernel },
+		{ OPTION_DB, &invocation->options.folder },
+		{ 'k', &invocation->options.choice.kernel },
 		{ OPTION_SEARCH, &invocation->glob },
-		{ OPTION_KALLSYMS, &invocation->space.kallsyms },
-		{ OPTION_MODULES, &invocation->space.modules },
-		{ OPTION_MAPS, &invocation->space.maps },
+		{ OPTION_KALLSYMS, &invocation->options.kallsyms },
+		{ OPTION_MODULES, &invocation->options.modules },
+		{ OPTION_MAPS, &invocation->options.maps },
 		{ OPTION_CORE, &invocation->core },
 		{ OPTION_SOURCE, &invocation->output.source_tree },
-		{ OPTION_FILE_OFFSET, NULL, &invocation->space.file_offset },
-		{ OPTION_EXPLAIN, NULL, &invocation->space.explain },
+		{ OPTION_FILE_OFFSET, NULL, &invocation->options.file_offset },
+		{ OPTION_EXPLAIN, NULL, &invocation->options.explain },
 		{ OPTION_RETURN, NULL, &invocation->is_return },
 		{ OPTION_JSON, NULL, &invocation->output.json },
 		{ OPTION_NO_DEMANGLE, NULL, &invocation->no_demangle },
@@ -145,8 +144,12 @@ static bool take_option(int code, const char *typed, struct invocation *invocati
 	}
 	if (code == '?' || code == ':')
 		return fail(code == '?' ? "no option '%s'" : "%s needs a value", typed);
+	if (code == 'e') {
+		vector_push(&invocation->options.choice.objects, optarg);
+		return *optarg || fail("an option's value is empty");
+	}
 	if (code == OPTION_SLIDE)
-		return take_slide(&invocation->space);
+		return take_slide(&invocation->options);
 	invocation->information = code == OPTION_SHIM_DIR  ? SHOW_SHIM_DIR
 				  : code == OPTION_VERSION ? SHOW_VERSION
 							   : SHOW_HELP;
@@ -155,7 +158,7 @@ static bool take_option(int code, const char *typed, struct invocation *invocati
 
 static bool check_job(const struct invocation *invocation)
 {
-	const struct space_options *space = &invocation->space;
+	const struct resolver_options *space = &invocation->options;
 	bool reads_crashes = invocation->decode || invocation->report || invocation->group;
 
 	if (invocation->glob && (invocation->argument_count || reads_crashes))
@@ -176,7 +179,7 @@ static bool check_job(const struct invocation *invocation)
 
 static bool check_usage(const struct invocation *invocation)
 {
-	const struct space_options *space = &invocation->space;
+	const struct resolver_options *space = &invocation->options;
 	const char *tree = invocation->output.source_tree;
 	bool moves_kernel = space->has_slide || (space->modules && !space->kallsyms);
 	struct stat status;
@@ -207,6 +210,8 @@ bool parse_options(int argc, char **argv, struct invocation *invocation)
 		is_valid = take_option(code, argv[optind - 1], invocation);
 	invocation->arguments = argv + optind;
 	invocation->argument_count = (size_t)(argc - optind);
+	invocation->options.choice.only_pins =
+		invocation->decode || invocation->report || invocation->group || invocation->core;
 	choose_output_form(invocation);
 	if (is_valid && (invocation->information || check_usage(invocation)))
 		return true;
@@ -217,4 +222,5 @@ bool parse_options(int argc, char **argv, struct invocation *invocation)
 void invocation_deinit(struct invocation *invocation)
 {
 	text_free(&invocation->output.buffer);
+	vector_free(&invocation->options.choice.objects);
 }

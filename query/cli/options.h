@@ -12,8 +12,8 @@ enum information {
 };
 
 struct invocation {
-	const char *folder, *object, *kernel, *glob, *core;
-	struct space_options space;
+	const char *glob, *core;
+	struct resolver_options options;
 	struct output output;
 	bool is_return, no_demangle, all_tasks;
 	bool decode, report, group;

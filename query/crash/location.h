@@ -36,6 +36,7 @@ struct faulting_code {
 };
 
 struct resolution;
+void resolution_destroy(struct resolution *resolution);
 
 /* Any string but `text` may be NULL. So may `module` in a USER_SYMBOL or a USER_ADDRESS. */
 struct location {
@@ -83,6 +84,7 @@ static inline void location_deinit(struct location *location)
 	free(location->build_id);
 	free(location->version);
 	free(location->code);
+	resolution_destroy(location->resolution);
 }
 
 static inline void location_list_free(location_list *locations)

@@ -20,20 +20,20 @@ static void put_note(struct output *output, const char *note)
 	put(&output->buffer, ")\n");
 }
 
-static const char *doubt_of(const struct location *location, const struct located *located)
+static const char *doubt_of(const struct location *location, const struct resolution *resolution)
 {
-	if (located->is_pointer)
+	if (resolution->is_pointer)
 		return location->is_unreliable ? "  (unreliable; a pointer, not a call)" : "  (a pointer, not a call)";
 	return location->is_unreliable ? "  (unreliable)" : NULL;
 }
 
 /* Whether the log's own line already names the place: not so where it names the caller's neighbour. */
-static bool is_place_evident(const struct location *location, const struct located *located)
+static bool is_place_evident(const struct location *location, const struct resolution *resolution)
 {
-	const struct answer *first = located->answers.list.items;
+	const struct answer *first = resolution->answers.list.items;
 
-	return location->kind == KERNEL_SYMBOL && located->answers.list.count == 1 && is_found(first) &&
-	       !located->is_pointer && !(first->is_return && !location->offset);
+	return location->kind == KERNEL_SYMBOL && resolution->answers.list.count == 1 && is_found(first) &&
+	       !resolution->is_pointer && !(first->is_return && !location->offset);
 }
 
 static bool put_register(struct output *output, const struct location *location, const struct answers *answers)
@@ -43,14 +43,14 @@ static bool put_register(struct output *output, const struct location *location,
 	return put_text_answers(output, answers, (struct text_style){ .margin = margin, .with_place = true });
 }
 
-static bool put_text(struct output *output, const struct location *location, const struct located *located)
+static bool put_text(struct output *output, const struct location *location, const struct resolution *resolution)
 {
-	const struct answers *answers = &located->answers;
+	const struct answers *answers = &resolution->answers;
 	const struct answer *first = answers->list.items;
 	struct text_style style = { .margin = MARGIN,
-				    .with_place = !is_place_evident(location, located),
+				    .with_place = !is_place_evident(location, resolution),
 				    .with_frames = true,
-				    .remark = doubt_of(location, located) };
+				    .remark = doubt_of(location, resolution) };
 
 	if (location->kind == KERNEL_REGISTER)
 		return put_register(output, location, answers);
@@ -63,58 +63,59 @@ static bool put_text(struct output *output, const struct location *location, con
 	if (!put_text_answers(output, answers, style))
 		return false;
 	/* The style's remark needs a frame to stand by. */
-	if (location->is_unreliable && !is_found(first) && !first->location.internal[AT_SCOPE])
+	if (location->is_unreliable && !is_found(first) && !location_has_frames(&first->location))
 		put_note(output, "unreliable");
 	return true;
 }
 
 /* Prints the answers, or with `is_intact` false the error that was met. Returns whether all went well. */
-static bool print_text(struct output *output, const struct location *location, const struct located *located,
+static bool print_text(struct output *output, const struct location *location, const struct resolution *resolution,
 		       bool is_intact)
 {
-	if (is_intact && (located->is_explained || put_text(output, location, located)))
+	if (is_intact && (resolution->is_explained || put_text(output, location, resolution)))
 		return true;
 	put_note(output, "error: the index could not be read");
 	return false;
 }
 
 static bool print_json(struct output *output, const struct log_line *line, const struct location *location,
-		       const struct located *located, bool is_intact)
+		       const struct resolution *resolution, bool is_intact)
 {
 	open_json_line(output, location->text);
 	put_json_number(&output->buffer, "log_line", line->number);
-	put_json_field(&output->buffer, "role", located->is_return ? "return" : "pc");
+	put_json_field(&output->buffer, "role", resolution->is_return ? "return" : "pc");
 	put_json_bool(&output->buffer, "reliable", !location->is_unreliable);
-	if (is_intact && close_json_line(output, &located->answers))
+	if (is_intact && close_json_line(output, &resolution->answers))
 		return true;
 	close_json_line_with_error(output, error_message());
 	return false;
 }
 
-static void annotate_location(struct annotator *annotator, struct boot *boot, const struct log_line *line,
-			      const struct location *location, bool *is_line_open)
+static void annotate_location(struct annotator *annotator, const struct log_line *line, const struct location *location,
+			      bool *is_line_open)
 {
 	struct output *output = annotator->output;
-	struct located located = { 0 };
-	bool is_intact = is_in_user_space(location)
-				 ? locate_in_user_space(boot->resolver, location, &annotator->remarks, &located)
-				 : locate_in_kernel(boot, location, &annotator->remarks, &located);
+	const struct resolution *resolution = location->resolution;
+	bool is_intact = !resolution->error;
 
-	if (!is_intact || !located.is_noise) {
-		if (*is_line_open && !located.is_explained) {
-			put_char(&output->buffer, '\n');
-			*is_line_open = false;
-		}
-		if (!(output->json ? print_json(output, line, location, &located, is_intact)
-				   : print_text(output, location, &located, is_intact)))
-			report_log_error(annotator, EXIT_TROUBLE);
-		worsen(annotator, any_found(&located.answers) ? EXIT_ALL_FOUND : EXIT_SOME_MISSING);
-		annotator->location_count += location->kind != KERNEL_REGISTER;
+	vector_each (remark, &resolution->remarks)
+		remark_once(&annotator->remarks, "%s", *remark);
+	if (is_intact && resolution->is_noise)
+		return;
+	if (*is_line_open && !resolution->is_explained) {
+		put_char(&output->buffer, '\n');
+		*is_line_open = false;
 	}
-	answers_deinit(&located.answers);
+	if (!is_intact)
+		error_set(0, "%s", resolution->error);
+	if (!(output->json ? print_json(output, line, location, resolution, is_intact)
+			   : print_text(output, location, resolution, is_intact)))
+		report_log_error(annotator, EXIT_TROUBLE);
+	worsen(annotator, any_found(&resolution->answers) ? EXIT_ALL_FOUND : EXIT_SOME_MISSING);
+	annotator->location_count += location->kind != KERNEL_REGISTER;
 }
 
-void annotate_line(struct annotator *annotator, struct boot *boot, const struct log_line *line, const char *bytes)
+void annotate_line(struct annotator *annotator, const struct log_line *line, const char *bytes)
 {
 	/* A log's last line may lack its newline. */
 	bool is_line_open = !annotator->output->json && bytes[line->length - 1] != '\n';
@@ -122,6 +123,6 @@ void annotate_line(struct annotator *annotator, struct boot *boot, const struct 
 	if (!annotator->output->json)
 		put_bytes(&annotator->output->buffer, bytes, line->length);
 	vector_each (location, &line->locations)
-		annotate_location(annotator, boot, line, location, &is_line_open);
+		annotate_location(annotator, line, location, &is_line_open);
 	flush_if_full(annotator->output);
 }

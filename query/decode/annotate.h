@@ -1,7 +1,8 @@
 /* Prints a log's lines with what their locations come to, or in JSON only the latter. */
 #pragma once
 
-#include "query/decode/locate.h"
+#include "query/crash/resolution.h"
+#include "query/decode/remarks.h"
 #include "query/output/output.h"
 
 struct annotator {
@@ -11,6 +12,6 @@ struct annotator {
 	enum exit_status status;
 };
 
-void annotate_line(struct annotator *annotator, struct boot *boot, const struct log_line *line, const char *bytes);
+void annotate_line(struct annotator *annotator, const struct log_line *line, const char *bytes);
 /* Says the current error, once, and makes the exit status at least `status`. */
 void report_log_error(struct annotator *annotator, enum exit_status status);

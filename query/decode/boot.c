@@ -10,6 +10,7 @@ void boot_reset(struct boot *boot)
 	vector_each (record, &boot->records)
 		free(record->first_misfit);
 	vector_free(&boot->records);
+	boot_forget_space(boot);
 	scope_deinit(&boot->scope);
 	free(boot->news);
 	*boot = (struct boot){ .resolver = boot->resolver };
@@ -159,6 +160,7 @@ static bool is_any_kernel_left(const struct boot *boot)
 
 static bool examine(struct boot *boot, const log_lines *lines)
 {
+	boot_forget_space(boot);
 	if (!boot->is_final && !choose_kernel(boot, lines))
 		return false;
 	/* The stated slide counts from link addresses, which a kallsyms copy does not have. */

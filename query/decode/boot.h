@@ -39,6 +39,7 @@ struct boot {
 	VECTOR(struct record) records;
 	uint64_t slide;
 	enum slide_source slide_source;
+	struct symq_space *space; /* made from the above when an address needs it */
 };
 
 /* Forgets all but the resolver. */
@@ -51,6 +52,18 @@ void boot_examine(struct boot *boot, const log_lines *lines);
 void boot_learn_slide(struct boot *boot, const struct location *frame, const struct answers *answers);
 /* Whether the log is from another build than this vmlinux or module, so that none of its frames can be trusted. */
 bool is_wrong_build(const struct boot *boot, const struct target *build);
+
+/* In boot_space.c. */
+
+/* Where the boot's kernel and modules lay, by the log and the options together. NULL on an error. */
+struct symq_space *boot_space(struct boot *boot);
+void boot_forget_space(struct boot *boot);
+/* Whether the options' kallsyms copy is of another boot, and would place everything wrongly. */
+bool has_foreign_copies(const struct boot *boot);
+/* False if nothing says where the kernel was loaded. */
+bool boot_slide(const struct boot *boot, uint64_t *slide);
+/* 32-bit arm never moves its kernel, and its WARN is a call rather than a trap. */
+bool is_arm_boot(const struct boot *boot);
 
 /* In choose_kernel.c. */
 

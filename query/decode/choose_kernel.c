@@ -11,7 +11,7 @@ static struct identity identity_of(const struct target *kernel)
 	struct identity own = { 0 };
 
 	if (kernel->index)
-		read_banner(kernel->index->strings[OBJECT_BANNER], &own);
+		read_banner(index_text(kernel->index, OBJECT_BANNER), &own);
 	snprintf(own.release, sizeof(own.release), "%s", kernel->entry.release);
 	if (!*own.version)
 		snprintf(own.version, sizeof(own.version), "%s", kernel->entry.version);
@@ -54,8 +54,10 @@ static void set_scope(struct boot *boot, const target_list *kernels)
 	struct resolver *resolver = boot->resolver;
 	const char *release = resolver->scope.release ?: boot->identity.release;
 
+	boot_forget_space(boot);
 	scope_deinit(&boot->scope);
-	scope_init_kernels(&boot->scope, &resolver->targets, kernels, NULL);
+	if (!scope_init_kernels(&boot->scope, &resolver->targets, kernels, NULL))
+		out_of_memory();
 	if (boot->verdict == BUILD_CHOSEN || !resolver->targets.database)
 		return;
 	/* Modules may be indexed without their vmlinux. Without a release, their own sizes are all to go by. */
@@ -63,10 +65,12 @@ static void set_scope(struct boot *boot, const target_list *kernels)
 	boot->scope.is_everything = !*release;
 }
 
-/* The kernels of --kallsyms, -k or -e. Returns whether the options settle it, as a -k with only modules does too. */
+/* The kernels of a dump, --kallsyms, -k or -e. Returns whether the options settle it, as a -k with only modules does
+ * too. */
 static bool list_given(const struct resolver *resolver, target_list *kernels)
 {
-	vector_each (target, resolver->space.kallsyms ? &resolver->boot.scope.chosen : &resolver->scope.chosen)
+	vector_each (target,
+		     resolver_kernel(resolver) ? &resolver->space->kernel_scope.chosen : &resolver->scope.chosen)
 		if ((*target)->entry.kind == KIND_KERNEL)
 			vector_push(kernels, *target);
 	return kernels->count || resolver->scope.release;

@@ -10,6 +10,7 @@
 
 #include "common/bounds.h"
 #include "query/decode/annotate.h"
+#include "query/decode/locate.h"
 #include "query/parse/dialects.h"
 
 #define WINDOW_LINES 16384
@@ -47,7 +48,8 @@ static void release(struct decoder *decoder, size_t kept)
 		return;
 	boot_examine(&decoder->boot, &ready);
 	vector_each (line, &ready) {
-		annotate_line(&decoder->annotator, &decoder->boot, line, bytes->items + printed);
+		resolve_line(&decoder->boot, &ready, line);
+		annotate_line(&decoder->annotator, line, bytes->items + printed);
 		printed += line->length;
 		location_list_free(&line->locations);
 	}

@@ -36,7 +36,8 @@ static bool score_kernel(struct resolver *resolver, struct target *kernel, const
 {
 	CLEANUP(scope_deinit) struct scope scope;
 
-	scope_init_kernels(&scope, &resolver->targets, &(target_list){ &kernel, 1, 1 }, NULL);
+	if (!scope_init_kernels(&scope, &resolver->targets, &(target_list){ &kernel, 1, 1 }, NULL))
+		return false;
 	*score = (struct score){ 0 };
 	vector_each (line, lines)
 		vector_each (frame, &line->locations) {

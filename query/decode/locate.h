@@ -1,18 +1,18 @@
-/* The answers to one location. Each function returns false on an error. */
+/* From the locations of a log or a dump to their resolutions. An error stays with the location that met it. */
 #pragma once
 
+#include "query/crash/crash.h"
+#include "query/crash/resolution.h"
 #include "query/decode/boot.h"
-#include "query/decode/remarks.h"
 
-struct located {
-	struct answers answers;
-	bool is_return;    /* the log gives it as a return address */
-	bool is_pointer;   /* yet it turned out to be the start of a function, after padding */
-	bool is_noise;     /* a number that turned out to be no location */
-	bool is_explained; /* a remark on the whole boot says why it has no good answer */
-};
+/*
+ * Resolves the locations of one line of a window that boot_examine() has seen. In user space it resolves the rest of
+ * their crash too, which is judged as a whole. The resolutions outlive the boot, but not the resolver.
+ */
+void resolve_line(struct boot *boot, const log_lines *window, struct log_line *line);
+/* Resolves every location of a dump's crash. */
+void resolve_dump_crash(struct symq_space *space, struct crash *crash);
 
-bool locate_in_kernel(struct boot *boot, const struct location *location, struct remarks *remarks,
-		      struct located *located);
-bool locate_in_user_space(struct resolver *resolver, const struct location *location, struct remarks *remarks,
-			  struct located *located);
+/* The parts of resolve_line(). Each returns false on an error. */
+bool locate_in_kernel(struct boot *boot, const struct location *location, struct resolution *resolution);
+bool locate_in_user_space(struct resolver *resolver, const struct location *location, struct resolution *resolution);

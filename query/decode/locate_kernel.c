@@ -1,7 +1,7 @@
 /* The answers to one location of a kernel's log. */
 #include "query/decode/locate.h"
 #include "query/decode/named_frames.h"
-#include "query/output/details.h"
+#include "query/output/miss.h"
 
 /* A 32-bit kernel lies at a multiple of the first, and arm's modules within the second below it. */
 #define SPLIT_ALIGNMENT (256ULL << 20)
@@ -12,29 +12,23 @@ static const struct target *first_kernel(const struct boot *boot)
 	return boot->scope.chosen.count ? *boot->scope.chosen.items : NULL;
 }
 
-/* 32-bit arm never moves its kernel, and its WARN is a call rather than a trap. */
-static bool is_arm(const struct boot *boot)
-{
-	return first_kernel(boot) && equal(first_kernel(boot)->entry.arch, "arm");
-}
-
 static bool section_of(const struct answer *answer, struct section_info *section)
 {
-	return index_section(answer->target->index, answer->location.internal[AT_SECTION], section);
+	return index_section(answer->target->index, location_section(&answer->location), section);
 }
 
 /*
  * No call ends in padding. So a supposed return address between padding and a function is a pointer to that
  * function, which the stack happened to hold.
  */
-static bool read_as_pointer(struct located *located)
+static bool read_as_pointer(struct resolution *resolution)
 {
-	vector_each (answer, &located->answers.list) {
+	vector_each (answer, &resolution->answers.list) {
 		struct section_info section;
 		struct symq_location next;
 
 		if (answer->mismatch || !answer->is_return || answer->location.status != SYMQ_GAP ||
-		    answer->location.internal[AT_SCOPE])
+		    location_has_frames(&answer->location))
 			continue;
 		if (!section_of(answer, &section) ||
 		    lookup_key(answer->target->index, section.key + answer->location.section_offset + 1, &next) ==
@@ -44,8 +38,8 @@ static bool read_as_pointer(struct located *located)
 			continue;
 		answer->location = next;
 		answer->is_return = false;
-		located->is_pointer = true;
-		answers_note(&located->answers, "a pointer to this function: padding precedes it, not a call");
+		resolution->is_pointer = true;
+		answers_note(&resolution->answers, "a pointer to this function: padding precedes it, not a call");
 	}
 	return true;
 }
@@ -63,36 +57,37 @@ static void narrow_by_address(const struct boot *boot, const struct location *fr
 	answers->list.count = kept ?: answers->list.count;
 }
 
-static void explain_frame(const struct boot *boot, const struct location *frame, struct remarks *remarks,
-			  struct located *located)
+static void explain_frame(const struct boot *boot, const struct location *frame, struct resolution *resolution)
 {
-	struct answers *answers = &located->answers;
+	struct answers *answers = &resolution->answers;
 
 	if (!answers->list.count && frame->module) {
 		answers_note(answers, "module %s is not indexed", frame->module);
 		if (boot->verdict == BUILD_CHOSEN || !boot->is_final)
-			remark_once(remarks, "%s for this kernel; `symdb add` its .ko or debug package", answers->note);
+			resolution_remark(resolution, "%s for this kernel; `symdb add` its .ko or debug package",
+					  answers->note);
 	} else if (!answers->list.count) {
 		answers_note(answers, "the log's kernel is not indexed");
-		located->is_explained = true;
+		resolution->is_explained = true;
 	} else if (is_misfit(answers) && boot->verdict == BUILD_WRONG) {
-		located->is_explained = true;
+		resolution->is_explained = true;
 	} else if (is_misfit(answers) && is_wrong_build(boot, answers->list.items->target)) {
-		remark_once(remarks, "wrong build: the log is not from this %s; `symdb add` the one that ran",
-			    frame->module ?: "vmlinux");
+		resolution_remark(resolution, "wrong build: the log is not from this %s; `symdb add` the one that ran",
+				  frame->module ?: "vmlinux");
 	} else if (is_misfit(answers)) {
-		remark_once(remarks,
-			    "mismatch: a frame in %s does not fit the indexed build; if the log is intact, `symdb add` "
-			    "the build that ran",
-			    frame->module ?: "vmlinux");
+		resolution_remark(
+			resolution,
+			"mismatch: a frame in %s does not fit the indexed build; if the log is intact, `symdb add` "
+			"the build that ran",
+			frame->module ?: "vmlinux");
 	}
 }
 
-static bool locate_named(struct boot *boot, const struct location *frame, bool is_after_call, struct remarks *remarks,
-			 struct located *located)
+static bool locate_named(struct boot *boot, const struct location *frame, bool is_after_call,
+			 struct resolution *resolution)
 {
 	auto_targets target_list builds = { 0 };
-	struct answers *answers = &located->answers;
+	struct answers *answers = &resolution->answers;
 
 	if (!is_linked_frame(frame)) {
 		answers_note(answers, "the kernel made this code at run time");
@@ -108,57 +103,35 @@ static bool locate_named(struct boot *boot, const struct location *frame, bool i
 	drop_needless_mismatches(answers);
 	boot_learn_slide(boot, frame, answers);
 	narrow_by_address(boot, frame, answers);
-	explain_frame(boot, frame, remarks, located);
-	return read_as_pointer(located);
+	explain_frame(boot, frame, resolution);
+	return read_as_pointer(resolution);
 }
 
-/* Copies of /proc files from another boot of the same kernel would place everything wrongly. */
-static bool are_copies_of_this_boot(const struct boot *boot, struct remarks *remarks)
+static bool answer_address(struct boot *boot, struct probe probe, struct resolution *resolution)
 {
-	const struct resolver *resolver = boot->resolver;
-
-	if (!resolver->space.kallsyms || boot->slide_source == SLIDE_UNKNOWN ||
-	    boot->slide == resolver->boot.kernels.items->base)
-		return true;
-	remark_once(remarks, "%s is from another boot than the log, and places nothing in it",
-		    resolver->space.kallsyms);
-	return false;
-}
-
-static bool answer_in_vmlinux(const struct boot *boot, struct probe probe, struct answers *answers)
-{
-	const struct space_options *space = &boot->resolver->space;
-
-	if (boot->slide_source == SLIDE_UNKNOWN && !space->has_slide && !is_arm(boot)) {
-		answers_note(answers, "the log does not say where the kernel was loaded; give --slide or --kallsyms");
-		return true;
-	}
-	probe.number -= boot->slide_source == SLIDE_UNKNOWN ? space->slide : boot->slide;
-	vector_each (kernel, &boot->scope.chosen)
-		if (!is_wrong_build(boot, *kernel) &&
-		    !answer_link_address(&boot->resolver->targets, *kernel, probe, answers))
-			return false;
-	if (!answers->list.count)
-		answers_note(answers, "not in vmlinux; --kallsyms or --modules would place a module");
-	return true;
-}
-
-static bool answer_address(struct boot *boot, struct probe probe, struct remarks *remarks, struct answers *answers)
-{
-	struct resolver *resolver = boot->resolver;
+	struct answers *answers = &resolution->answers;
+	uint64_t slide;
 
 	if (boot->verdict != BUILD_CHOSEN) {
 		answers_note(answers, boot->is_final ? "the log's kernel is not indexed"
 						     : "the log does not say which kernel it is from; give -k");
 		return true;
 	}
-	if (!are_copies_of_this_boot(boot, remarks))
-		return answer_in_vmlinux(boot, probe, answers);
-	if (resolver->space.kallsyms)
-		return answer_by_kallsyms(&resolver->boot, probe, answers);
-	if (resolver->space.modules && !answer_by_module_list(&resolver->modules, &boot->scope, probe, answers))
+
+	struct symq_space *space = boot_space(boot);
+
+	if (has_foreign_copies(boot))
+		resolution_remark(resolution, "%s is from another boot than the log, and places nothing in it",
+				  boot->resolver->options.kallsyms);
+	if (!space || !answer_runtime(space, probe, answers))
 		return false;
-	return answers->list.count || answers->note || answer_in_vmlinux(boot, probe, answers);
+	note_miss(space, answers);
+	if (!answers->list.count && space == boot->space)
+		answers_note(answers,
+			     boot_slide(boot, &slide)
+				     ? "not in vmlinux; --kallsyms or --modules would place a module"
+				     : "the log does not say where the kernel was loaded; give --slide or --kallsyms");
+	return true;
 }
 
 /* Only a kernel that lies high says that what is far below it is the user's: s390x's does not. */
@@ -184,39 +157,38 @@ static bool is_in_code(const struct answers *answers)
 }
 
 static bool locate_number(struct boot *boot, const struct location *location, bool is_after_call,
-			  struct remarks *remarks, struct located *located)
+			  struct resolution *resolution)
 {
 	struct probe probe = { location->address, READING_RUNTIME, is_after_call };
 
 	/* All ones is the end mark of old traces. */
-	located->is_noise = is_user_address(first_kernel(boot), probe.number) || probe.number == UINT64_MAX;
-	if (located->is_noise)
+	resolution->is_noise = is_user_address(first_kernel(boot), probe.number) || probe.number == UINT64_MAX;
+	if (resolution->is_noise)
 		return true;
-	if (!answer_address(boot, probe, remarks, &located->answers) || !read_as_pointer(located))
+	if (!answer_address(boot, probe, resolution) || !read_as_pointer(resolution))
 		return false;
 	if (location->kind == KERNEL_REGISTER)
-		located->is_noise = !any_found(&located->answers);
+		resolution->is_noise = !any_found(&resolution->answers);
 	else
-		located->is_noise = location->is_unreliable && !is_in_code(&located->answers);
-	located->is_explained = boot->verdict != BUILD_CHOSEN && boot->is_final;
+		resolution->is_noise = location->is_unreliable && !is_in_code(&resolution->answers);
+	resolution->is_explained = boot->verdict != BUILD_CHOSEN && boot->is_final;
 	return true;
 }
 
-bool locate_in_kernel(struct boot *boot, const struct location *location, struct remarks *remarks,
-		      struct located *located)
+bool locate_in_kernel(struct boot *boot, const struct location *location, struct resolution *resolution)
 {
-	bool is_after_call = location->role == ROLE_RETURN || (location->role == ROLE_WARNING && is_arm(boot));
+	bool is_after_call = location->role == ROLE_RETURN || (location->role == ROLE_WARNING && is_arm_boot(boot));
 
-	located->is_return = is_after_call || location->role == ROLE_LANDING;
+	resolution->is_return = is_after_call || location->role == ROLE_LANDING;
 	if (boot->verdict == BUILD_UNREADABLE) {
-		located->is_noise = location->kind == KERNEL_REGISTER;
-		return located->is_noise || fail("%s", boot->news);
+		resolution->is_noise = location->kind == KERNEL_REGISTER;
+		return resolution->is_noise || fail("%s", boot->news);
 	}
-	if (!(location->kind == KERNEL_SYMBOL ? locate_named : locate_number)(boot, location, is_after_call, remarks,
-									      located))
+	if (!(location->kind == KERNEL_SYMBOL ? locate_named : locate_number)(boot, location, is_after_call,
+									      resolution))
 		return false;
-	if (boot->news && !located->is_noise) {
-		remark_once(remarks, "%s", boot->news);
+	if (boot->news && !resolution->is_noise) {
+		resolution_remark(resolution, "%s", boot->news);
 		free(boot->news);
 		boot->news = NULL;
 	}

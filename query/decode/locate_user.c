@@ -5,9 +5,8 @@
 static bool answer_in_mapping(struct targets *targets, struct target *build, const struct location *location,
 			      struct answers *answers)
 {
-	uint32_t number = 0;
 	uint64_t start;
-	enum symq_status status = next_code_mapping(build->index, location->size, &number, &start);
+	enum symq_status status = find_code_mapping(build->index, location->size, &start);
 
 	if (status == SYMQ_ABSENT)
 		answers_add_mismatch(answers, build, "the mapped code has another length than this build's");
@@ -52,33 +51,27 @@ static bool find_builds(struct resolver *resolver, const struct location *locati
 	auto_targets target_list candidates = { 0 };
 
 	if (!location->build_id)
-		return find_builds_named(scope, location->module, builds);
-	if (resolver->targets.database &&
-	    !targets_search(&resolver->targets, WITH_ID_PREFIX, (struct catalog_key){ .text = location->build_id },
-			    &candidates))
+		return scope_find_file(scope, location->module, builds);
+	if (!scope_find_build(scope, location->build_id, location->module, builds))
 		return false;
-	vector_each (target, &scope->chosen)
-		vector_push(&candidates, *target);
-	vector_each (target, &candidates)
-		if (strcasecmp((*target)->entry.id, location->build_id) == 0) {
-			vector_push(builds, *target);
-			return true;
-		}
-	candidates.count = 0;
-	if (!find_builds_named(scope, location->module, &candidates))
+	if (builds->count)
+		return true;
+	if (!scope_find_file(scope, location->module, &candidates))
 		return false;
 	vector_each (other, &candidates)
 		answers_add_mismatch(answers, *other, "this build has another build ID");
 	return true;
 }
 
-bool locate_in_user_space(struct resolver *resolver, const struct location *location, struct remarks *remarks,
-			  struct located *located)
+bool locate_in_user_space(struct resolver *resolver, const struct location *location, struct resolution *resolution)
 {
 	auto_targets target_list builds = { 0 };
-	struct answers *answers = &located->answers;
+	struct answers *answers = &resolution->answers;
 
-	located->is_return = location->role == ROLE_RETURN;
+	if (!location->module || location->kind == USER_FROM_TEXT || location->kind == USER_ADDRESS) {
+		answers_note(answers, "the log does not say where its file was loaded");
+		return true;
+	}
 	if (location->kind == USER_FROM_MAPPING && location->offset >= location->size) {
 		answers_note(answers, "the address lies outside the mapping of %s that the kernel names",
 			     location->module);
@@ -102,6 +95,6 @@ bool locate_in_user_space(struct resolver *resolver, const struct location *loca
 	else if (!answers->list.count)
 		answers_note(answers, "no indexed build of %s has that place", location->module);
 	if (answers->note)
-		remark_once(remarks, "%s", answers->note);
+		resolution_remark(resolution, "%s", answers->note);
 	return true;
 }

@@ -17,45 +17,28 @@ bool is_linked_frame(const struct location *location)
 	return !scan_literal(&name, "bpf_trampoline_") || !is_digit(*name);
 }
 
-bool has_build_id(const struct target *build, const char *logged)
-{
-	size_t length = strlen(build->entry.id);
-
-	return strncasecmp(logged, build->entry.id, length) == 0 && !logged[length + strspn(logged + length, "0")];
-}
-
-static void add_with_build_id(const target_list *candidates, const char *build_id, target_list *builds)
-{
-	vector_each (build, candidates)
-		if (!builds->count && (*build)->entry.kind == KIND_MODULE && has_build_id(*build, build_id))
-			vector_push(builds, *build);
-}
-
-/* A build ID finds its module even among those of no indexed kernel. */
-static bool find_by_build_id(struct resolver *resolver, const target_list *members, const char *build_id,
-			     target_list *builds)
-{
-	auto_targets target_list others = { 0 };
-
-	add_with_build_id(members, build_id, builds);
-	add_with_build_id(&resolver->scope.chosen, build_id, builds);
-	if (!builds->count && resolver->targets.database &&
-	    !targets_search(&resolver->targets, WITH_ID_PREFIX, (struct catalog_key){ .text = build_id }, &others))
-		return false;
-	add_with_build_id(&others, build_id, builds);
-	return true;
-}
-
 bool find_frame_builds(struct resolver *resolver, struct scope *scope, const struct location *frame,
 		       target_list *builds)
 {
 	const target_list *members = frame->module ? scope_module(scope, frame->module) : &scope->chosen;
+	/* A dump knows each module's build ID, though its log may not. */
+	const struct image *loaded = frame->module && resolver->space
+					     ? space_image_named(resolver->space, IMAGE_MODULE, frame->module)
+					     : NULL;
+	const char *build_id = frame->build_id ?: loaded ? loaded->build_id : NULL;
 
 	builds->count = 0;
-	if (!members || (frame->build_id && !find_by_build_id(resolver, members, frame->build_id, builds)))
+	if (!members)
 		return false;
-	if (builds->count)
+	vector_each (member, members)
+		if (build_id && (*member)->entry.kind == KIND_MODULE && has_build_id(*member, build_id))
+			vector_push(builds, *member);
+	/* A build ID finds its module even among those of no indexed kernel. */
+	if (build_id && !builds->count && !scope_find_build(&resolver->scope, build_id, NULL, builds))
+		return false;
+	if (builds->count && (*builds->items)->entry.kind == KIND_MODULE)
 		return true;
+	builds->count = 0;
 	/* A module that -e names takes the place of the kernel's own. */
 	vector_each (given, &resolver->scope.chosen)
 		if (frame->module && (*given)->entry.kind == KIND_MODULE && equal((*given)->entry.name, frame->module))
@@ -75,7 +58,7 @@ bool answer_frame(struct targets *targets, struct target *build, const struct lo
 			       .module = frame->module ?: "vmlinux",
 			       .offset = frame->offset,
 			       .size = frame->size,
-			       .has_size = true,
+			       .has_size = frame->has_size,
 			       .is_return = is_return };
 	size_t before = answers->list.count;
 

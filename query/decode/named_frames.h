@@ -6,8 +6,6 @@
 
 /* Whether an indexed file should have the frame: BPF programs and trampolines are made at run time. */
 bool is_linked_frame(const struct location *location);
-/* The kernel pads a short build ID with zeros. */
-bool has_build_id(const struct target *build, const char *logged);
 /* The vmlinuxes or modules that the frame may be in, given the kernels of `scope` and the options. */
 bool find_frame_builds(struct resolver *resolver, struct scope *scope, const struct location *frame,
 		       target_list *builds);

@@ -81,7 +81,7 @@ static bool look_up_in_first_code(const struct symq_index *index, uint64_t offse
 {
 	struct section_info section;
 
-	for (uint32_t number = 1; number <= index_row_count(index, CHUNK_SECTIONS); number++) {
+	for (uint32_t number = 1; number <= index_section_count(index); number++) {
 		if (!index_section(index, number, &section))
 			return false;
 		if (section.flags & SECTION_EXECUTABLE && offset < section.size)

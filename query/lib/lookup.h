@@ -41,3 +41,5 @@ struct name_search {
 bool name_search_begin(const struct symq_index *index, const char *name, struct name_search *search);
 enum symq_status name_search_next(const struct symq_index *index, struct name_search *search,
 				  struct symbol_info *symbol);
+/* The symbol of that name, if the index has exactly one: SYMQ_FOUND, SYMQ_ABSENT, SYMQ_AMBIGUOUS or SYMQ_ERROR. */
+enum symq_status only_symbol_named(const struct symq_index *index, const char *name, struct symbol_info *symbol);

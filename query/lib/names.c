@@ -97,3 +97,18 @@ enum symq_status symq_lookup_name(const struct symq_index *index, const char *na
 		return status;
 	return *count == 1 ? SYMQ_FOUND : SYMQ_AMBIGUOUS;
 }
+
+enum symq_status only_symbol_named(const struct symq_index *index, const char *name, struct symbol_info *symbol)
+{
+	struct name_search search;
+	struct symbol_info other;
+	enum symq_status status =
+		name_search_begin(index, name, &search) ? name_search_next(index, &search, symbol) : SYMQ_ERROR;
+
+	if (status != SYMQ_FOUND)
+		return status;
+	status = name_search_next(index, &search, &other);
+	if (status == SYMQ_ERROR)
+		return status;
+	return status == SYMQ_FOUND ? SYMQ_AMBIGUOUS : SYMQ_FOUND;
+}

@@ -6,7 +6,7 @@ bool read_frames(const struct answer *answer, struct frames *frames)
 	enum symq_status status = SYMQ_ABSENT;
 	struct symq_frame frame;
 
-	for (frames->count = 0; !answer->mismatch && cursor.internal[AT_SCOPE] &&
+	for (frames->count = 0; !answer->mismatch && location_has_frames(&cursor) &&
 				(status = symq_next_frame(answer->target->index, &cursor, &frame)) == SYMQ_FOUND;)
 		frames->list[frames->count++] = frame;
 	return status != SYMQ_ERROR;
@@ -19,19 +19,19 @@ const char *why_no_frames(const struct answer *answer)
 
 	if (answer->location.status == SYMQ_GAP)
 		return "no symbol covers this address";
-	if (index_section(index, answer->location.internal[AT_SECTION], &section) &&
+	if (index_section(index, location_section(&answer->location), &section) &&
 	    !(section.flags & SECTION_EXECUTABLE))
 		return "data has no line information";
-	if (*index->strings[OBJECT_NOTE])
-		return index->strings[OBJECT_NOTE];
-	return index->flags & OBJECT_HAS_LINES
+	if (*index_text(index, OBJECT_NOTE))
+		return index_text(index, OBJECT_NOTE);
+	return index_flags(index) & OBJECT_HAS_LINES
 		       ? "the debug information has no line for this address"
 		       : "no debug information is indexed; `symdb add` its debug file or package";
 }
 
 static bool key_of(const struct answer *answer, struct section_info *section, uint64_t *key)
 {
-	if (!index_section(answer->target->index, answer->location.internal[AT_SECTION], section))
+	if (!index_section(answer->target->index, location_section(&answer->location), section))
 		return false;
 	*key = section->key + answer->location.section_offset + answer->is_return;
 	return true;
@@ -40,27 +40,27 @@ static bool key_of(const struct answer *answer, struct section_info *section, ui
 bool read_gap(const struct answer *answer, struct gap_details *gap)
 {
 	const struct symq_index *index = answer->target->index;
-	const uint32_t *at = answer->location.internal;
+	uint32_t before = location_symbol(&answer->location);
 	struct section_info section;
 	struct symbol_info symbol = { 0 };
-	struct row region;
+	struct region_info region;
 	uint64_t key;
 
 	*gap = (struct gap_details){ 0 };
-	if (!key_of(answer, &section, &key) || (at[AT_SYMBOL] && !index_symbol(index, at[AT_SYMBOL], &symbol)))
+	if (!key_of(answer, &section, &key) || (before && !index_symbol(index, before, &symbol)))
 		return false;
-	if (at[AT_SYMBOL]) {
+	if (before) {
 		gap->after = symbol.name;
 		gap->distance = key - symbol.key - symbol.size;
 	}
-	if (!at[AT_REGION])
+	if (!location_region(&answer->location))
 		return true;
-	if (!index_row(index, CHUNK_REGIONS, at[AT_REGION], &region) ||
-	    (cell(region, REGION_OWNER) && !index_symbol(index, (uint32_t)cell(region, REGION_OWNER), &symbol)))
+	if (!index_region(index, location_region(&answer->location), &region) ||
+	    (region.owner && !index_symbol(index, region.owner, &symbol)))
 		return false;
-	gap->owner = cell(region, REGION_OWNER) ? symbol.name : NULL;
-	gap->region = (enum region_kind)cell(region, REGION_KIND);
-	gap->region_offset = cell(region, REGION_KEY) - section.key;
+	gap->owner = region.owner ? symbol.name : NULL;
+	gap->region = region.kind;
+	gap->region_offset = region.key - section.key;
 	return true;
 }
 
@@ -73,16 +73,16 @@ bool read_kernel_form(const struct answer *answer, struct kernel_form *form)
 	uint64_t key;
 
 	*form = (struct kernel_form){ .module.start = "" };
-	if (!location->internal[AT_KALLSYMS])
+	if (!location_kernel_symbol(location))
 		return true;
-	if (!key_of(answer, &section, &key) || !index_symbol(index, location->internal[AT_KALLSYMS], &symbol))
+	if (!key_of(answer, &section, &key) || !index_symbol(index, location_kernel_symbol(location), &symbol))
 		return false;
 	form->name = symbol.name;
 	form->offset = key - symbol.key;
 	form->size = symbol.kernel_size;
-	if (index->kind == KIND_MODULE)
-		form->module = (struct span){ index->strings[OBJECT_NAME], strlen(index->strings[OBJECT_NAME]) };
-	else if (index->flags & OBJECT_NAMES_ONLY && *section.name == '[')
+	if (index_kind(index) == KIND_MODULE)
+		form->module = (struct span){ index_text(index, OBJECT_NAME), strlen(index_text(index, OBJECT_NAME)) };
+	else if (index_flags(index) & OBJECT_NAMES_ONLY && *section.name == '[')
 		form->module = (struct span){ section.name + 1, strcspn(section.name + 1, "]") };
 	return true;
 }
@@ -94,13 +94,13 @@ bool next_alias(const struct answer *answer, struct alias_search *search, const 
 	struct symbol_info symbol;
 
 	/* A search by glob may have led to an alias, which is in the middle of its group. */
-	for (search->next = search->next ?: answer->location.internal[AT_SYMBOL]; is_first; search->next--) {
+	for (search->next = search->next ?: location_symbol(&answer->location); is_first; search->next--) {
 		if (!index_symbol(index, search->next, &symbol))
 			return false;
 		if (!(symbol.flags & SYMBOL_ALIAS))
 			break;
 	}
-	for (*name = NULL; !*name && search->next <= index_row_count(index, CHUNK_SYMBOLS); is_first = false) {
+	for (*name = NULL; !*name && search->next <= index_symbol_count(index); is_first = false) {
 		if (!index_symbol(index, search->next, &symbol))
 			return false;
 		if (!is_first && !(symbol.flags & SYMBOL_ALIAS))
@@ -125,8 +125,8 @@ const char *short_path(const struct symq_index *index, const char *path)
 	if (!index_is_kernel_code(index))
 		return path;
 
-	const char *source = index->strings[OBJECT_SOURCE_FOLDER];
-	const char *build = index->strings[OBJECT_BUILD_FOLDER];
+	const char *source = index_text(index, OBJECT_SOURCE_FOLDER);
+	const char *build = index_text(index, OBJECT_BUILD_FOLDER);
 	const char *in_source = below(path, source);
 	const char *in_build = build == source ? NULL : below(path, build);
 	const char *rest = (uintptr_t)in_source > (uintptr_t)in_build ? in_source : in_build;

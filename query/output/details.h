@@ -15,12 +15,6 @@ bool read_frames(const struct answer *answer, struct frames *frames);
 /* Why an answer that is no mismatch has no frames. */
 const char *why_no_frames(const struct answer *answer);
 
-/* The answer's place, with a return address as it was given. */
-static inline uint64_t shown_address(const struct answer *answer)
-{
-	return answer->location.address + answer->is_return;
-}
-
 struct gap_details {
 	const char *after, *owner; /* may be NULL */
 	uint64_t distance;

@@ -59,7 +59,7 @@ static bool put_symbol(struct output *output, const struct answer *answer)
 		put_json_field(buffer, "symbol", NULL);
 		return true;
 	}
-	if (!index_symbol(answer->target->index, location->internal[AT_SYMBOL], &symbol))
+	if (!index_symbol(answer->target->index, location_symbol(location), &symbol))
 		return false;
 	open_object(buffer, "symbol");
 	put_name(output, "name", location->symbol);

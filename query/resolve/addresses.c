@@ -1,6 +1,7 @@
 #include "query/resolve/addresses.h"
 
-#define LARGEST_PAGE 65536ULL
+#include "query/resolve/names.h"
+#include "query/space/loaders.h"
 
 bool answer_link_address(struct targets *targets, struct target *target, struct probe probe, struct answers *answers)
 {
@@ -11,13 +12,6 @@ bool answer_link_address(struct targets *targets, struct target *target, struct 
 		return true;
 	if (!target_index(targets, target))
 		return false;
-
-	const struct symq_location *known = foreseen(&targets->foresight, target->index, address);
-
-	if (known) {
-		vector_push(&answers->list, (struct answer){ target, *known, probe.reading, probe.is_return });
-		return true;
-	}
 	for (;;) {
 		vector_reserve(&answers->list, 1);
 
@@ -29,6 +23,7 @@ bool answer_link_address(struct targets *targets, struct target *target, struct 
 		answer->target = target;
 		answer->reading = probe.reading;
 		answer->is_return = probe.is_return;
+		answer->evidence = 0;
 		answer->mismatch = NULL;
 		answers->list.count++;
 	}
@@ -43,7 +38,7 @@ bool answer_file_offset(struct targets *targets, struct target *target, struct p
 		return true;
 	if (!target_index(targets, target))
 		return false;
-	for (uint32_t number = 1; number <= index_row_count(target->index, CHUNK_SEGMENTS); number++) {
+	for (uint32_t number = 1; number <= index_segment_count(target->index); number++) {
 		struct probe link = probe;
 
 		if (!index_segment(target->index, number, &segment))
@@ -57,44 +52,60 @@ bool answer_file_offset(struct targets *targets, struct target *target, struct p
 	return true;
 }
 
-bool answer_in_section(struct target *target, uint32_t section, struct probe probe, struct answers *answers)
-{
-	struct answer answer = { .target = target, .reading = probe.reading, .is_return = probe.is_return };
-	uint64_t offset = probe.number - probe.is_return;
-	struct section_info info;
+struct collector {
+	struct probe probe;
+	struct answers *answers;
+};
 
-	if (!index_section(target->index, section, &info))
+static bool collect(void *context, const struct space_hit *hit)
+{
+	const struct collector *collector = context;
+
+	vector_push(&collector->answers->list,
+		    (struct answer){ hit->placement->target, hit->location, collector->probe.reading,
+				     collector->probe.is_return,
+				     (uint8_t)(hit->mapping->image->evidence | hit->placement->evidence) });
+	return true;
+}
+
+/* A kernel that was indexed from a kallsyms copy has the names of modules that are not indexed themselves. */
+static bool answer_by_name(struct symq_space *space, const struct kallsyms_entry *entry, struct probe probe,
+			   struct answers *answers)
+{
+	struct query query = { .name = entry->name,
+			       .module = entry->module,
+			       .offset = probe.number - entry->address,
+			       .is_return = probe.is_return };
+	size_t before = answers->list.count;
+
+	if (!answer_name(space->scope->targets, &space->kernel_scope.chosen, &query, answers))
 		return false;
-	if (offset >= info.size)
+	for (size_t i = before; i < answers->list.count; i++)
+		answers->list.items[i].reading = probe.reading;
+	return true;
+}
+
+bool answer_runtime(struct symq_space *space, struct probe probe, struct answers *answers)
+{
+	uint64_t address = probe.number - probe.is_return;
+	struct miss miss = { .is_set = true, .address = probe.number };
+	size_t before = answers->list.count;
+
+	if (!space_each_hit(space, address, collect, &(struct collector){ probe, answers }, &miss.mapping))
+		return false;
+	if (answers->list.count > before)
 		return true;
-	if (lookup_key(target->index, info.key + offset, &answer.location) == SYMQ_ERROR)
+
+	const struct image *image = miss.mapping ? miss.mapping->image : NULL;
+
+	if (image && miss.mapping->use == MAPPING_NAMES_IMAGE)
+		miss.after = kallsyms_entry_before(space, address);
+	if (miss.after && !image->placements.count && !image->other_builds.count &&
+	    is_names_only(*space->kernel_scope.chosen.items) && !answer_by_name(space, miss.after, probe, answers))
 		return false;
-	vector_push(&answers->list, answer);
+	if (answers->list.count == before)
+		answers->miss = miss;
+	for (size_t i = 0; image && i < image->other_builds.count; i++)
+		answers_add_mismatch(answers, image->other_builds.items[i], image->mismatch);
 	return true;
-}
-
-bool lowest_load_address(const struct symq_index *index, uint64_t *address)
-{
-	struct segment_info first = { 0 };
-
-	if (index_row_count(index, CHUNK_SEGMENTS) && !index_segment(index, 1, &first))
-		return false;
-	*address = first.address & -SMALLEST_PAGE;
-	return true;
-}
-
-enum symq_status next_code_mapping(const struct symq_index *index, uint64_t length, uint32_t *number, uint64_t *address)
-{
-	struct segment_info segment;
-
-	while (*number < index_row_count(index, CHUNK_SEGMENTS)) {
-		if (!index_segment(index, ++*number, &segment))
-			return SYMQ_ERROR;
-		for (uint64_t page = SMALLEST_PAGE; segment.executable && page <= LARGEST_PAGE; page *= 4) {
-			*address = segment.address & -page;
-			if (align_up(segment.address + segment.memory_size, page) - *address == length)
-				return SYMQ_FOUND;
-		}
-	}
-	return SYMQ_ABSENT;
 }

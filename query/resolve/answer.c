@@ -2,11 +2,14 @@
 
 #include <stdarg.h>
 
+const char offset_at_end[] = "the offset is just past the symbol's end";
+
 void answers_clear(struct answers *answers)
 {
 	answers->list.count = 0;
 	free(answers->note);
 	answers->note = NULL;
+	answers->miss = (struct miss){ 0 };
 }
 
 void answers_deinit(struct answers *answers)

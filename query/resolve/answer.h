@@ -1,7 +1,9 @@
 /* What a query comes to. */
 #pragma once
 
-#include "query/resolve/targets.h"
+#include "common/memory.h"
+#include "query/lib/lookup.h"
+#include "query/space/space.h"
 
 enum reading {
 	READING_LINK,
@@ -17,13 +19,27 @@ struct answer {
 	struct symq_location location;
 	enum reading reading;
 	bool is_return;
+	uint8_t evidence;     /* of enum evidence */
 	const char *mismatch; /* why the query contradicts this build; NULL if it does not */
+};
+
+/* Where an address space has no answer. Front ends put it into words. */
+struct miss {
+	bool is_set;
+	const struct mapping *mapping;      /* NULL if the address lies in none */
+	const struct kallsyms_entry *after; /* the symbol before it in a kallsyms copy; may be NULL */
+	uint64_t address;
 };
 
 struct answers {
 	VECTOR(struct answer) list;
 	char *note; /* what the user should know, above all why there is no answer; may be NULL */
+	struct miss miss;
+	bool has_evidence; /* they are to a location in a log or a dump, so each is verified or not */
 };
+
+/* The mismatch of an offset that would be right in a return address. */
+extern const char offset_at_end[];
 
 void answers_clear(struct answers *answers);
 void answers_deinit(struct answers *answers);
@@ -47,6 +63,12 @@ static inline bool any_found(const struct answers *answers)
 		if (is_found(answer))
 			return true;
 	return false;
+}
+
+/* The answer's place, with a return address as it was given. */
+static inline uint64_t shown_address(const struct answer *answer)
+{
+	return answer->location.address + answer->is_return;
 }
 
 const char *reading_name(enum reading reading);

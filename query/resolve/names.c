@@ -2,8 +2,6 @@
 
 #include <fnmatch.h>
 
-#include "query/output/demangle.h"
-
 enum size_fit {
 	SIZE_DIFFERS,
 	SIZE_POSSIBLE, /* the kernel's size for this symbol depends on what was loaded after it */
@@ -27,7 +25,7 @@ static bool distance_to_next(const struct symq_index *index, const struct candid
 	*distance = candidate->symbol.kernel_size;
 	if (*distance)
 		return true;
-	while (next.key == candidate->symbol.key && next.number < index_row_count(index, CHUNK_SYMBOLS))
+	while (next.key == candidate->symbol.key && next.number < index_symbol_count(index))
 		if (!index_symbol(index, next.number + 1, &next))
 			return false;
 	*distance = (next.key > candidate->symbol.key ? min_u64(next.key, end) : end) - candidate->symbol.key;
@@ -67,8 +65,7 @@ static bool locate_before_section(const struct symq_index *index, const struct s
 	struct section_info other;
 
 	location->status = SYMQ_ABSENT;
-	for (uint32_t number = 1; section->flags & loaded && number <= index_row_count(index, CHUNK_SECTIONS);
-	     number++) {
+	for (uint32_t number = 1; section->flags & loaded && number <= index_section_count(index); number++) {
 		if (!index_section(index, number, &other))
 			return false;
 		if ((other.flags & loaded) == (section->flags & loaded) && other.size &&
@@ -106,10 +103,9 @@ static bool answer_symbol(struct target *target, const struct query *query, cons
 		answer.mismatch = "the symbol has another size in this build";
 	/* x86 prints a call that never returns as f+SIZE/SIZE. */
 	else if (query->offset && query->offset - query->is_return >= candidate->reach)
-		answer.mismatch =
-			query->offset == candidate->reach
-				? "the offset is just past the symbol's end; for a return address, give --return"
-				: "the offset is past the symbol's end in this build";
+		answer.mismatch = query->offset == candidate->reach
+					  ? offset_at_end
+					  : "the offset is past the symbol's end in this build";
 	else if (!locate(target->index, candidate, &answer, query->offset))
 		return false;
 	else if (answer.location.status == SYMQ_ABSENT)
@@ -207,28 +203,28 @@ bool answer_name(struct targets *targets, const target_list *candidates, const s
 	return true;
 }
 
-static bool matches(const char *glob, const char *name)
+static bool matches(const struct targets *targets, const char *glob, const char *name)
 {
 	if (fnmatch(glob, name, 0) == 0)
 		return true;
 
-	const char *plain = demangle(name);
+	const char *plain = plain_name(targets, name);
 
-	return plain && fnmatch(glob, plain, 0) == 0;
+	return plain != name && fnmatch(glob, plain, 0) == 0;
 }
 
 /* The answer is under the name that matched, though that be an alias or a label. */
-static bool answer_matches(struct target *target, const char *glob, struct answers *answers)
+static bool answer_matches(struct targets *targets, struct target *target, const char *glob, struct answers *answers)
 {
 	struct answer answer = { .target = target };
 	struct symbol_info listed = { 0 };
 	struct symbol_info symbol;
 
-	for (uint32_t number = 1; number <= index_row_count(target->index, CHUNK_SYMBOLS); number++) {
+	for (uint32_t number = 1; number <= index_symbol_count(target->index); number++) {
 		if (!index_symbol(target->index, number, &symbol))
 			return false;
 		if (symbol.flags & SYMBOL_HIDDEN || (symbol.name == listed.name && symbol.key == listed.key) ||
-		    !matches(glob, symbol.name))
+		    !matches(targets, glob, symbol.name))
 			continue;
 		if (lookup_as_symbol(target->index, &symbol, &answer.location) == SYMQ_ERROR)
 			return false;
@@ -243,25 +239,10 @@ bool answer_glob(struct targets *targets, const target_list *candidates, const c
 	vector_each (target, candidates) {
 		size_t before = answers->list.count;
 
-		if (!target_index(targets, *target) || !answer_matches(*target, glob, answers))
+		if (!target_index(targets, *target) || !answer_matches(targets, *target, glob, answers))
 			return false;
 		if (answers->list.count == before)
 			target_release(targets, *target);
 	}
 	return true;
-}
-
-enum symq_status only_symbol_named(const struct symq_index *index, const char *name, struct symbol_info *symbol)
-{
-	struct name_search search;
-	struct symbol_info other;
-	enum symq_status status =
-		name_search_begin(index, name, &search) ? name_search_next(index, &search, symbol) : SYMQ_ERROR;
-
-	if (status != SYMQ_FOUND)
-		return status;
-	status = name_search_next(index, &search, &other);
-	if (status == SYMQ_ERROR)
-		return status;
-	return status == SYMQ_FOUND ? SYMQ_AMBIGUOUS : SYMQ_FOUND;
 }

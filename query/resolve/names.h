@@ -9,5 +9,3 @@ bool answer_name(struct targets *targets, const target_list *candidates, const s
 		 struct answers *answers);
 /* The symbols whose raw or demangled name matches. */
 bool answer_glob(struct targets *targets, const target_list *candidates, const char *glob, struct answers *answers);
-/* The symbol of that name, if the index has exactly one: SYMQ_FOUND, SYMQ_ABSENT, SYMQ_AMBIGUOUS or SYMQ_ERROR. */
-enum symq_status only_symbol_named(const struct symq_index *index, const char *name, struct symbol_info *symbol);

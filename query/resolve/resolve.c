@@ -1,82 +1,44 @@
 #include "query/resolve/resolve.h"
 
-#include <inttypes.h>
-
-#include "common/scan.h"
 #include "query/resolve/names.h"
 
-/* Trying other readings opens every object that it considers. */
-#define MAX_OBJECTS_FOR_HINT 2000
-
-bool resolver_init(struct resolver *resolver, const char *folder, file_opener *open_file, const char *object,
-		   const char *kernel, const struct space_options *space)
+static bool load_space(struct resolver *resolver)
 {
-	*resolver = (struct resolver){ .targets = { .folder = folder, .open_file = open_file }, .space = *space };
-	return scope_init(&resolver->scope, &resolver->targets, object, kernel) &&
-	       (!space->kallsyms || kallsyms_boot_open(space->kallsyms, &resolver->scope, &resolver->boot)) &&
-	       (!space->modules || module_list_read(space->modules, &resolver->modules)) &&
-	       (!space->maps || process_maps_read(space->maps, &resolver->maps));
+	const struct resolver_options *options = &resolver->options;
+	struct symq_space *space = resolver->space = resolver->loaded = space_create(&resolver->scope);
+	/* A list of modules leaves the kernel where it was linked, unless something says otherwise. */
+	bool slides = options->has_slide || (options->modules && !options->kallsyms);
+
+	return space && (!options->kallsyms || space_load_kallsyms(space, options->kallsyms)) &&
+	       (!options->modules || (module_list_read(options->modules, &resolver->modules) &&
+				      space_load_modules(space, &resolver->modules))) &&
+	       (!options->maps || space_load_maps(space, options->maps)) &&
+	       (!slides || space_load_slide(space, options->slide, options->modules));
+}
+
+bool resolver_init(struct resolver *resolver, const struct resolver_options *options)
+{
+	bool has_runtime = options->has_slide || options->kallsyms || options->modules || options->maps;
+
+	*resolver = (struct resolver){ .options = *options,
+				       .targets = { .folder = options->folder, .services = options->services } };
+	return choose_scope(&resolver->scope, &resolver->targets, &options->choice) &&
+	       (!has_runtime || load_space(resolver));
 }
 
 void resolver_deinit(struct resolver *resolver)
 {
-	process_maps_deinit(&resolver->maps);
-	module_list_deinit(&resolver->modules);
-	kallsyms_boot_deinit(&resolver->boot);
+	space_destroy(resolver->loaded);
+	module_list_free(&resolver->modules);
 	scope_deinit(&resolver->scope);
 	targets_deinit(&resolver->targets);
 }
 
-static bool answer_slid(struct resolver *resolver, struct probe probe, struct answers *answers)
+bool answer_reading(struct resolver *resolver, struct probe probe, struct answers *answers)
 {
-	uint64_t link = probe.number - resolver->space.slide;
-	const target_list *candidates = scope_holding(&resolver->scope, link - probe.is_return);
+	if (probe.reading == READING_RUNTIME)
+		return answer_runtime(resolver->space, probe, answers);
 
-	if (!candidates)
-		return false;
-	probe.number = link;
-	vector_each (target, candidates)
-		if ((!resolver->space.modules || (*target)->entry.kind == KIND_KERNEL) &&
-		    !answer_link_address(&resolver->targets, *target, probe, answers))
-			return false;
-	return true;
-}
-
-static bool answer_runtime(struct resolver *resolver, struct probe probe, struct answers *answers)
-{
-	const struct space_options *space = &resolver->space;
-	size_t before = answers->list.count;
-
-	if (space->maps)
-		return answer_in_process(&resolver->maps, &resolver->scope, probe, answers);
-	if (space->kallsyms && !answer_by_kallsyms(&resolver->boot, probe, answers))
-		return false;
-	if (space->modules && answers->list.count == before &&
-	    !answer_by_module_list(&resolver->modules, resolver_scope(resolver), probe, answers))
-		return false;
-	if (space->kallsyms || answers->list.count > before || answers->note)
-		return true;
-	probe.reading = space->has_slide ? READING_RUNTIME : READING_LINK;
-	if (!answer_slid(resolver, probe, answers))
-		return false;
-	if (!space->has_slide && answers->list.count > before)
-		answers_note(answers, "in no module, so read as a link address; if the kernel was moved (KASLR), give "
-				      "--slide or --kallsyms");
-	return true;
-}
-
-static bool answer_reading(struct resolver *resolver, struct probe probe, struct answers *answers)
-{
-	if (probe.reading == READING_RUNTIME) {
-		auto_answers struct answers own = { 0 };
-		bool done = answer_runtime(resolver, probe, &own);
-
-		vector_each (answer, &own.list)
-			vector_push(&answers->list, *answer);
-		if (own.note)
-			answers_note(answers, "%s", own.note);
-		return done;
-	}
 	bool is_link = probe.reading == READING_LINK;
 	const target_list *candidates = is_link ? scope_holding(&resolver->scope, probe.number - probe.is_return)
 						: scope_linked(&resolver->scope);
@@ -94,26 +56,13 @@ static bool answer_reading(struct resolver *resolver, struct probe probe, struct
 	return true;
 }
 
-static bool has_runtime(const struct space_options *space)
-{
-	return space->has_slide || space->kallsyms || space->modules || space->maps;
-}
-
-static enum reading chosen_reading(const struct space_options *space)
-{
-	if (has_runtime(space))
-		return READING_RUNTIME;
-	return space->file_offset ? READING_FILE_OFFSET : READING_LINK;
-}
-
 static bool answer_address(struct resolver *resolver, const struct query *query, struct answers *answers)
 {
-	struct probe probe = { query->address, chosen_reading(&resolver->space), query->is_return };
+	struct probe probe = { query->address, chosen_reading(resolver), query->is_return };
 
-	if (!resolver->space.explain)
+	if (!resolver->options.explain)
 		return answer_reading(resolver, probe, answers);
-	for (probe.reading = 0; probe.reading < (has_runtime(&resolver->space) ? READING_COUNT : READING_RUNTIME);
-	     probe.reading++)
+	for (probe.reading = 0; probe.reading < (resolver->space ? READING_COUNT : READING_RUNTIME); probe.reading++)
 		if (!answer_reading(resolver, probe, answers))
 			return false;
 	return true;
@@ -152,78 +101,14 @@ bool resolve(struct resolver *resolver, const struct query *query, struct answer
 		return true;
 	if (!answer_address(resolver, query, answers))
 		return false;
-	if (!query->module && (scope == &resolver->scope) == !resolver->space.kallsyms)
+
+	/* A kallsyms copy places all of a kernel, of which the query or the chosen objects may name a part. */
+	bool is_part_chosen = resolver_kernel(resolver) && scope == &resolver->scope;
+
+	if (!query->module && !is_part_chosen)
 		return true;
-	/* A copy places all of a kernel, of which the query or -e may name a part. */
 	candidates = query->module ? scope_module(scope, query->module) : &scope->chosen;
 	if (candidates)
 		keep_only(candidates, query, answers);
 	return candidates;
-}
-
-static void suggest_other_reading(struct resolver *resolver, const struct query *query, struct answers *answers)
-{
-	static const char *const phrases[] = { "a link address", "a file offset", "a file offset converted twice" };
-	const target_list *linked = scope_linked(&resolver->scope);
-
-	for (enum reading reading = 0; linked && linked->count <= MAX_OBJECTS_FOR_HINT && reading < READING_RUNTIME;
-	     reading++) {
-		auto_answers struct answers other = { 0 };
-
-		if (reading == chosen_reading(&resolver->space) ||
-		    !answer_reading(resolver, (struct probe){ query->address, reading, query->is_return }, &other))
-			continue;
-		vector_each (answer, &other.list)
-			if (is_found(answer))
-				answers_note(answers,
-					     "as %s it would be %s+0x%" PRIx64 " in %s; --explain lists every reading",
-					     phrases[reading], answer->location.symbol,
-					     answer->location.offset + answer->is_return, answer->target->entry.name);
-	}
-}
-
-static void explain_address(struct resolver *resolver, const struct query *query, struct answers *answers)
-{
-	struct scope *scope = &resolver->scope;
-	const target_list *named = query->module ? scope_module(scope, query->module) : &scope->chosen;
-
-	if (!resolver->space.explain && !query->module)
-		suggest_other_reading(resolver, query, answers);
-	if (!named || answers->list.count)
-		return;
-	vector_each (target, named) {
-		const struct catalog_entry *entry = &(*target)->entry;
-
-		if (entry->kind == KIND_MODULE || entry->kind == KIND_RELOCATABLE)
-			answers_note(answers,
-				     "%s has no link addresses; ask for .text+0x%" PRIx64
-				     ", or place it with --kallsyms or --modules",
-				     entry->name, query->address);
-		else if (resolver->space.file_offset && !(entry->flags & OBJECT_HAS_FILE_OFFSETS))
-			answers_note(answers,
-				     "only the debug file of %s is indexed, and its file offsets are not the real "
-				     "file's; add that too",
-				     entry->name);
-	}
-	if (chosen_reading(&resolver->space) == READING_LINK)
-		answers_note(answers,
-			     "nothing in scope has this %slink address; for a runtime address, give --slide, "
-			     "--kallsyms or --maps",
-			     query->name && !is_digit(*query->name) ? "name or " : "");
-}
-
-void explain_miss(struct resolver *resolver, const struct query *query, struct answers *answers)
-{
-	const target_list *module = query->module ? scope_module(resolver_scope(resolver), query->module) : NULL;
-
-	if (module && !module->count)
-		answers_note(answers, "module %s is not %s; `symdb add` takes it, or its package", query->module,
-			     resolver->scope.is_everything || resolver->scope.with_modules ? "indexed" : "in scope");
-	else if (query->has_address)
-		explain_address(resolver, query, answers);
-	else if (!answers->list.count)
-		answers_note(
-			answers,
-			"nothing in scope has that name or place; --search '*%s*' lists similar names, demangled too",
-			query->name);
 }

@@ -1,40 +1,55 @@
 /* From a query to its answers, under the command's options. */
 #pragma once
 
-#include "query/resolve/process_maps.h"
+#include "query/resolve/addresses.h"
+#include "query/resolve/choose.h"
 #include "query/resolve/query.h"
-#include "query/resolve/running_kernel.h"
+#include "query/space/loaders.h"
 
-/* What the options say that a number is. NULL and false where one was not given. */
-struct space_options {
+/* Where to look, and what a number is. NULL and false where the user did not say. */
+struct resolver_options {
+	const char *folder;
+	struct choice choice;
 	const char *kallsyms, *modules, *maps;
 	uint64_t slide;
 	bool has_slide, file_offset, explain;
+	struct services services;
 };
 
 struct resolver {
+	struct resolver_options options;
 	struct targets targets;
 	struct scope scope;
-	struct space_options space;
-	struct kallsyms_boot boot;
-	struct module_list modules;
-	struct process_maps maps;
+	module_list modules;
+	struct symq_space *loaded; /* from the options; NULL if they give no runtime addresses */
+	struct symq_space *space;  /* the one in use: that, or a dump's */
 };
 
 /* It may not be moved. Deinit it even after a failure. */
-bool resolver_init(struct resolver *resolver, const char *folder, file_opener *open_file, const char *object,
-		   const char *kernel, const struct space_options *space);
+bool resolver_init(struct resolver *resolver, const struct resolver_options *options);
 void resolver_deinit(struct resolver *resolver);
 
-/* The kernel that a kallsyms copy names narrows the scope. */
+/* The kernel that a kallsyms copy or a dump names; NULL if there is none. */
+static inline const struct image *resolver_kernel(const struct resolver *resolver)
+{
+	return resolver->space ? resolver->space->kernel : NULL;
+}
+
+/* That kernel narrows the scope, unless single objects were chosen. */
 static inline struct scope *resolver_scope(struct resolver *resolver)
 {
-	return resolver->space.kallsyms && (resolver->scope.with_modules || resolver->scope.is_everything)
-		       ? &resolver->boot.scope
+	return resolver_kernel(resolver) && (resolver->scope.with_modules || resolver->scope.is_everything ||
+					     resolver->scope.is_open)
+		       ? &resolver->space->kernel_scope
 		       : &resolver->scope;
 }
 
-/* False on an error, such as a damaged index. */
+/* How the options say to read a number. */
+static inline enum reading chosen_reading(const struct resolver *resolver)
+{
+	return resolver->space ? READING_RUNTIME : resolver->options.file_offset ? READING_FILE_OFFSET : READING_LINK;
+}
+
+/* Both are false on an error, such as a damaged index. */
 bool resolve(struct resolver *resolver, const struct query *query, struct answers *answers);
-/* Notes why a query has no answer, or how else it could be read to have one. */
-void explain_miss(struct resolver *resolver, const struct query *query, struct answers *answers);
+bool answer_reading(struct resolver *resolver, struct probe probe, struct answers *answers);

@@ -24,7 +24,7 @@ static void make_queries(const uint8_t *data, size_t size, string_list *queries)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const char *path = as_file(data, size);
-	const struct space_options spaces[] = { { .kallsyms = path }, { .modules = path }, { .maps = path } };
+	const struct resolver_options spaces[] = { { .kallsyms = path }, { .modules = path }, { .maps = path } };
 	CLEANUP(string_list_free) string_list queries = { 0 };
 	struct output output = { .json = size & 1, .demangle = true };
 
@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	array_each (space, spaces) {
 		CLEANUP(resolver_deinit) struct resolver resolver;
 
-		if (resolver_init(&resolver, NULL, NULL, NULL, NULL, space))
+		if (resolver_init(&resolver, space))
 			ask_arguments(&resolver, &output, size & 2, queries.items, queries.count);
 	}
 	text_free(&output.buffer);

@@ -1,9 +1,8 @@
 /* The objects that a run of symq has come to know, each opened when first needed. */
 #pragma once
 
-#include "common/memory.h"
+#include "common/vector.h"
 #include "query/lib/catalog.h"
-#include "query/resolve/foresight.h"
 
 struct target {
 	struct catalog_entry entry;
@@ -20,26 +19,33 @@ static inline void target_list_free(target_list *list)
 #define auto_targets CLEANUP(target_list_free)
 
 struct targets;
-/* The front end's way to an ELF file that may not be in the database. NULL on an error. */
-typedef struct target *file_opener(struct targets *targets, const char *path);
+
+/* What only a front end may do, because it takes a process or a signal. Each may be NULL. */
+struct services {
+	/* An ELF file that may not be in the database. NULL on an error. */
+	struct target *(*open_file)(struct targets *targets, const char *path);
+	/* The same, but NULL without an error unless the file is there and has that build ID. */
+	struct target *(*open_build)(struct targets *targets, const char *path, const char *build_id);
+	/* The plain form of a mangled name, valid until the next call; else NULL. */
+	const char *(*demangle)(const char *name);
+};
 
 struct targets {
-	const char *folder;     /* NULL for the default */
-	file_opener *open_file; /* may be NULL where no file is named */
+	const char *folder; /* NULL for the default */
+	struct services services;
 	struct symq_database *database;
 	void *by_id; /* a tsearch() tree */
-	target_list all;
+	target_list all, cached;
 	size_t open_count;
-	struct foresight foresight;
 };
 
 void targets_deinit(struct targets *targets);
 /* NULL on an error, as when there is none. */
 struct symq_database *targets_database(struct targets *targets);
 /* Appends the targets for these entries, which it empties. */
-void targets_adopt(struct targets *targets, struct catalog_entries *entries, target_list *list);
+bool targets_adopt(struct targets *targets, struct catalog_entries *entries, target_list *list);
 bool targets_search(struct targets *targets, enum catalog_search search, struct catalog_key key, target_list *list);
-/* Takes the index over. */
+/* Takes the index over. NULL on an error. */
 struct target *targets_adopt_index(struct targets *targets, struct symq_index *index);
 
 const struct symq_index *open_target(struct targets *targets, struct target *target);
@@ -69,6 +75,16 @@ static inline uint64_t wrap_address(const struct target *target, uint64_t addres
 	return target->entry.flags & OBJECT_IS_64_BIT ? address : (uint32_t)address;
 }
 
+/* The plain form of a name, or the name itself. */
+static inline const char *plain_name(const struct targets *targets, const char *name)
+{
+	return targets->services.demangle ? targets->services.demangle(name) ?: name : name;
+}
+
+/* A kernel pads a short build ID with zeros. */
+bool has_build_id(const struct target *build, const char *stated);
+/* Epochs are left out, as logs leave them out. */
+bool has_version(const struct target *build, const char *version);
 bool list_has(const target_list *list, const struct target *target);
 /* Of kernels that are equally likely, one with lines is worth more than a list of its names. */
 void prefer_full_kernels(target_list *kernels);

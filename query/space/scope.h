@@ -1,7 +1,7 @@
 /* The objects that a query may be about. Lists are fetched from the catalog when first needed, and kept. */
 #pragma once
 
-#include "query/resolve/targets.h"
+#include "query/space/targets.h"
 
 #define MAX_ADDRESS_DIGITS 16
 
@@ -20,6 +20,7 @@ struct scope {
 	bool is_everything;
 	target_list chosen; /* the objects of -e, or the kernels of -k */
 	bool with_modules;  /* of the chosen kernels */
+	bool is_open;       /* the chosen only pin their own names, and other files come from the database */
 	char *release;      /* whose modules are in scope where no vmlinux is indexed; may be NULL */
 	struct lazy_list all, linked, hex_named[MAX_ADDRESS_DIGITS + 2];
 	VECTOR(struct named_list) modules;
@@ -27,11 +28,14 @@ struct scope {
 	bool has_searched_address;
 };
 
-/* `object` and `kernel` are the arguments of -e and -k, or NULL. */
-bool scope_init(struct scope *scope, struct targets *targets, const char *object, const char *kernel);
 /* Some kernels and their modules; with no kernel, the modules of `release`. */
-void scope_init_kernels(struct scope *scope, struct targets *targets, const target_list *kernels, const char *release);
+bool scope_init_kernels(struct scope *scope, struct targets *targets, const target_list *kernels, const char *release);
 void scope_deinit(struct scope *scope);
+
+/* Appends the programs and libraries that go by this file's name. */
+bool scope_find_file(struct scope *scope, const char *path, target_list *builds);
+/* Appends the object with this build ID, in scope or not. The file at `path`, which may be NULL, is tried too. */
+bool scope_find_build(struct scope *scope, const char *build_id, const char *path, target_list *builds);
 
 /* Each gives a list that stays the scope's, or NULL on an error. */
 const target_list *scope_all(struct scope *scope);

@@ -1,0 +1,43 @@
+/* Growable arrays. Nothing here exits, so libsymq can use it; memory.h adds the calls that do. */
+#pragma once
+
+#include "common/error.h"
+
+/* A growable array; all zeros is the empty one. */
+#define VECTOR(type)                                                                                                   \
+	struct {                                                                                                       \
+		type *items;                                                                                           \
+		size_t count, capacity;                                                                                \
+	}
+
+/* Returns the memory, and sets the error if it is NULL. */
+void *allocated(void *memory);
+bool vector_grow(void *items, size_t *capacity, size_t item_size);
+
+/* False, with the error set, when memory runs out. */
+#define vector_add(vector, ...)                                                                                        \
+	(((vector)->count < (vector)->capacity ||                                                                      \
+	  vector_grow((void *)&(vector)->items, &(vector)->capacity, sizeof(__typeof__(*(vector)->items)))) &&         \
+	 ((vector)->items[(vector)->count++] = (__VA_ARGS__), true))
+
+#define vector_each(item, vector)                                                                                      \
+	for (__typeof__(&*(vector)->items) item = (vector)->items; item && item < (vector)->items + (vector)->count;   \
+	     item++)
+
+#define vector_last(vector) (&(vector)->items[(vector)->count - 1])
+
+#define vector_sort(vector, compare)                                                                                   \
+	((vector)->count > 1 ? qsort((vector)->items, (vector)->count, sizeof(__typeof__(*(vector)->items)), compare)  \
+			     : (void)0)
+
+#define vector_free(vector) (free((vector)->items), (void)memset(vector, 0, sizeof(*(vector))))
+
+typedef VECTOR(char *) string_list;
+
+/* Frees the strings too. */
+void string_list_free(string_list *list);
+
+/* How many of `count` items, each starting with a uint64_t key and sorted by it, have a key of at most `key`. */
+size_t count_keys_up_to(const void *items, size_t count, size_t size, uint64_t key);
+#define vector_count_up_to(vector, key)                                                                                \
+	count_keys_up_to((vector)->items, (vector)->count, sizeof(*(vector)->items), key)

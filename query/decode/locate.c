@@ -1,0 +1,32 @@
+#include "query/decode/locate.h"
+
+#include "query/output/miss.h"
+
+void resolve_line(struct boot *boot, const log_lines *window, struct log_line *line)
+{
+	(void)window;
+	vector_each (location, &line->locations) {
+		if (location->resolution)
+			continue;
+
+		struct resolution *resolution = resolution_begin(location);
+
+		if (!(is_in_user_space(location) ? locate_in_user_space(boot->resolver, location, resolution)
+						 : locate_in_kernel(boot, location, resolution)))
+			resolution_fail(resolution);
+	}
+}
+
+void resolve_dump_crash(struct symq_space *space, struct crash *crash)
+{
+	vector_each (stack, &crash->stacks)
+		vector_each (location, &stack->locations) {
+			struct resolution *resolution = resolution_begin(location);
+			struct probe probe = { location->address, READING_RUNTIME, location->role == ROLE_RETURN };
+
+			resolution->answers.has_evidence = true;
+			if (!answer_runtime(space, probe, &resolution->answers))
+				resolution_fail(resolution);
+			note_miss(space, &resolution->answers);
+		}
+}

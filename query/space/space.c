@@ -1,0 +1,295 @@
+#include "query/space/space.h"
+
+#include "query/lib/lookup.h"
+
+struct symq_space *space_create(struct scope *scope)
+{
+	struct symq_space *space = allocated(calloc(1, sizeof(*space)));
+
+	if (space)
+		space->scope = scope;
+	return space;
+}
+
+static void image_destroy(struct image *image)
+{
+	free(image->name);
+	free(image->build_id);
+	vector_free(&image->placements);
+	vector_free(&image->other_builds);
+	free(image);
+}
+
+void space_destroy(struct symq_space *space)
+{
+	if (!space)
+		return;
+	vector_each (image, &space->images)
+		image_destroy(*image);
+	vector_free(&space->images);
+	array_each (layer, space->layers)
+		vector_free(layer);
+	scope_deinit(&space->kernel_scope);
+	kallsyms_deinit(&space->kallsyms);
+	free(space);
+}
+
+struct image *space_add_image(struct symq_space *space, enum image_kind kind, const char *name, const char *build_id,
+			      image_placer *place)
+{
+	struct image *image = allocated(malloc(sizeof(*image)));
+
+	if (!image)
+		return NULL;
+	*image = (struct image){ .kind = kind, .name = allocated(strdup(name)), .place = place };
+	if (image->name && (!build_id || (image->build_id = allocated(strdup(build_id)))) &&
+	    vector_add(&space->images, image))
+		return image;
+	image_destroy(image);
+	return NULL;
+}
+
+struct image *space_image_named(const struct symq_space *space, enum image_kind kind, const char *name)
+{
+	vector_each (image, &space->images)
+		if ((*image)->kind == kind && equal((*image)->name, name))
+			return *image;
+	return NULL;
+}
+
+bool space_add_mapping(struct symq_space *space, struct mapping mapping)
+{
+	space->is_sorted = false;
+	return vector_add(&space->layers[mapping.layer], mapping);
+}
+
+static bool find_builds_by_name(struct symq_space *space, const struct image *image, target_list *builds)
+{
+	struct scope *scope = space->scope;
+	size_t before = builds->count;
+
+	if (image->kind == IMAGE_FILE)
+		return scope_find_file(scope, image->name, builds);
+	/* What the user has chosen takes the place of the kernel's own. */
+	vector_each (given, &scope->chosen) {
+		const struct catalog_entry *entry = &(*given)->entry;
+		bool is_it = image->kind == IMAGE_KERNEL
+				     ? entry->kind == KIND_KERNEL
+				     : entry->kind == KIND_MODULE && equal(entry->name, image->name);
+
+		if (is_it && !vector_add(builds, *given))
+			return false;
+	}
+	if (builds->count > before)
+		return true;
+	if (image->kind == IMAGE_KERNEL)
+		return !scope->targets->database || targets_search(scope->targets, KERNELS_OF_RELEASE,
+								   (struct catalog_key){ .text = image->name }, builds);
+
+	const target_list *members = scope_module(space->kernel ? &space->kernel_scope : scope, image->name);
+
+	for (size_t i = 0; members && i < members->count; i++)
+		if (!vector_add(builds, members->items[i]))
+			return false;
+	return members;
+}
+
+bool image_find_builds(struct symq_space *space, struct image *image, target_list *builds)
+{
+	size_t before = builds->count;
+
+	if (image->build_id && !scope_find_build(space->scope, image->build_id, image->name, builds))
+		return false;
+	if (builds->count > before)
+		image->evidence |= EVIDENCE_BUILD_ID;
+	else if (!find_builds_by_name(space, image, image->build_id ? &image->other_builds : builds))
+		return false;
+	if (image->other_builds.count)
+		image->mismatch = "this build has another build ID";
+	image->is_indexed = builds->count > before || image->other_builds.count;
+	return true;
+}
+
+bool image_place_linked(struct image *image, struct target *build, uint64_t bias)
+{
+	return vector_add(&image->placements, (struct placement){ .last = UINT64_MAX, .target = build, .bias = bias });
+}
+
+bool image_place_section(struct image *image, struct target *build, uint32_t section, uint64_t address)
+{
+	struct section_info info;
+
+	return index_section(build->index, section, &info) &&
+	       (!info.size || vector_add(&image->placements, (struct placement){ address, address + info.size - 1,
+										 build, section, address }));
+}
+
+bool image_refuse(struct image *image, struct target *build, const char *mismatch)
+{
+	image->mismatch = mismatch;
+	return vector_add(&image->other_builds, build);
+}
+
+bool space_place_kernel(struct symq_space *space, struct image *kernel, const target_list *builds, uint64_t slide)
+{
+	const target_list *known = builds->count ? builds : &kernel->other_builds;
+	struct mapping mapping = { .start = UINT64_MAX,
+				   .image = kernel,
+				   .use = builds->count ? MAPPING_MAY_BE_IMAGE : MAPPING_IS_IMAGE };
+
+	space->kernel = kernel;
+	kernel->bias = slide;
+	kernel->has_bias = true;
+	scope_deinit(&space->kernel_scope);
+	if (!scope_init_kernels(&space->kernel_scope, space->scope->targets, builds, kernel->name))
+		return false;
+	vector_each (build, known) {
+		const struct catalog_entry *entry = &(*build)->entry;
+		uint64_t start = wrap_address(*build, entry->low + slide);
+		uint64_t last = wrap_address(*build, entry->high + slide);
+
+		mapping.start = min_u64(mapping.start, start <= last ? start : 0);
+		mapping.last = max_u64(mapping.last, start <= last ? last : wrap_address(*build, UINT64_MAX));
+		if (builds->count && !image_place_linked(kernel, *build, slide))
+			return false;
+	}
+	return !known->count || space_add_mapping(space, mapping);
+}
+
+bool space_place(struct symq_space *space, struct image *image, uint64_t address)
+{
+	image_placer *place = image->place;
+
+	image->place = NULL;
+	if (!place || place(space, image, address))
+		return true;
+	/* The next lookup meets the error again, rather than an image that seems not to be indexed. */
+	image->place = place;
+	image->placements.count = image->other_builds.count = 0;
+	return false;
+}
+
+static int compare_mappings(const void *left, const void *right)
+{
+	const struct mapping *a = left;
+	const struct mapping *b = right;
+
+	ORDER_BY(a->start, b->start);
+	ORDER_BY(a->last, b->last);
+	return strcmp(a->image->name, b->image->name);
+}
+
+void space_sort(struct symq_space *space)
+{
+	array_each (layer, space->layers) {
+		uint64_t reach = 0;
+
+		vector_sort(layer, compare_mappings);
+		vector_each (mapping, layer)
+			mapping->reach = reach = max_u64(reach, mapping->last);
+	}
+	space->is_sorted = true;
+}
+
+struct search {
+	uint64_t address;
+	hit_visitor *visit;
+	void *context;
+	bool has_hit;
+};
+
+static bool visit_placement(struct targets *targets, struct search *search, struct space_hit *hit)
+{
+	const struct placement *placement = hit->placement;
+	struct target *target = placement->target;
+	uint64_t place = search->address - placement->bias;
+	struct section_info section;
+	enum symq_status status;
+
+	place = search->address >> 32 ? place : wrap_address(target, place);
+	if (search->address < placement->start || search->address > placement->last ||
+	    (!placement->section && !target_spans(target, place)))
+		return true;
+	if (!target_index(targets, target))
+		return false;
+	if (placement->section)
+		return search->has_hit = index_section(target->index, placement->section, &section) &&
+					 lookup_key(target->index, section.key + place, &hit->location) != SYMQ_ERROR &&
+					 search->visit(search->context, hit);
+	for (uint32_t cursor = 0;
+	     (status = lookup_next_at_address(target->index, place, &cursor, &hit->location)) != SYMQ_ABSENT;) {
+		if (status == SYMQ_ERROR || !search->visit(search->context, hit))
+			return false;
+		search->has_hit = true;
+	}
+	return true;
+}
+
+static bool visit_mapping(struct symq_space *space, const struct mapping *mapping, struct search *search)
+{
+	struct space_hit hit = { .mapping = mapping };
+
+	if (mapping->image->place && !space_place(space, mapping->image, search->address))
+		return false;
+	if (mapping->use == MAPPING_NAMES_IMAGE)
+		return true;
+	vector_each (placement, &mapping->image->placements) {
+		hit.placement = placement;
+		if (!visit_placement(space->scope->targets, search, &hit))
+			return false;
+	}
+	return true;
+}
+
+bool space_each_hit(struct symq_space *space, uint64_t address, hit_visitor *visit, void *context,
+		    const struct mapping **owner)
+{
+	struct search search = { address, visit, context };
+
+	*owner = NULL;
+	if (!space->is_sorted)
+		space_sort(space);
+	for (size_t layer = 0; layer < LAYER_COUNT && !search.has_hit; layer++) {
+		const struct mapping *mappings = space->layers[layer].items;
+		size_t end = vector_count_up_to(&space->layers[layer], address);
+		size_t first = end;
+
+		while (first && mappings[first - 1].reach >= address)
+			first--;
+		for (size_t i = first; i < end; i++) {
+			if (mappings[i].last < address)
+				continue;
+			if (!visit_mapping(space, &mappings[i], &search))
+				return false;
+			if (!*owner && mappings[i].use != MAPPING_MAY_BE_IMAGE)
+				*owner = &mappings[i];
+		}
+		/* An exact layer's word that the build is wrong outweighs a rougher layer's answer. */
+		if (*owner && (*owner)->image->other_builds.count)
+			break;
+	}
+	return true;
+}
+
+static bool keep_first(void *context, const struct space_hit *hit)
+{
+	struct space_hit *first = context;
+
+	if (first->placement)
+		first->is_ambiguous = true;
+	else
+		*first = *hit;
+	return true;
+}
+
+enum symq_status space_find(struct symq_space *space, uint64_t address, struct space_hit *hit)
+{
+	const struct mapping *owner;
+
+	*hit = (struct space_hit){ .location.status = SYMQ_ABSENT };
+	if (!space_each_hit(space, address, keep_first, hit, &owner) ||
+	    (hit->placement && !location_key(hit->placement->target->index, &hit->location, &hit->key)))
+		return SYMQ_ERROR;
+	hit->mapping = hit->mapping ?: owner;
+	return hit->is_ambiguous ? SYMQ_AMBIGUOUS : hit->location.status;
+}

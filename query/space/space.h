@@ -1,0 +1,139 @@
+/*
+ * An address space: which objects lay where in a process or a kernel. Loaders fill it, and one lookup reads it. This
+ * folder is part of libsymq, so a function that returns false or NULL may also have run out of memory.
+ */
+#pragma once
+
+#include "common/kallsyms.h"
+#include "query/space/scope.h"
+
+/* What ties a build to a log or a dump. Without any, only a name does. */
+enum evidence {
+	EVIDENCE_BUILD_ID = 1 << 0,
+	EVIDENCE_VERSION = 1 << 1,
+	EVIDENCE_SIZES = 1 << 2,
+	EVIDENCE_NAMES = 1 << 3,
+	EVIDENCE_CALLS = 1 << 4,
+	EVIDENCE_CODE = 1 << 5,
+};
+
+/* Where one build, or one section of it, was at run time. */
+struct placement {
+	uint64_t start, last; /* runtime addresses, both included */
+	struct target *target;
+	uint32_t section;  /* 0 for a whole linked object */
+	uint64_t bias;     /* a runtime address, less its link address or its offset in the section */
+	unsigned evidence; /* beyond the image's */
+};
+
+enum image_kind {
+	IMAGE_FILE,
+	IMAGE_MEMORY, /* of a process, and from no file */
+	IMAGE_KERNEL,
+	IMAGE_MODULE
+};
+
+struct image;
+struct symq_space;
+/* Finds an image's builds and places them. It runs when an address in the image is first looked up. */
+typedef bool image_placer(struct symq_space *space, struct image *image, uint64_t address);
+
+/* One load of a file, a kernel or a module. It need not be indexed. */
+struct image {
+	enum image_kind kind;
+	char *name;                /* a path, a kernel's release or a module's name; may be empty */
+	char *build_id;            /* in hex; NULL if unknown */
+	uint64_t bias;             /* of a file or a kernel, if `has_bias`; a listed module's base */
+	uint64_t code_start, size; /* of a file's first run of executable mappings; a listed module has only a size */
+	bool has_bias;
+	image_placer *place;                 /* NULL once it has run */
+	VECTOR(struct placement) placements; /* of every build that fits */
+	unsigned evidence;                   /* for those builds */
+	bool is_indexed;                     /* some build has its name or its build ID */
+	target_list other_builds;            /* these have its name, but do not fit... */
+	const char *mismatch;                /* ...for this reason */
+};
+
+/* A later layer is asked only where the earlier ones have no answer. */
+enum layer {
+	LAYER_EXACT,
+	LAYER_MODULE_LIST,
+	LAYER_SLIDE,
+	LAYER_COUNT
+};
+
+enum mapping_use {
+	MAPPING_IS_IMAGE,
+	MAPPING_MAY_BE_IMAGE, /* only the image's placements tell */
+	MAPPING_NAMES_IMAGE,  /* for an address that no placement has */
+};
+
+/* A range of runtime addresses that belongs to an image. Mappings may overlap. */
+struct mapping {
+	uint64_t start, last; /* both included */
+	struct image *image;
+	uint64_t file_offset;
+	bool is_executable;
+	bool is_past_file; /* the part of .bss that the file does not back */
+	enum mapping_use use;
+	enum layer layer;
+	uint64_t reach; /* the space's own: the highest `last` so far */
+};
+
+struct symq_space {
+	struct scope *scope; /* where builds are looked for */
+	VECTOR(struct image *) images;
+	VECTOR(struct mapping) layers[LAYER_COUNT];
+	bool is_sorted;
+	struct mapping latest;     /* of a process, which the next may continue */
+	struct image *kernel;      /* NULL unless a loader knows which kernel ran */
+	struct scope kernel_scope; /* the builds of that kernel, and their modules */
+	struct kallsyms kallsyms;  /* empty unless a copy was loaded */
+};
+
+/* The scope must outlive the space. */
+struct symq_space *space_create(struct scope *scope);
+void space_destroy(struct symq_space *space);
+
+/* Filling. */
+
+/* The image is the space's, and does not move. `build_id` and `place` may be NULL. */
+struct image *space_add_image(struct symq_space *space, enum image_kind kind, const char *name, const char *build_id,
+			      image_placer *place);
+bool space_add_mapping(struct symq_space *space, struct mapping mapping);
+/*
+ * Appends the builds that an image may be: the one with its build ID, or without an ID those with its name. Where the
+ * ID is not indexed, builds of that name become its `other_builds`. A kernel's name is its release.
+ */
+bool image_find_builds(struct symq_space *space, struct image *image, target_list *builds);
+bool image_place_linked(struct image *image, struct target *build, uint64_t bias);
+/* The build's index must be open. */
+bool image_place_section(struct image *image, struct target *build, uint32_t section, uint64_t address);
+bool image_refuse(struct image *image, struct target *build, const char *mismatch);
+/* Places and maps these builds of a kernel, and from then on looks for modules among theirs. There may be none. */
+bool space_place_kernel(struct symq_space *space, struct image *kernel, const target_list *builds, uint64_t slide);
+/* The first image of that kind and name, or NULL. */
+struct image *space_image_named(const struct symq_space *space, enum image_kind kind, const char *name);
+/* Runs the image's placer, if it has not run. */
+bool space_place(struct symq_space *space, struct image *image, uint64_t address);
+
+/* Looking up. */
+
+/* The first lookup does this, if nobody has. */
+void space_sort(struct symq_space *space);
+
+struct space_hit {
+	const struct mapping *mapping;     /* NULL if nothing is known to lie there; valid until one is added */
+	const struct placement *placement; /* NULL without a location */
+	struct symq_location location;     /* in the placement's target, whose index is open */
+	uint64_t key;                      /* of the location; set by space_find() */
+	bool is_ambiguous;                 /* likewise */
+};
+
+typedef bool hit_visitor(void *context, const struct space_hit *hit);
+
+/* Visits each location that an address has. Where it has none, `*owner` is the mapping that it lies in, or NULL. */
+bool space_each_hit(struct symq_space *space, uint64_t address, hit_visitor *visit, void *context,
+		    const struct mapping **owner);
+/* The first of them. SYMQ_FOUND or SYMQ_GAP if it is the only one, else SYMQ_AMBIGUOUS, SYMQ_ABSENT or SYMQ_ERROR. */
+enum symq_status space_find(struct symq_space *space, uint64_t address, struct space_hit *hit);
