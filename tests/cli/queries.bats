@@ -165,7 +165,7 @@ demo_work [demo]: demo_work"
 @test "wrong usage is status 2, with nothing on stdout" {
 	local arguments
 	for arguments in --no-such-option -e '--slide zz 0' '--file-offset --slide 1 0' '--search a b' '--source /no/such 0' \
-		'-e a -e b 0' '--decode a b'; do
+		'-k a -k b 0' '--decode a b'; do
 		# shellcheck disable=SC2086 # one word for each argument
 		run -2 --separate-stderr symq $arguments </dev/null
 		assert_equal "$output" ''
