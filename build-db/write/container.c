@@ -40,16 +40,25 @@ void table_lay_out(struct table *table)
 
 void table_put(struct table *table, const uint64_t *cells)
 {
-	uint8_t row[(MAX_COLUMNS + 1) * sizeof(uint64_t)] = { 0 };
+	struct bit_writer writer = begin_bits(&table->bytes, table->row_size);
+	unsigned written = 0;
 
 	for (unsigned i = 0; i < table->column_count; i++) {
 		const struct column_layout *column = &table->columns[i];
-		uint8_t *place = row + column->bit_offset / 8;
-		uint64_t word = htole64(load_le64(place) | (cells[i] - column->base) << column->bit_offset % 8);
+		uint64_t value = cells[i] - column->base;
+		unsigned width = column->width;
 
-		memcpy(place, &word, sizeof(word));
+		if (unlikely(width > 32)) {
+			put_bits(&writer, 0, column->bit_offset - written);
+			put_bits(&writer, (uint32_t)value, 32);
+			value >>= 32;
+			width -= 32;
+		}
+		put_bits(&writer, value, width);
+		written = column->bit_offset + column->width;
 	}
-	put_bytes(&table->bytes, row, table->row_size);
+	put_bits(&writer, 0, 8 * table->row_size - written);
+	finish_bits(&writer, &table->bytes);
 }
 
 void table_measure_rows(struct table *table, size_t row_count, row_source *source, const void *context)

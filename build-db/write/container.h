@@ -35,10 +35,17 @@ void assemble_container(struct table chunks[CHUNK_TYPE_COUNT], text *file);
 
 /* Appends fields of up to 56 bits, lowest bit first. */
 struct bit_writer {
-	text *bytes;
+	uint8_t *next;
 	uint64_t pending;
 	unsigned pending_count;
 };
+
+/* For at most `size` bytes of fields. */
+static inline struct bit_writer begin_bits(text *bytes, size_t size)
+{
+	vector_reserve(bytes, size + sizeof(uint64_t));
+	return (struct bit_writer){ (uint8_t *)bytes->items + bytes->count };
+}
 
 static inline void put_bits(struct bit_writer *writer, uint64_t value, unsigned width)
 {
@@ -47,16 +54,16 @@ static inline void put_bits(struct bit_writer *writer, uint64_t value, unsigned 
 	writer->pending |= value << writer->pending_count;
 	writer->pending_count += width;
 	word = htole64(writer->pending);
-	vector_reserve(writer->bytes, sizeof(word));
-	memcpy(writer->bytes->items + writer->bytes->count, &word, sizeof(word));
-	writer->bytes->count += writer->pending_count / 8;
+	memcpy(writer->next, &word, sizeof(word));
+	writer->next += writer->pending_count / 8;
 	writer->pending >>= writer->pending_count & ~7U;
 	writer->pending_count %= 8;
 }
 
-static inline void finish_bits(struct bit_writer *writer)
+static inline void finish_bits(struct bit_writer *writer, text *bytes)
 {
 	put_bits(writer, 0, -writer->pending_count % 8);
+	bytes->count = (size_t)(writer->next - (uint8_t *)bytes->items);
 }
 
 void put_integer(text *bytes, unsigned size, uint64_t value);

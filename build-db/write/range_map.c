@@ -14,59 +14,87 @@ struct bucket {
 	size_t first, end;
 };
 
+struct leaf_head {
+	uint32_t cells[LEAF_COLUMN_COUNT];
+};
+
+/* The tree is walked twice, since a head's size depends on all heads. The first round only works them out. */
 struct map_encoder {
 	const map_rows *rows;
 	struct table *chunk;
-	bool measuring; /* the first round only sizes the leaves' heads */
+	bool is_first_round;
+	VECTOR(struct leaf_head) heads;
+	size_t next_head;
 };
 
-static const uint32_t *values_before(const struct map_encoder *encoder, size_t row)
+/* The values that hold where the bucket starts. */
+static const uint32_t *first_values(const struct map_encoder *encoder, struct bucket bucket)
 {
 	static const uint32_t nothing[MAP_VALUE_COUNT];
 
-	return row ? encoder->rows->items[row - 1].values : nothing;
+	return bucket.first ? encoder->rows->items[bucket.first - 1].values : nothing;
 }
 
-static void describe_leaf(const struct map_encoder *encoder, struct bucket bucket, uint64_t head[LEAF_COLUMN_COUNT])
+static struct leaf_head describe_leaf(const struct map_encoder *encoder, struct bucket bucket)
 {
-	head[LEAF_KEY_COUNT] = bucket.end - bucket.first;
-	head[LEAF_KEY_WIDTH] =
-		head[LEAF_KEY_COUNT] ? bit_width(encoder->rows->items[bucket.end - 1].key - bucket.start) : 0;
-	for (unsigned i = 0; i < MAP_VALUE_COUNT; i++) {
-		uint32_t base = UINT32_MAX; /* one below the lowest value but 0 */
-		uint32_t highest = 0;
+	const struct map_row *rows = encoder->rows->items;
+	struct leaf_head head = { { [LEAF_KEY_COUNT] = (uint32_t)(bucket.end - bucket.first) } };
 
-		for (size_t row = bucket.first; row <= bucket.end; row++) {
-			base = (uint32_t)min_u64(base, values_before(encoder, row)[i] - 1);
-			highest = (uint32_t)max_u64(highest, values_before(encoder, row)[i]);
+	if (bucket.first < bucket.end)
+		head.cells[LEAF_KEY_WIDTH] = bit_width(rows[bucket.end - 1].key - bucket.start);
+	for (unsigned i = 0; i < MAP_VALUE_COUNT; i++) {
+		uint32_t highest = first_values(encoder, bucket)[i];
+		uint32_t base = highest - 1; /* one below the lowest value but 0 */
+
+		for (size_t row = bucket.first; row < bucket.end; row++) {
+			base = (uint32_t)min_u64(base, rows[row].values[i] - 1);
+			highest = (uint32_t)max_u64(highest, rows[row].values[i]);
 		}
-		head[LEAF_VALUE_BASE + i] = highest ? base : 0;
-		head[LEAF_VALUE_WIDTH + i] = highest ? bit_width(highest - base) : 0;
+		head.cells[LEAF_VALUE_BASE + i] = highest ? base : 0;
+		head.cells[LEAF_VALUE_WIDTH + i] = highest ? bit_width(highest - base) : 0;
 	}
+	return head;
+}
+
+static ALWAYS_INLINE void put_values(struct bit_writer *writer, const struct leaf_head *head, const uint32_t *values)
+{
+#pragma GCC unroll 3
+	for (unsigned i = 0; i < MAP_VALUE_COUNT; i++)
+		put_bits(writer, (values[i] - head->cells[LEAF_VALUE_BASE + i]) & -(uint32_t)(values[i] != 0),
+			 head->cells[LEAF_VALUE_WIDTH + i]);
+}
+
+static void put_leaf_rows(struct map_encoder *encoder, struct bucket bucket, struct leaf_head head)
+{
+	const struct map_row *rows = encoder->rows->items;
+	struct bit_writer writer = begin_bits(&encoder->chunk->bytes, MAP_LEAF_ROWS * sizeof(*rows));
+
+	for (size_t row = bucket.first; row < bucket.end; row++)
+		put_bits(&writer, rows[row].key - bucket.start, head.cells[LEAF_KEY_WIDTH]);
+	put_values(&writer, &head, first_values(encoder, bucket));
+	for (size_t row = bucket.first; row < bucket.end; row++)
+		put_values(&writer, &head, rows[row].values);
+	finish_bits(&writer, &encoder->chunk->bytes);
 }
 
 static uint64_t put_leaf(struct map_encoder *encoder, struct bucket bucket)
 {
-	struct bit_writer writer = { .bytes = &encoder->chunk->bytes };
-	uint64_t slot = writer.bytes->count << 1;
-	uint64_t head[MAX_COLUMNS];
+	uint64_t slot = encoder->chunk->bytes.count << 1;
+	uint64_t cells[MAX_COLUMNS];
 
-	describe_leaf(encoder, bucket, head);
-	if (encoder->measuring) {
-		table_measure(encoder->chunk, head);
-		return slot;
+	if (encoder->is_first_round)
+		vector_push(&encoder->heads, describe_leaf(encoder, bucket));
+
+	struct leaf_head head = encoder->heads.items[encoder->next_head++];
+
+	for (unsigned column = 0; column < LEAF_COLUMN_COUNT; column++)
+		cells[column] = head.cells[column];
+	if (encoder->is_first_round) {
+		table_measure(encoder->chunk, cells);
+	} else {
+		table_put(encoder->chunk, cells);
+		put_leaf_rows(encoder, bucket, head);
 	}
-	table_put(encoder->chunk, head);
-	for (size_t row = bucket.first; row < bucket.end; row++)
-		put_bits(&writer, encoder->rows->items[row].key - bucket.start, (unsigned)head[LEAF_KEY_WIDTH]);
-	for (size_t row = bucket.first; row <= bucket.end; row++)
-		for (unsigned i = 0; i < MAP_VALUE_COUNT; i++) {
-			uint32_t value = values_before(encoder, row)[i];
-
-			put_bits(&writer, value ? value - head[LEAF_VALUE_BASE + i] : 0,
-				 (unsigned)head[LEAF_VALUE_WIDTH + i]);
-		}
-	finish_bits(&writer);
 	return slot;
 }
 
@@ -144,7 +172,9 @@ bool encode_range_map(const map_rows *rows, struct table *chunk)
 	put_node(&encoder, all);
 	table_lay_out(chunk);
 	chunk->bytes.count = 0;
-	encoder.measuring = false;
+	encoder.is_first_round = false;
+	encoder.next_head = 0;
 	put_node(&encoder, all);
+	vector_free(&encoder.heads);
 	return chunk->bytes.count <= INT32_MAX;
 }
