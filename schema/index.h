@@ -52,6 +52,7 @@ enum chunk_type {
 	CHUNK_UNWIND_MAP = 18, /* these three are laid out in schema/unwind.h */
 	CHUNK_UNWIND_CLAUSES = 19,
 	CHUNK_UNWIND_EXPRESSIONS = 20,
+	CHUNK_LAYOUTS = 21, /* schema/layouts.h */
 
 	CHUNK_TYPE_COUNT = 27
 };

@@ -1,8 +1,6 @@
 /* The layout of a kernel's table of structure offsets. docs/index-format.md is its specification. */
 #pragma once
 
-#define CHUNK_LAYOUTS ((enum chunk_type)21)
-
 /* Rows are found by name, so the list below can change without a change of format. */
 enum layout_column {
 	LAYOUT_NAME,

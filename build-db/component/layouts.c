@@ -1,9 +1,8 @@
-/* A kernel's structure offsets, for reading its vmcores. */
+/* A kernel's structure offsets, for reading its vmcores. They are read with the lines. */
 #include "query/lib/layouts.h"
 
 #include "build-db/model/component.h"
 #include "build-db/normalize/join.h"
-#include "build-db/read/layouts.h"
 #include "build-db/write/encoder.h"
 
 /* Two sources of one build agree on every field that both have. */
@@ -21,7 +20,9 @@ static void join_layouts(struct object *base, struct object *other, const struct
 
 static void encode_layouts(const struct object *object, struct encoder *encoder)
 {
-	for (enum kernel_field field = 0; object->layouts && field < KERNEL_FIELD_COUNT; field++) {
+	if (!object->layouts || object->kind != KIND_KERNEL)
+		return;
+	for (enum kernel_field field = 0; field < KERNEL_FIELD_COUNT; field++) {
 		const struct field_layout *layout = &object->layouts->fields[field];
 		const char *path = kernel_field_path(field);
 
@@ -53,7 +54,6 @@ static void free_layouts(struct object *object)
 
 const struct component layouts_component = {
 	.chunks = { { CHUNK_LAYOUTS, LAYOUT_COLUMN_COUNT, 1 << LAYOUT_NAME } },
-	.read = read_layouts,
 	.join = join_layouts,
 	.encode = encode_layouts,
 	.read_back = read_back_layouts,

@@ -19,6 +19,13 @@ enum attribute {
 	AT_CALL_COLUMN,
 	AT_DECL_FILE,
 	AT_DECL_LINE,
+	/* Of types. */
+	AT_TYPE,
+	AT_BYTE_SIZE,
+	AT_BIT_SIZE,
+	AT_MEMBER_OFFSET,
+	AT_UPPER_BOUND,
+	AT_ELEMENT_COUNT,
 	/* Of a unit's first entry. */
 	AT_LINE_TABLE,
 	AT_FOLDER,

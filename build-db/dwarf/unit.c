@@ -50,7 +50,7 @@ static void find_bases(struct dwarf_unit *unit)
 		address_of(unit, &root->values[AT_LOW_PC], &unit->base_address);
 }
 
-static struct cursor entries_from(const struct dwarf_unit *unit, uint64_t offset)
+struct cursor entries_from(const struct dwarf_unit *unit, uint64_t offset)
 {
 	struct cursor rest = cursor_at(unit->file->sections[DEBUG_INFO], offset);
 

@@ -46,6 +46,8 @@ struct entry_place {
 
 /* Where a reference leads. `file` is NULL if the value is no reference, or the file is missing. */
 struct entry_place place_of(const struct dwarf_unit *unit, const struct dwarf_value *reference);
+/* The unit's bytes from an offset in .debug_info, which must lie in it. */
+struct cursor entries_from(const struct dwarf_unit *unit, uint64_t offset);
 /* Reads the entry at a place, and changes `*unit` to the one that holds it. */
 bool read_entry_at(struct unit_cache *cache, struct entry_place place, const struct dwarf_unit **unit,
 		   struct dwarf_entry *entry);

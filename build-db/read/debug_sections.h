@@ -1,8 +1,6 @@
 /* The DWARF sections that lines need, inflated and relocated once for all threads. */
 #pragma once
 
-#include <elfutils/libdw.h>
-
 #include "build-db/dwarf/file.h"
 #include "build-db/read/source.h"
 #include "common/text.h"
@@ -28,11 +26,3 @@ struct dwarf_file debug_sections_view(const struct debug_sections *debug);
 /* Lets the kernel take back the pages read so far, which would otherwise count as our memory. */
 void debug_sections_release_pages(const struct debug_sections *debug);
 void debug_sections_deinit(struct debug_sections *debug);
-
-struct dwarf_handle {
-	Elf *elf;
-	Dwarf *dwarf;
-};
-
-bool dwarf_handle_open(const struct debug_sections *debug, struct dwarf_handle *handle);
-void dwarf_handle_close(struct dwarf_handle *handle);

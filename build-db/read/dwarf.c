@@ -251,7 +251,8 @@ void read_lines(struct source *source)
 	reader.context = (struct dwarf_context){ .file = &reader.file,
 						 .split_search = &reader.split_search,
 						 .lock = PTHREAD_MUTEX_INITIALIZER,
-						 .pool = source->object->pool };
+						 .pool = source->object->pool,
+						 .layouts = &source->object->layouts };
 	split_search_init(&reader.split_search, source->request->path);
 	if (!read_dwarf(source, &reader))
 		source->shortfall->reason = source->object->strings[OBJECT_NOTE] =

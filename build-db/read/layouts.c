@@ -1,82 +1,122 @@
 #include "build-db/read/layouts.h"
 
-#include <dwarf.h>
-
-#include "build-db/read/debug_sections.h"
+#include "build-db/dwarf/entry.h"
 #include "common/scan.h"
-#include "query/lib/layouts.h"
 
-/* Of anonymous structures and unions in one another, and of all the members that one search looks at. */
-#define MAX_MEMBER_NESTING 8
-#define MAX_MEMBERS 16384
+/* Of typedefs, qualifiers and anonymous members in one another. */
+#define MAX_TYPE_NESTING 16
+/* How many members the searches of one unit may look at together. A kernel's take about 10,000. */
+#define MAX_MEMBERS (1U << 18)
 
-/* Searching every unit would take longer than the rest of indexing. These have all the structures between them. */
-static bool has_wanted_structures(const char *unit)
+bool unit_has_layouts(const struct dwarf_unit *unit)
 {
 	static const char *const files[] = {
-		"kernel/sched/core.c",   "kernel/module.c",  "kernel/module/sysfs.c",  "kernel/process.c",
-		"kernel/trace/ftrace.c", "kernel/kprobes.c", "kernel/trace/rethook.c",
+		"kernel/sched/core.c",   "kernel/module.c",       "kernel/module/sysfs.c", "kernel/process.c",
+		"kernel/trace/ftrace.c", "kernel/trace/fgraph.c", "kernel/kprobes.c",      "kernel/trace/rethook.c",
 	};
+	const char *name = or_empty(entry_string(unit, &unit->root, AT_NAME));
 
 	array_each (file, files)
-		if (ends_with(unit, *file))
+		if (ends_with(name, *file))
 			return true;
 	return false;
 }
 
-static bool is_named(const char *name, struct span wanted)
-{
-	return name && strncmp(name, wanted.start, wanted.length) == 0 && !name[wanted.length];
-}
-
-static bool type_of(Dwarf_Die *member, Dwarf_Die *type)
-{
-	Dwarf_Attribute attribute;
-
-	return dwarf_formref_die(dwarf_attr(member, DW_AT_type, &attribute), type) && dwarf_peel_type(type, type) == 0;
-}
-
-/* A union's members have no offset. DWARF 2 gives one as an expression. */
-static bool member_offset(Dwarf_Die *member, Dwarf_Word *offset)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Op *operations;
-	size_t count;
-
-	*offset = 0;
-	if (!dwarf_attr(member, DW_AT_data_member_location, &attribute))
-		return true;
-	if (dwarf_getlocation(&attribute, &operations, &count) != 0 || count != 1 ||
-	    operations->atom != DW_OP_plus_uconst)
-		return false;
-	*offset = operations->number;
-	return true;
-}
-
-struct member_search {
-	struct span name;
-	unsigned visited_count;
-	Dwarf_Die type;  /* of the member that was found */
-	uint64_t offset; /* grows by the member's */
+/* An entry, with the way to its children. */
+struct node {
+	const struct dwarf_unit *unit;
+	struct dwarf_entry entry;
+	struct cursor children; /* empty if it has none */
 };
 
-/* A bit-field has no offset in bytes, and so is not found. */
-// NOLINTNEXTLINE(misc-no-recursion): MAX_MEMBER_NESTING
-static bool find_member(Dwarf_Die structure, unsigned depth, struct member_search *search)
+struct type_search {
+	struct unit_cache *cache;
+	unsigned member_count;
+};
+
+static unsigned tag_of(const struct node *node)
 {
-	Dwarf_Die member;
-	Dwarf_Word offset;
+	return node->entry.abbreviation->tag;
+}
 
-	for (int status = dwarf_child(&structure, &member); status == 0 && search->visited_count++ < MAX_MEMBERS;
-	     status = dwarf_siblingof(&member, &member)) {
-		const char *name = dwarf_diename(&member);
+/* Steps through a list of siblings, to the next that has this tag. */
+static bool next_with_tag(const struct dwarf_unit *unit, struct cursor *siblings, unsigned tag, struct node *node)
+{
+	for (const struct abbreviation *abbreviation; (abbreviation = next_abbreviation(unit, siblings));) {
+		struct cursor start = *siblings;
 
-		if (dwarf_tag(&member) != DW_TAG_member || (name && !is_named(name, search->name)) ||
-		    dwarf_hasattr(&member, DW_AT_bit_size) || !type_of(&member, &search->type) ||
-		    !member_offset(&member, &offset))
+		skip_entry(unit, abbreviation, siblings);
+		if (abbreviation->tag != tag)
 			continue;
-		if (name || (depth < MAX_MEMBER_NESTING && find_member(search->type, depth + 1, search))) {
-			search->offset += offset;
+		node->unit = unit;
+		read_attributes(unit, abbreviation, &start, &node->entry);
+		node->children = abbreviation->has_children ? start : (struct cursor){ 0 };
+		return !start.has_overrun;
+	}
+	return false;
+}
+
+/* Turns an entry into its type, past typedefs and qualifiers. */
+static bool follow_type(const struct type_search *search, struct node *node)
+{
+	for (unsigned depth = 0; depth < MAX_TYPE_NESTING && entry_has(&node->entry, AT_TYPE); depth++) {
+		struct entry_place place = place_of(node->unit, &node->entry.values[AT_TYPE]);
+
+		if (!read_entry_at(search->cache, place, &node->unit, &node->entry))
+			return false;
+
+		struct cursor cursor = entries_from(node->unit, place.offset);
+		unsigned tag = tag_of(node);
+
+		if (tag != DW_TAG_typedef && tag != DW_TAG_const_type && tag != DW_TAG_volatile_type)
+			return next_with_tag(node->unit, &cursor, tag, node);
+	}
+	return false;
+}
+
+/* 0 if it has none, as a flexible array does not. */
+static uint64_t size_of(const struct type_search *search, struct node type)
+{
+	uint64_t count = 1;
+	struct node range;
+
+	if (tag_of(&type) == DW_TAG_array_type) {
+		while (next_with_tag(type.unit, &type.children, DW_TAG_subrange_type, &range))
+			count *= entry_number(&range.entry, AT_ELEMENT_COUNT,
+					      entry_number(&range.entry, AT_UPPER_BOUND, UINT64_MAX) + 1);
+		if (!follow_type(search, &type))
+			return 0;
+	}
+	return count * entry_number(&type.entry, AT_BYTE_SIZE,
+				    tag_of(&type) == DW_TAG_pointer_type ? type.unit->header.sizes.address : 0);
+}
+
+/* A bit-field has no offset in bytes, and DWARF 2 gives each as an expression. A union's members have none. */
+static bool has_plain_offset(const struct node *member)
+{
+	return !entry_has(&member->entry, AT_BIT_SIZE) && (!entry_has(&member->entry, AT_MEMBER_OFFSET) ||
+							   encoding_of(member->entry.values[AT_MEMBER_OFFSET].form,
+								       member->unit->header.sizes) <= ENCODING_SLEB128);
+}
+
+/* Turns a structure into the type of its member of that name, which may be in an anonymous one, and adds its offset. */
+// NOLINTNEXTLINE(misc-no-recursion): MAX_TYPE_NESTING
+static bool find_member(struct type_search *search, struct span wanted, unsigned depth, struct node *type,
+			uint64_t *offset)
+{
+	struct cursor members = type->children;
+	struct node member;
+
+	while (search->member_count++ < MAX_MEMBERS && next_with_tag(type->unit, &members, DW_TAG_member, &member)) {
+		const char *name = entry_string(member.unit, &member.entry, AT_NAME);
+		uint64_t own_offset = entry_number(&member.entry, AT_MEMBER_OFFSET, 0);
+
+		if ((name && (strncmp(name, wanted.start, wanted.length) != 0 || name[wanted.length])) ||
+		    !has_plain_offset(&member) || !follow_type(search, &member))
+			continue;
+		if (name || (depth < MAX_TYPE_NESTING && find_member(search, wanted, depth + 1, &member, offset))) {
+			*type = member;
+			*offset += own_offset;
 			return true;
 		}
 	}
@@ -84,76 +124,38 @@ static bool find_member(Dwarf_Die structure, unsigned depth, struct member_searc
 }
 
 /* `path` is empty, or has a dot before each member's name. */
-static struct field_layout follow_path(Dwarf_Die structure, const char *path)
+static struct field_layout follow_path(struct type_search *search, struct node type, const char *path)
 {
-	struct member_search search = { .type = structure };
-	Dwarf_Word size;
+	uint64_t offset = 0;
 
-	for (; scan_literal(&path, "."); path += search.name.length) {
-		search.name = (struct span){ path, strcspn(path, ".") };
-		if (!find_member(search.type, 0, &search))
+	for (struct span name; scan_literal(&path, "."); path += name.length) {
+		name = (struct span){ path, strcspn(path, ".") };
+		if (!find_member(search, name, 0, &type, &offset))
 			return (struct field_layout){ 0 };
 	}
-	/* A flexible array has no size. */
-	if (dwarf_aggregate_size(&search.type, &size) != 0)
-		size = 0;
-	return (struct field_layout){ search.offset, size, true };
+	return (struct field_layout){ offset, size_of(search, type), true };
 }
 
-/* The first definition of a structure settles all of its fields. */
-static void read_structure(Dwarf_Die *structure, bool *is_settled, struct layouts *layouts)
+void read_layouts(struct unit_cache *cache, const struct dwarf_unit *unit, struct layouts **layouts)
 {
-	const char *name = dwarf_diename(structure);
+	struct type_search search = { cache, 0 };
+	struct cursor entries = unit->children;
+	struct node structure;
 
-	for (enum kernel_field field = 0; name && field < KERNEL_FIELD_COUNT; field++) {
-		const char *path = kernel_field_path(field);
+	while (next_with_tag(unit, &entries, DW_TAG_structure_type, &structure)) {
+		const char *name = entry_string(unit, &structure.entry, AT_NAME);
 
-		if (is_settled[field] || *path != *name || !scan_literal(&path, name) || (*path && *path != '.'))
+		/* A declaration has no size. */
+		if (!name || !entry_has(&structure.entry, AT_BYTE_SIZE))
 			continue;
-		layouts->fields[field] = follow_path(*structure, path);
-		is_settled[field] = true;
+		for (enum kernel_field field = 0; field < KERNEL_FIELD_COUNT; field++) {
+			const char *path = kernel_field_path(field);
+
+			if (*path != *name || !scan_literal(&path, name) || (*path && *path != '.'))
+				continue;
+			*layouts = *layouts ?: must_allocate(1, sizeof(**layouts));
+			if (!(*layouts)->fields[field].is_known)
+				(*layouts)->fields[field] = follow_path(&search, structure, path);
+		}
 	}
-}
-
-static void search_units(Dwarf *dwarf, struct object *object)
-{
-	bool is_settled[KERNEL_FIELD_COUNT] = { false };
-	struct layouts layouts = { 0 };
-	Dwarf_Die root;
-	Dwarf_Die split;
-	Dwarf_Die die;
-	uint8_t type;
-
-	for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, &type, &root, &split) == 0;) {
-		if (type == DW_UT_skeleton)
-			root = split;
-		if (!root.addr || !has_wanted_structures(or_empty(dwarf_diename(&root))))
-			continue;
-		for (int status = dwarf_child(&root, &die); status == 0; status = dwarf_siblingof(&die, &die))
-			if (dwarf_tag(&die) == DW_TAG_structure_type && !dwarf_hasattr(&die, DW_AT_declaration))
-				read_structure(&die, is_settled, &layouts);
-	}
-	if (memchr(is_settled, true, sizeof(is_settled)))
-		object->layouts = memcpy(must_allocate(1, sizeof(layouts)), &layouts, sizeof(layouts));
-}
-
-/* The object gets its kind only when it is normalized. */
-static bool is_kernel(const struct source *source)
-{
-	const char *banner = object_string(source->object, "linux_banner");
-
-	vector_each (symbol, &source->object->symbols)
-		if (symbol->name == banner)
-			return !is_relocatable(source);
-	return false;
-}
-
-void read_layouts(struct source *source)
-{
-	CLEANUP(debug_sections_deinit) struct debug_sections debug = { 0 };
-	CLEANUP(dwarf_handle_close) struct dwarf_handle handle = { 0 };
-
-	if (source->file->has_dwarf && is_kernel(source) &&
-	    debug_sections_load(source->file, source->request->threads, &debug) && dwarf_handle_open(&debug, &handle))
-		search_units(handle.dwarf, source->object);
 }

@@ -1,6 +1,7 @@
 /* Joins a unit's line table with its call tree. */
 #include "build-db/read/unit.h"
 
+#include "build-db/read/layouts.h"
 #include "build-db/read/scopes.h"
 #include "build-db/read/split.h"
 
@@ -221,6 +222,11 @@ static bool read_rows(struct unit_reader *reader, struct unit *unit)
 	if (!read_functions(reader, linked, unit) || (needs_whole_tree(reader) && !read_rest_of_call_tree(tree)) ||
 	    !find_extent(reader, linked, unit))
 		return false;
+	if (unit_has_layouts(tree->unit)) {
+		pthread_mutex_lock(&reader->context->lock);
+		read_layouts(tree->cache, tree->unit, reader->context->layouts);
+		pthread_mutex_unlock(&reader->context->lock);
+	}
 	keep_live_sequences(reader, unit);
 	choose_lines(reader);
 	if (!tree->is_thorough && tree->put_off.count && has_unclaimed_lines(reader)) {
