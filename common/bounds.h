@@ -19,6 +19,15 @@
 #define MAX_TASKS (1U << 20)
 #define MAX_MODULES 8192
 #define MAX_MODULE_SECTIONS 65536
+#define MAX_STACK_FRAMES (1U << 20) /* twice what overflows a stack of 8 MiB */
+#define MAX_DUMP_FRAMES (1U << 22)
+#define MAX_STACK_SWITCHES 1024
+#define MAX_CORE_THREADS (1U << 17)
+#define MAX_CORE_SEGMENTS (1U << 22)
+#define MAX_CORE_LIBRARIES 65536
+#define MAX_CORE_FILE_LIST (256U << 20)
+#define MAX_CORE_WINDOW (256U << 20) /* of its decompressor */
+#define MAX_UNPACKED_CORE_SIZE (1ULL << 40)
 #define MAX_BUILD_ID_SIZE 64
 #define MAX_ID_LENGTH (2 * MAX_BUILD_ID_SIZE)
 

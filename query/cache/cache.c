@@ -184,8 +184,9 @@ struct symq_index *cache_open_index(const struct cache_request *request)
 
 	/* The name changes with each source, even where a rebuild keeps the build ID. */
 	uint64_t others_stamp = request->debug_stamp + (request->joined ? index_content_hash(request->joined) : 0);
-	auto_free char *entry = must_format("%s/%s-%d-%016" PRIx64 "%016" PRIx64 ".symq", cache.folder, request->id,
-					    INDEXER_REVISION, file_stamp(request->path), others_stamp);
+	auto_free char *entry =
+		must_format("%s/%s-%d-%016" PRIx64 "%016" PRIx64 ".symq", cache.folder, request->id, INDEXER_REVISION,
+			    request->content_hash ?: file_stamp(request->path), others_stamp);
 
 	return open_if_sound(entry) ?: fill_entry(&cache, request, entry);
 }

@@ -18,7 +18,9 @@ struct walker {
 	bool is_kernel;     /* it has no signal trampolines, and changes stacks in ordinary frames */
 	size_t frame_count; /* of all its walks, which have a limit together */
 
-	/* Both may be NULL, and get the machine's context. This one may correct `pc` before the frame is recorded. */
+	/* These three may be NULL, and get the machine's context. Without the first, any image counts as code. */
+	bool (*is_code)(void *context, uint64_t address, bool is_in_image);
+	/* May correct `pc` before the frame is recorded. */
 	void (*before_frame)(void *context, struct symq_registers *registers, const struct stack *stack);
 	/* Called when the frame is the last of the stack's locations. */
 	enum hook_result (*before_step)(void *context, struct symq_registers *registers, struct stack *stack);

@@ -1,0 +1,194 @@
+#include "query/core/core.h"
+
+#include <inttypes.h>
+
+#include "query/core/objects.h"
+#include "query/core/title.h"
+#include "query/core/unpack.h"
+#include "query/core/walk.h"
+
+#define CODE_BEFORE_FAULT 32
+
+struct core {
+	struct dump dump;
+	int unpacked;          /* the descriptor of the temporary copy, or -1 */
+	char *packing_problem; /* may be NULL */
+	struct core_file file;
+	struct process process;
+	struct objects objects;
+	struct targets *targets;
+	struct services services; /* as they were before */
+};
+
+static bool recognizes_core(int descriptor)
+{
+	uint8_t head[EI_NIDENT + 2];
+
+	return read_unpacked_head(descriptor, head, sizeof(head)) && memcmp(head, ELFMAG, SELFMAG) == 0 &&
+	       load_integer(head + EI_NIDENT, 2, head[EI_DATA] == ELFDATA2MSB) == ET_CORE;
+}
+
+static void close_core(struct dump *dump)
+{
+	struct core *core = (struct core *)dump;
+
+	core->targets->services = core->services;
+	space_destroy(dump->space);
+	objects_deinit(&core->objects);
+	process_deinit(&core->process);
+	core_file_deinit(&core->file);
+	cleanup_descriptor(&core->unpacked);
+	free(core->packing_problem);
+	free(core);
+}
+
+static bool read_core(struct core *core, int descriptor)
+{
+	const struct process *process = &core->process;
+
+	if (is_packed(descriptor) &&
+	    (descriptor = core->unpacked = unpack_to_file(descriptor, &core->packing_problem)) < 0)
+		return false;
+	if (!core_file_init(&core->file, descriptor))
+		return false;
+	read_notes(&core->file, &core->process);
+	if (process->is_kernel && !process->has_auxiliary_vector)
+		return fail("it is a kernel's dump%s",
+			    core->unpacked >= 0 ? "; unpack it first" : " that cannot be read");
+	if (!process->threads.count && core->file.size < core->file.full_size)
+		return fail("it is cut short, at %" PRIu64 " of %" PRIu64 " bytes, before the registers of any thread",
+			    core->file.size, core->file.full_size);
+	return process->threads.count || fail("its notes are damaged, or hold the registers of no thread");
+}
+
+static struct dump *open_core(int descriptor, struct resolver *resolver)
+{
+	struct core *core = must_allocate(1, sizeof(*core));
+
+	*core = (struct core){ .dump = { &core_format, space_create(&resolver->scope) },
+			       .unpacked = -1,
+			       .targets = &resolver->targets,
+			       .services = resolver->targets.services };
+	core->objects = (struct objects){ &core->file, &core->process, core->dump.space };
+	/* A core's paths are those of another machine and time. Only the database and `-e` supply builds. */
+	core->targets->services.open_build = NULL;
+	if (core->dump.space && read_core(core, descriptor) && place_objects(&core->objects))
+		return &core->dump;
+	close_core(&core->dump);
+	return NULL;
+}
+
+static int read_memory(void *context, uint64_t address, void *buffer, size_t size)
+{
+	const struct core *core = context;
+
+	return !core_read(&core->file, address, buffer, size);
+}
+
+static bool is_code(void *context, uint64_t address, bool is_in_image)
+{
+	const struct core *core = context;
+	const struct program_header *segment = core_segment(&core->file, address);
+
+	/* gcore does not list the mappings that it leaves out. */
+	return segment ? segment->flags & PF_X : is_in_image;
+}
+
+/* Where the core does not say, a signature takes the bits that no address of the process uses. */
+static uint64_t signature_mask(const struct core *core)
+{
+	if (core->file.architecture->id != ARCH_AARCH64 || !core->file.memory.count)
+		return 0;
+	unsigned width = bit_width(segment_end(vector_last(&core->file.memory)) - 1);
+
+	return (core->process.signature_mask ?: UINT64_MAX << min_u64(width, 55)) | 0xffULL << 56;
+}
+
+static void add_register(struct crash *crash, const char *name, uint64_t value)
+{
+	struct register_value entry = { .value = value };
+
+	snprintf(entry.name, sizeof(entry.name), "%s", name);
+	vector_push(&crash->registers, entry);
+}
+
+static void describe_fault(const struct core *core, const struct symq_registers *registers, struct crash *crash)
+{
+	const struct architecture *architecture = core->file.architecture;
+	struct faulting_code *code = &crash->code;
+
+	add_register(crash, architecture->pc_name, registers->pc);
+	for (unsigned number = 0; number < REGISTER_COUNT; number++)
+		if (architecture->register_names[number] && register_is_known(registers, number))
+			add_register(crash, architecture->register_names[number], registers->values[number]);
+
+	const struct program_header *segment = core_segment(&core->file, registers->pc);
+
+	/* Most cores hold only the code that came from no file. ARM's would also need the instruction set. */
+	if (!segment || !(segment->flags & PF_X) || architecture->id == ARCH_ARM)
+		return;
+	size_t before = min_u64(CODE_BEFORE_FAULT, registers->pc - segment->address);
+	size_t size = before + min_u64(CODE_BEFORE_FAULT, segment_end(segment) - registers->pc);
+
+	if (core_read(&core->file, registers->pc - before, code->bytes, size)) {
+		code->size = size;
+		code->fault = before;
+		code->address = registers->pc;
+	}
+}
+
+static void add_notes(const struct core *core, struct crash *crash)
+{
+	const struct core_file *file = &core->file;
+	const struct process *process = &core->process;
+
+	if (core->packing_problem)
+		vector_push(&crash->notes,
+			    must_format("the compressed core could not be unpacked whole: %s", core->packing_problem));
+	if (file->size < file->full_size)
+		vector_push(&crash->notes, must_format("the core is cut short: it has %" PRIu64 " of %" PRIu64 " bytes",
+						       file->size, file->full_size));
+	if (process->has_damaged_notes)
+		vector_push(&crash->notes,
+			    must_copy("the core's notes are damaged or cut short, so threads may be missing"));
+	if (process->threads.count < process->thread_count)
+		vector_push(&crash->notes,
+			    must_format("only %zu of %" PRIu64 " threads were read; the limit is %u",
+					process->threads.count, process->thread_count, MAX_CORE_THREADS));
+	if (core->objects.problem)
+		vector_push(&crash->notes, must_copy(core->objects.problem));
+}
+
+static bool read_core_crash(struct dump *dump, bool all_tasks, struct crash *crash)
+{
+	struct core *core = (struct core *)dump;
+	const struct process *process = &core->process;
+	struct walker walker = { .machine = { core->file.architecture, read_memory, core, signature_mask(core) },
+				 .space = dump->space,
+				 .is_code = is_code };
+
+	(void)all_tasks;
+	crash->kind = CRASH_IN_CORE;
+	crash->arch = core->file.architecture->name;
+	crash->title = core_title(process);
+	vector_each (thread, &process->threads) {
+		struct stack stack = { .id = thread->id, .has_id = true };
+
+		stack.is_crashed = thread == process->threads.items && has_crashed(process);
+		/* A core has only the main thread's name. */
+		stack.name = thread->id == process->id && *process->name ? must_copy(process->name) : NULL;
+		walk_stack(&walker, thread->registers, &stack);
+		vector_push(&crash->stacks, stack);
+	}
+	if (has_crashed(process))
+		describe_fault(core, &process->threads.items->registers, crash);
+	add_notes(core, crash);
+	return true;
+}
+
+const struct dump_format core_format = {
+	.recognizes = recognizes_core,
+	.open = open_core,
+	.read_crash = read_core_crash,
+	.close = close_core,
+};

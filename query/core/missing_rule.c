@@ -1,0 +1,68 @@
+#include "query/core/missing_rule.h"
+
+#include <inttypes.h>
+
+#include "common/text.h"
+
+static void put_object(text *note, const char *name, const char *build_id)
+{
+	put(note, *name ? name : "an object without a name");
+	if (build_id)
+		put_format(note, " (build ID %s)", build_id);
+}
+
+/* The files that it was made from, as `symdb add` was given them. */
+static void put_sources(text *note, const struct symq_database *database, const struct target *build)
+{
+	static const char query[] =
+		"SELECT DISTINCT path FROM sources WHERE id = ? ORDER BY is_current DESC, path LIMIT 4";
+	auto_statement sqlite3_stmt *statement = NULL;
+
+	if (!database || sqlite3_prepare_v2(database->catalog, query, -1, &statement, NULL) != SQLITE_OK ||
+	    sqlite3_bind_text(statement, 1, build->entry.id, -1, SQLITE_STATIC) != SQLITE_OK)
+		return;
+	for (const char *before = ": symdb add "; sqlite3_step(statement) == SQLITE_ROW; before = " ")
+		put_format(note, "%s%s", before, or_empty((const char *)sqlite3_column_text(statement, 0)));
+}
+
+static void explain_index(text *note, struct symq_space *space, uint64_t address, const struct target *build)
+{
+	const struct catalog_entry *entry = &build->entry;
+
+	put_object(note, entry->name, entry->flags & OBJECT_HAS_BUILD_ID ? entry->id : NULL);
+	if (is_names_only(build)) {
+		put(note, " is indexed by a list of its names only; add its vmlinux for unwind rules");
+	} else if (index_component_state(build->index, CHUNK_UNWIND_MAP) == COMPONENT_PREDATED) {
+		put(note, " was indexed before symq kept unwind rules; add its sources again");
+		put_sources(note, space->scope->targets->database, build);
+	} else if (!(entry->flags & OBJECT_HAS_FILE_OFFSETS)) {
+		put(note, " is indexed by its debug file only; add the file that ran, which has the unwind rules");
+	} else {
+		put_format(note, " has no unwind rule for 0x%" PRIx64, address);
+	}
+}
+
+char *explain_missing_rule(struct symq_space *space, uint64_t address, const struct space_hit *hit)
+{
+	const struct image *image = hit->mapping ? hit->mapping->image : NULL;
+	auto_text text note = { 0 };
+
+	if (!image || image->kind == IMAGE_MEMORY)
+		return must_format("0x%" PRIx64 " lies in no known object, as generated code does", address);
+	if (hit->placement && !hit->is_ambiguous) {
+		explain_index(&note, space, address, hit->placement->target);
+		return must_copy(text_string(&note));
+	}
+	if (image->kind == IMAGE_KERNEL || image->kind == IMAGE_MODULE)
+		put(&note, image->kind == IMAGE_KERNEL ? "the kernel " : "the module ");
+	put_object(&note, image->name, image->build_id);
+	if (hit->is_ambiguous)
+		put(&note, " fits several indexed builds; choose one with -e");
+	else if (image->placements.count)
+		put_format(&note, " has no code at 0x%" PRIx64, address);
+	else if (image->other_builds.count)
+		put(&note, " is not indexed, only another build of it; add that file to the database");
+	else
+		put(&note, " is not indexed; add that file to the database");
+	return must_copy(text_string(&note));
+}

@@ -1,0 +1,38 @@
+/* What a core's notes say of its process. */
+#pragma once
+
+#include "common/text.h"
+#include "query/core/core_file.h"
+#include "query/lib/unwind.h"
+
+#define PROCESS_NAME_SIZE 16
+
+struct thread {
+	uint32_t id;
+	struct symq_registers registers;
+};
+
+struct fatal_signal {
+	int number; /* 0 if there was none */
+	bool has_details;
+	int code;
+	uint64_t address;
+	uint32_t sender;
+};
+
+struct process {
+	VECTOR(struct thread) threads; /* the one that got the signal first */
+	uint64_t thread_count;         /* with those that are past the limit or damaged */
+	struct fatal_signal signal;
+	uint32_t id;
+	char name[PROCESS_NAME_SIZE + 1];
+	text files;              /* the content of NT_FILE; empty if there is none */
+	uint64_t signature_mask; /* 0 if the core does not say */
+	bool has_auxiliary_vector, is_kernel, has_damaged_notes;
+	/* From the auxiliary vector; 0 if absent. */
+	uint64_t program_headers, entry, interpreter, vdso, program_path;
+};
+
+/* Reads what it can. */
+void read_notes(const struct core_file *file, struct process *process);
+void process_deinit(struct process *process);

@@ -1,0 +1,41 @@
+/* The programs and libraries of a core's process, as images of an address space. */
+#pragma once
+
+#include "common/bounds.h"
+#include "query/core/notes.h"
+#include "query/space/space.h"
+
+/* One load of an object, as far as the core tells. */
+struct load {
+	const struct core_file *file;
+	uint64_t start, end;
+	uint64_t dynamic;      /* where the link map says its dynamic section is, or 0 */
+	segment_list segments; /* its PT_LOADs; empty if the core lacks its ELF header */
+	uint64_t bias;         /* known if it has segments */
+	char build_id[MAX_ID_LENGTH + 1];
+	bool has_notes; /* so that an empty build ID means that it has none */
+};
+
+struct objects {
+	const struct core_file *file;
+	const struct process *process;
+	struct symq_space *space;
+	VECTOR(struct load *) loads;
+	const char *problem; /* why some are missing; may be NULL */
+};
+
+/* The first three members are set. The objects must outlive the space's lookups. */
+bool place_objects(struct objects *objects);
+void objects_deinit(struct objects *objects);
+
+/* load.c. Reads the ELF header at `start`, if the core has one. Without it, `end` is left to the caller. */
+struct load read_load(const struct core_file *file, uint64_t start);
+/* Takes the load's segments over. */
+bool add_load(struct objects *objects, struct load *load, const char *path, image_placer *place);
+/* Places the build with the load's build ID. Without an ID, those of its name that the core does not refute. */
+bool place_load(struct symq_space *space, struct image *image, uint64_t address);
+
+/* The sources of loads, a file each. */
+bool add_mapped_files(struct objects *objects);
+bool add_link_map(struct objects *objects);
+bool add_vdso(struct objects *objects);

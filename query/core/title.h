@@ -1,0 +1,8 @@
+#pragma once
+
+#include "query/core/notes.h"
+
+/* False for a core that was taken of a process that ran on. */
+bool has_crashed(const struct process *process);
+/* The signal, its cause and the faulting address, as far as the core has them. To be freed. */
+char *core_title(const struct process *process);

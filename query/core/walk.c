@@ -1,0 +1,317 @@
+#include "query/core/walk.h"
+
+#include <inttypes.h>
+
+#include "common/bounds.h"
+#include "query/core/missing_rule.h"
+#include "query/lib/witness.h"
+
+/* What tells one frame from every other. */
+struct frame_identity {
+	uint64_t pc, position;
+};
+
+struct walk {
+	struct walker *walker;
+	struct stack *stack;
+	struct symq_registers registers;
+	VECTOR(struct frame_identity) frames;
+	unsigned switch_count;
+	char *reason_to_guess; /* NULL as long as every frame is reliable */
+	size_t first_guess;
+};
+
+/* makecontext() makes the start of one of these a coroutine's return address. */
+static const char *const context_starts[] = { "__start_context", "__startcontext", "__makecontext_ret", NULL };
+
+/* A process or a thread begins in these. Not every architecture's rules say so: some give a return address of 0. */
+static const char *const outermost_functions[] = { "_start",
+						   "_dl_start_user",
+						   "__libc_start_main",
+						   "__libc_start_main_impl",
+						   "clone",
+						   "__clone",
+						   "clone3",
+						   "__clone3",
+						   "thread_start",
+						   "__thread_start",
+						   "runtime.goexit",
+						   "runtime.goexit.abi0",
+						   NULL };
+
+static bool is_among(const char *name, const char *const *names)
+{
+	for (; name && *names; names++)
+		if (equal(name, *names))
+			return true;
+	return false;
+}
+
+static bool has_one_build(const struct space_hit *hit)
+{
+	return hit->placement && !hit->is_ambiguous;
+}
+
+static const char *symbol_of(const struct space_hit *hit)
+{
+	return has_one_build(hit) ? hit->location.symbol : NULL;
+}
+
+static const char *symbol_starting_at(const struct walk *walk, uint64_t address)
+{
+	struct space_hit hit;
+
+	return space_find(walk->walker->space, address, &hit) == SYMQ_FOUND && !hit.location.offset
+		       ? hit.location.symbol
+		       : NULL;
+}
+
+static bool is_code(const struct walk *walk, uint64_t address)
+{
+	const struct walker *walker = walk->walker;
+	struct space_hit hit;
+	bool is_in_image = space_find(walker->space, address, &hit) == SYMQ_ERROR || hit.mapping;
+
+	return walker->is_code ? walker->is_code(walker->machine.context, address, is_in_image) : is_in_image;
+}
+
+/* Whether the frame's `pc` can be what it claims to be. A function that never returns may end its mapping. */
+static bool lies_in_code(const struct walk *walk, const struct symq_registers *registers)
+{
+	return is_code(walk, frame_address(registers)) || is_code(walk, registers->pc);
+}
+
+static enum verdict follows_call(const struct walk *walk, const struct symq_registers *caller)
+{
+	struct symq_registers interrupted = *caller;
+	struct space_hit hit;
+
+	if (!lies_in_code(walk, caller))
+		return VERDICT_CONTRADICTS;
+	if (!walk->walker->is_kernel &&
+	    unwind_signal_trampoline(&walk->walker->machine, symbol_starting_at(walk, caller->pc), &interrupted) ==
+		    STEP_DONE)
+		return VERDICT_FITS;
+	if (space_find(walk->walker->space, frame_address(caller), &hit) == SYMQ_ERROR || !has_one_build(&hit))
+		return VERDICT_UNKNOWN;
+	if (index_is_signal_frame(hit.placement->target->index, hit.key) == SYMQ_FOUND)
+		return VERDICT_FITS;
+	return check_call_site(hit.placement->target->index, hit.key + 1);
+}
+
+/* Takes the note over, and returns false. */
+static bool stop(struct walk *walk, char *note)
+{
+	walk->stack->note = note;
+	return false;
+}
+
+static bool finish(struct walk *walk)
+{
+	walk->stack->is_complete = true;
+	return false;
+}
+
+static uint64_t stack_position(const struct walk *walk, const struct symq_registers *registers)
+{
+	const struct architecture *architecture = walk->walker->machine.architecture;
+
+	if (register_is_known(registers, architecture->stack_pointer))
+		return registers->values[architecture->stack_pointer];
+	return register_is_known(registers, architecture->frame_pointer)
+		       ? registers->values[architecture->frame_pointer]
+		       : 0;
+}
+
+/* The stack may have gone round before the circle was seen. */
+static void drop_second_lap(struct walk *walk, size_t period)
+{
+	const struct frame_identity *frames = walk->frames.items;
+
+	for (size_t last = walk->frames.count - 1;
+	     last >= period && memcmp(&frames[last], &frames[last - period], sizeof(*frames)) == 0; last--)
+		location_deinit(&walk->stack->locations.items[--walk->stack->locations.count]);
+}
+
+/* A circle needs a step that does not move up the stack. Real stacks have few, so only those are looked for. */
+static bool is_new_frame(struct walk *walk, struct frame_identity frame)
+{
+	if (!walk->frames.count || frame.position > vector_last(&walk->frames)->position)
+		return true;
+	for (size_t i = walk->frames.count; i--;)
+		if (memcmp(&walk->frames.items[i], &frame, sizeof(frame)) == 0) {
+			drop_second_lap(walk, walk->frames.count - i);
+			return stop(walk, must_copy("the stack is damaged: its frames lead in a circle"));
+		}
+	return ++walk->switch_count <= MAX_STACK_SWITCHES ||
+	       stop(walk,
+		    must_format("the stack is damaged, or changes its place more than %u times, which is the limit",
+				MAX_STACK_SWITCHES));
+}
+
+static bool record_frame(struct walk *walk)
+{
+	const struct symq_registers *registers = &walk->registers;
+	struct frame_identity frame = { registers->pc, stack_position(walk, registers) };
+
+	if (walk->frames.count == MAX_STACK_FRAMES)
+		return stop(walk,
+			    must_format("the stack has more than %u frames, which is the limit", MAX_STACK_FRAMES));
+	if (walk->frames.count && walk->walker->frame_count >= MAX_DUMP_FRAMES)
+		return stop(walk, must_format("the stacks together have more than %u frames, which is the limit",
+					      MAX_DUMP_FRAMES));
+	if (!is_new_frame(walk, frame))
+		return false;
+	walk->walker->frame_count++;
+	vector_push(&walk->frames, frame);
+	vector_push(&walk->stack->locations,
+		    (struct location){ .kind = DUMP_ADDRESS,
+				       .role = registers->flags & SYMQ_PC_IS_RETURN ? ROLE_RETURN : ROLE_PC,
+				       .text = must_format("0x%" PRIx64, registers->pc),
+				       .address = registers->pc,
+				       .has_address = true,
+				       .is_unreliable = walk->reason_to_guess });
+	return true;
+}
+
+static void mark_landing(struct walk *walk)
+{
+	struct location *location = vector_last(&walk->stack->locations);
+
+	if (location->role == ROLE_RETURN && !walk->walker->is_kernel)
+		location->role = ROLE_LANDING;
+}
+
+/* A call through a bad pointer has left its return address, and nothing else has run. */
+static bool step_from_bad_address(struct walk *walk)
+{
+	struct symq_registers caller = walk->registers;
+
+	if (unwind_at_entry(&walk->walker->machine, &caller) != STEP_DONE)
+		return stop(walk, must_format("there is no code at 0x%" PRIx64 ", and %s", walk->registers.pc,
+					      error_message()));
+	if (follows_call(walk, &caller) == VERDICT_CONTRADICTS)
+		return stop(walk, must_format("there is no code at 0x%" PRIx64
+					      ", and no call led there: the stack may be overwritten",
+					      walk->registers.pc));
+	walk->registers = caller;
+	return true;
+}
+
+/* A leaf such as strlen() makes no frame, so the frame pointer would skip its caller. */
+static bool guess_leaf(const struct walk *walk, const struct space_hit *hit, struct symq_registers *caller)
+{
+	struct space_hit other;
+
+	return !(caller->flags & SYMQ_PC_IS_RETURN) && hit->mapping &&
+	       unwind_at_entry(&walk->walker->machine, caller) == STEP_DONE &&
+	       follows_call(walk, caller) == VERDICT_FITS &&
+	       space_find(walk->walker->space, frame_address(caller), &other) != SYMQ_ERROR && other.mapping &&
+	       other.mapping->image != hit->mapping->image;
+}
+
+static bool guess_by_frame_pointer(const struct walk *walk, struct symq_registers *caller)
+{
+	*caller = walk->registers;
+	return unwind_by_frame_pointer(&walk->walker->machine, caller) == STEP_DONE &&
+	       follows_call(walk, caller) != VERDICT_CONTRADICTS;
+}
+
+/* Takes the reason over. */
+static bool guess(struct walk *walk, const struct space_hit *hit, char *reason)
+{
+	struct symq_registers caller = walk->registers;
+
+	if (!guess_leaf(walk, hit, &caller) && !guess_by_frame_pointer(walk, &caller))
+		return stop(walk, reason);
+	if (walk->reason_to_guess) {
+		free(reason);
+	} else {
+		walk->reason_to_guess = reason;
+		walk->first_guess = walk->stack->locations.count;
+	}
+	walk->registers = caller;
+	return true;
+}
+
+static bool accept_caller(struct walk *walk, const struct space_hit *hit, const struct symq_registers *caller)
+{
+	bool is_return = caller->flags & SYMQ_PC_IS_RETURN;
+
+	if (!is_return)
+		mark_landing(walk);
+	if (is_return && !caller->pc && is_among(symbol_of(hit), outermost_functions))
+		return finish(walk);
+	/* A kernel's generated code lies in no image. */
+	if (is_return && (walk->walker->is_kernel ? !caller->pc : !lies_in_code(walk, caller)))
+		return stop(
+			walk,
+			must_format("the stack is overwritten: there is no code at the next return address, 0x%" PRIx64,
+				    caller->pc));
+	walk->registers = *caller;
+	return true;
+}
+
+/* False once the walk has ended. */
+static bool step(struct walk *walk)
+{
+	const struct walker *walker = walk->walker;
+	struct symq_registers caller = walk->registers;
+	bool is_return = caller.flags & SYMQ_PC_IS_RETURN;
+	const char *landing = walker->is_kernel ? NULL : symbol_starting_at(walk, caller.pc);
+	enum step_result result = STEP_NO_RULE;
+	struct space_hit hit;
+
+	if (space_find(walker->space, frame_address(&caller), &hit) == SYMQ_ERROR)
+		return stop(walk, must_copy(error_message()));
+	if (is_return && is_among(landing, context_starts)) {
+		mark_landing(walk);
+		return finish(walk);
+	}
+	if (!is_return && !is_code(walk, caller.pc))
+		return step_from_bad_address(walk);
+	if (!walker->is_kernel)
+		result = unwind_signal_trampoline(&walker->machine, landing, &caller);
+	if (result == STEP_NO_RULE && has_one_build(&hit))
+		result = unwind_by_index(&walker->machine, hit.placement->target->index, hit.key, &caller);
+	if (result == STEP_DONE)
+		return accept_caller(walk, &hit, &caller);
+	if (result == STEP_OUTERMOST || (result == STEP_NO_RULE && is_among(symbol_of(&hit), outermost_functions)))
+		return finish(walk);
+	if (result == STEP_NO_RULE)
+		return guess(walk, &hit, explain_missing_rule(walker->space, caller.pc, &hit));
+	/* A guess recovers too few registers for some rules. */
+	if (result == STEP_FAILED && walk->reason_to_guess)
+		return guess(walk, &hit, must_copy(error_message()));
+	return stop(walk, must_copy(error_message()));
+}
+
+static void note_guesses(struct walk *walk)
+{
+	struct stack *stack = walk->stack;
+	auto_free char *ending = stack->note;
+	bool adds_news = ending && !equal(ending, walk->reason_to_guess);
+	size_t count = stack->locations.count - min_u64(walk->first_guess, stack->locations.count);
+
+	stack->is_complete = false;
+	stack->note = must_format("%s; the last %zu frame%s guessed%s%s", walk->reason_to_guess, count,
+				  count == 1 ? " is" : "s are", adds_news ? "; then " : "", adds_news ? ending : "");
+}
+
+void walk_stack(struct walker *walker, struct symq_registers registers, struct stack *stack)
+{
+	struct walk walk = { walker, stack, registers };
+	void *context = walker->machine.context;
+
+	for (enum hook_result result = HOOK_STEPPED; result == HOOK_STEPPED || (result == HOOK_PASS && step(&walk));) {
+		if (walker->before_frame)
+			walker->before_frame(context, &walk.registers, stack);
+		if (!record_frame(&walk))
+			break;
+		result = walker->before_step ? walker->before_step(context, &walk.registers, stack) : HOOK_PASS;
+	}
+	if (walk.reason_to_guess)
+		note_guesses(&walk);
+	free(walk.reason_to_guess);
+	vector_free(&walk.frames);
+}
