@@ -1,9 +1,12 @@
 #include "query/report/formats.h"
 
+#include "query/core/core.h"
+
 const struct dump_format *find_dump_format(int descriptor)
 {
 	/* A vmcore may be an ELF core too, so it is tried first. */
 	static const struct dump_format *const formats[] = {
+		&core_format,
 		NULL,
 	};
 
