@@ -47,6 +47,7 @@ struct image {
 	uint64_t code_start, size; /* of a file's first run of executable mappings; a listed module has only a size */
 	bool has_bias;
 	image_placer *place;                 /* NULL once it has run */
+	void *context;                       /* the placer's own */
 	VECTOR(struct placement) placements; /* of every build that fits */
 	unsigned evidence;                   /* for those builds */
 	bool is_indexed;                     /* some build has its name or its build ID */
