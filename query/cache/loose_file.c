@@ -28,9 +28,9 @@ static enum detail detail_of_index(const struct symq_index *index)
 {
 	struct symbol_info symbol;
 
-	if (index->flags & OBJECT_HAS_LINES)
+	if (index_flags(index) & OBJECT_HAS_LINES)
 		return DETAIL_LINES;
-	for (uint32_t number = 1; number <= index_row_count(index, CHUNK_SYMBOLS); number++)
+	for (uint32_t number = 1; number <= index_symbol_count(index); number++)
 		if (index_symbol(index, number, &symbol) && symbol.origin == ORIGIN_SYMTAB)
 			return DETAIL_SYMBOLS;
 	return DETAIL_EXPORTS;

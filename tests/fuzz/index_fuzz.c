@@ -38,7 +38,7 @@ static void use_library(const struct symq_index *index, const struct symbol_info
 
 static void make_queries(const struct symq_index *index, string_list *queries)
 {
-	uint32_t step = index_row_count(index, CHUNK_SYMBOLS) / SAMPLED_ROWS + 1;
+	uint32_t step = index_symbol_count(index) / SAMPLED_ROWS + 1;
 	struct section_info section;
 	struct symbol_info symbol;
 
@@ -75,10 +75,10 @@ static void exercise(const uint8_t *bytes, size_t size)
 		return;
 	vector_push(&resolver.scope.chosen, targets_adopt_index(&resolver.targets, index));
 	/* ASan knows nothing of where a mapped file ends. */
-	ASAN_POISON_MEMORY_REGION(index->map + size, slack);
+	ASAN_POISON_MEMORY_REGION((const char *)index_file_bytes(index) + size, slack);
 	ask_everything(&resolver, index);
 	rewrite_index(index);
-	ASAN_UNPOISON_MEMORY_REGION(index->map + size, slack);
+	ASAN_UNPOISON_MEMORY_REGION((const char *)index_file_bytes(index) + size, slack);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -367,8 +367,8 @@ static void assert_is_whole(struct sample *sample, struct object object)
 	auto_index struct symq_index *expected = index_of(source_of(sample, WHOLE_FILE));
 	auto_index struct symq_index *actual = index_of(object);
 
-	assert_int_equal(actual->map_size, expected->map_size);
-	assert_memory_equal(actual->map, expected->map, expected->map_size);
+	assert_int_equal(index_file_size(actual), index_file_size(expected));
+	assert_memory_equal(index_file_bytes(actual), index_file_bytes(expected), index_file_size(expected));
 }
 
 static void check_rewriting(struct sample *sample)
