@@ -15,6 +15,7 @@ enum location_kind {
 	USER_SYMBOL,       /* name+offset, which was at `address` */
 	USER_FROM_BASE,    /* `offset` from the lowest load address */
 	USER_FROM_MAPPING, /* `offset` from the start of a code mapping of length `size`, and perhaps `file_offset` */
+	USER_FILE_OFFSET,  /* `offset` in the file */
 	USER_FROM_TEXT,    /* `offset` from the start of a .text of length `size` */
 	USER_ADDRESS,      /* `address` alone: the crash's other frames, or `name`, must place the file */
 };
@@ -22,8 +23,9 @@ enum location_kind {
 enum role {
 	ROLE_PC,
 	ROLE_RETURN,
-	ROLE_LANDING, /* a return address that no call precedes */
-	ROLE_WARNING, /* the site of a WARN: a trap on most architectures, a call on the others */
+	ROLE_LANDING,      /* a return address that no call precedes */
+	ROLE_WARNING,      /* the site of a WARN: a trap on most architectures, a call on the others */
+	ROLE_PC_OR_RETURN, /* a profiler's frame: a return address if a call precedes it */
 };
 
 /* The bytes around the instruction that faulted, in memory order. */
@@ -53,16 +55,21 @@ struct location {
 	uint32_t stack; /* which of that crash's stacks it is a frame of, from 1; 0 if it is no frame */
 	bool has_address, has_size, has_file_offset, is_unreliable;
 	bool is_moved_back; /* its role is ROLE_PC because the log has already moved it from a return into the call */
+	bool may_be_cut;    /* the line ends within `offset`, or right after it */
 	bool has_source;    /* the log itself gives its file and line */
 	struct resolution *resolution; /* its answers; NULL until it is resolved */
 };
 typedef VECTOR(struct location) location_list;
 
+struct crash_outline;
+
+/* Lines that were joined into one share its number. The first has its bytes. */
 struct log_line {
 	uint64_t number;
 	size_t length; /* of its bytes as they came */
 	location_list locations;
-	bool starts_report, names_kernel;
+	struct crash_outline *finished; /* a crash that ended before this line; usually NULL */
+	bool starts_report, names_kernel, is_joined;
 };
 typedef VECTOR(struct log_line) log_lines;
 

@@ -43,12 +43,13 @@ static bool put_register(struct output *output, const struct location *location,
 	return put_text_answers(output, answers, (struct text_style){ .margin = margin, .with_place = true });
 }
 
-static bool put_text(struct output *output, const struct location *location, const struct resolution *resolution)
+static bool put_text(struct output *output, const struct log_line *line, const struct location *location,
+		     const struct resolution *resolution)
 {
 	const struct answers *answers = &resolution->answers;
 	const struct answer *first = answers->list.items;
 	struct text_style style = { .margin = MARGIN,
-				    .with_place = !is_place_evident(location, resolution),
+				    .with_place = line->is_joined || !is_place_evident(location, resolution),
 				    .with_frames = true,
 				    .remark = doubt_of(location, resolution) };
 
@@ -69,10 +70,10 @@ static bool put_text(struct output *output, const struct location *location, con
 }
 
 /* Prints the answers, or with `is_intact` false the error that was met. Returns whether all went well. */
-static bool print_text(struct output *output, const struct location *location, const struct resolution *resolution,
-		       bool is_intact)
+static bool print_text(struct output *output, const struct log_line *line, const struct location *location,
+		       const struct resolution *resolution, bool is_intact)
 {
-	if (is_intact && (resolution->is_explained || put_text(output, location, resolution)))
+	if (is_intact && (resolution->is_explained || put_text(output, line, location, resolution)))
 		return true;
 	put_note(output, "error: the index could not be read");
 	return false;
@@ -91,8 +92,7 @@ static bool print_json(struct output *output, const struct log_line *line, const
 	return false;
 }
 
-static void annotate_location(struct annotator *annotator, const struct log_line *line, const struct location *location,
-			      bool *is_line_open)
+static void annotate_location(struct annotator *annotator, const struct log_line *line, const struct location *location)
 {
 	struct output *output = annotator->output;
 	const struct resolution *resolution = location->resolution;
@@ -102,27 +102,35 @@ static void annotate_location(struct annotator *annotator, const struct log_line
 		remark_once(&annotator->remarks, "%s", *remark);
 	if (is_intact && resolution->is_noise)
 		return;
-	if (*is_line_open && !resolution->is_explained) {
+	if (annotator->is_line_open && !resolution->is_explained) {
 		put_char(&output->buffer, '\n');
-		*is_line_open = false;
+		annotator->is_line_open = false;
 	}
 	if (!is_intact)
 		error_set(0, "%s", resolution->error);
 	if (!(output->json ? print_json(output, line, location, resolution, is_intact)
-			   : print_text(output, location, resolution, is_intact)))
+			   : print_text(output, line, location, resolution, is_intact)))
 		report_log_error(annotator, EXIT_TROUBLE);
 	worsen(annotator, any_found(&resolution->answers) ? EXIT_ALL_FOUND : EXIT_SOME_MISSING);
 	annotator->location_count += location->kind != KERNEL_REGISTER;
 }
 
+/* A frame that nothing places, and that the log has decoded itself or gives only by its name. */
+static bool has_nothing_to_add(const struct location *location)
+{
+	return location->kind == USER_ADDRESS && (location->has_source || !location->has_address);
+}
+
 void annotate_line(struct annotator *annotator, const struct log_line *line, const char *bytes)
 {
-	/* A log's last line may lack its newline. */
-	bool is_line_open = !annotator->output->json && bytes[line->length - 1] != '\n';
-
-	if (!annotator->output->json)
+	if (!annotator->output->json && line->length) {
 		put_bytes(&annotator->output->buffer, bytes, line->length);
+		annotator->is_line_open = bytes[line->length - 1] != '\n';
+	}
 	vector_each (location, &line->locations)
-		annotate_location(annotator, line, location, &is_line_open);
+		if (has_nothing_to_add(location))
+			annotator->has_sourced_frame |= location->has_source;
+		else
+			annotate_location(annotator, line, location);
 	flush_if_full(annotator->output);
 }

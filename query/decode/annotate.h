@@ -10,6 +10,8 @@ struct annotator {
 	struct remarks remarks;
 	uint64_t location_count;
 	enum exit_status status;
+	bool is_line_open; /* a log's last line may lack its newline */
+	bool has_sourced_frame;
 };
 
 void annotate_line(struct annotator *annotator, const struct log_line *line, const char *bytes);

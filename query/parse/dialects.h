@@ -1,47 +1,97 @@
-/*
- * What a line of a log says. Lines come with any prefix, so each reader looks for its own shape anywhere in
- * the line, and at the words just before it.
- */
+/* The one table of what the lines of kernels and programs look like, and of what each means. */
 #pragma once
 
-#include "common/line_reader.h"
 #include "query/crash/location.h"
-#include "query/parse/identity.h"
+#include "query/parse/shape.h"
 
-/* The line without what serial lines, terminals and mail add. Every reader below takes this form. */
-const char *plain_line(text *plain, struct line line);
+#define MAX_DIALECTS 320
 
-/* What follows the first `words` in the line, or NULL. */
-static inline const char *after(const char *line, const char *words)
-{
-	const char *found = strstr(line, words);
+/* A line has at most one meaning of each of the two groups. */
+enum meaning {
+	/* What it has of a location. */
+	FRAME,
+	STOP,        /* where a fault or an interrupt stopped the processor: a frame, which may be printed again */
+	MENTION,     /* a location that is no frame */
+	OTHER_FRAME, /* a frame without a place in machine code */
+	UNREAD,      /* it looks like a frame, but no shape fits */
+	UNFINISHED,  /* mail may have wrapped its location into the next line */
 
-	return found ? found + strlen(words) : NULL;
-}
+	/* What else it states. */
+	TITLE,       /* opens a crash, if frames follow */
+	FATAL_TITLE, /* opens a crash in any case */
+	OOPS,        /* the same, unless it follows the title of its cause */
+	PANIC,
+	CONSEQUENCE, /* a panic that an earlier report may have caused */
+	TASK_DUMP,
+	HEADING,         /* of a further stack of the same crash */
+	CRASHED_HEADING, /* of the one that crashed */
+	TASK,            /* who was running */
+	TRACE_END,
+	USER_ENTRY, /* the kernel's stack reached user space */
+	CRASH_END,
+	LABEL, /* the next line's location is exact, and no frame */
+	CODE,
+	MODULE,      /* a file's build ID or package */
+	FRAME_BUILD, /* the build ID and base for the frame before */
+	MAPPING,     /* where a file's code lay; the row's kind says how to count from there */
+	BANNER,
+	KERNEL_OFFSET,
+	RELEASE, /* crash's line of that name, and the next */
+	VERSION,
+	CUT_HERE,
+	NOTHING, /* but perhaps the architecture */
+};
+#define FIRST_STATEMENT TITLE
 
-/* What earlier lines have said that bears on a later one. Zero at the start. */
-struct trace_state {
-	char pc[MAX_WORD]; /* the place of the latest register dump, until its trace's first frame */
-	enum role pc_role;
-	bool has_trapped;       /* a WARN or a BUG, until its register dump */
-	bool in_trace;          /* the line before was a frame, or announced one */
-	bool next_is_exact;     /* the next frame is no return address */
-	unsigned next_register; /* of a dump that goes on in the next line; 0 if none does */
+enum dialect_flag {
+	BY_PROGRAM = 1 << 0,    /* not the kernel's own text: any other line ends the stack */
+	TOP_IS_EXACT = 1 << 1,  /* the row's role is that of all frames but a stack's first */
+	NEXT_IS_EXACT = 1 << 2, /* the next frame is where a signal struck */
+	IS_REPEATED = 1 << 3,   /* the same place in the trace that follows has this role too */
+	MOVED_BACK = 1 << 4,
+	HAS_SOURCE = 1 << 5,
+	IN_STACK = 1 << 6,     /* the shape is too common to count unless a frame precedes it */
+	STANDS_ALONE = 1 << 7, /* no frame follows in the same crash */
+	AFTER_TRAP = 1 << 8,   /* a return address if a WARN or a BUG has trapped */
+	TRAPS = 1 << 9,
+	IS_VAGUE = 1 << 10,  /* a bare number is no location in this shape */
+	IS_CALLER = 1 << 11, /* arm's `callee from caller`, unless it is a sentence that has the word */
+	IS_SAMPLE = 1 << 12, /* its file may be the kernel's */
 };
 
-void read_kernel_frames(const char *line, struct trace_state *state, location_list *locations);
-void read_registers(const char *line, struct trace_state *state, location_list *locations);
-
-/* systemd-coredump lists build IDs before its frames. */
-struct user_state {
-	string_list names, build_ids;
+struct dialect {
+	const char *shape;
+	enum meaning meaning;
+	unsigned flags;
+	enum role role;
+	enum location_kind kind; /* of a shape without {place} */
+	const char *arch;        /* the only one that prints this; may be NULL */
 };
 
-void read_user_frames(const char *line, struct user_state *state, location_list *locations);
-void user_state_deinit(struct user_state *state);
+/* Where several fit a line, the first holds. */
+extern const struct dialect dialects[];
+extern const size_t dialect_count;
 
-bool read_kernel_offset(const char *line, uint64_t *slide);
-/* Seconds since boot. */
-bool read_timestamp(const char *line, uint64_t *seconds);
-/* The first line of an oops, which may come before the line that names the kernel. */
-bool starts_report(const char *line);
+/* A place after nothing but the log's prefix is a frame. In any other sentence it is a mention. */
+extern const struct dialect plain_frame, plain_mention;
+
+/* In dialect_search.c. */
+
+/* The rows whose keys a line has. */
+struct candidates {
+	const char *line, *end;
+	uint64_t rows[MAX_DIALECTS / 64];
+	bool is_in_stack;
+};
+
+enum row_group {
+	PLACE_ROWS, /* those that end in {place} */
+	LOCATION_ROWS,
+	STATEMENT_ROWS,
+	ROW_GROUP_COUNT
+};
+
+void find_candidates(const char *line, bool is_in_stack, struct candidates *candidates);
+/* The first row of the group that fits the line from `start` to `end`, or NULL. */
+const struct dialect *find_dialect(const struct candidates *candidates, enum row_group group, const char *start,
+				   const char *end, struct match *match);

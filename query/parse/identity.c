@@ -1,5 +1,5 @@
-/* The lines that say which kernel ran, and where. */
-#include "query/parse/dialects.h"
+#include "query/parse/identity.h"
+
 #include "query/parse/lead.h"
 
 #define MIN_BUILD_ID_DIGITS 16
@@ -12,6 +12,9 @@ static void copy_word(char *field, const char *word)
 	while (length < MAX_WORD - 1 && word[length] &&
 	       (is_name_character(word[length]) || strchr("+-~:", word[length])))
 		length++;
+	/* A word that a pager has cut is no evidence. */
+	if (equal(word + length, ">") || (!word[length] && ends_with(word, "...")))
+		length = 0;
 	memcpy(field, word, length);
 	field[length] = 0;
 }
@@ -26,8 +29,7 @@ static const char *find_build_number(const char *line)
 	return found;
 }
 
-/* From the build number on. */
-static void read_build(const char *cursor, struct identity *identity)
+void read_build(const char *cursor, struct identity *identity)
 {
 	const char *version = after(cursor, " Debian ");
 	struct span word;
@@ -64,11 +66,10 @@ bool read_report_header(const char *line, struct identity *identity)
 	const char *build = find_build_number(line);
 	struct lead lead = { line, build };
 
-	if (!build || !(lead_contains(lead, " Comm: ") || lead_contains(lead, "Not tainted ") ||
-			lead_contains(lead, "Tainted: ")))
+	if (!build || !(lead_contains(lead, " Comm: ") || strstr(line, "Not tainted") || strstr(line, "Tainted: ")))
 		return false;
 	drop_blanks(&lead);
-	while (last_of(lead) && !is_blank(last_of(lead)))
+	while (last_of(lead) && !strchr(" ;]", last_of(lead)))
 		lead.end--;
 	*identity = (struct identity){ 0 };
 	copy_word(identity->release, lead.end);
@@ -93,18 +94,4 @@ bool read_kernel_offset(const char *line, uint64_t *slide)
 
 	*slide = 0;
 	return starts_with(cursor, "disabled") || (starts_with(cursor, "0x") && scan_hex(&cursor, slide));
-}
-
-bool read_timestamp(const char *line, uint64_t *seconds)
-{
-	const char *cursor = skip_blanks(or_empty(after(line, "[")));
-	uint64_t fraction;
-
-	return scan_decimal(&cursor, seconds) && scan_literal(&cursor, ".") && scan_decimal(&cursor, &fraction) &&
-	       *cursor == ']';
-}
-
-bool starts_report(const char *line)
-{
-	return strstr(line, "[ cut here ]") || strstr(line, "WARNING: ") || strstr(line, "BUG: ");
 }

@@ -17,6 +17,19 @@ static inline bool is_name_character(char c)
 	return is_letter(c) || is_digit(c) || c == '_' || c == '.' || c == '$';
 }
 
+static inline struct span between(const char *start, const char *end)
+{
+	return (struct span){ start, (size_t)(end - start) };
+}
+
+/* What follows the first `words` in the line, or NULL. */
+static inline const char *after(const char *line, const char *words)
+{
+	const char *found = strstr(line, words);
+
+	return found ? found + strlen(words) : NULL;
+}
+
 /* NUL where nothing is left. */
 static inline char last_of(struct lead lead)
 {

@@ -1,4 +1,7 @@
-#include "query/parse/dialects.h"
+#include "query/parse/plain_line.h"
+
+#include "query/parse/lead.h"
+#include "query/parse/unescape.h"
 
 #define ESCAPE '\033'
 #define NO_BREAK_SPACE "\xc2\xa0"
@@ -30,13 +33,11 @@ static bool is_printable_ascii(const char *bytes, size_t length)
 	return !(seen & ones * 0x80);
 }
 
-const char *plain_line(text *plain, struct line line)
+static void put_without_controls(text *plain, struct line line)
 {
-	line = line_trimmed(line);
-	plain->count = 0;
 	if (is_printable_ascii(line.bytes, line.length)) {
 		put_bytes(plain, line.bytes, line.length);
-		return text_string(plain);
+		return;
 	}
 	for (const char *next = line.bytes, *end = next + line.length; next < end; next++)
 		if (*next == ESCAPE) {
@@ -45,9 +46,162 @@ const char *plain_line(text *plain, struct line line)
 			put_char(plain, ' ');
 			next++;
 		} else if (*next) {
-			put_bytes(plain, is_blank(*next) ? " " : next, 1);
+			put_char(plain, (char)(*next == '\r' ? '\n' : *next == '\t' ? ' ' : *next));
 		}
-	while (plain->count && *vector_last(plain) == ' ')
-		plain->count--;
-	return text_string(plain);
+}
+
+bool scan_timestamp(const char **cursor, uint64_t *seconds)
+{
+	const char *next = *cursor;
+
+	if (*next != '[')
+		return false;
+	next = skip_blanks(next + 1);
+	if (!scan_decimal(&next, seconds) || *next != '.' || !is_digit(*++next))
+		return false;
+	while (is_digit(*next))
+		next++;
+	if (*next != ']')
+		return false;
+	*cursor = next + 1;
+	return true;
+}
+
+/* The marks that tell where a line began or ended, once Markdown has made blanks of the newlines. */
+struct line_marks {
+	bool has_timestamp, has_process_id, has_number;
+	uint64_t number; /* of the latest frame */
+};
+
+/* Whether `mark` starts what only the start of a line has, for the second time. */
+static bool starts_another_line(const char *mark, struct line_marks *seen)
+{
+	const char *cursor = mark + 1;
+	bool is_repeated = false;
+	uint64_t number;
+
+	if (*mark == '[' && scan_timestamp(&mark, &number)) {
+		is_repeated = seen->has_timestamp;
+		seen->has_timestamp = true;
+	} else if (*mark == '=' && scan_literal(&cursor, "=") && scan_decimal(&cursor, &number) && *cursor == '=') {
+		is_repeated = seen->has_process_id;
+		seen->has_process_id = true;
+	} else if (*mark == '#' && scan_decimal(&cursor, &number) && (*cursor == ' ' || *cursor == ':')) {
+		is_repeated = seen->has_number && (number == seen->number + 1 || !number);
+		seen->has_number = true;
+		seen->number = number;
+	}
+	return is_repeated;
+}
+
+/* The end of glibc's `(f+0x1) [0x1234]` at its bracket, or NULL. */
+static char *end_of_backtrace_line(const char *line, char *bracket)
+{
+	struct lead lead = { line, bracket };
+
+	drop(&lead, " ");
+	if (last_of(lead) != ')' || !starts_with(bracket, "[0x"))
+		return NULL;
+	bracket += strlen("[0x");
+	bracket += hex_length(bracket);
+	return *bracket == ']' ? bracket + 1 : NULL;
+}
+
+static void split_paragraph(char *line)
+{
+	struct line_marks seen = { 0 };
+
+	for (char *mark = line; (mark = strpbrk(mark, "[#=\n")); mark++) {
+		char *end = *mark == '[' ? end_of_backtrace_line(line, mark) : NULL;
+
+		if (*mark == '\n') {
+			seen = (struct line_marks){ 0 };
+		} else if (end && *end == ' ') {
+			*end = '\n';
+		} else if (starts_another_line(mark, &seen) && mark[-1] == ' ') {
+			mark[-1] = '\n';
+			seen.has_number &= *mark == '#';
+		}
+	}
+}
+
+/* A quote or a comma after a bracket or a number is the paste's: a list's, or a sentence's. */
+static char *trim_end(char *start, char *end)
+{
+	char *bare;
+
+	while (end > start && end[-1] == ' ')
+		end--;
+	for (bare = end; bare > start && strchr("\"',; ", bare[-1]);)
+		bare--;
+	return bare > start && (bare[-1] == ']' || bare[-1] == ')') ? bare : end;
+}
+
+size_t make_plain(text *plain, struct line line)
+{
+	size_t count = 1;
+
+	plain->count = 0;
+	put_without_controls(plain, line_trimmed(line));
+	text_string(plain);
+
+	char *start = plain->items;
+	char *end = unescape(start, start + plain->count);
+
+	while (end > start && (end[-1] == '\n' || end[-1] == ' '))
+		*--end = 0;
+	split_paragraph(start);
+	for (char *newline; (newline = memchr(start, '\n', (size_t)(end - start))); count++) {
+		char *trimmed = trim_end(start, newline);
+
+		/* The blanks go to the next line's start. */
+		memset(trimmed, ' ', (size_t)(newline + 1 - trimmed));
+		*trimmed = 0;
+		start = trimmed + 1;
+	}
+	*trim_end(start, end) = 0;
+	return count;
+}
+
+/* `Jul 14 09:12:01` or `2026-07-14T09:12:01`, which syslog follows with a host and a tag. */
+static bool starts_with_date(const char *line)
+{
+	if (is_digit(*line))
+		return strspn(line, "0123456789-") == strlen("2026-07-14") && line[strlen("2026-07-14")] == 'T';
+	return is_letter(line[0]) && is_letter(line[1]) && is_letter(line[2]) && line[3] == ' ' &&
+	       is_digit(*skip_blanks(line + 3));
+}
+
+/* Returns `next` itself if no prefix starts there. */
+static const char *skip_one_prefix(const char *next)
+{
+	const char *cursor = next;
+	struct span word;
+
+	if (*next == '>')
+		return next + 1;
+	/* Any timestamp, a caller's ID, or a level. */
+	if ((*next == '[' && next[1] != '#' && next[1] != '<' && !has_hex_prefix(next + 1)) ||
+	    (*next == '<' && is_digit(next[1])))
+		return after(next, *next == '[' ? "]" : ">") ?: next;
+	if (starts_with(next, "kern  :"))
+		return after(next + strlen("kern  :"), ":") ?: next;
+	if (starts_with(next, "kernel: "))
+		return next + strlen("kernel: ");
+	/* /dev/kmsg */
+	if (is_digit(*next) && next[1] == ',')
+		return after(next, ";") ?: next;
+	if (!starts_with_date(next))
+		return next;
+	/* dmesg's ISO form has a comma, and no host. */
+	if (scan_word(&cursor, &word) && memchr(word.start, ',', word.length))
+		return cursor;
+	return after(next, ": ") ?: next + strlen(next);
+}
+
+const char *skip_prefix(const char *line)
+{
+	for (const char *rest; line = skip_blanks(line), (rest = skip_one_prefix(line)) != line;)
+		line = rest;
+	return line;
 }

@@ -1,8 +1,9 @@
-/* Register dumps: a short name, a colon, and one or more full-width numbers. */
-#include "query/parse/dialects.h"
+#include "query/parse/registers.h"
+
 #include "query/parse/lead.h"
 
 #define MAX_REGISTER_NAME 8
+#define SEGMENT_DIGITS 4
 #define S390X_REGISTER_COUNT 16
 #define S390X_ROW_LENGTH (4 * 17 - 1) /* four values, with a blank between them */
 
@@ -37,47 +38,70 @@ static struct span register_name(struct lead lead)
 	return name;
 }
 
-static void add_register(char *name, uint64_t value, location_list *locations)
+static struct logged_register *add_register(struct register_line *registers, uint64_t value)
 {
-	vector_push(locations, (struct location){ .kind = KERNEL_REGISTER, .name = name, .address = value });
+	registers->count += registers->count < MAX_REGISTERS_IN_LINE;
+	registers->items[registers->count - 1] =
+		(struct logged_register){ .value = value, .may_point = value >= SMALLEST_PAGE };
+	return &registers->items[registers->count - 1];
 }
 
 /* ppc64 and s390x give several registers under one name. Returns the number of the next. */
-static unsigned read_row(const char *cursor, unsigned number, location_list *locations)
+static unsigned read_row(const char *cursor, unsigned number, struct register_line *registers)
 {
 	for (uint64_t value; scan_value(&cursor, &value); number++)
-		add_register(must_format("r%u", number), value, locations);
+		snprintf(add_register(registers, value)->name, MAX_REGISTER_NAME_LENGTH + 1, "r%u", number);
 	return number;
 }
 
-static void read_named(struct span name, const char *values, struct trace_state *state, location_list *locations)
+static void read_named(struct span name, const char *values, unsigned *next_number, struct register_line *registers)
 {
 	const char *cursor = name.start;
+	bool has_segment = starts_with(values, " 00") && hex_length(values + 1) == SEGMENT_DIGITS;
 	uint64_t number;
 
-	if (starts_with(cursor, "GPRS"))
-		state->next_register = read_row(values, 0, locations);
-	else if (scan_literal(&cursor, "GPR") && scan_decimal(&cursor, &number))
-		read_row(values, (unsigned)number, locations);
-	else if (scan_value(&values, &number))
-		add_register(copy_span(name), number, locations);
+	values += has_segment && values[1 + SEGMENT_DIGITS] == ':' ? 2 + SEGMENT_DIGITS : 0;
+	if (starts_with(cursor, "GPRS")) {
+		*next_number = read_row(values, 0, registers);
+	} else if (scan_literal(&cursor, "GPR") && scan_decimal(&cursor, &number)) {
+		read_row(values, (unsigned)number, registers);
+	} else if (scan_value(&values, &number)) {
+		struct logged_register *added = add_register(registers, number);
+
+		memcpy(added->name, name.start, name.length);
+		added->may_point &= !has_segment;
+	}
 }
 
-void read_registers(const char *line, struct trace_state *state, location_list *locations)
+void read_registers(const char *line, unsigned *next_number, struct register_line *registers)
 {
-	unsigned next = state->next_register;
+	unsigned next = *next_number;
 
-	state->next_register = 0;
+	registers->count = 0;
+	*next_number = 0;
 	if (next && strlen(line) >= S390X_ROW_LENGTH) {
-		next = read_row(line + strlen(line) - S390X_ROW_LENGTH, next, locations);
-		state->next_register = locations->count && next < S390X_REGISTER_COUNT ? next : 0;
+		next = read_row(line + strlen(line) - S390X_ROW_LENGTH, next, registers);
+		*next_number = registers->count && next < S390X_REGISTER_COUNT ? next : 0;
 	}
 	for (const char *colon = line; (colon = strchr(colon, ':')); colon++) {
+		const char *value = skip_blanks(colon + 1);
+		size_t digits = hex_length(value);
 		struct span name = { 0 };
 
-		if (hex_length(skip_blanks(colon + 1)) >= 8 || starts_with(colon, ": [<"))
+		if (digits >= 8 || (digits == SEGMENT_DIGITS && value[digits] == ':') || starts_with(colon, ": [<"))
 			name = register_name((struct lead){ line, colon });
 		if (name.length)
-			read_named(name, colon + 1, state, locations);
+			read_named(name, colon + 1, next_number, registers);
 	}
+}
+
+struct register_value as_assembler_spells(const struct logged_register *logged)
+{
+	struct register_value value = { .value = logged->value };
+	char *out = value.name;
+
+	for (const char *next = logged->name; *next; next++)
+		if (*next != '0' || next != logged->name + 1 || !next[1])
+			*out++ = (char)(is_letter(*next) ? *next | ('a' - 'A') : *next);
+	return value;
 }

@@ -1,0 +1,218 @@
+#include "query/decode/log_crashes.h"
+
+#include <inttypes.h>
+
+#include "common/arch.h"
+#include "query/crash/resolution.h"
+#include "query/parse/crash_cutter.h"
+
+/* A stack that has a function whose name starts so has reached its thread's start, or its entry from user space. */
+static const char *const outermost_in_kernel[] = {
+	"ret_from_",          "ret_fast_syscall",    "ret_to_user",         "entry_SYS",
+	"entry_INT80",        "asm_int80",           "system_call",         "el0t_",
+	"el0_sync",           "__sys_trace_return",  "__irq_usr",           "__dabt_usr",
+	"__pabt_usr",         "__ret_from_fork",     "start_kernel",        "secondary_start",
+	"common_startup_64",  "start_secondary",     "smp_start_secondary", "__secondary_switched",
+	"__primary_switched", "start_here_common",   "handle_exception",    "handle_syscall",
+	"syscall_common",     "restart_int_handler", "startup_continue",
+};
+static const char *const outermost_in_program[] = {
+	"__libc_start_main", "__libc_start_call_main", "__libc_init",
+	"start_thread",      "thread_start",           "__start_thread",
+	"__clone",           "__GI___clone",           "clone3",
+	"_dl_start",         "__start_context",
+};
+
+struct gatherer {
+	crash_handler *handle;
+	void *context;
+	location_list frames; /* of the crash that is open */
+	struct crash task_dump;
+	bool has_crash;
+};
+
+static bool is_outermost_name(const char *name, bool is_in_program)
+{
+	const char *const *starts = is_in_program ? outermost_in_program : outermost_in_kernel;
+	size_t count = is_in_program ? ARRAY_COUNT(outermost_in_program) : ARRAY_COUNT(outermost_in_kernel);
+
+	for (size_t i = 0; name && i < count; i++)
+		if (*name == *starts[i] && starts_with(name, starts[i]))
+			return true;
+	return name && is_in_program && (equal(name, "_start") || equal(name, "clone"));
+}
+
+static bool is_outermost(const struct location *frame)
+{
+	const struct answer *answer = frame->resolution->answers.list.items;
+	bool has_answer = frame->resolution->answers.list.count && is_found(answer);
+
+	return is_outermost_name(frame->name, is_in_user_space(frame)) ||
+	       (has_answer && is_outermost_name(answer->location.symbol, is_in_user_space(frame)));
+}
+
+static void judge_completeness(struct stack *stack)
+{
+	const struct location *frames = stack->locations.items;
+	size_t count = stack->locations.count;
+
+	while (count && frames[count - 1].is_unreliable)
+		count--;
+	stack->is_complete |= count && is_outermost(&frames[count - 1]);
+	if (!stack->is_complete)
+		stack->note = must_copy("the log does not show this stack's outermost frame");
+}
+
+/* A sanitizer that has found the source gives each inlined function a line, at the address of their one frame. */
+static bool is_same_frame(const struct location *inner, const struct location *outer)
+{
+	return is_in_user_space(outer) && inner->name && outer->name && equal(inner->text, outer->text) &&
+	       !equal(inner->name, outer->name);
+}
+
+static void add_frame(struct stack *stack, struct location *frame)
+{
+	if (frame->resolution->is_noise && !frame->resolution->error) {
+		/* A reliable number that is not the kernel's is where user space was left. */
+		stack->is_complete |= !frame->is_unreliable && stack->locations.count;
+		location_deinit(frame);
+	} else if (stack->locations.count && is_same_frame(vector_last(&stack->locations), frame)) {
+		location_deinit(vector_last(&stack->locations));
+		*vector_last(&stack->locations) = *frame;
+	} else {
+		vector_push(&stack->locations, *frame);
+	}
+}
+
+static bool starts_alike(const struct stack *part, const struct stack *whole)
+{
+	if (part->locations.count > whole->locations.count)
+		return false;
+	for (size_t i = 0; i < part->locations.count; i++)
+		if (!equal(part->locations.items[i].text, whole->locations.items[i].text))
+			return false;
+	return true;
+}
+
+/* gdb prints the crashed thread's first frame, or its whole stack, before it prints that of each thread. */
+static void drop_preview(struct crash *crash)
+{
+	struct stack *first = crash->stacks.items;
+
+	if (!crash->stacks.count || first->has_id || !first->locations.count ||
+	    !is_in_user_space(first->locations.items))
+		return;
+	for (struct stack *stack = vector_last(&crash->stacks); stack > first; stack--)
+		if ((stack->has_id || (first->locations.count == 1 && stack->locations.count > 1)) &&
+		    starts_alike(first, stack)) {
+			stack->is_crashed = true;
+			location_list_free(&first->locations);
+			return;
+		}
+}
+
+static void arrange_stacks(struct crash *crash, bool has_crashed_stack)
+{
+	struct stack *stacks = crash->stacks.items;
+	size_t kept = 0;
+	size_t crashed = 0;
+
+	drop_preview(crash);
+	vector_each (stack, &crash->stacks) {
+		if (!stack->locations.count) {
+			vector_free(&stack->locations);
+			free(stack->name);
+			continue;
+		}
+		judge_completeness(stack);
+		crashed = stack->is_crashed && !crashed ? kept : crashed;
+		stack->is_crashed = false;
+		stacks[kept++] = *stack;
+	}
+	crash->stacks.count = kept;
+	if (!kept)
+		return;
+
+	struct stack first = stacks[crashed];
+
+	memmove(stacks + 1, stacks, crashed * sizeof(*stacks));
+	*stacks = first;
+	stacks->is_crashed = has_crashed_stack;
+}
+
+/* The build that answers knows better than the shape of the lines. */
+static void settle_architecture(struct crash *crash)
+{
+	const struct architecture *architecture = architecture_named(crash->arch);
+
+	if (crash->stacks.count)
+		vector_each (frame, &crash->stacks.items->locations)
+			if (any_found(&frame->resolution->answers)) {
+				architecture =
+					architecture_named(frame->resolution->answers.list.items->target->entry.arch);
+				break;
+			}
+	/* Only x86 prints the code of a program that faults. */
+	if (!architecture && crash->code.size && crash->stacks.count &&
+	    is_in_user_space(crash->stacks.items->locations.items))
+		architecture = crash->code.address > UINT32_MAX ? &architectures[ARCH_X86_64] : NULL;
+	crash->arch = architecture ? architecture->name : NULL;
+	crash->code.is_thumb &= architecture && architecture->id == ARCH_ARM;
+}
+
+static bool finish_crash(struct gatherer *gatherer, struct crash_outline *outline)
+{
+	struct crash *crash = &outline->crash;
+	bool had_stacks = crash->stacks.count;
+
+	vector_each (frame, &gatherer->frames)
+		if (frame->crash == outline->number)
+			add_frame(&crash->stacks.items[frame->stack - 1], frame);
+		else
+			location_deinit(frame);
+	gatherer->frames.count = 0;
+	arrange_stacks(crash, !outline->is_task_dump);
+	settle_architecture(crash);
+	if (outline->unread_count)
+		vector_push(&crash->notes, must_format("lines that look like frames but were not read: %" PRIu64,
+						       outline->unread_count));
+	if (had_stacks && !crash->stacks.count && !crash->title)
+		return true;
+	if (!outline->is_task_dump) {
+		gatherer->has_crash = true;
+		return gatherer->handle(gatherer->context, crash);
+	}
+	crash_deinit(&gatherer->task_dump);
+	gatherer->task_dump = *crash;
+	*crash = (struct crash){ 0 };
+	return true;
+}
+
+static bool gather_line(void *context, struct log_line *line, const char *bytes)
+{
+	struct gatherer *gatherer = context;
+
+	(void)bytes;
+	if (line->finished && !finish_crash(gatherer, line->finished))
+		return false;
+	vector_each (location, &line->locations)
+		if (location->stack) {
+			vector_push(&gatherer->frames, *location);
+			*location = (struct location){ 0 };
+		}
+	return true;
+}
+
+bool read_log_crashes(struct resolver *resolver, int descriptor, crash_handler *handle, void *context,
+		      struct log_losses *losses)
+{
+	struct gatherer gatherer = { handle, context };
+	struct log_visitor visitor = { gather_line, NULL, &gatherer };
+	bool is_read = read_log(resolver, descriptor, &visitor, losses);
+
+	if (is_read && !gatherer.has_crash && gatherer.task_dump.stacks.count)
+		is_read = handle(context, &gatherer.task_dump);
+	crash_deinit(&gatherer.task_dump);
+	location_list_free(&gatherer.frames);
+	return is_read;
+}

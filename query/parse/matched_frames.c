@@ -1,0 +1,173 @@
+#include "query/parse/matched_frames.h"
+
+#include "query/parse/lead.h"
+
+/* perf's call chains give a file offset for a frame in a file; older ones gave its address. */
+#define MAX_FILE_OFFSET (1ULL << 32)
+
+/* What tools print where they know no function or no file. */
+static const char *const placeholders[] = { "??",        "???",       "?",       "n/a",    "<null>",       "<unknown>",
+					    "[unknown]", "(unknown)", "unknown", "(null)", "(below main)", NULL };
+
+static struct span trimmed(struct span span)
+{
+	struct lead rest = { skip_blanks(span.start), span.start + span.length };
+
+	drop(&rest, "(deleted)");
+	drop_blanks(&rest);
+	span = between(rest.start, rest.end);
+	return rest.end <= rest.start || is_among(span, placeholders) ? (struct span){ "", 0 } : span;
+}
+
+static bool is_balanced(struct span name)
+{
+	int depth = 0;
+
+	for (size_t i = 0; i < name.length; i++)
+		depth +=
+			(name.start[i] == '(' || name.start[i] == '<') - (name.start[i] == ')' || name.start[i] == '>');
+	return !depth || memmem(name.start, name.length, "operator", strlen("operator"));
+}
+
+/* A name is held against the build, so one that is in doubt is left out. */
+static char *copy_name(struct span name)
+{
+	name = trimmed(name);
+
+	const char *version = memchr(name.start, '@', name.length);
+	struct lead rest = { name.start, version ?: name.start + name.length };
+
+	/* Ceph gives C functions parentheses too. */
+	if (!memchr(name.start, ':', name.length))
+		drop(&rest, "()");
+	if ((version && starts_with(version, "@plt")) || !is_balanced(name))
+		return NULL;
+	return copy_span(between(rest.start, rest.end));
+}
+
+/* Redis writes what it listens on, and its mode, over the arguments that follow its name. */
+static bool is_part_of_title(struct span word)
+{
+	struct lead rest = { word.start, word.start + word.length };
+
+	if (*word.start == '[' || starts_with(word.start, "unixsocket:"))
+		return true;
+	while (is_digit(last_of(rest)))
+		rest.end--;
+	return rest.end < word.start + word.length && last_of(rest) == ':';
+}
+
+static struct span file_before_title(const char *line, struct span file)
+{
+	while (is_part_of_title(file) && file.start - line >= 2 && file.start[-1] == ' ' && file.start[-2] != ' ') {
+		const char *end = file.start - 1;
+		const char *blank = memrchr(line, ' ', (size_t)(end - line));
+
+		file = between(blank ? blank + 1 : line, end);
+	}
+	return file;
+}
+
+/* `[kernel.kallsyms]`, `[xfs]`, `xfs.ko.xz` or `vmlinux`, as profilers name them. Leaves only a module's name. */
+static bool take_as_kernel_file(struct location *location)
+{
+	static const char *const others[] = { "[vdso]", "[vsyscall]", "[heap]", "[stack]", "[anon]", "[JIT]", NULL };
+	const char *file = base_name(or_empty(location->module));
+	const char *extension = strstr(file, ".ko");
+	bool is_vmlinux = starts_with(file, "[kernel.") || starts_with(file, "[guest.") || starts_with(file, "vmlinux");
+	char *module = NULL;
+
+	if (extension && (!extension[strlen(".ko")] || extension[strlen(".ko")] == '.'))
+		module = copy_span(between(file, extension));
+	else if (!is_vmlinux && *file == '[' && ends_with(file, "]") &&
+		 !is_among((struct span){ file, strlen(file) }, others))
+		module = copy_span(between(file + 1, file + strlen(file) - 1));
+	else if (!is_vmlinux)
+		return false;
+	if (module)
+		spell_as_module(module);
+	free(location->module);
+	location->module = module;
+	return true;
+}
+
+static bool is_symbol(const char *name)
+{
+	while (name && is_name_character(*name))
+		name++;
+	return name && !*name;
+}
+
+/* Profilers print one shape for the kernel, files and unknown code, with and without a name. */
+static enum location_kind kind_of_sample(const struct match *match, bool is_in_chain, struct location *location)
+{
+	bool has_symbol = has_field(match, FIELD_OFFSET) && is_symbol(location->name);
+
+	if (take_as_kernel_file(location))
+		return has_symbol ? KERNEL_SYMBOL : KERNEL_ADDRESS;
+	if (!location->module)
+		return USER_ADDRESS;
+	if (has_symbol)
+		return USER_SYMBOL;
+	location->offset = location->address;
+	return is_in_chain && location->address < MAX_FILE_OFFSET ? USER_FILE_OFFSET : USER_ADDRESS;
+}
+
+static void settle_kind(const struct dialect *dialect, const struct match *match, struct location *location)
+{
+	if (dialect->flags & IS_SAMPLE) {
+		location->kind = kind_of_sample(match, dialect->kind == USER_FILE_OFFSET, location);
+	} else if (location->kind == USER_FROM_MAPPING) {
+		location->offset = location->address - value_of(match, FIELD_BASE);
+	} else if (location->kind == USER_LINK_ADDRESS && !has_field(match, FIELD_OFFSET)) {
+		location->offset = location->address;
+	} else if (location->kind == KERNEL_SYMBOL && location->module && equal(location->module, "kernel")) {
+		free(location->module);
+		location->module = NULL;
+	}
+	if (!location->name && (location->kind == USER_SYMBOL || location->kind == KERNEL_SYMBOL))
+		location->kind = location->kind == USER_SYMBOL ? USER_ADDRESS : KERNEL_ADDRESS;
+	if (!location->module && location->kind != USER_SYMBOL && is_in_user_space(location))
+		location->kind = USER_ADDRESS;
+	/* valgrind shows its own replacements under the names of the functions that they replace. */
+	if (location->module && starts_with(base_name(location->module), "vgpreload_"))
+		location->has_source = true;
+}
+
+static bool is_accident(const struct dialect *dialect, const struct match *match)
+{
+	/* The kernel's own lines end in small numbers, such as `lint[0x1]`. */
+	if (dialect->kind == USER_LINK_ADDRESS && !has_field(match, FIELD_OFFSET))
+		return value_of(match, FIELD_ADDRESS) < SMALLEST_PAGE;
+	return dialect->kind == KERNEL_SYMBOL && is_digit(*span_of(match, FIELD_NAME).start);
+}
+
+bool location_of_match(const struct dialect *dialect, const struct match *match, const char *line,
+		       struct location *location)
+{
+	if (is_accident(dialect, match))
+		return false;
+
+	const char *build_id = or_empty(after(match->text.start + match->text.length, "(BuildId: "));
+	struct span path = trimmed(span_of(match, FIELD_PATH));
+
+	*location = (struct location){
+		.kind = dialect->kind,
+		.text = copy_span(match->text),
+		.name = copy_name(span_of(match, FIELD_NAME)),
+		.module = copy_span(path.length && path.start == match->whole.start ? file_before_title(line, path)
+										    : path),
+		.build_id = copy_span((struct span){ build_id, hex_length(build_id) }),
+		.address = value_of(match, FIELD_ADDRESS),
+		.offset = value_of(match, FIELD_OFFSET),
+		.size = value_of(match, FIELD_SIZE),
+		.file_offset = value_of(match, FIELD_FILE_OFFSET),
+		.has_address = has_field(match, FIELD_ADDRESS),
+		.has_file_offset = has_field(match, FIELD_FILE_OFFSET),
+		.has_source = dialect->flags & HAS_SOURCE,
+		.is_moved_back = dialect->flags & MOVED_BACK &&
+				 (!has_field(match, FIELD_NUMBER) || value_of(match, FIELD_NUMBER)),
+	};
+	settle_kind(dialect, match, location);
+	return true;
+}

@@ -1,0 +1,39 @@
+#include "query/parse/not_text.h"
+
+#include "common/error.h"
+
+#define EXAMINED_BYTES 4096
+/* A serial line's noise has fewer control characters than this, and random bytes have a tenth. */
+#define MIN_CONTROLS 16
+#define BYTES_PER_CONTROL 20
+
+static const struct {
+	const char *magic, *what, *advice;
+} formats[] = {
+	{ "\x1f\x8b", "compressed with gzip", "pipe it through `zcat`" },
+	{ "\xfd\x37zXZ", "compressed with xz", "pipe it through `xzcat`" },
+	{ "\x28\xb5\x2f\xfd", "compressed with zstd", "pipe it through `zstdcat`" },
+	{ "\x04\x22\x4d\x18", "compressed with lz4", "pipe it through `lz4cat`" },
+	{ "BZh", "compressed with bzip2", "pipe it through `bzcat`" },
+	{ "PK\x03\x04", "a zip archive", "pipe it through `unzip -p`" },
+	{ "LPKSHHRH", "a journal file", "pipe `journalctl --file` of it" },
+	{ "PERFILE2", "perf's data", "pipe `perf script` of it" },
+	{ "\177ELF", "an ELF file", "give a core or a vmcore by its name to --report, and a program to `symdb add`" },
+	{ "KDUMP   ", "a vmcore", "give it by its name, not on stdin" },
+};
+
+bool check_is_text(const char *head, size_t length)
+{
+	size_t controls = 0;
+
+	array_each (format, formats)
+		if (length >= strlen(format->magic) && memcmp(head, format->magic, strlen(format->magic)) == 0)
+			return fail("%s, not a log's text; %s", format->what, format->advice);
+	length = min_u64(length, EXAMINED_BYTES);
+	/* NUL bytes come from serial lines and UTF-16, and escapes from terminals. */
+	for (const unsigned char *next = (const unsigned char *)head; next < (const unsigned char *)head + length;
+	     next++)
+		controls += *next < ' ' && *next && (*next < '\a' || *next > '\r') && *next != '\033';
+	return controls < MIN_CONTROLS || controls * BYTES_PER_CONTROL < length ||
+	       fail("a binary file, not a log's text");
+}

@@ -1,0 +1,309 @@
+#include "query/parse/parser.h"
+
+#include "common/arch.h"
+#include "query/parse/line_locations.h"
+#include "query/parse/plain_line.h"
+
+void log_line_deinit(struct log_line *line)
+{
+	location_list_free(&line->locations);
+	crash_outline_destroy(line->finished);
+	line->finished = NULL;
+}
+
+void parser_deinit(struct log_parser *parser)
+{
+	cutter_finish_crash(&parser->cutter);
+	crash_outline_destroy(parser->cutter.finished);
+	file_claims_deinit(&parser->claims);
+	text_free(&parser->plain[0]);
+	text_free(&parser->plain[1]);
+	text_free(&parser->joined);
+}
+
+void parser_feed(struct log_parser *parser, struct line input)
+{
+	/* The previous line stays in the other buffer. */
+	text *plain = &parser->plain[parser->turn ^= 1];
+
+	parser->cutter.line += !input.continued;
+	parser->length_left = input.length;
+	parser->pieces_left = make_plain(plain, input.overlong ? (struct line){ "", 0 } : input);
+	parser->next_piece = plain->items;
+	parser->is_joined = parser->pieces_left > 1;
+}
+
+/* Lines of two processors may be a little out of order. A clock that goes further back is another boot's. */
+static void follow_clock(struct log_parser *parser, struct current_line *line, struct boot_claims *claims)
+{
+	const char *bracket = or_empty(strchr(line->text, '['));
+	uint64_t seconds;
+
+	line->has_timestamp = scan_timestamp(&bracket, &seconds);
+	if (!line->has_timestamp)
+		return;
+	claims->starts_boot = seconds + 1 < parser->seconds;
+	parser->seconds = seconds;
+}
+
+/* Before Linux 4.12, x86's WARN was a call. */
+static bool warns_by_call(const char *release)
+{
+	uint64_t major;
+	uint64_t minor;
+
+	return scan_decimal(&release, &major) && scan_literal(&release, ".") && scan_decimal(&release, &minor) &&
+	       (major < 4 || (major == 4 && minor < 12)) && (strstr(release, "86") || strstr(release, "amd64"));
+}
+
+static bool read_identity(struct log_parser *parser, struct current_line *line, const struct match *match,
+			  struct identity *identity)
+{
+	enum meaning meaning = line->statement ? line->statement->meaning : NOTHING;
+	const char *joined = NULL;
+
+	if (meaning == BANNER)
+		return read_banner(line->text, identity);
+	if (meaning == RELEASE)
+		snprintf(parser->release, sizeof(parser->release), "%.*s", (int)span_of(match, FIELD_VERSION).length,
+			 span_of(match, FIELD_VERSION).start);
+	if (meaning == RELEASE || meaning == VERSION) {
+		*identity = (struct identity){ 0 };
+		memcpy(identity->release, parser->release, sizeof(parser->release));
+		if (meaning == VERSION)
+			read_build(strchr(match->whole.start, ' '), identity);
+		return is_digit(*identity->release);
+	}
+	if (!read_report_header(line->text, identity) &&
+	    !(parser->previous.is_open_header && (joined = join_with_previous(parser, line)) &&
+	      read_report_header(joined, identity))) {
+		line->summary.is_open_header = meaning == TASK;
+		return false;
+	}
+	if (warns_by_call(identity->release))
+		take_warning_as_call(parser, NULL);
+	return true;
+}
+
+static bool is_fault_in_user_space(const struct location *location)
+{
+	return location->kind == USER_FROM_MAPPING;
+}
+
+static bool read_code(struct log_parser *parser, const char *units)
+{
+	struct crash *crash = &parser->cutter.crash.outline.crash;
+	const struct architecture *architecture = architecture_named(crash->arch);
+	struct faulting_code *code = &parser->code.code;
+
+	if (!read_code_line(units, architecture && architecture->is_big_endian, parser->trace.pc_role == ROLE_RETURN,
+			    &parser->code))
+		return false;
+	if (!parser->code.has_fault)
+		return true;
+
+	struct location *fault = parser->cutter.crash.is_by_program ? find_held(parser, is_fault_in_user_space) : NULL;
+
+	code->address = code->address ?: fault ? fault->address : crash->code.address;
+	crash->code = *code;
+	if (fault && fault->crash == parser->cutter.number) {
+		fault->code = must_resize(fault->code, 1, sizeof(*code));
+		*fault->code = *code;
+	}
+	return true;
+}
+
+static bool is_bare_frame(const struct location *location)
+{
+	return location->kind == USER_ADDRESS;
+}
+
+/* eu-stack's line under a frame. A file that has no name there goes by its build ID. */
+static void place_previous_frame(struct log_parser *parser, const struct match *match)
+{
+	struct location *frame = parser->previous.has_location ? find_held(parser, is_bare_frame) : NULL;
+
+	if (!frame || frame->build_id || frame->address < value_of(match, FIELD_BASE))
+		return;
+	frame->kind = USER_FROM_BASE;
+	frame->offset = frame->address - value_of(match, FIELD_BASE);
+	frame->build_id = copy_span(span_of(match, FIELD_BUILD_ID));
+	frame->module = frame->module ?: must_copy(frame->build_id);
+}
+
+static bool is_title(enum meaning meaning)
+{
+	return meaning >= TITLE && meaning <= TASK_DUMP;
+}
+
+static void take_statement(struct log_parser *parser, const struct current_line *line, const struct match *match,
+			   struct boot_claims *claims)
+{
+	const struct dialect *dialect = line->statement;
+	enum meaning meaning = dialect->meaning;
+
+	if (meaning == CODE && !parser->previous.is_later_stop && cutter_wants_code(&parser->cutter)) {
+		parser->code = (struct code_dump){ 0 };
+		parser->is_in_code = read_code(parser, match->whole.start + match->whole.length);
+	}
+	cutter_take_statement(&parser->cutter, dialect, match);
+	if (meaning == MODULE)
+		claim_file(&parser->claims, match);
+	else if (meaning == MAPPING)
+		claim_mapping(&parser->claims, dialect, match, parser->cutter.number);
+	else if (meaning == FRAME_BUILD)
+		place_previous_frame(parser, match);
+	else if (meaning == KERNEL_OFFSET)
+		claims->has_slide = read_kernel_offset(line->text, &claims->slide);
+	else if (meaning == CRASH_END)
+		parser->trace = (struct trace_state){ 0 };
+	else if (is_title(meaning) && dialect->flags & BY_PROGRAM)
+		forget_files(&parser->claims);
+	if (meaning >= TITLE && meaning <= USER_ENTRY)
+		parser->trace.next_is_exact = false;
+	parser->trace.has_trapped |= dialect->flags & TRAPS;
+}
+
+static bool is_stop_without_address(const struct location *location)
+{
+	return location->kind == KERNEL_SYMBOL && location->role == ROLE_PC && !location->has_size &&
+	       !location->has_address;
+}
+
+static void take_registers(struct log_parser *parser, const struct current_line *line)
+{
+	struct register_line registers;
+
+	read_registers(line->text, &parser->next_register, &registers);
+	if (!registers.count)
+		return;
+	cutter_take_registers(&parser->cutter, &registers);
+
+	/* crash gives an exception's address on the line after its name. */
+	struct location *stop = parser->previous.has_location && equal(registers.items->name, "RIP")
+					? find_held(parser, is_stop_without_address)
+					: NULL;
+
+	if (stop) {
+		stop->address = registers.items->value;
+		stop->has_address = true;
+	}
+	for (const struct logged_register *each = registers.items; each < registers.items + registers.count; each++)
+		if (each->may_point)
+			vector_push(line->locations, (struct location){ .kind = KERNEL_REGISTER,
+									.name = must_copy(each->name),
+									.address = each->value,
+									.crash = parser->cutter.number });
+}
+
+/* A line is known to be unread once the next has failed to complete it. */
+static void count_unread(struct log_parser *parser)
+{
+	if (!parser->previous.dialect || parser->previous.dialect->meaning != UNREAD)
+		return;
+	parser->first_unread_line = parser->first_unread_line ?: parser->previous.number;
+	parser->unread_count++;
+	parser->cutter.crash.outline.unread_count++;
+}
+
+static enum gap gap_of(const struct current_line *line)
+{
+	const char *end = line->candidates.end;
+
+	if (end > line->text && end[-1] == ':')
+		return GAP_LABEL;
+	/* A prefix ends in a mark, and most messages do not. */
+	return (end > line->text && is_name_character(end[-1])) || *skip_prefix(line->text) ? GAP_TEXT : GAP_BLANK;
+}
+
+static void read_line(struct log_parser *parser, struct current_line *line, struct log_line *result,
+		      struct boot_claims *claims)
+{
+	struct match match;
+
+	follow_clock(parser, line, claims);
+	find_candidates(line->text, parser->previous.is_frame, &line->candidates);
+	line->statement = find_dialect(&line->candidates, STATEMENT_ROWS, line->text, line->candidates.end, &match);
+	result->names_kernel = read_identity(parser, line, &match, &claims->identity);
+	claims->starts_boot |= result->names_kernel && line->statement && line->statement->meaning == BANNER;
+	if (claims->starts_boot)
+		cutter_finish_crash(&parser->cutter);
+	parser->is_in_code = parser->is_in_code && !line->statement && read_code(parser, skip_prefix(line->text));
+	if (line->statement) {
+		take_statement(parser, line, &match, claims);
+		result->starts_report = line->statement->meaning == CUT_HERE ||
+					(is_title(line->statement->meaning) && !(line->statement->flags & BY_PROGRAM));
+	}
+	read_locations(parser, line);
+	if (line->summary.has_location)
+		parser->next_register = 0;
+	else
+		take_registers(parser, line);
+	if (!line->summary.is_frame)
+		cutter_take_gap(&parser->cutter, gap_of(line));
+	else if (!line->summary.has_location)
+		cutter_pass_frame(&parser->cutter);
+}
+
+bool parser_next(struct log_parser *parser, struct log_line *line, struct boot_claims *claims)
+{
+	if (!parser->pieces_left)
+		return false;
+
+	struct current_line current = { .text = skip_blanks(parser->next_piece), .locations = &line->locations };
+
+	*line = (struct log_line){ .number = parser->cutter.line,
+				   .length = parser->length_left,
+				   .is_joined = parser->is_joined };
+	claims->starts_boot = claims->has_slide = false;
+	current.summary = (struct previous_line){ .text = current.text, .number = line->number };
+	read_line(parser, &current, line, claims);
+	count_unread(parser);
+
+	const char *end = current.candidates.end;
+
+	/* As after `Call Trace:`, `Backtrace:` and `<TASK>`. A program's frames lead to none of the kernel's. */
+	parser->trace.in_trace =
+		(current.summary.has_location && !(current.summary.dialect->flags & BY_PROGRAM)) ||
+		(end > current.text && (end[-1] == '>' || (end[-1] == ':' && ends_with(current.text, "race:"))));
+	parser->follows_label = current.statement && current.statement->meaning == LABEL;
+	parser->previous = current.summary;
+	parser->next_piece = end + 1;
+	parser->pieces_left--;
+	parser->length_left = 0;
+	line->finished = parser->cutter.finished;
+	parser->cutter.finished = NULL;
+	return true;
+}
+
+void parser_finish(struct log_parser *parser, struct log_line *line)
+{
+	count_unread(parser);
+	parser->previous = (struct previous_line){ 0 };
+	cutter_finish_crash(&parser->cutter);
+	*line = (struct log_line){ .number = parser->cutter.line, .finished = parser->cutter.finished };
+	parser->cutter.finished = NULL;
+}
+
+void parser_settle(const struct log_parser *parser, const log_lines *lines)
+{
+	if (parser->claims.mappings.count)
+		vector_each (line, lines)
+			vector_each (location, &line->locations)
+				apply_mapping_claims(&parser->claims, location);
+}
+
+void parse_lone_line(struct line input, location_list *locations)
+{
+	log_lines none = { 0 };
+	struct log_parser parser = { .held = &none };
+	struct boot_claims claims;
+
+	parser_feed(&parser, input);
+	for (struct log_line line; parser_next(&parser, &line, &claims); log_line_deinit(&line)) {
+		vector_each (location, &line.locations)
+			vector_push(locations, *location);
+		line.locations.count = 0;
+	}
+	parser_deinit(&parser);
+}

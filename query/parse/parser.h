@@ -1,0 +1,63 @@
+/* From the lines of a log to plain data: locations, the outlines of crashes, and what each boot says of itself. */
+#pragma once
+
+#include "common/line_reader.h"
+#include "query/parse/code_bytes.h"
+#include "query/parse/crash_cutter.h"
+#include "query/parse/file_claims.h"
+#include "query/parse/kernel_frames.h"
+
+/* What one line says of the boot. The identity holds if the line names a kernel. */
+struct boot_claims {
+	bool starts_boot, has_slide;
+	uint64_t slide;
+	struct identity identity;
+};
+
+/* The line before the one that is being read. */
+struct previous_line {
+	const char *text;
+	const struct dialect *dialect; /* of its last location, or of its failure to have one; may be NULL */
+	uint64_t number;
+	unsigned join_count;
+	bool has_location, is_frame, is_open_header;
+	bool is_later_stop; /* an interrupted place, whose code is not the fault's */
+};
+
+/* Zero at the start, but for `held`. */
+struct log_parser {
+	/* The latest lines, to which the caller adds each one that it is given. A later line may correct them. */
+	log_lines *held;
+	uint64_t unread_count, first_unread_line; /* of lines that look like frames */
+
+	text plain[2], joined;
+	const char *next_piece;
+	size_t pieces_left, length_left;
+	unsigned turn;
+	bool is_joined;
+	struct previous_line previous;
+
+	uint64_t seconds;
+	char release[MAX_WORD];
+	struct trace_state trace;
+	unsigned next_register;
+	bool is_in_code, follows_label;
+	struct code_dump code;
+	struct file_claims claims;
+	struct crash_cutter cutter;
+};
+
+void parser_deinit(struct log_parser *parser);
+
+/* parser_next() then gives one line, or the several that were joined into this one. An overlong line is not read. */
+void parser_feed(struct log_parser *parser, struct line input);
+bool parser_next(struct log_parser *parser, struct log_line *line, struct boot_claims *claims);
+/* Gives a last, empty line, which ends the last crash. */
+void parser_finish(struct log_parser *parser, struct log_line *line);
+/* Completes the locations of lines that will no longer be held. */
+void parser_settle(const struct log_parser *parser, const log_lines *lines);
+
+/* The locations of one line that has no others around it, such as a frame that is pasted as a query. */
+void parse_lone_line(struct line input, location_list *locations);
+
+void log_line_deinit(struct log_line *line);

@@ -1,0 +1,15 @@
+/* Undoes what serial lines, terminals, log shippers, web pages and mail do to a log's lines. */
+#pragma once
+
+#include "common/line_reader.h"
+
+/*
+ * Fills `plain` with the lines that `line` was made from, usually one, and returns how many there are. Each ends in
+ * a NUL, has no tabs, and has no blanks at its end.
+ */
+size_t make_plain(text *plain, struct line line);
+
+/* Where the message starts, after timestamps, syslog's tag and mail's quoting. An unknown prefix is not skipped. */
+const char *skip_prefix(const char *line);
+/* Reads dmesg's `[seconds.fraction]`. */
+bool scan_timestamp(const char **cursor, uint64_t *seconds);

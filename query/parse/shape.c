@@ -1,0 +1,230 @@
+#include "query/parse/shape.h"
+
+#include "query/parse/lead.h"
+#include "query/parse/plain_line.h"
+
+/* Backtracking stops after this many steps for each byte, so that no line takes quadratic time. */
+#define STEPS_PER_BYTE 16
+
+enum syntax {
+	DECIMAL,
+	HEX,            /* with or without 0x */
+	HEX_OR_DECIMAL, /* by its 0x */
+	HEX_DIGITS,     /* of any length */
+	SYMBOL,         /* as a linker spells it */
+	/* The rest are found by backtracking. */
+	WORD,
+	FILE_NAME, /* a word without a parenthesis */
+	PATH,      /* may have blanks */
+	OBJECT,    /* an absolute path, or a name in brackets */
+	TEXT,
+	TEXT_OR_NOTHING,
+};
+
+static const struct field_syntax {
+	const char *name;
+	enum syntax syntax;
+	enum field field;
+} syntaxes[] = {
+	{ "{decimal}", DECIMAL },
+	{ "{number}", DECIMAL, FIELD_NUMBER },
+	{ "{id}", DECIMAL, FIELD_ID },
+	{ "{cpu}", DECIMAL, FIELD_CPU },
+	{ "{hex}", HEX },
+	{ "{address}", HEX, FIELD_ADDRESS },
+	{ "{offset}", HEX, FIELD_OFFSET },
+	{ "{base}", HEX, FIELD_BASE },
+	{ "{end}", HEX, FIELD_END },
+	{ "{size}", HEX, FIELD_SIZE },
+	{ "{file_offset}", HEX, FIELD_FILE_OFFSET },
+	{ "{distance}", HEX_OR_DECIMAL, FIELD_OFFSET },
+	{ "{build_id}", HEX_DIGITS, FIELD_BUILD_ID },
+	{ "{symbol}", SYMBOL, FIELD_NAME },
+	{ "{word}", WORD },
+	{ "{version}", WORD, FIELD_VERSION },
+	{ "{comm}", WORD, FIELD_TASK },
+	{ "{file}", FILE_NAME, FIELD_PATH },
+	{ "{path}", PATH, FIELD_PATH },
+	{ "{dso}", OBJECT, FIELD_PATH },
+	{ "{name}", TEXT, FIELD_NAME },
+	{ "{task}", TEXT, FIELD_TASK },
+	{ "{...}", TEXT_OR_NOTHING },
+};
+
+static const struct field_syntax *field_at(const char *code)
+{
+	return *code > 0 && *code < ' ' ? &syntaxes[*code - 1] : NULL;
+}
+
+static bool is_literal(char code)
+{
+	return code > ' ' && code != '~' && code != '^' && code != '$' && code != '`';
+}
+
+/* The key is the longest run of literals, with a blank or the line's end that adjoins it. */
+static void choose_key(struct shape *shape)
+{
+	for (const char *start = shape->code; *start; start++) {
+		const char *end = start + (*start == ' ');
+
+		if (!is_literal(*end))
+			continue;
+		while (is_literal(*end))
+			end++;
+		end += *end == ' ' || *end == '$';
+		if ((size_t)(end - start) > shape->key.length)
+			shape->key = between(start, end);
+	}
+	for (size_t i = 0; i < shape->key.length; i++)
+		shape->key_bytes[i] = (char)(shape->key.start[i] == '$' ? 0 : shape->key.start[i]);
+	shape->key.start = shape->key_bytes;
+}
+
+static bool scan_field(const char **source, struct shape *shape, char *code)
+{
+	array_each (syntax, syntaxes)
+		if (**source == '{' && scan_literal(source, syntax->name)) {
+			*code = (char)(syntax - syntaxes + 1);
+			shape->fields |= 1U << syntax->field;
+			return true;
+		}
+	return false;
+}
+
+void shape_compile(struct shape *shape, const char *source)
+{
+	*shape = (struct shape){ 0 };
+	for (char *code = shape->code; *source && code < shape->code + MAX_SHAPE_LENGTH - 1; code++) {
+		shape->ends_in_place = equal(skip_blanks(source), "{place}");
+		if (shape->ends_in_place)
+			break;
+		if (!scan_field(&source, shape, code))
+			*code = *source++;
+	}
+	choose_key(shape);
+}
+
+struct attempt {
+	const char *end;
+	bool must_reach_end;
+	int64_t steps_left;
+	struct match *match;
+};
+
+static bool scan_token(enum syntax syntax, const char **cursor, uint64_t *value)
+{
+	const char *start = *cursor;
+
+	if (syntax == DECIMAL || (syntax == HEX_OR_DECIMAL && !has_hex_prefix(start)))
+		return scan_decimal(cursor, value);
+	if (syntax == HEX || syntax == HEX_OR_DECIMAL)
+		return scan_hex(cursor, value);
+	while (syntax == SYMBOL ? is_name_character(**cursor) : hex_value(**cursor) >= 0)
+		++*cursor;
+	return *cursor != start;
+}
+
+static bool may_hold(enum syntax syntax, const char *next)
+{
+	if (syntax == PATH)
+		return *next != '(' || starts_with(next, "(deleted)");
+	return syntax > PATH || (*next != ' ' && (syntax == WORD || (*next != '(' && *next != '"')));
+}
+
+static bool match_from(struct attempt *attempt, const char *code, const char *next);
+
+/* NOLINTNEXTLINE(misc-no-recursion): once for each field of a shape. */
+static bool match_text(struct attempt *attempt, const char *code, const char *start)
+{
+	const struct field_syntax *field = field_at(code++);
+	char follower = (char)(is_literal(*code) || *code == ' ' ? *code : 0);
+
+	if (field->syntax == OBJECT && *start != '/' && *start != '[')
+		return false;
+	for (const char *next = start; attempt->steps_left-- > 0; next++) {
+		if ((next > start || field->syntax == TEXT_OR_NOTHING) && (!follower || *next == follower) &&
+		    match_from(attempt, code, next)) {
+			attempt->match->spans[field->field] = between(start, next);
+			return true;
+		}
+		if (next >= attempt->end || !may_hold(field->syntax, next))
+			break;
+	}
+	return false;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static bool match_from(struct attempt *attempt, const char *code, const char *next)
+{
+	struct match *match = attempt->match;
+
+	for (; *code; code++) {
+		const struct field_syntax *field = field_at(code);
+		const char *start = next;
+
+		if (is_literal(*code)) {
+			if (*next++ != *code)
+				return false;
+		} else if (field && field->syntax >= WORD) {
+			return match_text(attempt, code, next);
+		} else if (field) {
+			bool is_there = scan_token(field->syntax, &next, &match->values[field->field]);
+
+			match->spans[field->field] = between(start, next);
+			next = is_there ? next : attempt->end + 1;
+		} else if (*code == '`' && strchr(code + 1, '`')) {
+			match->text.start = next;
+		} else if (*code == '`') {
+			match->text = between(match->text.start, next);
+		} else if (*code == '$' ? next != attempt->end : !scan_blanks(&next) && *code == ' ') {
+			return false;
+		}
+		attempt->steps_left -= next - start;
+		if (next > attempt->end)
+			return false;
+	}
+	match->whole = between(match->whole.start, next);
+	return !attempt->must_reach_end || next == attempt->end;
+}
+
+static bool match_at(struct attempt *attempt, const char *code, const char *start)
+{
+	struct match *match = attempt->match;
+
+	match->whole.start = start;
+	match->text.length = 0;
+	if (start > attempt->end || !match_from(attempt, code, start))
+		return false;
+	match->text = strchr(code, '`') ? match->text : match->whole;
+	return true;
+}
+
+static const char *next_word(const char *next, const char *end)
+{
+	while (next < end && *next != ' ' && *next != '"' && *next != '\'')
+		next++;
+	return next < end ? skip_blanks(next + 1) : NULL;
+}
+
+bool shape_find(const struct shape *shape, const char *line, const char *end, struct match *match)
+{
+	struct attempt attempt = { end, shape->ends_in_place, STEPS_PER_BYTE * (end - line + MAX_SHAPE_LENGTH), match };
+	const char *code = shape->code;
+	char first = code[*code == '`'];
+
+	match->fields = shape->fields;
+	if (first == '^')
+		return match_at(&attempt, code + 1, skip_prefix(line));
+	if (!is_literal(first)) {
+		for (const char *word = line; word && attempt.steps_left > 0; word = next_word(word, end))
+			if (match_at(&attempt, code, word))
+				return true;
+		return false;
+	}
+	for (const char *next = line; attempt.steps_left > 0 && (next = memchr(next, first, (size_t)(end - next)));
+	     next++)
+		if ((next == line || !is_name_character(first) || !is_name_character(next[-1])) &&
+		    match_at(&attempt, code, next))
+			return true;
+	return false;
+}

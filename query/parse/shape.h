@@ -1,0 +1,70 @@
+/*
+ * Shapes are the patterns in which the table of dialects is written. A shape may match anywhere in a line, from the
+ * start of a word. Its characters stand for themselves, but for these:
+ *
+ *   blank    one or more blanks              ~   any number of blanks
+ *   ^        the end of the log's prefix     $   the end of the line
+ *   `...`    the part that is a location's text; without it, all of the match is
+ *   {field}  a number or some text, as listed in shape.c. Text is as short as the rest of the shape allows.
+ *   {place}  last in a shape: a kernel's location, which kernel_place.h reads
+ */
+#pragma once
+
+#include "common/scan.h"
+
+#define MAX_SHAPE_LENGTH 96
+
+enum field {
+	FIELD_UNUSED,
+	FIELD_NUMBER, /* of a frame in its stack */
+	FIELD_ID,
+	FIELD_CPU,
+	FIELD_ADDRESS,
+	FIELD_OFFSET,
+	FIELD_BASE,
+	FIELD_END,
+	FIELD_SIZE,
+	FIELD_FILE_OFFSET,
+	FIELD_BUILD_ID,
+	FIELD_NAME,
+	FIELD_PATH,
+	FIELD_TASK,
+	FIELD_VERSION,
+	FIELD_COUNT
+};
+
+struct shape {
+	char code[MAX_SHAPE_LENGTH]; /* the shape, with one control character for each field */
+	struct span key;             /* bytes that every matching line has, perhaps with its NUL; may be empty */
+	uint32_t fields;             /* a bit for each that it has */
+	bool ends_in_place;
+	char key_bytes[MAX_SHAPE_LENGTH];
+};
+
+struct match {
+	struct span whole, text;
+	uint32_t fields;
+	struct span spans[FIELD_COUNT];
+	uint64_t values[FIELD_COUNT];
+};
+
+/* The shape may not be moved afterwards. */
+void shape_compile(struct shape *shape, const char *source);
+/* Looks in the part of a NUL-terminated line before `end`. A shape that ends in a place must match up to there. */
+bool shape_find(const struct shape *shape, const char *line, const char *end, struct match *match);
+
+static inline bool has_field(const struct match *match, enum field field)
+{
+	return match->fields >> field & 1;
+}
+
+/* Empty, and 0, for a field that the shape lacks. */
+static inline struct span span_of(const struct match *match, enum field field)
+{
+	return has_field(match, field) ? match->spans[field] : (struct span){ "", 0 };
+}
+
+static inline uint64_t value_of(const struct match *match, enum field field)
+{
+	return has_field(match, field) ? match->values[field] : 0;
+}
