@@ -56,7 +56,7 @@ $(BUILD)/obj/pic/%.o: %.c | $(SETUP)
 	@mkdir -p $(@D)
 	$(COMPILE) -fPIC -fvisibility=hidden -fno-lto -MMD -MP -c $< -o $@
 
-$(call objects,build-db/catalog/store.c): schema/catalog.sql
+$(call objects,build-db/catalog/store.c): $(wildcard schema/*.sql)
 
 # Bound at the start, or each worker process would bind the same functions again.
 $(BUILD)/bin/symdb: $(call objects,$(WRITER_SOURCES) $(SHARED_SOURCES))

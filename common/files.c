@@ -1,5 +1,6 @@
 #include "common/files.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <sys/stat.h>
@@ -17,6 +18,19 @@ bool make_folder(const char *path)
 			return fail_errno("cannot create %s", copy);
 	}
 	return true;
+}
+
+bool list_folder(const char *path, string_list *names)
+{
+	auto_free struct dirent **entries = NULL;
+	int count = scandir(path, &entries, NULL, alphasort);
+
+	for (int i = 0; i < count; i++) {
+		if (!equal(entries[i]->d_name, ".") && !equal(entries[i]->d_name, ".."))
+			vector_push(names, must_copy(entries[i]->d_name));
+		free(entries[i]);
+	}
+	return count >= 0 || errno == ENOENT || errno == ENOTDIR || fail_errno("cannot read %s", path);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *position)

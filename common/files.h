@@ -1,10 +1,12 @@
 /* Files and folders, for the programs that write them. Errors name the path. */
 #pragma once
 
-#include "common/util.h"
+#include "common/memory.h"
 
 /* With its parents. */
 bool make_folder(const char *path);
+/* Adds the names in a folder, sorted. One that does not exist has none. */
+bool list_folder(const char *path, string_list *names);
 /* Whatever cannot be removed stays. */
 void empty_folder(const char *path);
 /* Makes a file's content, or a folder's entries, survive a power cut. */

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 
+#include "common/bounds.h"
 #include "common/hash.h"
 
 #define SEARCH_FOLDER "search"
@@ -40,6 +41,7 @@ struct filter_part {
 #define FILTER_OBJECT_BITS 24
 #define FILTER_OBJECT_MASK ((1ULL << FILTER_OBJECT_BITS) - 1)
 #define MAX_FILTER_BUCKET_BITS 32
+#define MAX_ID_WORDS (MAX_ID_LENGTH / WORD_SIZE)
 
 static inline uint64_t filter_bucket(const struct filter_part *part, uint64_t entry)
 {

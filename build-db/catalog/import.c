@@ -26,59 +26,85 @@ static const struct transfer object_transfers[] = {
 static const struct transfer input_transfers[] = {
 	{ "SELECT * FROM dwz", "INSERT OR IGNORE INTO dwz VALUES (?, ?)" },
 	{ "SELECT * FROM failure", "INSERT OR IGNORE INTO failure SELECT ?1, ?2, ?3, ?4 WHERE " IS_NEW_INPUT },
-	{ "SELECT * FROM input", "INSERT OR IGNORE INTO input VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)" },
+	{ "SELECT * FROM input", "INSERT INTO input VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+				 " ON CONFLICT DO UPDATE SET last_seen = max(last_seen, excluded.last_seen)" },
 	{ "SELECT path, member, object FROM source WHERE current",
 	  "UPDATE input SET retry = 1 WHERE path = ?1"
 	  " AND NOT EXISTS (SELECT 1 FROM source WHERE path = ?1 AND member = ?2 AND object = ?3)" },
 };
 
-static bool copy_rows(struct store *store, sqlite3_stmt *row, const char *change)
+/* Keeps the error that tells most: one that may pass outweighs damage. */
+struct import {
+	struct store *store;
+	const struct symq_database *other;
+	bool is_complete;
+};
+
+static void note_status(struct import *import, int status)
+{
+	if (status == SQLITE_OK)
+		return;
+	if (import->is_complete || !error_number())
+		catalog_failed(import->other, status);
+	import->is_complete = false;
+}
+
+static void copy_rows(struct import *import, sqlite3_stmt *row, const char *change)
 {
 	while (sqlite3_step(row) == SQLITE_ROW) {
-		sqlite3_stmt *statement = sql_query(&store->sql, change, "");
+		sqlite3_stmt *statement = sql_prepare(&import->store->sql, change);
 
 		for (int column = 0; column < sqlite3_column_count(row); column++)
 			sqlite3_bind_value(statement, column + 1, sqlite3_column_value(row, column));
 		sql_finish(statement);
 	}
-	return sqlite3_reset(row) == SQLITE_OK;
+	note_status(import, sqlite3_reset(row));
 }
 
-/* Once for each of `ids`, or once if that is NULL. */
-static bool carry_out(struct store *store, sqlite3 *other, const struct transfer *transfer, const string_list *ids)
+/* Runs the transfer once for each of `ids`, or once if that is NULL. */
+static void carry_out(struct import *import, const struct transfer *transfer, const string_list *ids)
 {
-	sqlite3_stmt *row;
-	bool is_complete = true;
+	auto_statement sqlite3_stmt *row = NULL;
 
-	if (sqlite3_prepare_v2(other, transfer->query, -1, &row, NULL) != SQLITE_OK)
-		return false;
-	for (size_t i = 0; i < (ids ? ids->count : 1); i++) {
+	note_status(import, sqlite3_prepare_v2(import->other->catalog, transfer->query, -1, &row, NULL));
+	for (size_t i = 0; row && i < (ids ? ids->count : 1); i++) {
 		if (ids)
 			sqlite3_bind_text(row, 1, ids->items[i], -1, SQLITE_STATIC);
-		is_complete &= copy_rows(store, row, transfer->change);
+		copy_rows(import, row, transfer->change);
 	}
-	sqlite3_finalize(row);
-	return is_complete;
 }
 
-bool import_catalog(struct store *store, sqlite3 *other, const string_list *ids)
+bool import_objects(struct store *store, const struct symq_database *other, const string_list *ids)
 {
-	bool is_complete = true;
+	struct import import = { store, other, true };
 
 	array_each (transfer, object_transfers)
-		is_complete &= carry_out(store, other, transfer, ids);
-	array_each (transfer, input_transfers)
-		is_complete &= carry_out(store, other, transfer, NULL);
+		carry_out(&import, transfer, ids);
 	vector_each (id, ids)
 		record_names_of_sources(store, *id);
-	if (!is_complete)
-		sql_script(&store->sql, "UPDATE input SET retry = 1");
-	return is_complete;
+	return import.is_complete;
 }
 
-void import_runs(struct store *store, sqlite3 *other)
+bool import_catalog(struct store *store, const struct symq_database *other, const string_list *ids)
+{
+	struct import import = { store, other, import_objects(store, other, ids) };
+
+	array_each (transfer, input_transfers)
+		carry_out(&import, transfer, NULL);
+	if (!import.is_complete)
+		sql_script(&store->sql, "UPDATE input SET retry = 1");
+	return import.is_complete;
+}
+
+bool import_replaced_catalog(struct store *store, const struct symq_database *other)
 {
 	static const struct transfer runs = { "SELECT * FROM run", "INSERT INTO run VALUES (?, ?, ?, ?, ?, ?, ?, ?)" };
+	CLEANUP(string_list_free) string_list ids = { 0 };
 
-	carry_out(store, other, &runs, NULL);
+	list_object_ids(store, false, &ids);
+
+	struct import import = { store, other, import_catalog(store, other, &ids) };
+
+	carry_out(&import, &runs, NULL);
+	return import.is_complete;
 }

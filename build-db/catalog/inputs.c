@@ -1,6 +1,5 @@
 #include "build-db/catalog/inputs.h"
 
-#include "build-db/catalog/index_files.h"
 #include "build-db/catalog/objects.h"
 #include "common/debug_search.h"
 #include "common/error.h"
@@ -13,7 +12,7 @@ void check_input_indexes(struct store *store, const struct found_file *file)
 	sql_each (row, &store->sql,
 		  "SELECT id, file, stamp, member = '' FROM source CROSS JOIN object ON id = object"
 		  " WHERE path = ? AND current AND NOT EXISTS (SELECT 1 FROM touched WHERE id = object)",
-		  "s", file->path) {
+		  file->path) {
 		auto_free char *path = index_file_path(store, or_empty(sql_text(row, 1)));
 
 		if ((file->is_named && sqlite3_column_int(row, 3)) ||
@@ -23,11 +22,14 @@ void check_input_indexes(struct store *store, const struct found_file *file)
 	vector_each (id, &suspects) {
 		auto_free char *index = object_file(store, *id);
 		auto_free char *path = index_file_path(store, or_empty(index));
+		enum index_state state = verify_object(store, *id);
 
-		if (verify_object(store, *id))
-			sql_run(&store->sql, "UPDATE object SET stamp = ? WHERE id = ?", "is", file_stamp(path), *id);
-		else
+		if (state == INDEX_SOUND)
+			sql_run(&store->sql, "UPDATE object SET stamp = ? WHERE id = ?", file_stamp(path), *id);
+		else if (is_index_lost(state))
 			note_lost_index(store, *id);
+		else
+			say("%s; it is left as it is", error_message());
 	}
 }
 
@@ -39,7 +41,7 @@ static bool has_new_debug_file(struct store *store, const char *path, sqlite3_st
 			"SELECT 1 FROM source CROSS JOIN objects ON id = object"
 			" WHERE path = ?1 AND current AND has_lines AND note IS NULL"
 			" AND NOT EXISTS (SELECT 1 FROM failure WHERE path = ?1)",
-			"s", path) &&
+			path) &&
 	       (int64_t)debug_files_stamp(path, sql_text(input, 0), sql_text(input, 1)) !=
 		       sqlite3_column_int64(input, 2);
 }
@@ -52,49 +54,56 @@ bool is_input_unchanged(struct store *store, const struct found_file *file)
 	sql_each (row, &store->sql,
 		  "SELECT build_id, debuglink, debug_stamp FROM input WHERE path = ? AND stamp = ? AND revision >= ?"
 		  " AND NOT retry AND NOT (? AND skipped AND NOT is_package)",
-		  "siii", file->path, file->stamp, (int64_t)INDEXER_REVISION, (int64_t)file->is_named)
+		  file->path, file->stamp, INDEXER_REVISION, file->is_named)
 		unchanged = !has_new_debug_file(store, file->path, row);
 	return unchanged;
 }
 
 void keep_input(struct store *store, const char *path)
 {
-	sql_run(&store->sql, "INSERT INTO kept VALUES (?)", "s", path);
+	sql_run(&store->sql, "INSERT INTO kept VALUES (?)", path);
 }
 
 int64_t touch_kept_inputs(struct store *store)
 {
 	struct sql *sql = &store->sql;
 
-	sql_run(sql, "UPDATE source SET run = ?, last_seen = ? WHERE path IN kept AND current", "ii", store->run,
-		store->now);
+	sql_run(sql,
+		"UPDATE source SET run = ?1, last_seen = max(ifnull(last_seen, ?2), ?2) WHERE path IN kept AND current",
+		store->run, store->seen);
 	sql_script(sql, "INSERT OR IGNORE INTO touched SELECT id, file, 0 FROM object"
 			" WHERE id IN (SELECT object FROM source WHERE path IN kept AND current)");
-	sql_run(sql, "UPDATE object SET last_seen = ? WHERE id IN (SELECT id FROM touched WHERE NOT was_rewritten)",
-		"i", store->now);
-	sql_run(sql, "UPDATE input SET last_seen = ? WHERE path IN kept", "i", store->now);
-	return sql_run(sql, "SELECT sum(skipped) FROM input WHERE path IN kept", "");
+	sql_run(sql,
+		"UPDATE object SET last_seen = max(ifnull(last_seen, ?1), ?1)"
+		" WHERE id IN (SELECT id FROM touched WHERE NOT was_rewritten)",
+		store->seen);
+	sql_run(sql, "UPDATE input SET last_seen = max(ifnull(last_seen, ?1), ?1) WHERE path IN kept", store->seen);
+	return sql_run(sql, "SELECT sum(skipped) FROM input WHERE path IN kept");
 }
 
 void forget_input(struct store *store, const char *path)
 {
-	sql_run(&store->sql, "DELETE FROM input WHERE path = ?", "s", path);
-	sql_run(&store->sql, "DELETE FROM failure WHERE path = ?", "s", path);
-	sql_run(&store->sql, "DELETE FROM dwz WHERE path = ?", "s", path);
-	sql_run(&store->sql, "UPDATE source SET current = 0 WHERE path = ?", "s", path);
+	sql_run(&store->sql, "DELETE FROM input WHERE path = ?", path);
+	sql_run(&store->sql, "DELETE FROM failure WHERE path = ?", path);
+	sql_run(&store->sql, "DELETE FROM dwz WHERE path = ?", path);
+	sql_run(&store->sql, "UPDATE source SET current = 0 WHERE path = ?", path);
 }
 
 void finish_input(struct store *store, const struct found_file *file, const struct input_outcome *outcome)
 {
-	sql_run(&store->sql, "INSERT OR REPLACE INTO input VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "siiiiissii",
-		file->path, file->stamp, (int64_t)INDEXER_REVISION, (int64_t)outcome->retry, outcome->skipped,
-		(int64_t)outcome->is_package, outcome->build_id, outcome->debuglink, outcome->debug_stamp, store->now);
+	sql_run(&store->sql, "INSERT OR REPLACE INTO input VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", file->path,
+		file->stamp, INDEXER_REVISION, outcome->retry, outcome->skipped, outcome->is_package, outcome->build_id,
+		outcome->debuglink, outcome->debug_stamp, store->seen);
 }
 
 void record_failure(struct store *store, const char *path, const char *member, const char *reason)
 {
-	sql_run(&store->sql, "INSERT OR REPLACE INTO failure VALUES (?, ?, ?, ?)", "sssi", path, member, reason,
-		store->now);
+	sql_run(&store->sql, "INSERT OR REPLACE INTO failure VALUES (?, ?, ?, ?)", path, member, reason, store->now);
+}
+
+uint64_t count_failures(struct store *store, const char *path)
+{
+	return (uint64_t)sql_run(&store->sql, "SELECT count(*) FROM failure WHERE path = ?", path);
 }
 
 void forget_absent_failures(struct store *store, const struct walk *walk)
@@ -102,10 +111,11 @@ void forget_absent_failures(struct store *store, const struct walk *walk)
 	CLEANUP(string_list_free) string_list absent = { 0 };
 
 	/* No stamp: it could not even be examined. If this run meets it, it fails again. */
-	sql_each (row, &store->sql, "SELECT DISTINCT path, stamp FROM failure LEFT JOIN input USING (path)", "") {
+	sql_each (row, &store->sql, "SELECT DISTINCT path, stamp FROM failure LEFT JOIN input USING (path)") {
 		const char *path = sql_text(row, 0);
 
-		if (!sqlite3_column_int64(row, 1) || (walk_covers(walk, path) && access(path, F_OK) != 0))
+		if (!sqlite3_column_int64(row, 1) || walk_excludes(walk, path) ||
+		    (walk_covers(walk, path) && access(path, F_OK) != 0))
 			vector_push(&absent, must_copy(path));
 	}
 	vector_each (path, &absent)
@@ -116,17 +126,17 @@ void forget_inputs_last_seen_by(struct store *store, int64_t time)
 {
 	CLEANUP(string_list_free) string_list stale = { 0 };
 
-	sql_collect(sql_query(&store->sql, "SELECT path FROM input WHERE last_seen <= ?", "i", time), &stale);
+	sql_collect(sql_query(&store->sql, "SELECT path FROM input WHERE last_seen <= ?", time), &stale);
 	vector_each (path, &stale)
 		forget_input(store, *path);
 }
 
 void record_dwz(struct store *store, const char *build_id, const char *path)
 {
-	sql_run(&store->sql, "INSERT OR IGNORE INTO dwz VALUES (?, ?)", "ss", build_id, path);
+	sql_run(&store->sql, "INSERT OR IGNORE INTO dwz VALUES (?, ?)", build_id, path);
 }
 
 void find_dwz_holders(struct store *store, const char *build_id, string_list *paths)
 {
-	sql_collect(sql_query(&store->sql, "SELECT path FROM dwz WHERE build_id = ?", "s", build_id), paths);
+	sql_collect(sql_query(&store->sql, "SELECT path FROM dwz WHERE build_id = ?", build_id), paths);
 }

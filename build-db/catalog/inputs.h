@@ -29,7 +29,8 @@ int64_t touch_kept_inputs(struct store *store);
 void forget_input(struct store *store, const char *path);
 void finish_input(struct store *store, const struct found_file *file, const struct input_outcome *outcome);
 void record_failure(struct store *store, const char *path, const char *member, const char *reason);
-/* Drops the failures of files that are gone from the walk's folders, or that were never there. */
+uint64_t count_failures(struct store *store, const char *path);
+/* Drops the failures of files that are gone from the walk's folders, are excluded from it, or were never there. */
 void forget_absent_failures(struct store *store, const struct walk *walk);
 void forget_inputs_last_seen_by(struct store *store, int64_t time);
 void record_dwz(struct store *store, const char *build_id, const char *path);

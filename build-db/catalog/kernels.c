@@ -35,80 +35,100 @@ bool is_built_locally(const char *location)
 static void list_kernel_sources(struct sql *sql)
 {
 	sql_script(sql, "CREATE TEMP TABLE IF NOT EXISTS kernel_source(kernel TEXT, release TEXT, arch TEXT,"
-			" version TEXT, tree TEXT);"
+			" version TEXT, tree TEXT, path TEXT, mtime INT);"
+			"CREATE INDEX IF NOT EXISTS kernel_by_path ON kernel_source(path);"
 			"CREATE INDEX IF NOT EXISTS kernel_by_version ON kernel_source(release, arch, version);"
 			"CREATE INDEX IF NOT EXISTS kernel_by_tree ON kernel_source(release, arch, tree);"
 			"DELETE FROM kernel_source;"
 			"INSERT INTO kernel_source SELECT DISTINCT id, k.release, arch, s.version,"
-			" iif(current AND s.version IS NULL, tree, NULL)" TOUCHED_KERNELS
+			" iif(current AND s.version IS NULL, tree, NULL), path, mtime" TOUCHED_KERNELS
 			" CROSS JOIN source s ON object = id WHERE NOT names_only");
 }
 
-static void link_by_version(struct sql *sql)
+#define SAME_VERSION "(k.release, k.arch, k.version) = (m.release, m.arch, s.version)"
+#define SAME_PACKAGE                                                                                                   \
+	" kernel_source k INDEXED BY kernel_by_path ON (k.path, k.mtime) = (s.path, s.mtime) AND " SAME_VERSION
+
+/* Builds may share their version too, so a kernel in the module's own package is the only one that counts. */
+static void link_by_package(struct sql *sql)
 {
-	sql_script(sql,
-		   "INSERT OR REPLACE INTO member SELECT kernel, id, 1" TOUCHED_MODULES
-		   " CROSS JOIN source s ON object = id AND NOT is_local"
-		   " CROSS JOIN kernel_source k ON (k.release, k.arch, k.version) = (m.release, m.arch, s.version)");
+	sql_script(sql, "INSERT OR REPLACE INTO member SELECT kernel, id, 1" TOUCHED_MODULES
+			" CROSS JOIN source s ON object = id AND NOT is_local CROSS JOIN" SAME_PACKAGE);
 }
 
+/* A package that is still being read may yet bring its own kernel. */
+static void link_by_version(struct store *store, enum linking linking)
+{
+	sql_run(&store->sql,
+		"WITH apart AS MATERIALIZED (SELECT id, m.release, arch" TOUCHED_MODULES " WHERE NOT EXISTS"
+		" (SELECT 1 FROM source s CROSS JOIN" SAME_PACKAGE " WHERE object = id))"
+		" INSERT OR REPLACE INTO member SELECT kernel, id, 1 FROM apart m"
+		" CROSS JOIN source s ON object = id AND NOT is_local"
+		" AND (NOT ? OR NOT current OR s.path IN (SELECT path FROM input))"
+		" CROSS JOIN kernel_source k INDEXED BY kernel_by_version ON " SAME_VERSION,
+		linking == LINK_SO_FAR);
+}
+
+/* Looks no further up than the first `floor` bytes of the location. */
 static void link_to_nearest_tree(struct sql *sql, const char *module, const char *release, const char *arch,
-				 const char *location)
+				 const char *location, size_t floor)
 {
 	auto_free char *folder = must_copy(location);
 
-	for (char *slash; (slash = strrchr(folder, '/')); *slash = 0) {
+	for (char *slash; (slash = strrchr(folder, '/')) && (size_t)(slash - folder) >= floor; *slash = 0) {
 		slash[1] = 0;
 		if (sql_run(sql,
 			    "INSERT OR REPLACE INTO member SELECT kernel, ?, 1 FROM kernel_source"
 			    " WHERE release = ? AND arch = ? AND tree = ? RETURNING 1",
-			    "ssss", module, release, arch, folder))
+			    module, release, arch, folder))
 			return;
 	}
 }
 
 /* A tree may hold another build by now, so only a module that this run saw there can join a second kernel. */
-static void link_by_tree(struct store *store)
+static void link_by_tree(struct store *store, enum linking linking)
 {
 	sql_each (row, &store->sql,
-		  "SELECT id, m.release, arch, path || '/' || member" TOUCHED_MODULES
+		  "SELECT id, m.release, arch, path || '/' || member, path" TOUCHED_MODULES
 		  " CROSS JOIN source s ON object = id WHERE current AND NOT is_local AND s.version IS NULL"
-		  " AND (run = ? OR NOT " IS_PROVEN ")",
-		  "i", store->run)
+		  " AND (?2 AND run = ?1 OR NOT " IS_PROVEN ")"
+		  " AND (?2 OR member != '' AND path IN (SELECT path FROM input))",
+		  store->run, linking == LINK_ALL)
 		link_to_nearest_tree(&store->sql, sql_text(row, 0), sql_text(row, 1), sql_text(row, 2),
-				     or_empty(sql_text(row, 3)));
+				     or_empty(sql_text(row, 3)),
+				     linking == LINK_ALL ? 0 : strlen(or_empty(sql_text(row, 4))));
 }
 
-static void link_by_release(struct sql *sql)
+/*
+ * This is for a module of which nothing says whose it is, and no version says that it is another's. One that this run
+ * has read may yet be proven. Among several builds it waits for that, rather than join each of them meanwhile.
+ */
+static void link_by_release(struct store *store, enum linking linking)
 {
-	/* Where nothing says whose a module is, and no version says that it is another's. */
-	sql_script(sql, "WITH free AS MATERIALIZED (SELECT id, m.release, arch, version,"
-			" EXISTS (SELECT 1 FROM source WHERE object = id AND is_local) is_local" TOUCHED_MODULES
-			" WHERE is_local OR NOT " IS_PROVEN ")"
-			" INSERT OR IGNORE INTO member SELECT k.id, m.id, 0 FROM free m"
-			" CROSS JOIN object k ON (kind, k.release, k.arch) = ('kernel', m.release, m.arch)"
-			" WHERE is_local OR m.version IS NULL OR k.version IS NULL");
+	sql_run(&store->sql,
+		"WITH free AS MATERIALIZED (SELECT id, m.release, arch, version,"
+		" EXISTS (SELECT 1 FROM source WHERE object = id AND is_local) is_local" TOUCHED_MODULES
+		" WHERE is_local OR NOT " IS_PROVEN " AND NOT (?2"
+		" AND EXISTS (SELECT 1 FROM touched WHERE touched.id = m.id AND old_file IS NULL)"
+		" AND EXISTS (SELECT 1 FROM source WHERE object = m.id AND run = ?1)"
+		" AND (SELECT 1 FROM object WHERE kind = 'kernel' AND release = m.release LIMIT 1 OFFSET 1) NOTNULL))"
+		" INSERT OR IGNORE INTO member SELECT k.id, m.id, 0 FROM free m"
+		" CROSS JOIN object k ON (kind, k.release, k.arch) = ('kernel', m.release, m.arch)"
+		" WHERE is_local OR m.version IS NULL OR k.version IS NULL",
+		store->run, linking == LINK_SO_FAR);
 	/* A list of names could be of any build. */
-	sql_script(sql, "INSERT OR IGNORE INTO member SELECT k.id, m.id, 0" TOUCHED_KERNELS
-			" CROSS JOIN object m ON (m.kind, m.release, m.arch) = ('module', k.release, k.arch)"
-			" WHERE names_only");
+	sql_script(&store->sql, "INSERT OR IGNORE INTO member SELECT k.id, m.id, 0" TOUCHED_KERNELS
+				" CROSS JOIN object m ON (m.kind, m.release, m.arch) = ('module', k.release, k.arch)"
+				" WHERE names_only");
 }
 
-void link_kernels(struct store *store, bool trees_are_read)
+void link_kernels(struct store *store, enum linking linking)
 {
 	sql_script(&store->sql, "DELETE FROM member WHERE NOT proven AND kernel IN (SELECT id" TOUCHED_KERNELS ")");
 	list_kernel_sources(&store->sql);
-	link_by_version(&store->sql);
-	if (trees_are_read)
-		link_by_tree(store);
-	link_by_release(&store->sql);
-}
-
-/* A list of names owns no modules. */
-void doom_modules_with_kernels(struct store *store)
-{
-	sql_script(&store->sql,
-		   "INSERT OR IGNORE INTO doomed SELECT module FROM member m JOIN objects ON id = kernel"
-		   " WHERE kernel IN doomed AND NOT names_only AND NOT EXISTS (SELECT 1 FROM member JOIN objects"
-		   " ON id = kernel WHERE module = m.module AND kernel NOT IN doomed AND NOT names_only)");
+	link_by_package(&store->sql);
+	link_by_version(store, linking);
+	if (linking != LINK_WITHOUT_TREES)
+		link_by_tree(store, linking);
+	link_by_release(store, linking);
 }

@@ -8,7 +8,12 @@ char *kernel_tree_of(const char *location);
 /* Whether it lies where modules go that were not built with their kernel. */
 bool is_built_locally(const char *location);
 
-/* Works out the modules of the kernels whose releases this run has touched. Trees count only once fully read. */
-void link_kernels(struct store *store, bool trees_are_read);
-/* Adds to the table `doomed` the modules that only doomed kernels have. */
-void doom_modules_with_kernels(struct store *store);
+/* A module's nearest kernel is known only once the tree around it has been read to its end. */
+enum linking {
+	LINK_ALL,           /* every tree has been read */
+	LINK_SO_FAR,        /* a run is under way, or was stopped: only a finished package is a whole tree */
+	LINK_WITHOUT_TREES, /* no tree was read */
+};
+
+/* Works out the modules of the kernels whose releases this command has touched. */
+void link_kernels(struct store *store, enum linking linking);

@@ -1,9 +1,7 @@
-/* The catalog's objects, their sources, and which modules are whose. */
+/* The catalog's objects, and their sources. */
 #pragma once
 
-#include "build-db/catalog/store.h"
-
-struct symq_index;
+#include "build-db/catalog/index_files.h"
 
 /* Where an object was read from. Unknown strings are NULL. */
 struct source_record {
@@ -15,8 +13,20 @@ struct source_record {
 
 /* The name of the object's index, to be freed, or NULL. */
 char *object_file(struct store *store, const char *id);
-/* Records what the index in `file` says of itself, and retires the object's earlier index. */
-bool record_object(struct store *store, const char *file);
+/* Adds the IDs of all objects, or of those that are selected. */
+void list_object_ids(struct store *store, bool only_selected, string_list *ids);
+
+/* Records what an index in its place says of itself, and retires the object's earlier index. */
+bool record_index(struct store *store, const char *file, const struct symq_index *index);
+/* The same for a draft, which it first puts in its place. */
+bool record_draft_index(struct store *store, const char *file);
+/* Gives the present time as `last_seen` to the objects that were touched and have none, or to one object. */
+void date_undated_objects(struct store *store);
+void note_object_seen(struct store *store, const char *id);
+
+bool is_source_of(struct store *store, const char *id, const char *path, const char *member);
+/* Whether `store` has every source that `other` has for the object, and has seen each more lately. */
+bool has_later_reading(struct store *store, struct store *other, const char *id);
 void record_source(struct store *store, const char *id, const struct source_record *source);
 /* Gives member `to` of a package the object of its hard link `from`. */
 void record_hard_link(struct store *store, const char *path, const char *from, const char *to);
@@ -25,12 +35,9 @@ void find_earlier_names(struct store *store, const char *path, string_list *pair
 /* Makes the object known by the file and package names of all its sources. */
 void record_names_of_sources(struct store *store, const char *id);
 
-/* Checks every checksum, and that the content fits the name. NULL on an error. */
-struct symq_index *open_verified_index(const struct store *store, const char *file);
-/* The same for an object's index, and that the catalog describes it rightly. */
-bool verify_object(struct store *store, const char *id);
-/* The object's index is damaged, so all its sources must be read again. */
+/* Checks an object's index in full. One that the catalog describes wrongly counts as damaged. */
+enum index_state verify_object(struct store *store, const char *id);
+/* Adds the IDs whose rows contradict each other. */
+void find_contradictions(struct store *store, string_list *ids);
+/* The object's index is damaged or missing, so all its sources must be read again. */
 void note_lost_index(struct store *store, const char *id);
-
-/* Removes the objects listed in the temporary table `doomed`. */
-void remove_doomed_objects(struct store *store);

@@ -37,12 +37,13 @@ static bool next_page(struct page_reader *reader)
 	return reader->status == SQLITE_OK;
 }
 
-bool is_catalog_edited(sqlite3 *catalog)
+int read_catalog_seal(sqlite3 *catalog, bool *is_edited)
 {
 	struct page_reader reader;
 
 	start_reading(catalog, &reader);
-	return next_page(&reader) && !catalog_is_sealed(reader.page);
+	*is_edited = next_page(&reader) && !catalog_is_sealed(reader.page);
+	return reader.status;
 }
 
 int check_catalog_pages(sqlite3 *catalog)

@@ -5,8 +5,8 @@
 
 #include "common/util.h"
 
-/* Whether a program other than symdb has written to it since it was published. */
-bool is_catalog_edited(sqlite3 *catalog);
+/* Finds whether a program other than symdb has written to it since it was published. Returns an SQLite status. */
+int read_catalog_seal(sqlite3 *catalog, bool *is_edited);
 /* Reads every page of a published catalog, which checks it. Returns an SQLite status. */
 int check_catalog_pages(sqlite3 *catalog);
 /* Writes a copy to `path`. With `seal`, the copy gets its checksums and is synced. */

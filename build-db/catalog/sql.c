@@ -1,6 +1,6 @@
 #include "build-db/catalog/sql.h"
 
-#include <stdarg.h>
+#include <assert.h>
 
 #include "common/text.h"
 
@@ -26,7 +26,7 @@ void sql_script(struct sql *sql, const char *script)
 	check(sql->handle, sqlite3_exec(sql->handle, script, NULL, NULL, NULL) == SQLITE_OK);
 }
 
-static sqlite3_stmt *prepare(struct sql *sql, const char *query)
+sqlite3_stmt *sql_prepare(struct sql *sql, const char *query)
 {
 	sqlite3_stmt *prepared;
 
@@ -40,20 +40,18 @@ static sqlite3_stmt *prepare(struct sql *sql, const char *query)
 	return prepared;
 }
 
-sqlite3_stmt *sql_query(struct sql *sql, const char *query, const char *types, ...)
+sqlite3_stmt *sql_bind(sqlite3_stmt *statement, const struct sql_value *values)
 {
-	sqlite3_stmt *statement = prepare(sql, query);
-	va_list arguments;
+	int count = 0;
 
-	va_start(arguments, types);
-	for (int number = 1; *types; types++, number++) {
-		int status = *types == 's' ? sqlite3_bind_text(statement, number, va_arg(arguments, const char *), -1,
-							       SQLITE_TRANSIENT)
-					   : sqlite3_bind_int64(statement, number, va_arg(arguments, int64_t));
+	for (; values->type != SQL_END; values++) {
+		int status = values->type == SQL_TEXT
+				     ? sqlite3_bind_text(statement, ++count, values->text, -1, SQLITE_TRANSIENT)
+				     : sqlite3_bind_int64(statement, ++count, values->integer);
 
-		check(sql->handle, status == SQLITE_OK);
+		check(sqlite3_db_handle(statement), status == SQLITE_OK);
 	}
-	va_end(arguments);
+	assert(count == sqlite3_bind_parameter_count(statement));
 	return statement;
 }
 

@@ -2,108 +2,65 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <time.h>
 
-#include "build-db/catalog/index_files.h"
 #include "build-db/catalog/pages.h"
+#include "build-db/catalog/publish.h"
+#include "build-db/catalog/retired.h"
 #include "common/files.h"
 #include "query/lib/catalog.h"
 #include "schema/catalog.h"
 
-#define SCRATCH_FOLDER "tmp"
+/* The database may share its folder with the user's own files, and this is a name that none of them has. */
+#define WORK_FOLDER "symdb-work"
 
 __asm__(".pushsection .rodata\n"
 	"catalog_schema: .incbin \"schema/catalog.sql\"\n"
 	".byte 0\n"
+	"search_files_schema: .incbin \"schema/search_files.sql\"\n"
+	".byte 0\n"
 	".popsection");
-extern const char catalog_schema[];
+extern const char catalog_schema[], search_files_schema[];
 
-/* The copy is a file, with a small cache, because memory that the writer holds slows every fork(). */
-static const char copy_settings[] = "PRAGMA journal_mode = OFF;"
-				    "PRAGMA synchronous = OFF;"
-				    "PRAGMA locking_mode = EXCLUSIVE;"
-				    "PRAGMA cache_size = -8192;"
-				    "PRAGMA temp_store = MEMORY;"
-				    "PRAGMA page_size = 4096;";
+/* The draft is a file, with a small cache, because memory that the writer holds slows every fork(). */
+static const char draft_settings[] = "PRAGMA journal_mode = OFF;"
+				     "PRAGMA synchronous = OFF;"
+				     "PRAGMA locking_mode = EXCLUSIVE;"
+				     "PRAGMA cache_size = -8192;"
+				     "PRAGMA temp_store = MEMORY;"
+				     "PRAGMA page_size = 4096;";
 
-/*
- * What this run has done, beside the catalog and never published: the objects that it met, their releases, the inputs
- * that it left unread, the folders that have new indexes, the indexes that these replace, and the objects to remove.
- */
+/* These tables stand beside the catalog for one command, and are never published. */
 static const char run_tables[] =
+	/* The objects that the command has met, and their releases. */
 	"CREATE TEMP TABLE touched(id TEXT PRIMARY KEY, old_file TEXT, was_rewritten INT) WITHOUT ROWID;"
 	"CREATE TEMP TABLE touched_release(release TEXT PRIMARY KEY) WITHOUT ROWID;"
+	/* The inputs that it leaves unread. */
 	"CREATE TEMP TABLE kept(path TEXT PRIMARY KEY) WITHOUT ROWID;"
+	/* The folders that have new indexes, and the indexes to delete once the catalog is published. */
 	"CREATE TEMP TABLE unsynced(folder TEXT PRIMARY KEY) WITHOUT ROWID;"
 	"CREATE TEMP TABLE retired(file TEXT PRIMARY KEY) WITHOUT ROWID;"
-	"CREATE TEMP TABLE doomed(id TEXT PRIMARY KEY) WITHOUT ROWID;";
+	/* The objects to remove or export. */
+	"CREATE TEMP TABLE selected(id TEXT PRIMARY KEY) WITHOUT ROWID;";
 
 static bool exists(const char *folder, const char *name)
 {
 	auto_free char *path = must_format("%s/%s", folder, name);
 
-	return access(path, F_OK) == 0;
+	/* What cannot be examined just now may be there, and must not be written over. */
+	return access(path, F_OK) == 0 || (errno != ENOENT && errno != ENOTDIR);
 }
 
 bool has_unfinished_writer(const char *folder)
 {
-	return exists(folder, SCRATCH_FOLDER);
+	return exists(folder, WORK_FOLDER);
 }
 
 /* Index files without a catalog are a database too: they may be all that is left. */
 static bool holds_database(const char *folder)
 {
 	return exists(folder, CATALOG_FILE) || exists(folder, OBJECTS_FOLDER);
-}
-
-static bool sync_new_indexes(struct store *store)
-{
-	bool done = true;
-
-	/* The empty name stands for objects/ itself. */
-	sql_each (row, &store->sql, "SELECT folder FROM unsynced UNION SELECT '' FROM unsynced", "") {
-		auto_free char *folder = index_file_path(store, sql_text(row, 0));
-
-		done = done && sync_path(folder);
-	}
-	return done;
-}
-
-static bool replace_catalog(struct store *store)
-{
-	auto_free char *sealed = must_format("%s/" CATALOG_FILE, store->scratch);
-	auto_free char *path = must_format("%s/" CATALOG_FILE, store->folder);
-
-	return copy_catalog_pages(store->sql.handle, sealed, true) &&
-	       (rename(sealed, path) == 0 || fail_errno("cannot write %s", path)) && sync_path(store->folder);
-}
-
-bool store_publish(struct store *store)
-{
-	CLEANUP(string_list_free) string_list retired = { 0 };
-
-	sql_script(&store->sql, "COMMIT; BEGIN");
-	store->is_published = sync_new_indexes(store) && replace_catalog(store);
-	if (!store->is_published)
-		return false;
-	sql_collect(sql_query(&store->sql, "SELECT file FROM retired", ""), &retired);
-	store->has_litter |= !remove_unnamed_files(store, &retired);
-	sql_script(&store->sql, "DELETE FROM retired; DELETE FROM unsynced");
-	return true;
-}
-
-void store_compact(struct store *store)
-{
-	sql_script(&store->sql, "COMMIT; VACUUM; BEGIN");
-}
-
-static void remove_litter(struct store *store)
-{
-	CLEANUP(string_list_free) string_list files = { 0 };
-
-	list_index_files(store->folder, &files);
-	/* Until the catalog's rename is on the disk, a power cut brings back the one that names them. */
-	store->has_litter = !sync_path(store->folder) || !remove_unnamed_files(store, &files);
 }
 
 static bool take_lock(struct store *store)
@@ -124,12 +81,12 @@ static bool take_lock(struct store *store)
 /* Without checksums, SQLite's own check is all there is. */
 static int check_structure(sqlite3 *catalog)
 {
-	sqlite3_stmt *check;
-	bool is_sound = sqlite3_prepare_v2(catalog, "PRAGMA integrity_check(1)", -1, &check, NULL) == SQLITE_OK &&
-			sqlite3_step(check) == SQLITE_ROW && equal(or_empty(sql_text(check, 0)), "ok");
+	auto_statement sqlite3_stmt *check = NULL;
+	int status = sqlite3_prepare_v2(catalog, "PRAGMA integrity_check(1)", -1, &check, NULL) ?: sqlite3_step(check);
 
-	sqlite3_finalize(check);
-	return is_sound ? SQLITE_OK : SQLITE_CORRUPT;
+	if (status != SQLITE_ROW)
+		return status;
+	return equal(or_empty(sql_text(check, 0)), "ok") ? SQLITE_OK : SQLITE_CORRUPT;
 }
 
 static bool open_published(struct store *store)
@@ -138,92 +95,153 @@ static bool open_published(struct store *store)
 	enum catalog_state state = catalog_open(&database);
 
 	store->sql.handle = database.catalog;
+	store->identity = database.identity;
 	store->is_damaged = state == CATALOG_DAMAGED;
 	if (state != CATALOG_OPEN)
 		return false;
 	sqlite3_db_config(database.catalog, SQLITE_DBCONFIG_ENABLE_VIEW, 1, NULL);
 	sql_script(&store->sql, "PRAGMA temp_store = MEMORY");
-	store->is_edited = is_catalog_edited(database.catalog);
 
-	int status = (store->is_edited ? check_structure : check_catalog_pages)(database.catalog);
+	int status = read_catalog_seal(database.catalog, &store->is_edited)
+			     ?: (store->is_edited ? check_structure : check_catalog_pages)(database.catalog);
 
-	store->is_damaged = status != SQLITE_OK;
-	return !store->is_damaged || catalog_failed(&database, status);
+	if (status == SQLITE_OK)
+		return true;
+	catalog_failed(&database, status);
+	store->is_damaged = !error_number();
+	return false;
 }
 
 /* Moves the store from the published catalog, if it has that open, to a copy that it can change. */
-static bool open_private_copy(struct store *store)
+static bool open_draft(struct store *store)
 {
 	auto_free char *path = must_format("%s%s/draft.sqlite", *store->scratch == '/' ? "" : "./", store->scratch);
-	bool is_empty = !store->sql.handle;
+	struct sql *sql = &store->sql;
+	bool is_empty = !sql->handle;
 	int reserved = CATALOG_CHECKSUM_SIZE;
 
-	if (!is_empty && !copy_catalog_pages(store->sql.handle, path, false))
+	if (!is_empty && !copy_catalog_pages(sql->handle, path, false))
 		return false;
-	sql_close(&store->sql);
-	if (sqlite3_open_v2(path, &store->sql.handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, LOCKLESS_VFS) !=
-	    SQLITE_OK)
+	sql_close(sql);
+	/* SQLite would open it read-only after one failure, and then blame that. */
+	if (sqlite3_open_v2(path, &sql->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, LOCKLESS_VFS) !=
+		    SQLITE_OK ||
+	    sqlite3_db_readonly(sql->handle, "main"))
 		return fail_errno("cannot write %s", path);
-	sql_script(&store->sql, copy_settings);
-	sqlite3_file_control(store->sql.handle, "main", SQLITE_FCNTL_RESERVE_BYTES, &reserved);
-	sql_script(&store->sql, "BEGIN");
+	sql_script(sql, draft_settings);
+	sqlite3_file_control(sql->handle, "main", SQLITE_FCNTL_RESERVE_BYTES, &reserved);
+	sql_script(sql, "BEGIN");
 	if (is_empty)
-		sql_script(&store->sql, catalog_schema);
+		sql_script(sql, catalog_schema);
+	if (!sql_run(sql, "SELECT 1 FROM sqlite_schema WHERE name = 'unfiltered'"))
+		sql_script(sql, search_files_schema);
 	/* This gives the pages their size and their room for a checksum again. */
 	if (store->is_edited)
-		store_compact(store);
+		sql_script(sql, "COMMIT; VACUUM; BEGIN");
+	sql_script(sql, run_tables);
 	return true;
+}
+
+static bool open_for_trial(struct store *store)
+{
+	struct sql copy = { 0 };
+
+	if (holds_database(store->folder) && !open_published(store))
+		return false;
+	if (sqlite3_open(":memory:", &copy.handle) != SQLITE_OK)
+		out_of_memory();
+
+	sqlite3_backup *backup =
+		store->sql.handle ? sqlite3_backup_init(copy.handle, "main", store->sql.handle, "main") : NULL;
+
+	if (backup)
+		sqlite3_backup_step(backup, -1);
+	else
+		sql_script(&copy, catalog_schema);
+
+	int status = sqlite3_backup_finish(backup);
+
+	sql_close(&store->sql);
+	store->sql = copy;
+	return status == SQLITE_OK || fail("%s: cannot copy the catalog: %s", store->folder, sqlite3_errstr(status));
+}
+
+static bool claim_work_folder(struct store *store)
+{
+	auto_free char *path = must_format("%s/" WORK_FOLDER, store->folder);
+	struct stat status;
+
+	store->may_have_unlisted = store->has_retired_list = lstat(path, &status) == 0;
+	if (store->may_have_unlisted && !S_ISDIR(status.st_mode))
+		return fail("%s is not a folder, so symdb did not make it; move it away", path);
+	store->work = must_copy(path);
+	store->scratch = must_format("%s/tmp", path);
+	empty_folder(store->scratch);
+	return make_folder(store->scratch);
 }
 
 static bool open_for_writing(struct store *store, enum store_mode mode)
 {
-	if (!take_lock(store))
+	CLEANUP(string_list_free) string_list undeleted = { 0 };
+
+	if (!make_folder(store->folder) || !take_lock(store))
 		return false;
 
 	bool is_new = !holds_database(store->folder);
 
-	if (!is_new && mode != STORE_REBUILD && !open_published(store))
+	if ((!is_new && mode != STORE_REBUILD && !open_published(store)) || !claim_work_folder(store))
 		return false;
-	/* Litter goes first, since a full disk may be why the last writer stopped. */
-	if (store->sql.handle && has_unfinished_writer(store->folder))
-		remove_litter(store);
-	store->scratch = must_format("%s/" SCRATCH_FOLDER, store->folder);
-	empty_folder(store->scratch);
-	if (!make_folder(store->scratch) || !open_private_copy(store))
+	/* This comes before the draft, since a full disk may be why the last writer stopped. */
+	if ((store->has_retired_list && !resume_deletion(store, &undeleted)) || !open_draft(store))
 		return false;
-	sql_script(&store->sql, run_tables);
-	/* So that index files are never there without a catalog. */
-	return !is_new || store_publish(store);
+	vector_each (file, &undeleted)
+		retire_index(store, *file);
+	/* A new catalog is published at once, so that index files are never there without one. */
+	return !is_new || publish_progress(store);
 }
 
 bool store_open(const char *folder, enum store_mode mode, struct store *store)
 {
 	*store = (struct store){ .folder = must_copy(folder), .lock = -1 };
-	if (mode == STORE_READ || (mode != STORE_CREATE && !holds_database(folder))) {
-		if (!open_published(store))
+	if (mode == STORE_READ || mode == STORE_TRIAL || (mode != STORE_CREATE && !holds_database(folder))) {
+		if (!(mode == STORE_TRIAL ? open_for_trial : open_published)(store))
 			return false;
 		sql_script(&store->sql, run_tables);
-	} else if (!make_folder(folder) || !open_for_writing(store, mode)) {
+	} else if (!open_for_writing(store, mode)) {
 		return false;
 	}
 	store->now = time(NULL);
-	store->run = sql_run(&store->sql, "SELECT ifnull(max(number), 0) + 1 FROM run", "");
-	store->is_published = false;
+	store->run = sql_run(&store->sql, "SELECT ifnull(max(number), 0) + 1 FROM run");
+	/* Only the last run counts, so that a clock that was once far ahead does not hold for ever. */
+	store->seen = sql_run(&store->sql, "SELECT max(?, ifnull((SELECT started FROM run WHERE number = ?), 0))",
+			      store->now, store->run - 1);
+	return true;
+}
+
+bool store_follow_writer(struct store *store)
+{
+	struct store latest = { 0 };
+
+	if (catalog_identity(store->folder) == store->identity || !store_open(store->folder, STORE_READ, &latest)) {
+		store_close(&latest);
+		return false;
+	}
+	store_close(store);
+	*store = latest;
 	return true;
 }
 
 void store_close(struct store *store)
 {
-	if (store->is_published && store->has_litter)
-		remove_litter(store);
 	sql_close(&store->sql);
-	if (store->scratch)
-		empty_folder(store->scratch);
-	if (store->scratch && store->is_published && !store->has_litter)
-		rmdir(store->scratch);
+	if (store->work)
+		empty_folder(store->has_retired_list ? store->scratch : store->work);
+	if (store->work && !store->may_have_unlisted)
+		rmdir(store->work);
 	if (store->folder)
 		cleanup_descriptor(&store->lock);
 	free(store->scratch);
+	free(store->work);
 	free(store->folder);
 	*store = (struct store){ 0 };
 }

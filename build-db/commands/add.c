@@ -1,22 +1,24 @@
-/* symdb add, and symdb index, which is the same for one file and no database. */
+/* symdb add */
+#include <inttypes.h>
 #include <signal.h>
 #include <sys/signalfd.h>
-#include <time.h>
 
-#include "build-db/assemble/assemble.h"
 #include "build-db/catalog/kernels.h"
+#include "build-db/catalog/listing.h"
+#include "build-db/catalog/publish.h"
 #include "build-db/commands/commands.h"
+#include "build-db/commands/intake.h"
 #include "build-db/workers/scheduler.h"
-#include "common/files.h"
-#include "query/lib/index.h"
 
-static void keep_unchanged(struct run *run, const struct found_file *file)
+/* A clock that is behind by less than this is not worth a message. */
+#define CLOCK_TOLERANCE_SECONDS 3600
+
+static void repeat_failure(void *context, const struct listed_failure *failure)
 {
-	keep_input(run->store, file->path);
-	sql_each (row, &run->store->sql,
-		  "SELECT member, reason || ' (unchanged since it failed)' FROM failure WHERE path = ?", "s",
-		  file->path)
-		say_failure(file->path, or_empty(sql_text(row, 0)), or_empty(sql_text(row, 1)));
+	auto_free char *reason = must_format("%s (unchanged since it failed)", failure->reason);
+
+	(void)context;
+	say_failure(failure->path, or_empty(failure->member), reason);
 }
 
 /* Damage is looked for first, so that all sources of a damaged index are read in this same run. */
@@ -30,7 +32,8 @@ static void choose_files(struct run *run)
 	vector_each (file, &run->walk->files)
 		if (!run->options->force && !run->options->release && !file->error &&
 		    is_input_unchanged(run->store, file)) {
-			keep_unchanged(run, file);
+			keep_input(run->store, file->path);
+			list_failures(run->store, file->path, repeat_failure, NULL);
 		} else {
 			vector_push(&run->files, file);
 			total_bytes += (uint64_t)file->size;
@@ -39,29 +42,65 @@ static void choose_files(struct run *run)
 	progress_init(&run->progress, total_bytes);
 }
 
-static void begin_run(struct store *store)
+static struct tally count_run(const struct run *run)
 {
-	/* A run that was cut off has not linked the modules in its trees, and this one may not read them again. */
-	sql_run(&store->sql,
-		"INSERT OR IGNORE INTO touched_release SELECT release FROM object WHERE kind = 'kernel'"
-		" AND EXISTS (SELECT 1 FROM run WHERE number = ? - 1 AND finished IS NULL)",
-		"i", store->run);
-	sql_run(&store->sql, "INSERT INTO run(number, started) VALUES (?, ?)", "ii", store->run, store->now);
-}
-
-static struct tally finish_run(const struct run *run, bool is_complete)
-{
-	struct store *store = run->store;
 	struct tally tally = { .skipped = run->skipped + run->walk->other_count };
 
-	count_objects(store, &tally);
+	count_objects(run->store, &tally);
 	vector_each (file, &run->walk->files)
-		tally.failed +=
-			(uint64_t)sql_run(&store->sql, "SELECT count(*) FROM failure WHERE path = ?", "s", file->path);
-	sql_run(&store->sql, "REPLACE INTO run VALUES (?, ?, nullif(?, 0), ?, ?, ?, ?, ?)", "iiiiiiii", store->run,
-		store->now, (int64_t)(is_complete ? time(NULL) : 0), tally.added, tally.updated, tally.unchanged,
-		tally.skipped, tally.failed);
+		tally.failed += count_failures(run->store, file->path);
 	return tally;
+}
+
+static void mention_symlinks(const struct walk *walk)
+{
+	size_t count = walk->unfollowed_links.count;
+
+	if (count)
+		say("%zu symlink%s to elsewhere, such as %s, %s not followed; only an argument is, as in `symdb add "
+		    "FOLDER/*`",
+		    count, count == 1 ? "" : "s", walk->unfollowed_links.items[0], count == 1 ? "was" : "were");
+}
+
+/* Lists the inputs that a run would read. It opens each, but only to see what kind of file it is. */
+static int show_plan(const struct invocation *invocation, struct run *run)
+{
+	uint64_t unchanged = run->walk->files.count - run->files.count;
+	struct tally tally = { .skipped = run->walk->other_count };
+	auto_text text output = { 0 };
+	uint64_t count = 0;
+	uint64_t bytes = 0;
+
+	put(&output, invocation->json ? "{\"paths\":[" : "");
+	vector_each (each, &run->files) {
+		const struct found_file *file = *each;
+		enum content content;
+
+		if (!identify_input(file, &content)) {
+			error_prefix("%s", file->path);
+			count_failure(&tally, error_message());
+		} else if (content == CONTENT_OTHER && !file->is_named) {
+			tally.skipped++;
+		} else {
+			put(&output, invocation->json && count ? "," : "");
+			(invocation->json ? put_json_string : put_printable)(&output, file->path);
+			put(&output, invocation->json ? "" : "\n");
+			count++;
+			bytes += (uint64_t)file->size;
+		}
+	}
+	if (invocation->json)
+		put_format(&output,
+			   "],\"bytes\":%" PRIu64 ",\"unchanged\":%" PRIu64 ",\"skipped\":%" PRIu64
+			   ",\"failed\":%" PRIu64 "}\n",
+			   bytes, unchanged, tally.skipped, tally.failed);
+	else
+		put_format(&output,
+			   "files: %" PRIu64 " would be read (%.1f MB), %" PRIu64 " unchanged, %" PRIu64
+			   " skipped, %" PRIu64 " failed\n",
+			   count, (double)bytes / 1e6, unchanged, tally.skipped, tally.failed);
+	text_flush(&output);
+	return tally.failed ? EXIT_SOME_FAILED : EXIT_DONE;
 }
 
 /* Workers inherit the mask, so a Ctrl-C reaches only this process, which then ends them. */
@@ -79,34 +118,25 @@ static int catch_signals(sigset_t *caught)
 	return signalfd(-1, caught, SFD_CLOEXEC);
 }
 
-int add_command(const struct invocation *invocation)
+static int read_files(const struct invocation *invocation, struct run *run)
 {
-	auto_store struct store store = { 0 };
-	CLEANUP(walk_deinit) struct walk walk = { 0 };
-	struct run run = { .store = &store, .options = &invocation->add, .walk = &walk };
+	struct store *store = run->store;
 	sigset_t caught;
-
-	if (!store_open(invocation->folder, STORE_CREATE, &store))
-		return cannot_run();
-	walk_paths(invocation->arguments, invocation->argument_count, invocation->folder, &walk);
-	begin_run(&store);
-	choose_files(&run);
-
 	auto_close int signals = catch_signals(&caught);
-	int stop = schedule(&run, signals);
+	int stop = schedule(run, signals);
 
-	vector_free(&run.files);
 	if (stop < 0)
 		return cannot_run();
-	link_kernels(&store, !stop);
+	link_kernels(store, stop ? LINK_SO_FAR : LINK_ALL);
 
-	struct tally tally = finish_run(&run, !stop);
+	struct tally tally = count_run(run);
 
-	if (!store_publish(&store))
+	end_run(store, &tally, !stop);
+	if (!(stop ? publish_progress : publish_result)(store))
 		return cannot_run();
-	store_close(&store);
+	store_close(store);
 
-	int status = print_tally(&tally, invocation->add.json);
+	int status = print_tally(&tally, invocation->json);
 
 	if (stop) {
 		say("stopped early; what was finished is kept, and the same command does the rest");
@@ -114,42 +144,28 @@ int add_command(const struct invocation *invocation)
 		raise(stop);
 		sigprocmask(SIG_UNBLOCK, &caught, NULL);
 	}
+	/* A run that found nothing but symlinks has not done what it was meant to. */
+	return run->walk->unfollowed_links.count && !(tally.added + tally.updated + tally.unchanged) ? EXIT_SOME_FAILED
+												     : status;
+}
+
+int add_command(const struct invocation *invocation)
+{
+	auto_store struct store store = { 0 };
+	CLEANUP(walk_deinit) struct walk walk = { 0 };
+	struct run run = { .store = &store, .options = &invocation->add, .walk = &walk };
+
+	if (!open_for_command(invocation->folder, invocation->dry_run ? STORE_TRIAL : STORE_CREATE, &store))
+		return cannot_run();
+	if (store.seen - store.now > CLOCK_TOLERANCE_SECONDS)
+		say("the clock is behind that of the last run; sources count as seen at that run's time");
+	walk_paths(invocation->arguments, invocation->argument_count, invocation->folder, &invocation->excluded, &walk);
+	mention_symlinks(&walk);
+	begin_run(&store);
+	choose_files(&run);
+
+	int status = (invocation->dry_run ? show_plan : read_files)(invocation, &run);
+
+	vector_free(&run.files);
 	return status;
-}
-
-static bool join_index(struct assembly *assembly, const char *path)
-{
-	auto_index struct symq_index *index = symq_index_open(path);
-
-	if (!index || !index_verify(index))
-		return false;
-	if (!equal(index->strings[OBJECT_ID], assembly->object.strings[OBJECT_ID]))
-		return fail("%s is the index of another build", path);
-	return assemble_index(assembly, index);
-}
-
-int index_command(const struct invocation *invocation)
-{
-	const char *path = invocation->arguments[0];
-	const char *output = invocation->arguments[1];
-	auto_free char *temporary = must_format("%s.%d.tmp", output, (int)getpid());
-	CLEANUP(elf_file_close) struct elf_file file = ELF_FILE_CLOSED;
-	auto_assembly struct assembly assembly;
-	auto_text text bytes = { 0 };
-
-	assembly_init(&assembly);
-	limit_time(&invocation->add, LARGE_FILE_SIZE);
-	if (!elf_file_open(path, &file) ||
-	    !assemble_elf(&assembly, &(struct read_request){ &file, path, path, NULL, invocation->add.jobs }, NULL) ||
-	    (invocation->argument_count > 2 && !join_index(&assembly, invocation->arguments[2])) ||
-	    !finish_assembly(&assembly, &bytes)) {
-		error_prefix("%s", path);
-		return cannot_run();
-	}
-	if (!publish_file(temporary, output, bytes.items, bytes.count))
-		return cannot_run();
-	if (!assembly.shortfall.reason)
-		return EXIT_DONE;
-	say("%s: %s; the rest is indexed", path, assembly.shortfall.reason);
-	return EXIT_SOME_FAILED;
 }

@@ -1,36 +1,38 @@
 /* symdb list */
 #include <fnmatch.h>
+#include <inttypes.h>
 
+#include "build-db/catalog/listing.h"
 #include "build-db/commands/commands.h"
-#include "query/lib/catalog.h"
 
 #define FLUSH_SIZE (64U << 10)
 
-/* Each statement's first columns are what a glob may match, and its column names are the JSON keys. */
 struct listing {
-	const char *statement;
-	int matched_columns;
-	void (*put_line)(text *output, sqlite3_stmt *row);
+	const char *glob; /* NULL for everything */
+	char *folder;     /* the database's, absolute */
+	bool json;
+	text output;
+	uint64_t objects, kernels, modules, with_lines, index_bytes;
 };
 
-enum object_field {
-	FIELD_ID,
-	FIELD_NAME,
-	FIELD_RELEASE,
-	FIELD_OTHER_NAMES,
-	FIELD_ARCH,
-	FIELD_VERSION,
-	FIELD_HAS_LINES,
-	FIELD_MODULES
-};
+/* `names` may be NULL, or several with NAME_SEPARATOR between them. */
+static bool matches(const struct listing *listing, const char *names)
+{
+	auto_free char *copy = must_copy(or_empty(names));
+	char *rest = copy;
 
-#define OBJECTS_WHERE(condition)                                                                                       \
-	"SELECT o.id, o.name, release, n.names, arch, version, has_lines,"                                             \
-	" iif(kind = 'kernel', (SELECT count(*) FROM member WHERE kernel = o.id), NULL) modules, build_id, kind,"      \
-	" ?1 || '/' || index_file 'index', index_bytes, symbols, names_only, note,"                                    \
-	" (SELECT max(package) FROM source WHERE object = o.id) package"                                               \
-	" FROM objects o LEFT JOIN (SELECT object, group_concat(name, char(1)) names FROM name GROUP BY object) n"     \
-	" ON n.object = o.id WHERE " condition " ORDER BY kind != 'kernel', o.name, release, o.id"
+	for (const char *name; listing->glob && (name = strsep(&rest, NAME_SEPARATOR));)
+		if (*name && fnmatch(listing->glob, name, 0) == 0)
+			return true;
+	return !listing->glob;
+}
+
+static void end_line(struct listing *listing)
+{
+	put_char(&listing->output, '\n');
+	if (listing->output.count > FLUSH_SIZE)
+		text_flush(&listing->output);
+}
 
 static void put_column(text *output, const char *value, size_t width)
 {
@@ -40,29 +42,30 @@ static void put_column(text *output, const char *value, size_t width)
 	put_repeated(output, ' ', 2 + width - min_u64(width, output->count - start));
 }
 
-static void put_object(text *output, sqlite3_stmt *row)
+static void put_if_known(text *output, const char *before, const char *value)
 {
-	put_column(output, sql_text(row, FIELD_ID), 40);
-	put_column(output, sql_text(row, FIELD_ARCH), 7);
-	put_column(output, sqlite3_column_int(row, FIELD_HAS_LINES) ? "lines" : "names", 0);
-	put_printable(output, or_empty(sql_text(row, FIELD_NAME)));
-	for (const int *field = (const int[]){ FIELD_RELEASE, FIELD_VERSION, 0 }; *field; field++)
-		if (sql_text(row, *field)) {
-			put_char(output, ' ');
-			put_printable(output, sql_text(row, *field));
-		}
-	if (sql_text(row, FIELD_MODULES))
-		put_format(output, " (%s module%s)", sql_text(row, FIELD_MODULES),
-			   sqlite3_column_int(row, FIELD_MODULES) == 1 ? "" : "s");
+	if (!value)
+		return;
+	put(output, before);
+	put_printable(output, value);
 }
 
-static void put_failure(text *output, sqlite3_stmt *row)
+static bool is_kernel(const struct listed_object *object)
 {
-	for (int column = 0; column < 3; column++)
-		if (sql_text(row, column)) {
-			put(output, column ? ": " : "");
-			put_printable(output, sql_text(row, column));
-		}
+	return equal(object->kind, "kernel");
+}
+
+static void put_object(text *output, const struct listed_object *object)
+{
+	put_column(output, object->id, 40);
+	put_column(output, object->arch, 7);
+	put_column(output, object->has_lines ? "lines" : "names", 0);
+	put_printable(output, equal(object->name, object->id) ? "(unnamed)" : object->name);
+	put_if_known(output, " ", object->release);
+	put_if_known(output, " ", object->version);
+	if (is_kernel(object))
+		put_format(output, " (%" PRIu64 " module%s)", object->modules, object->modules == 1 ? "" : "s");
+	put_if_known(output, "  from ", object->package);
 }
 
 static void put_json_names(text *output, const char *names)
@@ -70,68 +73,111 @@ static void put_json_names(text *output, const char *names)
 	auto_free char *copy = must_copy(or_empty(names));
 	char *rest = copy;
 
+	put_json_key(output, "names");
 	put_char(output, '[');
-	for (const char *name; names && (name = strsep(&rest, "\1"));) {
+	for (const char *name; names && (name = strsep(&rest, NAME_SEPARATOR));) {
 		put_json_string(output, name);
 		put(output, rest ? "," : "");
 	}
 	put_char(output, ']');
 }
 
-static void put_json_row(text *output, sqlite3_stmt *row)
+static void put_json_object(text *output, const struct listed_object *object, const char *folder)
 {
-	put_char(output, '{');
-	for (int column = 0; column < sqlite3_column_count(row); column++) {
-		const char *key = sqlite3_column_name(row, column);
+	auto_free char *index = must_format("%s/%s", folder, object->index_file);
 
-		if (equal(key, "names")) {
-			put_json_key(output, key);
-			put_json_names(output, sql_text(row, column));
-		} else if (equal(key, "has_lines") || equal(key, "names_only")) {
-			put_json_bool(output, key, sqlite3_column_int(row, column));
-		} else if (sqlite3_column_type(row, column) == SQLITE_INTEGER) {
-			put_json_number(output, key, (uint64_t)sqlite3_column_int64(row, column));
-		} else {
-			put_json_field(output, key, sql_text(row, column));
-		}
-	}
+	put_char(output, '{');
+	put_json_field(output, "id", object->id);
+	put_json_field(output, "name", object->name);
+	put_json_field(output, "release", object->release);
+	put_json_names(output, object->names);
+	put_json_field(output, "arch", object->arch);
+	put_json_field(output, "version", object->version);
+	put_json_bool(output, "has_lines", object->has_lines);
+	if (is_kernel(object))
+		put_json_number(output, "modules", object->modules);
+	else
+		put_json_field(output, "modules", NULL);
+	put_json_field(output, "build_id", object->build_id);
+	put_json_field(output, "kind", object->kind);
+	put_json_field(output, "index", index);
+	put_json_number(output, "index_bytes", object->index_bytes);
+	put_json_number(output, "symbols", object->symbols);
+	put_json_bool(output, "names_only", object->names_only);
+	put_json_field(output, "note", object->note);
+	put_json_field(output, "package", object->package);
 	put_char(output, '}');
 }
 
-static bool matches(const char *glob, sqlite3_stmt *row, int column_count)
+static void show_object(void *context, const struct listed_object *object)
 {
-	for (int column = 0; column < column_count; column++) {
-		auto_free char *copy = must_copy(or_empty(sql_text(row, column)));
-		char *rest = copy;
+	struct listing *listing = context;
 
-		for (const char *name; (name = strsep(&rest, "\1"));)
-			if (*name && fnmatch(glob, name, 0) == 0)
-				return true;
+	if (!matches(listing, object->id) && !matches(listing, object->name) && !matches(listing, object->release) &&
+	    !matches(listing, object->names))
+		return;
+	if (listing->json)
+		put_json_object(&listing->output, object, or_empty(listing->folder));
+	else
+		put_object(&listing->output, object);
+	end_line(listing);
+	listing->objects++;
+	listing->kernels += is_kernel(object);
+	listing->modules += equal(object->kind, "module");
+	listing->with_lines += object->has_lines;
+	listing->index_bytes += object->index_bytes;
+}
+
+static void show_failure(void *context, const struct listed_failure *failure)
+{
+	struct listing *listing = context;
+	text *output = &listing->output;
+
+	if (!matches(listing, failure->path) && !matches(listing, failure->member))
+		return;
+	if (listing->json) {
+		put_char(output, '{');
+		put_json_field(output, "path", failure->path);
+		put_json_field(output, "member", failure->member);
+		put_json_field(output, "reason", failure->reason);
+		put_json_number(output, "time", failure->time);
+		put_char(output, '}');
+	} else {
+		put_printable(output, failure->path);
+		put_if_known(output, ": ", failure->member);
+		put_if_known(output, ": ", failure->reason);
 	}
-	return false;
+	end_line(listing);
+}
+
+static void put_totals(struct listing *listing)
+{
+	put_format(&listing->output,
+		   "total: %" PRIu64 " objects (%" PRIu64 " kernel%s, %" PRIu64 " module%s), %" PRIu64
+		   " with lines, %.1f MB of indexes\n",
+		   listing->objects, listing->kernels, listing->kernels == 1 ? "" : "s", listing->modules,
+		   listing->modules == 1 ? "" : "s", listing->with_lines, (double)listing->index_bytes / 1e6);
 }
 
 int list_command(const struct invocation *invocation)
 {
-	static const struct listing objects = { OBJECTS_WHERE("1"), FIELD_OTHER_NAMES + 1, put_object };
-	static const struct listing kernels = { OBJECTS_WHERE("kind = 'kernel'"), FIELD_OTHER_NAMES + 1, put_object };
-	static const struct listing failures = { "SELECT * FROM failures WHERE ?1 NOT NULL ORDER BY path, member", 2,
-						 put_failure };
-	const struct listing *listing = invocation->failures ? &failures : invocation->kernels ? &kernels : &objects;
-	auto_free char *folder = realpath(invocation->folder, NULL);
 	auto_store struct store store = { 0 };
-	auto_text text output = { 0 };
 
 	if (!store_open(invocation->folder, STORE_READ, &store))
 		return cannot_run();
-	sql_each (row, &store.sql, listing->statement, "s", folder) {
-		if (invocation->argument_count && !matches(invocation->arguments[0], row, listing->matched_columns))
-			continue;
-		(invocation->add.json ? put_json_row : listing->put_line)(&output, row);
-		put_char(&output, '\n');
-		if (output.count > FLUSH_SIZE)
-			text_flush(&output);
-	}
-	text_flush(&output);
+
+	struct listing listing = { .glob = invocation->argument_count ? invocation->arguments[0] : NULL,
+				   .folder = realpath(invocation->folder, NULL),
+				   .json = invocation->json };
+
+	if (invocation->failures)
+		list_failures(&store, NULL, show_failure, &listing);
+	else
+		list_objects(&store, invocation->kernels, show_object, &listing);
+	if (listing.objects > 1 && !invocation->json && !invocation->kernels)
+		put_totals(&listing);
+	text_flush(&listing.output);
+	text_free(&listing.output);
+	free(listing.folder);
 	return EXIT_DONE;
 }

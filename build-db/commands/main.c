@@ -17,6 +17,8 @@ static const char help[] =
 	"\n"
 	"  add PATH...           index ELF files, folders, packages, a System.map or a kallsyms copy\n"
 	"    -j N                  read N files at once (default: one for each core)\n"
+	"    --exclude GLOB        leave out the files and folders that match; can be repeated\n"
+	"    --dry-run             only show what would be read\n"
 	"    --force               read unchanged inputs too\n"
 	"    --release RELEASE     the kernel release of a System.map or kallsyms copy\n"
 	"    --time-limit SECONDS  give up on a file after this long (default: grows with its size)\n"
@@ -28,11 +30,13 @@ static const char help[] =
 	"  prune --keep-days N   remove the objects whose sources were last seen over N days ago\n"
 	"    --dry-run             only show what prune or remove would remove\n"
 	"  merge DIR...          take in other databases\n"
+	"  export --to DIR OBJECT...\n"
+	"                        copy objects, packages or kernels into the database DIR\n"
 	"  rebuild               make a new catalog from the index files\n"
 	"  index FILE OUTPUT     write one file's index, with no database\n"
 	"\n"
 	"  --db DIR              default: $SYMQ_DB, else ~/.local/share/symq\n"
-	"  --json                print JSON (add, list, merge, rebuild)\n"
+	"  --json                print JSON (add, list, merge, export, rebuild)\n"
 	"  --help, --version\n"
 	"\n"
 	"Examples:\n"
@@ -51,10 +55,11 @@ struct command {
 };
 
 static const struct command commands[] = {
-	{ "add", add_command, 1, SIZE_MAX, "jfJrt", false }, { "list", list_command, 0, 1, "kFJ", true },
-	{ "verify", verify_command, 0, 0, "", true },        { "remove", remove_command, 1, SIZE_MAX, "n", false },
-	{ "prune", prune_command, 0, 0, "Kn", false },       { "merge", merge_command, 1, SIZE_MAX, "J", false },
-	{ "rebuild", rebuild_command, 0, 0, "J", false },    { "index", index_command, 2, 3, "jt", false },
+	{ "add", add_command, 1, SIZE_MAX, "jfJrtxn", false }, { "list", list_command, 0, 1, "kFJ", true },
+	{ "verify", verify_command, 0, 0, "", true },          { "remove", remove_command, 1, SIZE_MAX, "n", false },
+	{ "prune", prune_command, 0, 0, "Kn", false },         { "merge", merge_command, 1, SIZE_MAX, "J", false },
+	{ "rebuild", rebuild_command, 0, 0, "J", false },      { "index", index_command, 2, 3, "jt", false },
+	{ "export", export_command, 1, SIZE_MAX, "oJ", true },
 };
 
 static const struct option options[] = {
@@ -68,16 +73,14 @@ static const struct option options[] = {
 	{ "failures", no_argument, NULL, 'F' },
 	{ "dry-run", no_argument, NULL, 'n' },
 	{ "keep-days", required_argument, NULL, 'K' },
+	{ "exclude", required_argument, NULL, 'x' },
+	{ "to", required_argument, NULL, 'o' },
+	/* This abbreviation is older than --to. */
+	{ "t", required_argument, NULL, 't' },
 	{ "help", no_argument, NULL, 'h' },
 	{ "version", no_argument, NULL, 'V' },
 	{ 0 },
 };
-
-int cannot_run(void)
-{
-	say("%s", error_message());
-	return EXIT_CANNOT_RUN;
-}
 
 static const char *option_name(int code)
 {
@@ -116,12 +119,19 @@ static bool take_option(int code, struct invocation *invocation)
 		is_valid = parse_number(code, 0, INT32_MAX, &number);
 		invocation->keep_days = (int64_t)number;
 		break;
+	case 'o':
+		invocation->destination = optarg;
+		return *optarg || fail("--to takes a folder");
+	case 'x':
+		/* A shell completes a folder's name with a slash. */
+		vector_push(&invocation->excluded, must_copy_part(optarg, strlen(optarg) - ends_with(optarg, "/")));
+		break;
 	case 'r':
 		invocation->add.release = optarg;
 		break;
 	default:
 		invocation->add.force |= code == 'f';
-		invocation->add.json |= code == 'J';
+		invocation->json |= code == 'J';
 		invocation->kernels |= code == 'k';
 		invocation->failures |= code == 'F';
 		invocation->dry_run |= code == 'n';
@@ -140,6 +150,8 @@ static bool check_usage(const struct command *command, const bool given[], const
 		return fail("too many arguments for %s", command->name);
 	if (invocation->kernels && invocation->failures)
 		return fail("give --kernels or --failures, not both");
+	if (command->run == export_command && !invocation->destination)
+		return fail("export needs --to, the folder of the new database");
 	if (command->run == prune_command && invocation->keep_days < 0)
 		return fail("prune needs --keep-days; it has no default, as an index may be the only copy left");
 	return true;
@@ -187,9 +199,14 @@ static int run_command(const char *name, const bool given[], struct invocation *
 	return usage_error();
 }
 
+static void invocation_deinit(struct invocation *invocation)
+{
+	string_list_free(&invocation->excluded);
+}
+
 int main(int argc, char **argv)
 {
-	struct invocation invocation = { .add.jobs = core_count(), .keep_days = -1 };
+	CLEANUP(invocation_deinit) struct invocation invocation = { .add.jobs = core_count(), .keep_days = -1 };
 	bool given[UINT8_MAX + 1] = { 0 };
 
 	/* For libarchive, which otherwise loses the names of members that are not ASCII. */

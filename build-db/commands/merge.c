@@ -1,82 +1,83 @@
-/* symdb merge and symdb rebuild: both take in index files that are already made. */
-#include "build-db/assemble/assemble.h"
+/* symdb merge and symdb export: both copy objects out of a database that may be in use. */
 #include "build-db/catalog/import.h"
-#include "build-db/catalog/index_files.h"
 #include "build-db/catalog/kernels.h"
 #include "build-db/catalog/objects.h"
+#include "build-db/catalog/publish.h"
+#include "build-db/catalog/selection.h"
 #include "build-db/commands/commands.h"
-#include "query/lib/catalog.h"
+#include "build-db/commands/intake.h"
 
-static char *write_combined(struct store *store, const struct symq_index *first, const struct symq_index *second)
+struct copied_object {
+	char *file;  /* the other database's index that was taken in; NULL if none was */
+	char *error; /* why not */
+};
+
+/* Returns false if a writer has replaced or removed the index. The other store then has that writer's catalog. */
+static bool copy_object(struct store *store, struct store *other, const char *id, struct copied_object *copied)
 {
-	auto_assembly struct assembly assembly;
-	auto_text text bytes = { 0 };
+	auto_free char *file = object_file(other, id);
 
-	assembly_init(&assembly);
-	if (!assemble_index(&assembly, first) || !assemble_index(&assembly, second) ||
-	    !finish_assembly(&assembly, &bytes))
-		return NULL;
-	return write_index_file(store, first->strings[OBJECT_ID], bytes.items, bytes.count);
+	if (file && copied->file && equal(file, copied->file))
+		return true;
+	free(copied->file);
+	free(copied->error);
+	*copied = (struct copied_object){ 0 };
+	if (!file)
+		return true;
+	if (take_in(store, other, file)) {
+		copied->file = must_copy(file);
+		return true;
+	}
+	copied->error = must_copy(error_message());
+	return error_number() != ENOENT || !store_follow_writer(other);
 }
 
-/* Takes in an index of `origin`, which may be the store itself. */
-static bool take_in(struct store *store, const struct store *origin, const char *file)
+/*
+ * Copies the objects `ids`, and adds those that it got to `taken`. Their indexes are in the end all those of one
+ * catalog, the one that `other` then has, so that its records fit them.
+ */
+static void copy_objects(struct store *store, struct store *other, const string_list *ids, string_list *taken,
+			 struct tally *tally)
 {
-	auto_index struct symq_index *index = open_verified_index(origin, file);
+	auto_free struct copied_object *copies = must_allocate(ids->count + 1, sizeof(*copies));
 
-	if (!index)
-		return false;
-
-	const char *id = index->strings[OBJECT_ID];
-	auto_free char *own_file = object_file(store, id);
-	auto_index struct symq_index *own = own_file ? open_verified_index(store, own_file) : NULL;
-	auto_free char *result = NULL;
-
-	if (own_file && !own)
-		note_lost_index(store, id);
-	if (own && !equal(own_file, file))
-		result = write_combined(store, own, index);
-	else if (own || origin == store)
-		result = must_copy(file);
-	else
-		result = write_index_file(store, id, index->map, index->map_size);
-	if (result && origin == store)
-		sql_run(&store->sql, "INSERT OR IGNORE INTO retired VALUES (?)", "s", file);
-	return result && record_object(store, result);
-}
-
-static void count_failure(struct tally *tally)
-{
-	say("%s", error_message());
-	tally->failed++;
-}
-
-static int finish(const struct invocation *invocation, struct store *store, struct tally *tally)
-{
-	/* An object whose history is lost starts a new one. */
-	sql_run(&store->sql,
-		"UPDATE object SET last_seen = ? WHERE id IN (SELECT id FROM touched) AND last_seen IS NULL", "i",
-		store->now);
-	link_kernels(store, true);
-	count_objects(store, tally);
-	return store_publish(store) ? print_tally(tally, invocation->add.json) : cannot_run();
+	for (size_t i = 0; i < ids->count;)
+		i = copy_object(store, other, ids->items[i], &copies[i]) ? i + 1 : 0;
+	for (size_t i = 0; i < ids->count; i++) {
+		if (copies[i].file)
+			vector_push(taken, must_copy(ids->items[i]));
+		if (copies[i].error)
+			count_failure(tally, copies[i].error);
+		free(copies[i].file);
+		free(copies[i].error);
+	}
 }
 
 static void merge_database(struct store *store, const char *folder, struct tally *tally)
 {
 	auto_store struct store other = { 0 };
+	CLEANUP(string_list_free) string_list ids = { 0 };
 	CLEANUP(string_list_free) string_list taken = { 0 };
 
 	if (!store_open(folder, STORE_READ, &other)) {
-		count_failure(tally);
+		count_failure(tally, error_message());
 		return;
 	}
-	sql_each (row, &other.sql, "SELECT id, file FROM object WHERE id = substr(file, 4, length(id))", "")
-		if (take_in(store, &other, sql_text(row, 1)))
-			vector_push(&taken, must_copy(sql_text(row, 0)));
-		else
-			count_failure(tally);
-	import_catalog(store, other.sql.handle, &taken);
+	list_object_ids(&other, false, &ids);
+	copy_objects(store, &other, &ids, &taken, tally);
+
+	struct symq_database records = database_of(&other);
+
+	if (!import_catalog(store, &records, &taken))
+		count_failure(tally, error_message());
+}
+
+int finish_intake(const struct invocation *invocation, struct store *store, struct tally *tally)
+{
+	date_undated_objects(store);
+	link_kernels(store, LINK_ALL);
+	count_objects(store, tally);
+	return publish_result(store) ? print_tally(tally, invocation->json) : cannot_run();
 }
 
 int merge_command(const struct invocation *invocation)
@@ -84,50 +85,35 @@ int merge_command(const struct invocation *invocation)
 	auto_store struct store store = { 0 };
 	struct tally tally = { 0 };
 
-	if (!store_open(invocation->folder, STORE_CREATE, &store))
+	if (!open_for_command(invocation->folder, STORE_CREATE, &store))
 		return cannot_run();
 	for (size_t i = 0; i < invocation->argument_count; i++)
 		merge_database(&store, invocation->arguments[i], &tally);
-	return finish(invocation, &store, &tally);
+	return finish_intake(invocation, &store, &tally);
 }
 
-/* Returns whether the old catalog could give all that it knew. */
-static bool salvage(struct store *store, sqlite3 *old)
+int export_command(const struct invocation *invocation)
 {
+	auto_store struct store source = { 0 };
+	auto_store struct store store = { 0 };
 	CLEANUP(string_list_free) string_list ids = { 0 };
-
-	sql_collect(sql_query(&store->sql, "SELECT id FROM object", ""), &ids);
-	import_runs(store, old);
-	return import_catalog(store, old, &ids);
-}
-
-static int rebuild(const struct invocation *invocation, struct store *store, sqlite3 *old)
-{
-	CLEANUP(string_list_free) string_list files = { 0 };
+	CLEANUP(string_list_free) string_list taken = { 0 };
 	struct tally tally = { 0 };
 
-	list_index_files(store->folder, &files);
-	vector_each (file, &files)
-		if (!take_in(store, store, *file))
-			count_failure(&tally);
-	if (!old || !salvage(store, old))
-		say("some records of where objects came from are lost; `symdb add` of the same paths brings them back");
-	return finish(invocation, store, &tally);
-}
-
-int rebuild_command(const struct invocation *invocation)
-{
-	auto_store struct store store = { 0 };
-
-	if (!store_open(invocation->folder, STORE_REBUILD, &store))
+	if (!store_open(invocation->folder, STORE_READ, &source))
 		return cannot_run();
+	tally.failed = select_arguments(invocation, &source, select_all_named);
+	select_all_modules(&source);
+	list_object_ids(&source, true, &ids);
+	if (!ids.count)
+		return print_tally(&tally, invocation->json);
+	if (!open_for_command(invocation->destination, STORE_CREATE, &store))
+		return cannot_run();
+	copy_objects(&store, &source, &ids, &taken, &tally);
 
-	struct symq_database old = { .folder = store.folder };
-	enum catalog_state state = catalog_open(&old);
-	int status = state == CATALOG_UNUSABLE
-			     ? cannot_run()
-			     : rebuild(invocation, &store, state == CATALOG_OPEN ? old.catalog : NULL);
+	struct symq_database records = database_of(&source);
 
-	sqlite3_close(old.catalog);
-	return status;
+	if (!import_objects(&store, &records, &taken))
+		count_failure(&tally, error_message());
+	return finish_intake(invocation, &store, &tally);
 }

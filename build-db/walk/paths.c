@@ -1,6 +1,7 @@
 #include "build-db/walk/paths.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <fts.h>
 #include <sys/stat.h>
 
@@ -29,7 +30,16 @@ static struct found_file describe(const FTSENT *entry)
 	return file;
 }
 
-static void walk_root(char *root, const char *excluded, struct walk *walk)
+bool walk_excludes(const struct walk *walk, const char *path)
+{
+	vector_each (glob, walk->globs)
+		for (const char *slash = path; slash; slash = strchr(slash + 1, '/'))
+			if (fnmatch(*glob, slash + (*slash == '/' && **glob != '/'), FNM_LEADING_DIR) == 0)
+				return true;
+	return false;
+}
+
+static void walk_root(char *root, const char *database, struct walk *walk)
 {
 	FTS *tree = fts_open((char *[]){ root, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, compare_names);
 
@@ -39,12 +49,20 @@ static void walk_root(char *root, const char *excluded, struct walk *walk)
 		bool is_other =
 			entry->fts_info == FTS_SL || entry->fts_info == FTS_SLNONE || entry->fts_info == FTS_DEFAULT;
 
-		if (entry->fts_info == FTS_D && equal(entry->fts_path, excluded))
+		if (entry->fts_info == FTS_DP || entry->fts_info == FTS_DC)
+			continue;
+		if (entry->fts_info == FTS_D && equal(entry->fts_path, database)) {
 			fts_set(tree, entry, FTS_SKIP);
-		else if (is_other && entry->fts_level != FTS_ROOTLEVEL)
+		} else if (walk_excludes(walk, entry->fts_path)) {
+			fts_set(tree, entry, FTS_SKIP);
 			walk->other_count++;
-		else if (entry->fts_info != FTS_D && entry->fts_info != FTS_DP && entry->fts_info != FTS_DC)
+		} else if (is_other && entry->fts_level != FTS_ROOTLEVEL) {
+			walk->other_count++;
+			if (entry->fts_info == FTS_SL)
+				vector_push(&walk->unfollowed_links, must_copy(entry->fts_path));
+		} else if (entry->fts_info != FTS_D) {
 			vector_push(&walk->files, describe(entry));
+		}
 	}
 	fts_close(tree);
 }
@@ -76,18 +94,37 @@ static int compare_strings(const void *a, const void *b)
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-void walk_paths(char *const *paths, size_t count, const char *excluded, struct walk *walk)
+static void keep_outward_links(struct walk *walk)
 {
-	auto_free char *real_excluded = realpath(excluded, NULL);
+	string_list *links = &walk->unfollowed_links;
+	size_t kept = 0;
 
-	*walk = (struct walk){ 0 };
+	vector_each (link, links) {
+		auto_free char *target = realpath(*link, NULL);
+
+		if (target && !walk_covers(walk, target) && !walk_excludes(walk, target))
+			links->items[kept++] = *link;
+		else
+			free(*link);
+	}
+	links->count = kept;
+}
+
+void walk_paths(char *const *paths, size_t count, const char *database, const string_list *globs, struct walk *walk)
+{
+	auto_free char *real_database = realpath(database, NULL);
+
+	*walk = (struct walk){ .globs = globs };
 	for (size_t i = 0; i < count; i++) {
 		char *root = realpath(paths[i], NULL);
 		int error = errno;
 
-		if (root) {
+		if (walk_excludes(walk, paths[i])) {
+			walk->other_count++;
+			free(root);
+		} else if (root) {
 			vector_push(&walk->roots, root);
-			walk_root(root, or_empty(real_excluded), walk);
+			walk_root(root, or_empty(real_database), walk);
 		} else {
 			vector_push(
 				&walk->files,
@@ -96,6 +133,7 @@ void walk_paths(char *const *paths, size_t count, const char *excluded, struct w
 	}
 	drop_repeats(walk);
 	vector_sort(&walk->roots, compare_strings);
+	keep_outward_links(walk);
 }
 
 void walk_deinit(struct walk *walk)
@@ -104,6 +142,7 @@ void walk_deinit(struct walk *walk)
 		free(file->path);
 	vector_free(&walk->files);
 	string_list_free(&walk->roots);
+	string_list_free(&walk->unfollowed_links);
 }
 
 static bool is_root(const struct walk *walk, const char *path)
@@ -115,6 +154,8 @@ bool walk_covers(const struct walk *walk, const char *path)
 {
 	auto_free char *part = must_copy(path);
 
+	if (walk_excludes(walk, path))
+		return false;
 	for (char *slash; (slash = strrchr(part, '/')); *slash = 0)
 		if (is_root(walk, part))
 			return true;

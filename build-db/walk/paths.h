@@ -14,11 +14,15 @@ struct found_file {
 struct walk {
 	VECTOR(struct found_file) files; /* each once, in the order of the arguments and then by name */
 	string_list roots;               /* the arguments, absolute and sorted */
-	size_t other_count;              /* symlinks, devices and the like */
+	const string_list *globs;        /* of what is excluded */
+	size_t other_count;              /* symlinks, devices and the like, and what is excluded */
+	string_list unfollowed_links;    /* those symlinks that lead to a file or folder outside the walk */
 };
 
-/* Follows no symlink below an argument, and stays out of the folder `excluded`. */
-void walk_paths(char *const *paths, size_t count, const char *excluded, struct walk *walk);
+/* Follows no symlink below an argument. It stays out of the folder `database`, and of what `globs` match. */
+void walk_paths(char *const *paths, size_t count, const char *database, const string_list *globs, struct walk *walk);
 void walk_deinit(struct walk *walk);
-/* Whether this real path is an argument, or lies under one. */
+/* Whether a glob matches some whole components of the path, such as its base name or a folder that it lies in. */
+bool walk_excludes(const struct walk *walk, const char *path);
+/* Whether this real path is an argument, or lies under one, and is not excluded. */
 bool walk_covers(const struct walk *walk, const char *path);

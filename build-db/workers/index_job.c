@@ -1,9 +1,9 @@
 /* Reads one file, adds what the database knows of its object, and writes the index. */
 #include "build-db/assemble/assemble.h"
 #include "build-db/catalog/index_files.h"
-#include "build-db/catalog/objects.h"
 #include "build-db/workers/job.h"
 #include "build-db/workers/process.h"
+#include "build-db/workers/refusal.h"
 #include "common/debug_search.h"
 #include "query/lib/index.h"
 
@@ -62,7 +62,7 @@ static bool read_elf_source(const struct index_job *job)
 		send_message(job->channel, MESSAGE_STRIPPED, file.build_id, file.debuglink,
 			     digits_of(debug_files_stamp(request.path, file.build_id, file.debuglink)).text);
 		/* Its debug file may be far larger. */
-		limit_time(order->options, file.size + LARGE_FILE_SIZE);
+		limit_time(order->options->time_limit, file.size + LARGE_FILE_SIZE);
 	}
 	if (assemble_elf(job->assembly, &request, order->walk))
 		return true;
@@ -72,23 +72,28 @@ static bool read_elf_source(const struct index_job *job)
 
 static bool read_names_source(const struct index_job *job)
 {
-	if (read_symbol_list(job->order->file->path, job->order->options->release, &job->assembly->object))
+	const char *path = job->order->file->path;
+
+	if (read_symbol_list(path, job->order->options->release, &job->assembly->object))
 		return true;
-	error_prefix("not an ELF file or a package, nor usable as a System.map or kallsyms copy");
+	if (is_binary_file(path))
+		error_set(0, "not an ELF file or a package, nor text such as a System.map or kallsyms copy");
+	else
+		error_prefix("not an ELF file or a package, nor usable as a System.map or kallsyms copy");
+	if (is_boot_image(path))
+		error_set(0, BOOT_IMAGE_ADVICE);
 	refuse(job);
 	return false;
 }
 
-/* An index that merely cannot be opened just now must not be replaced. */
 static bool add_old_index(const struct index_job *job, const char *file)
 {
 	auto_free char *path = index_file_path(job->order->store, file);
-	auto_index struct symq_index *index = open_verified_index(job->order->store, file);
+	auto_index struct symq_index *index = NULL;
+	enum index_state state = open_stored_index(job->order->store, file, &index);
 
-	if (index)
-		return assemble_index(job->assembly, index);
-	if (error_number() && error_number() != ENOENT)
-		return false;
+	if (!is_index_lost(state))
+		return state == INDEX_SOUND && assemble_index(job->assembly, index);
 	say("%s was damaged or missing; making it again from the sources at hand", path);
 	send_message(job->channel, MESSAGE_DAMAGED, "");
 	return true;
@@ -99,11 +104,12 @@ static bool claim_object(const struct index_job *job, const char *id)
 {
 	struct message answer;
 
-	alarm(0);
+	lift_time_limit();
 	send_message(job->channel, MESSAGE_CLAIM, id);
 	if (!receive_message(job->channel, &answer))
 		process_exit();
-	limit_time(job->order->options, LARGE_FILE_SIZE);
+	limit_time(job->order->options->time_limit, LARGE_FILE_SIZE);
+	job->assembly->is_read_again = *answer.fields[1];
 	return !*answer.fields[0] || add_old_index(job, answer.fields[0]);
 }
 
@@ -114,9 +120,9 @@ static bool write_object(const struct index_job *job)
 
 	if (!finish_assembly(job->assembly, &bytes))
 		return false;
-	alarm(0);
+	lift_time_limit();
 
-	auto_free char *file = write_index_file(job->order->store, id, bytes.items, bytes.count);
+	auto_free char *file = write_draft_index(job->order->store, id, bytes.items, bytes.count);
 
 	if (file)
 		send_message(job->channel, MESSAGE_INDEXED, file, job->assembly->debug_file);
@@ -131,7 +137,7 @@ void run_index_job(const struct job_order *order, int channel)
 	struct stat status;
 
 	assembly_init(&assembly);
-	limit_time(order->options,
+	limit_time(order->options->time_limit,
 		   stat(order->spool ?: order->file->path, &status) == 0 ? (uint64_t)status.st_size : 0);
 	if (!(order->kind == JOB_INDEX_ELF ? read_elf_source(&job) : read_names_source(&job)))
 		return;

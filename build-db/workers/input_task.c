@@ -95,7 +95,7 @@ static void finish_task(struct run *run, struct input_task *task)
 	free_task(task);
 }
 
-static bool identify_file(const struct found_file *file, enum content *content)
+bool identify_input(const struct found_file *file, enum content *content)
 {
 	auto_close int descriptor = file->error ? -1 : open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	struct file_stream stream;
@@ -118,7 +118,7 @@ void start_task(struct run *run, const struct found_file *file)
 	task->file = file;
 	task->dwz_folder = must_format("%s/dwz-%zu", run->store->scratch, ++run->task_count);
 	forget_input(run->store, file->path);
-	if (!identify_file(file, &content)) {
+	if (!identify_input(file, &content)) {
 		report_failure(run, task, "", error_message(), error_number());
 	} else if (content == CONTENT_OTHER && !file->is_named) {
 		task->outcome.skipped = 1;
@@ -232,9 +232,8 @@ static void take_index(struct run *run, struct job *job, const char *file, const
 					.size = job->member ? (int64_t)job->size : input->size,
 					.mtime = input->mtime };
 
-	if (!record_object(run->store, file)) {
+	if (!record_draft_index(run->store, file)) {
 		report_job_failure(run, job, true);
-		run->store->has_litter = true;
 	} else if (job->kind != JOB_RENAME) {
 		record_source(run->store, job->id, &source);
 		run->progress.objects++;

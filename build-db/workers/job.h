@@ -3,11 +3,12 @@
 
 #include "build-db/catalog/store.h"
 #include "build-db/walk/paths.h"
+#include "build-db/workers/time_limit.h"
 
 struct add_options {
 	unsigned jobs;
 	unsigned time_limit; /* in seconds for one file; 0 for one that grows with its size */
-	bool force, json;
+	bool force;
 	const char *release; /* of a list of names */
 };
 
@@ -44,9 +45,3 @@ void run_index_job(const struct job_order *order, int channel);
 void run_rename_job(const struct job_order *order, int channel);
 /* Puts the dwz files that the holders have into the order's folder. */
 void fetch_dwz_files(const struct job_order *order);
-
-/* Stands for a size that is not known. */
-#define LARGE_FILE_SIZE (512ULL << 20)
-
-/* Ends this process if it is still at work on `size` bytes after the time limit. */
-void limit_time(const struct add_options *options, uint64_t size);

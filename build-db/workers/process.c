@@ -65,7 +65,6 @@ static void become_worker(pid_t parent)
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
 	if (score >= 0)
 		write_fully(score, "1000", 4);
-	signal(SIGALRM, SIG_DFL);
 	out_of_memory_status = EXIT_OUT_OF_MEMORY;
 }
 

@@ -16,9 +16,9 @@ enum message_type {
 	/* From a job that indexes. */
 	MESSAGE_STRIPPED,  /* build ID, debuglink, stamp of its debug files */
 	MESSAGE_LACKS_DWZ, /* build ID */
-	MESSAGE_CLAIM,     /* id; answered with its index's name, once no other job has the object */
-	MESSAGE_DAMAGED,   /* nothing: the claimed object's old index is of no use */
-	MESSAGE_INDEXED,   /* index's name, debug file */
+	MESSAGE_CLAIM, /* id; answered with its index's name and "again" or nothing, once no other job has the object */
+	MESSAGE_DAMAGED, /* nothing: the claimed object's old index is of no use */
+	MESSAGE_INDEXED, /* index's name, debug file */
 	/* From either. */
 	MESSAGE_DWZ,     /* build ID */
 	MESSAGE_SKIPPED, /* count */

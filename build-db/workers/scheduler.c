@@ -9,6 +9,7 @@
 
 #include "build-db/catalog/kernels.h"
 #include "build-db/catalog/objects.h"
+#include "build-db/catalog/publish.h"
 
 #define MAX_WAITING_BYTES (256U << 20)
 #define WAITING_MEMBERS_PER_JOB 8
@@ -127,16 +128,21 @@ static bool may_go_on(const struct run *run, const struct job *job)
 	return true;
 }
 
+static void answer_job(struct run *run, struct job *job)
+{
+	auto_free char *file = job->has_claimed ? object_file(run->store, job->id) : NULL;
+	bool is_read_again = file && job->kind != JOB_RENAME &&
+			     is_source_of(run->store, job->id, job->task->file->path, or_empty(job->member));
+
+	send_message(job->process.channel, MESSAGE_ANSWER, file, is_read_again ? "again" : "");
+	job->awaits_answer = false;
+}
+
 static void answer_jobs(struct run *run)
 {
-	vector_each (job, &run->running) {
-		if (!(*job)->awaits_answer || !may_go_on(run, *job))
-			continue;
-		auto_free char *file = (*job)->has_claimed ? object_file(run->store, (*job)->id) : NULL;
-
-		send_message((*job)->process.channel, MESSAGE_ANSWER, file);
-		(*job)->awaits_answer = false;
-	}
+	vector_each (job, &run->running)
+		if ((*job)->awaits_answer && may_go_on(run, *job))
+			answer_job(run, *job);
 }
 
 static void hear_from(struct run *run, size_t position)
@@ -148,10 +154,8 @@ static void hear_from(struct run *run, size_t position)
 		handle_message(run, job, &message);
 		return;
 	}
-	if (!process_finish(&job->process)) {
+	if (!process_finish(&job->process))
 		report_job_failure(run, job, false);
-		run->store->has_litter |= job->has_claimed;
-	}
 	end_job(run, take_job(&run->running, position), false);
 }
 
@@ -180,7 +184,6 @@ static void cut_off(struct run *run)
 	vector_each (job, &run->running) {
 		process_kill(&(*job)->process);
 		end_job(run, *job, true);
-		run->store->has_litter = true;
 	}
 	vector_each (job, &run->waiting)
 		end_job(run, *job, true);
@@ -198,8 +201,8 @@ static bool publish_if_due(struct run *run, double *due)
 
 	if (start < *due)
 		return true;
-	link_kernels(run->store, false);
-	if (!store_publish(run->store))
+	link_kernels(run->store, LINK_SO_FAR);
+	if (!publish_progress(run->store))
 		return false;
 
 	double pause = (seconds_now() - start) / PUBLISH_TIME_SHARE;

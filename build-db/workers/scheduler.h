@@ -2,7 +2,7 @@
 #pragma once
 
 #include "build-db/catalog/inputs.h"
-#include "build-db/walk/package_info.h"
+#include "build-db/walk/package.h"
 #include "build-db/workers/job.h"
 #include "build-db/workers/process.h"
 #include "build-db/workers/progress.h"
@@ -54,6 +54,7 @@ int schedule(struct run *run, int signals);
 
 /* In input_task.c: what happens to an input. */
 
+bool identify_input(const struct found_file *file, enum content *content);
 /* Queues its first job, if it needs one. */
 void start_task(struct run *run, const struct found_file *file);
 void start_second_pass(struct run *run, struct input_task *task);

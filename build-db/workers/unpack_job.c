@@ -3,6 +3,7 @@
 #include "build-db/walk/package.h"
 #include "build-db/workers/job.h"
 #include "build-db/workers/process.h"
+#include "build-db/workers/refusal.h"
 #include "common/files.h"
 
 struct unpack_job {
@@ -43,7 +44,7 @@ void fetch_dwz_files(const struct job_order *order)
 					       .threads = order->decompression_threads,
 					       .visitor = { .context = (void *)order, .take = take_only_dwz } };
 
-		limit_time(order->options, LARGE_FILE_SIZE);
+		limit_time(order->options->time_limit, LARGE_FILE_SIZE);
 		if (!keep_if_dwz(order, *holder, symlink, id))
 			unpack(*holder, &unpacking);
 	}
@@ -70,9 +71,9 @@ static void take_member(void *context, const struct member *member)
 	send_message(job->channel, MESSAGE_MEMBER, member->name, digits_of(member->number).text, member->spool,
 		     digits_of(member->size).text, member->package->name, member->package->version,
 		     member->package->arch);
-	alarm(0);
+	lift_time_limit();
 	receive_message(job->channel, &answer);
-	limit_time(job->order->options, (uint64_t)job->order->file->size);
+	limit_time(job->order->options->time_limit, (uint64_t)job->order->file->size);
 }
 
 static void report_link(void *context, const char *name, const char *other)
@@ -98,11 +99,13 @@ void run_unpack_job(const struct job_order *order, int channel)
 				       .visitor = { &job, wants_member, take_member, report_link, report_failure,
 						    report_progress } };
 
-	limit_time(order->options, (uint64_t)order->file->size);
+	limit_time(order->options->time_limit, (uint64_t)order->file->size);
 	if (!unpack(order->file->path, &unpacking)) {
 		send_failure(channel, "", false);
 	} else if (order->file->is_named && unpacking.skipped && !unpacking.is_archive) {
-		error_set(0, "what is compressed in it is not an ELF file or a package");
+		error_set(0, is_boot_image(order->file->path)
+				     ? BOOT_IMAGE_ADVICE
+				     : "what is compressed in it is not an ELF file or a package");
 		send_failure(channel, "", true);
 		return;
 	}

@@ -4,8 +4,6 @@
 #include "common/scan.h"
 #include "schema/catalog.h"
 
-#define MIN_ID_PREFIX 4
-
 enum entry_column {
 	TEXT_COLUMN_COUNT = 6,
 	ENTRY_KIND = TEXT_COLUMN_COUNT,

@@ -5,6 +5,9 @@
 
 #include "query/lib/index.h"
 
+/* Fewer hex digits are not taken for the start of an ID. */
+#define MIN_ID_PREFIX 4
+
 struct symq_database {
 	sqlite3 *catalog;
 	char *folder;

@@ -1,12 +1,10 @@
 #include "query/lib/search_files.h"
 
-#include "common/bounds.h"
 #include "common/bytes.h"
 #include "query/lib/word_file.h"
 
 /* Each part is several times as large as the next, so no filter comes near this. */
 #define MAX_FILTER_PARTS 64
-#define MAX_ID_WORDS (MAX_ID_LENGTH / WORD_SIZE)
 
 struct open_part {
 	struct filter_part shape;

@@ -14,10 +14,10 @@ reset_scene() {
 	rm -rf "$SYMQ_DB" && cp -a before "$SYMQ_DB"
 }
 
-# The database is valid and answers, and the next run finishes the job and removes the litter.
+# The database is valid and answers, and the next run finishes the job and clears up.
 assert_recovers() {
 	symdb verify >/dev/null && symq -e liba.so outer >/dev/null && faulty symdb add mirror >/dev/null &&
-		[[ ! -e $SYMQ_DB/tmp ]] && assert_same_indexes "$SYMQ_DB" after
+		[[ ! -e $SYMQ_DB/symdb-work ]] && assert_same_indexes "$SYMQ_DB" after
 }
 
 # fail_each CALLS ERROR MESSAGE [+]: makes each of these calls fail in turn; with +, the later ones too.

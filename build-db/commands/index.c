@@ -1,0 +1,42 @@
+/* symdb index: one file's index, with no database. */
+#include "build-db/assemble/assemble.h"
+#include "build-db/commands/commands.h"
+#include "common/files.h"
+#include "query/lib/index.h"
+
+static bool join_index(struct assembly *assembly, const char *path)
+{
+	auto_index struct symq_index *index = symq_index_open(path);
+
+	if (!index || !index_verify(index))
+		return false;
+	if (!equal(index->strings[OBJECT_ID], assembly->object.strings[OBJECT_ID]))
+		return fail("%s is the index of another build", path);
+	return assemble_index(assembly, index);
+}
+
+int index_command(const struct invocation *invocation)
+{
+	const char *path = invocation->arguments[0];
+	const char *output = invocation->arguments[1];
+	auto_free char *temporary = must_format("%s.%d.tmp", output, (int)getpid());
+	CLEANUP(elf_file_close) struct elf_file file = ELF_FILE_CLOSED;
+	auto_assembly struct assembly assembly;
+	auto_text text bytes = { 0 };
+
+	assembly_init(&assembly);
+	limit_time(invocation->add.time_limit, LARGE_FILE_SIZE);
+	if (!elf_file_open(path, &file) ||
+	    !assemble_elf(&assembly, &(struct read_request){ &file, path, path, NULL, invocation->add.jobs }, NULL) ||
+	    (invocation->argument_count > 2 && !join_index(&assembly, invocation->arguments[2])) ||
+	    !finish_assembly(&assembly, &bytes)) {
+		error_prefix("%s", path);
+		return cannot_run();
+	}
+	if (!publish_file(temporary, output, bytes.items, bytes.count))
+		return cannot_run();
+	if (!assembly.shortfall.reason)
+		return EXIT_DONE;
+	say("%s: %s; the rest is indexed", path, assembly.shortfall.reason);
+	return EXIT_SOME_FAILED;
+}
