@@ -34,6 +34,11 @@ struct text_style {
 	const char *remark; /* after the last frame; may be NULL */
 };
 
+/* Without a newline. The function's name is padded to `width`. */
+void put_text_frame(struct output *output, const struct symq_index *index, const struct symq_frame *frame,
+		    size_t width);
+/* The lines around the frame, from the output's source tree. */
+void put_text_excerpt(struct output *output, const struct symq_frame *frame, const char *margin);
 bool put_text_answer(struct output *output, const struct answer *answer, const struct text_style *style);
 /* The first few, and how to narrow them. */
 bool put_text_answers(struct output *output, const struct answers *answers, struct text_style style);

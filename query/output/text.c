@@ -1,3 +1,4 @@
+#include "query/output/colour.h"
 #include "query/output/demangle.h"
 #include "query/output/output.h"
 #include "query/output/source.h"
@@ -5,26 +6,6 @@
 #define MAX_NAME_COLUMN 48
 #define MAX_SHOWN_ALIASES 3
 #define SHORT_ID_LENGTH 12
-
-#define BOLD "\033[1m"
-#define DIM "\033[2m"
-#define RED "\033[1;31m"
-#define GREEN "\033[32m"
-#define YELLOW "\033[33m"
-#define PLAIN "\033[0m"
-
-static ALWAYS_INLINE void set_colour(struct output *output, const char *colour)
-{
-	if (output->colour)
-		put(&output->buffer, colour);
-}
-
-static ALWAYS_INLINE void put_coloured(struct output *output, const char *colour, const char *string)
-{
-	set_colour(output, colour);
-	put(&output->buffer, string);
-	set_colour(output, PLAIN);
-}
 
 static void put_name(struct output *output, const char *name)
 {
@@ -187,7 +168,7 @@ static bool put_place(struct output *output, const struct answer *answer, const 
 	return true;
 }
 
-static void put_excerpt(struct output *output, const struct symq_frame *frame, const char *margin)
+void put_text_excerpt(struct output *output, const struct symq_frame *frame, const char *margin)
 {
 	CLEANUP(excerpt_deinit) struct excerpt excerpt;
 	text *buffer = &output->buffer;
@@ -211,8 +192,7 @@ static void put_excerpt(struct output *output, const struct symq_frame *frame, c
 	}
 }
 
-static ALWAYS_INLINE void put_frame(struct output *output, const struct symq_index *index,
-				    const struct symq_frame *frame, size_t width)
+void put_text_frame(struct output *output, const struct symq_index *index, const struct symq_frame *frame, size_t width)
 {
 	text *buffer = &output->buffer;
 	size_t start = buffer->count;
@@ -247,7 +227,7 @@ static bool put_frames(struct output *output, const struct answer *answer, const
 		if (style->with_place)
 			put(buffer, "    ");
 		if (frames.count) {
-			put_frame(output, answer->target->index, &frames.list[i], width);
+			put_text_frame(output, answer->target->index, &frames.list[i], width);
 		} else {
 			put_char(buffer, '(');
 			put_printable(buffer, why_no_frames(answer));
@@ -258,7 +238,7 @@ static bool put_frames(struct output *output, const struct answer *answer, const
 		put_char(buffer, '\n');
 	}
 	if (output->source_tree && frames.count && frames.list->file && frames.list->line)
-		put_excerpt(output, frames.list, style->margin);
+		put_text_excerpt(output, frames.list, style->margin);
 	return true;
 }
 
