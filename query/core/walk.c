@@ -24,20 +24,13 @@ struct walk {
 /* makecontext() makes the start of one of these a coroutine's return address. */
 static const char *const context_starts[] = { "__start_context", "__startcontext", "__makecontext_ret", NULL };
 
-/* A process or a thread begins in these. Not every architecture's rules say so: some give a return address of 0. */
-static const char *const outermost_functions[] = { "_start",
-						   "_dl_start_user",
-						   "__libc_start_main",
-						   "__libc_start_main_impl",
-						   "clone",
-						   "__clone",
-						   "clone3",
-						   "__clone3",
-						   "thread_start",
-						   "__thread_start",
-						   "runtime.goexit",
-						   "runtime.goexit.abi0",
-						   NULL };
+/* A process, a thread or a coroutine begins in these. Not every architecture's rules say so: some give a return address
+ * of 0. */
+static const char *const outermost_functions[] = {
+	"_start",      "_dl_start_user", "__libc_start_main", "__libc_start_main_impl", "clone",
+	"__clone",     "clone3",         "__clone3",          "thread_start",           "__thread_start",
+	"makecontext", "__makecontext",  "runtime.goexit",    "runtime.goexit.abi0",    NULL
+};
 
 static bool is_among(const char *name, const char *const *names)
 {
@@ -217,6 +210,17 @@ static bool guess_by_frame_pointer(const struct walk *walk, struct symq_register
 	       follows_call(walk, caller) != VERDICT_CONTRADICTS;
 }
 
+/* Takes the reason over. The frames after the present one are unreliable. */
+static void begin_guessing(struct walk *walk, char *reason)
+{
+	if (walk->reason_to_guess) {
+		free(reason);
+		return;
+	}
+	walk->reason_to_guess = reason;
+	walk->first_guess = walk->stack->locations.count;
+}
+
 /* Takes the reason over. */
 static bool guess(struct walk *walk, const struct space_hit *hit, char *reason)
 {
@@ -224,12 +228,7 @@ static bool guess(struct walk *walk, const struct space_hit *hit, char *reason)
 
 	if (!guess_leaf(walk, hit, &caller) && !guess_by_frame_pointer(walk, &caller))
 		return stop(walk, reason);
-	if (walk->reason_to_guess) {
-		free(reason);
-	} else {
-		walk->reason_to_guess = reason;
-		walk->first_guess = walk->stack->locations.count;
-	}
+	begin_guessing(walk, reason);
 	walk->registers = caller;
 	return true;
 }
@@ -252,6 +251,33 @@ static bool accept_caller(struct walk *walk, const struct space_hit *hit, const 
 	return true;
 }
 
+static bool is_outermost_by_rule(const struct walk *walk, uint64_t address)
+{
+	struct symq_registers registers = walk->registers;
+	struct space_hit hit;
+
+	return space_find(walk->walker->space, address, &hit) != SYMQ_ERROR && has_one_build(&hit) &&
+	       unwind_by_index(&walk->walker->machine, hit.placement->target->index, hit.key, &registers) ==
+		       STEP_OUTERMOST;
+}
+
+/* For a return address in a process. One that no call precedes was made up, or the stack is overwritten. */
+static bool starts_coroutine(struct walk *walk, const char *landing)
+{
+	uint64_t pc = walk->registers.pc;
+
+	if (is_among(landing, context_starts))
+		return true;
+	if (follows_call(walk, &walk->registers) != VERDICT_CONTRADICTS)
+		return false;
+	if (is_outermost_by_rule(walk, pc))
+		return true;
+	begin_guessing(walk, must_format("no call precedes the return address 0x%" PRIx64
+					 ": a coroutine starts there, or the stack is overwritten",
+					 pc));
+	return false;
+}
+
 /* False once the walk has ended. */
 static bool step(struct walk *walk)
 {
@@ -264,7 +290,7 @@ static bool step(struct walk *walk)
 
 	if (space_find(walker->space, frame_address(&caller), &hit) == SYMQ_ERROR)
 		return stop(walk, must_copy(error_message()));
-	if (is_return && is_among(landing, context_starts)) {
+	if (is_return && !walker->is_kernel && starts_coroutine(walk, landing)) {
 		mark_landing(walk);
 		return finish(walk);
 	}
@@ -294,6 +320,10 @@ static void note_guesses(struct walk *walk)
 	size_t count = stack->locations.count - min_u64(walk->first_guess, stack->locations.count);
 
 	stack->is_complete = false;
+	if (!count) {
+		stack->note = must_copy(walk->reason_to_guess);
+		return;
+	}
 	stack->note = must_format("%s; the last %zu frame%s guessed%s%s", walk->reason_to_guess, count,
 				  count == 1 ? " is" : "s are", adds_news ? "; then " : "", adds_news ? ending : "");
 }
