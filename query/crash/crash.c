@@ -1,12 +1,16 @@
 #include "query/crash/crash.h"
 
+void stack_deinit(struct stack *stack)
+{
+	location_list_free(&stack->locations);
+	free(stack->name);
+	free(stack->note);
+}
+
 void crash_deinit(struct crash *crash)
 {
-	vector_each (stack, &crash->stacks) {
-		location_list_free(&stack->locations);
-		free(stack->name);
-		free(stack->note);
-	}
+	vector_each (stack, &crash->stacks)
+		stack_deinit(stack);
 	vector_free(&crash->stacks);
 	vector_free(&crash->registers);
 	string_list_free(&crash->notes);

@@ -38,5 +38,6 @@ struct crash {
 	string_list notes; /* what is missing from the crash as a whole, such as the end of a dump */
 };
 
+void stack_deinit(struct stack *stack);
 void crash_deinit(struct crash *crash);
 #define auto_crash CLEANUP(crash_deinit)

@@ -51,8 +51,9 @@ struct location {
 	char *version; /* of the package that the log says the file is from, as `2.36-9+deb12u15` or `2.39-6.fc40` */
 	struct faulting_code *code; /* the `Code:` line of a fault in user space */
 	uint64_t address, offset, size, file_offset;
-	uint64_t crash; /* the locations of one crash in a log are adjacent and share this number */
-	uint32_t stack; /* which of that crash's stacks it is a frame of, from 1; 0 if it is no frame */
+	uint64_t log_line; /* 0 in a dump */
+	uint64_t crash;    /* the locations of one crash in a log are adjacent and share this number */
+	uint32_t stack;    /* which of that crash's stacks it is a frame of, from 1; 0 if it is no frame */
 	bool has_address, has_size, has_file_offset, is_unreliable;
 	bool is_moved_back; /* its role is ROLE_PC because the log has already moved it from a return into the call */
 	bool may_be_cut;    /* the line ends within `offset`, or right after it */

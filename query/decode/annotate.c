@@ -1,5 +1,7 @@
 #include "query/decode/annotate.h"
 
+#include "query/output/location_json.h"
+
 #define MARGIN "    | "
 
 static void worsen(struct annotator *annotator, enum exit_status status)
@@ -79,17 +81,12 @@ static bool print_text(struct output *output, const struct log_line *line, const
 	return false;
 }
 
-static bool print_json(struct output *output, const struct log_line *line, const struct location *location,
-		       const struct resolution *resolution, bool is_intact)
+static bool print_json(struct output *output, const struct location *location)
 {
-	open_json_line(output, location->text);
-	put_json_number(&output->buffer, "log_line", line->number);
-	put_json_field(&output->buffer, "role", resolution->is_return ? "return" : "pc");
-	put_json_bool(&output->buffer, "reliable", !location->is_unreliable);
-	if (is_intact && close_json_line(output, &resolution->answers))
-		return true;
-	close_json_line_with_error(output, error_message());
-	return false;
+	bool is_intact = put_json_location(output, location);
+
+	put_char(&output->buffer, '\n');
+	return is_intact;
 }
 
 static void annotate_location(struct annotator *annotator, const struct log_line *line, const struct location *location)
@@ -108,8 +105,7 @@ static void annotate_location(struct annotator *annotator, const struct log_line
 	}
 	if (!is_intact)
 		error_set(0, "%s", resolution->error);
-	if (!(output->json ? print_json(output, line, location, resolution, is_intact)
-			   : print_text(output, line, location, resolution, is_intact)))
+	if (!(output->json ? print_json(output, location) : print_text(output, line, location, resolution, is_intact)))
 		report_log_error(annotator, EXIT_TROUBLE);
 	worsen(annotator, any_found(&resolution->answers) ? EXIT_ALL_FOUND : EXIT_SOME_MISSING);
 	annotator->location_count += location->kind != KERNEL_REGISTER;

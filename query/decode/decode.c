@@ -18,25 +18,26 @@ static void flush(void *annotator)
 	text_flush(&((struct annotator *)annotator)->output->buffer);
 }
 
+bool say_losses(const char *name, const struct log_losses *losses)
+{
+	if (losses->has_overlong_line)
+		say("%s: a line longer than the limit of %u bytes was not decoded", name, MAX_LINE_LENGTH);
+	if (losses->unread_count)
+		say("%s: %" PRIu64 " %s not read, from line %" PRIu64 " on: cut, garbled or of an unknown form", name,
+		    losses->unread_count,
+		    losses->unread_count == 1 ? "line looks like a frame but was" : "lines look like frames but were",
+		    losses->first_unread_line);
+	return losses->has_overlong_line || losses->unread_count;
+}
+
 static void report_losses(struct annotator *annotator, const char *name, const struct log_losses *losses)
 {
-	if (losses->has_overlong_line) {
-		error_set(0, "a line longer than the limit of %u bytes was copied but not decoded", MAX_LINE_LENGTH);
-		report_log_error(annotator, EXIT_SOME_MISSING);
-	}
-	if (losses->unread_count) {
-		error_set(0,
-			  "%s: %" PRIu64 " %s not read, from line %" PRIu64 " on: cut, garbled or of an unknown form",
-			  name, losses->unread_count,
-			  losses->unread_count == 1 ? "line looks like a frame but was"
-						    : "lines look like frames but were",
-			  losses->first_unread_line);
-		report_log_error(annotator, EXIT_SOME_MISSING);
-	} else if (!annotator->location_count) {
+	if (say_losses(name, losses))
+		annotator->status = annotator->status ?: EXIT_SOME_MISSING;
+	if (!losses->unread_count && !annotator->location_count)
 		say(annotator->has_sourced_frame ? "%s: its frames have their source lines already, and name no file"
 						 : "%s: no stack frame or crash location was recognized",
 		    name);
-	}
 }
 
 int decode_descriptor(struct resolver *resolver, struct output *output, int descriptor, const char *name)

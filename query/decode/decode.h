@@ -1,6 +1,7 @@
 /* symq --decode */
 #pragma once
 
+#include "query/decode/log_window.h"
 #include "query/output/output.h"
 #include "query/resolve/resolve.h"
 
@@ -8,3 +9,5 @@
 int decode_log(struct resolver *resolver, struct output *output, const char *path);
 /* `name` is for messages. */
 int decode_descriptor(struct resolver *resolver, struct output *output, int descriptor, const char *name);
+/* Says on stderr what was lost of the log, and returns whether anything was. */
+bool say_losses(const char *name, const struct log_losses *losses);

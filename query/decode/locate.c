@@ -24,6 +24,7 @@ void resolve_dump_crash(struct symq_space *space, struct crash *crash)
 			struct resolution *resolution = resolution_begin(location);
 			struct probe probe = { location->address, READING_RUNTIME, location->role == ROLE_RETURN };
 
+			resolution->is_return = location->role != ROLE_PC;
 			resolution->answers.has_evidence = true;
 			if (!answer_runtime(space, probe, &resolution->answers))
 				resolution_fail(resolution);

@@ -43,6 +43,8 @@ static void release(struct window *window, size_t kept)
 	boot_examine(&window->boot, &ready);
 	vector_each (line, &ready) {
 		if (!window->is_stopped) {
+			vector_each (location, &line->locations)
+				location->log_line = line->number;
 			resolve_line(&window->boot, &ready, line);
 			window->is_stopped = !window->visitor->take_line(window->visitor->context, line,
 									 window->bytes.items + length);

@@ -11,6 +11,7 @@ struct symq_space;
 struct dump {
 	const struct dump_format *format;
 	struct symq_space *space; /* where each object lay; the dump's own */
+	string_list notes;        /* what it lacks, and what to index; read_crash() copies them into the crash */
 };
 
 struct dump_format {
@@ -20,7 +21,7 @@ struct dump_format {
 	struct dump *(*open)(int descriptor, struct resolver *resolver);
 	/* Fills a zeroed crash with locations of kind DUMP_ADDRESS. What is missing is a note, not an error. */
 	bool (*read_crash)(struct dump *dump, bool all_tasks, struct crash *crash);
-	/* Appends the kernel's log as dmesg prints it. NULL for a format that has none. */
+	/* Appends the kernel's log as dmesg prints it, or with an error what can be read. NULL for a core. */
 	bool (*read_log)(struct dump *dump, text *log);
 	void (*close)(struct dump *dump);
 };

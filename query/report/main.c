@@ -1,5 +1,67 @@
 /* symq-crash: symq with the libraries that dumps and reports need. symq runs it with its own arguments. */
+#include <fcntl.h>
+#include <sys/mman.h>
+
 #include "query/cli/jobs.h"
+#include "query/decode/decode.h"
+#include "query/report/formats.h"
+#include "query/report/survey.h"
+
+static int fail_on(const char *path)
+{
+	say("%s: %s", path, error_message());
+	return EXIT_TROUBLE;
+}
+
+/* What can be read of a damaged log is decoded before the damage is said. */
+static int decode_dump(struct invocation *invocation, struct resolver *resolver, struct dump *dump, const char *path)
+{
+	auto_text text log = { 0 };
+
+	if (!dump->format->read_log) {
+		error_set(0, "a core of a process holds no log; --report gives its stacks");
+		return fail_on(path);
+	}
+
+	auto_free char *damage = dump->format->read_log(dump, &log) ? NULL : must_copy(error_message());
+	auto_close int descriptor = memfd_create("log", MFD_CLOEXEC);
+
+	if (descriptor < 0 || !write_fully(descriptor, log.items, log.count) || lseek(descriptor, 0, SEEK_SET) != 0) {
+		error_set(errno, "cannot hold its log");
+		return fail_on(path);
+	}
+
+	int status = log.count ? decode_descriptor(resolver, &invocation->output, descriptor, path) : EXIT_ALL_FOUND;
+
+	if (!damage)
+		return status;
+	say("%s: %s", path, damage);
+	return log.count ? status ?: EXIT_SOME_MISSING : EXIT_TROUBLE;
+}
+
+/* --core, and --decode of a dump: the dump's address space takes the place of the options'. */
+static int run_in_dump(struct invocation *invocation, struct resolver *resolver, const char *path)
+{
+	auto_close int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+	const struct dump_format *format = descriptor < 0 ? NULL : find_dump_format(descriptor);
+
+	if (!format) {
+		error_set(descriptor < 0 ? errno : 0, descriptor < 0 ? "cannot read it" : "not a core or a vmcore");
+		return fail_on(path);
+	}
+
+	auto_dump struct dump *dump = format->open(descriptor, resolver);
+
+	if (!dump)
+		return fail_on(path);
+	resolver->space = dump->space;
+
+	int status = invocation->decode ? decode_dump(invocation, resolver, dump, path) : run_job(invocation, resolver);
+
+	vector_each (note, &dump->notes)
+		say("%s: %s", path, *note);
+	return status ?: dump->notes.count && invocation->decode ? EXIT_SOME_MISSING : EXIT_ALL_FOUND;
+}
 
 int main(int argc, char **argv)
 {
@@ -9,6 +71,11 @@ int main(int argc, char **argv)
 		return EXIT_TROUBLE;
 
 	CLEANUP(resolver_deinit) struct resolver resolver;
+	const char *dump = invocation.decode && invocation.argument_count ? *invocation.arguments : invocation.core;
 
-	return open_resolver(&invocation, &resolver) ? run_job(&invocation, &resolver) : EXIT_TROUBLE;
+	if (!open_resolver(&invocation, &resolver))
+		return EXIT_TROUBLE;
+	if (invocation.report || invocation.group)
+		return survey_crashes(&invocation, &resolver);
+	return dump ? run_in_dump(&invocation, &resolver, dump) : run_job(&invocation, &resolver);
 }

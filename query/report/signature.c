@@ -41,7 +41,9 @@ static struct stretch read_stretch(const struct source_stack *stack, size_t star
 /* Whether the stretch only reports a fault that struck further out. A handler can have a bug of its own, too. */
 static bool is_fault_handler(const struct source_stack *stack, size_t start, const struct stretch *stretch)
 {
-	bool has_faulted = stack->frames[start].is_stopped && stretch->outermost == NO_MACHINERY;
+	const struct source_frame *top = &stack->frames[start];
+	bool has_faulted = top->is_stopped && stretch->outermost == NO_MACHINERY &&
+			   machinery_of(top, stack->is_kernel) != RETURNS_FROM_SIGNAL;
 
 	if (stretch->end == stack->count)
 		return false;

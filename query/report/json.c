@@ -1,0 +1,124 @@
+/* One crash as one line of JSON. */
+#include "query/output/evidence.h"
+#include "query/output/json_list.h"
+#include "query/output/location_json.h"
+#include "query/report/instruction.h"
+#include "query/report/report.h"
+
+static void put_number_or_null(text *buffer, const char *key, bool is_known, uint64_t value)
+{
+	if (is_known)
+		put_json_number(buffer, key, value);
+	else
+		put_json_field(buffer, key, NULL);
+}
+
+void put_json_build(text *buffer, const struct seen_build *build)
+{
+	static const struct catalog_entry unknown;
+	const struct catalog_entry *entry = build->target ? &build->target->entry : &unknown;
+
+	put_json_field(buffer, "id", entry->id);
+	put_json_field(buffer, "name", entry->name ?: build->name);
+	put_json_field(buffer, "build_id", entry->flags & OBJECT_HAS_BUILD_ID ? entry->id : build->build_id);
+	put_json_field(buffer, "arch", entry->arch);
+	put_json_field(buffer, "release", entry->release);
+	put_json_field(buffer, "version", entry->version);
+}
+
+static void put_builds(text *buffer, const struct report *report)
+{
+	open_json_list(buffer, "builds");
+	vector_each (build, &report->builds) {
+		open_json_item(buffer);
+		put_json_build(buffer, build);
+		put_json_evidence(buffer, build->evidence);
+		put_char(buffer, '}');
+	}
+	put_char(buffer, ']');
+}
+
+static void put_code(text *buffer, const struct crash *crash)
+{
+	char hex[2 * MAX_CODE_BYTES + 1];
+	struct listing listing;
+
+	list_faulting_code(crash, &listing);
+	if (!listing.count && !listing.note)
+		return;
+	put_json_key(buffer, "code");
+	put_char(buffer, '{');
+	open_json_list(buffer, "instructions");
+	for (const struct instruction *each = listing.instructions; each < listing.instructions + listing.count;
+	     each++) {
+		bytes_to_hex(each->bytes, each->size, hex);
+		open_json_item(buffer);
+		put_json_field(buffer, "bytes", hex);
+		put_json_field(buffer, "assembly", each->assembly);
+		put_json_bool(buffer, "faulted", !each->distance);
+		put_char(buffer, '}');
+	}
+	put(buffer, "],\"registers\":{");
+	for (size_t i = 0; i < listing.register_count; i++) {
+		put(buffer, i ? "," : "");
+		put_json_string(buffer, listing.registers[i]->name);
+		put(buffer, ":\"");
+		put_hex(buffer, listing.registers[i]->value);
+		put_char(buffer, '"');
+	}
+	put_char(buffer, '}');
+	if (listing.note)
+		put_json_field(buffer, "note", listing.note);
+	put_char(buffer, '}');
+}
+
+static bool put_stack(struct output *output, const struct stack *stack)
+{
+	text *buffer = &output->buffer;
+	bool is_intact = true;
+
+	open_json_item(buffer);
+	put_number_or_null(buffer, "id", stack->has_id, stack->id);
+	put_json_field(buffer, "name", stack->name);
+	put_number_or_null(buffer, "cpu", stack->has_cpu, stack->cpu);
+	put_json_bool(buffer, "crashed", stack->is_crashed);
+	put_json_bool(buffer, "complete", stack->is_complete);
+	if (stack->note)
+		put_json_field(buffer, "note", stack->note);
+	open_json_list(buffer, "locations");
+	vector_each (location, &stack->locations) {
+		separate_json_item(buffer);
+		is_intact &= put_json_location(output, location);
+		flush_if_full(output);
+	}
+	put(buffer, "]}");
+	return is_intact;
+}
+
+bool put_json_report(struct output *output, const struct report *report)
+{
+	static const char *const kinds[] = {
+		[CRASH_IN_LOG] = "log", [CRASH_IN_CORE] = "core", [CRASH_IN_VMCORE] = "vmcore"
+	};
+	const struct crash *crash = report->crash;
+	text *buffer = &output->buffer;
+	bool is_intact = true;
+
+	put_char(buffer, '{');
+	put_json_field(buffer, "file", report->file);
+	put_json_field(buffer, "kind", kinds[crash->kind]);
+	put_number_or_null(buffer, "log_line", crash->log_line, crash->log_line);
+	put_json_field(buffer, "title", crash->title);
+	put_json_field(buffer, "signature", report_signature(report));
+	put_builds(buffer, report);
+	put_code(buffer, crash);
+	open_json_list(buffer, "notes");
+	vector_each (note, &crash->notes)
+		put_json_item(buffer, *note);
+	put_char(buffer, ']');
+	open_json_list(buffer, "stacks");
+	vector_each (stack, &crash->stacks)
+		is_intact &= put_stack(output, stack);
+	put(buffer, "]}\n");
+	return is_intact;
+}

@@ -1,0 +1,147 @@
+#include "query/report/report.h"
+
+#include "query/output/demangle.h"
+#include "query/report/function_names.h"
+
+/* A crafted dump could name a new object in each of a million frames. */
+#define MAX_LISTED_BUILDS 1024
+
+const char *stated_object(const struct location *location)
+{
+	if (location->module)
+		return base_name(location->module);
+	return location->kind == KERNEL_SYMBOL ? "vmlinux" : NULL;
+}
+
+static const struct answer *first_fitting(const struct location *location)
+{
+	const struct answers *answers = &location->resolution->answers;
+
+	return answers->list.count && !answers->list.items->mismatch && !location->resolution->error
+		       ? answers->list.items
+		       : NULL;
+}
+
+struct flattened {
+	struct source_stack stack;
+	const struct location *locations[MAX_SIGNATURE_DEPTH];
+};
+
+static void add_function(struct flattened *flat, const struct location *location, const char *name, const char *file)
+{
+	const struct answer *answer = first_fitting(location);
+	struct source_stack *stack = &flat->stack;
+	bool is_innermost = !stack->count || flat->locations[stack->count - 1] != location;
+
+	if (stack->count == MAX_SIGNATURE_DEPTH)
+		return;
+	flat->locations[stack->count] = location;
+	stack->frames[stack->count++] = (struct source_frame){
+		.function = name ? source_level_name(name, demangle(name)) : NULL,
+		.file = file,
+		.object = answer ? answer->target->entry.name : stated_object(location),
+		.is_stopped = is_innermost && was_stopped(location),
+	};
+	stack->is_kernel |= answer && index_is_kernel_code(answer->target->index);
+}
+
+/* A call that never returns is printed under the name of whatever function follows it. */
+static const char *stated_function(const struct location *location)
+{
+	bool names_next_function =
+		location->kind == KERNEL_SYMBOL && location->role == ROLE_RETURN && !location->offset;
+
+	return names_next_function ? NULL : location->name;
+}
+
+static void add_functions(struct flattened *flat, const struct location *location)
+{
+	const struct answer *answer = first_fitting(location);
+	struct frames frames;
+
+	if (!answer || !read_frames(answer, &frames) || !frames.count) {
+		add_function(flat, location,
+			     answer && is_found(answer) ? answer->location.symbol : stated_function(location), NULL);
+		return;
+	}
+	for (size_t i = 0; i < frames.count; i++)
+		add_function(flat, location, frames.list[i].function, frames.list[i].file);
+}
+
+static void sign(struct report *report)
+{
+	const struct crash *crash = report->crash;
+	struct flattened flat;
+
+	flat.stack.count = 0;
+	flat.stack.is_kernel = crash->kind == CRASH_IN_VMCORE;
+	if (crash->stacks.count && crash->stacks.items->is_crashed)
+		vector_each (location, &crash->stacks.items->locations) {
+			if (location->is_unreliable || location->role == ROLE_LANDING ||
+			    flat.stack.count == MAX_SIGNATURE_DEPTH)
+				continue;
+			flat.stack.is_kernel |= location->kind != DUMP_ADDRESS && !is_in_user_space(location);
+			add_functions(&flat, location);
+		}
+	report->is_kernel = flat.stack.is_kernel;
+	make_signature(&flat.stack, &report->signature);
+	text_string(&report->signature.words);
+	if (report->signature.culprit < flat.stack.count)
+		report->culprit = flat.locations[report->signature.culprit];
+	for (size_t i = 0; i < flat.stack.count; i++)
+		free(flat.stack.frames[i].function);
+}
+
+bool is_same_build(const struct seen_build *a, const struct seen_build *b)
+{
+	if (a->target || b->target)
+		return a->target == b->target;
+	return equal(a->name, b->name) && equal(or_empty(a->build_id), or_empty(b->build_id));
+}
+
+static void add_build(struct report *report, struct seen_build build)
+{
+	vector_each (known, &report->builds)
+		if (is_same_build(known, &build)) {
+			known->evidence |= build.evidence;
+			known->has_other_build |= build.has_other_build;
+			return;
+		}
+	if (report->builds.count < MAX_LISTED_BUILDS)
+		vector_push(&report->builds, build);
+}
+
+static void add_builds(struct report *report, const struct stack *stack, const struct location *location)
+{
+	const struct answers *answers = &location->resolution->answers;
+	struct seen_build build = { .is_in_crashed_stack = stack->is_crashed };
+
+	if (first_fitting(location)) {
+		vector_each (answer, &answers->list) {
+			build.target = answer->target;
+			build.evidence = answer->evidence;
+			add_build(report, build);
+		}
+	} else if (stated_object(location) && !location->has_source && !location->is_unreliable &&
+		   !location->resolution->error) {
+		build.name = stated_object(location);
+		build.build_id = location->build_id;
+		build.has_other_build = answers->list.count;
+		add_build(report, build);
+	}
+}
+
+void report_init(struct report *report, const char *file, const struct crash *crash)
+{
+	*report = (struct report){ .file = file, .crash = crash };
+	sign(report);
+	vector_each (stack, &crash->stacks)
+		vector_each (location, &stack->locations)
+			add_builds(report, stack, location);
+}
+
+void report_deinit(struct report *report)
+{
+	text_free(&report->signature.words);
+	vector_free(&report->builds);
+}

@@ -1,0 +1,53 @@
+/* What is worked out from a resolved crash, for its text, its JSON and its group. */
+#pragma once
+
+#include "query/crash/crash.h"
+#include "query/crash/resolution.h"
+#include "query/output/output.h"
+#include "query/report/signature.h"
+
+/* An object that some frame is in. */
+struct seen_build {
+	const struct target *target; /* NULL if the build that ran is not indexed */
+	const char *name, *build_id; /* the crash's own word for it, where there is no target; the ID may be NULL */
+	unsigned evidence;
+	bool is_in_crashed_stack;
+	bool has_other_build; /* which is indexed, and was refused */
+};
+
+bool is_same_build(const struct seen_build *a, const struct seen_build *b);
+
+/* It points into its crash. */
+struct report {
+	const char *file;
+	const struct crash *crash;
+	struct signature signature;
+	const struct location *culprit; /* the frame that the signature starts with; may be NULL */
+	bool is_kernel;
+	VECTOR(struct seen_build) builds;
+};
+
+void report_init(struct report *report, const char *file, const struct crash *crash);
+void report_deinit(struct report *report);
+
+static inline const char *report_signature(const struct report *report)
+{
+	return report->signature.words.items;
+}
+
+/* Whether a fault, signal or interrupt stopped the frame, which is then not waiting for a call to return. */
+static inline bool was_stopped(const struct location *location)
+{
+	return !location->resolution->is_return && !location->resolution->is_pointer && !location->is_moved_back;
+}
+
+/* The object as the crash names it; NULL if it does not. */
+const char *stated_object(const struct location *location);
+
+/* Each returns false if it met a damaged index, which it marks in the output. */
+bool put_text_report(struct output *output, const struct report *report);
+bool put_json_report(struct output *output, const struct report *report);
+
+/* A build as one line of text without its end, and as the fields of a JSON object. */
+void put_text_build(text *buffer, const struct seen_build *build);
+void put_json_build(text *buffer, const struct seen_build *build);

@@ -1,0 +1,295 @@
+#include "query/report/stack_text.h"
+
+#include <inttypes.h>
+
+#include "query/output/colour.h"
+#include "query/output/demangle.h"
+#include "query/output/source.h"
+#include "query/report/fold.h"
+
+#define MAX_NAME_COLUMN 40
+#define MAX_NAMED_TWINS 8
+#define MEASURED_FRAMES 200
+#define DETAIL_MARGIN "          "
+
+struct stack_printer {
+	struct output *output;
+	const struct report *report;
+	const struct stack *stack;
+	bool hides_unreliable;
+	int address_width; /* 0 in a log, whose own lines have the addresses */
+	size_t name_width;
+	size_t shown_count;
+	bool is_intact;
+};
+
+static const struct answer *only_answer(const struct location *location)
+{
+	const struct answers *answers = &location->resolution->answers;
+
+	return answers->list.count == 1 && !answers->list.items->mismatch && !location->resolution->error
+		       ? answers->list.items
+		       : NULL;
+}
+
+static bool is_shown(const struct stack_printer *printer, const struct location *location)
+{
+	return !printer->hides_unreliable || !location->is_unreliable;
+}
+
+static void measure(struct stack_printer *printer)
+{
+	const location_list *locations = &printer->stack->locations;
+	bool is_dump = printer->report->crash->kind != CRASH_IN_LOG;
+	struct frames frames;
+
+	/* A log's guesses are mostly stale, but a dump's are how its stack goes on. */
+	vector_each (location, locations)
+		printer->hides_unreliable |= !is_dump && !location->is_unreliable;
+	for (size_t i = 0; i < min_u64(locations->count, MEASURED_FRAMES); i++) {
+		const struct location *location = &locations->items[i];
+		const struct answer *answer = is_shown(printer, location) ? only_answer(location) : NULL;
+
+		if (is_dump)
+			printer->address_width = (int)max_u64((uint64_t)printer->address_width, strlen(location->text));
+		for (size_t depth = answer && read_frames(answer, &frames) ? frames.count : 0; depth--;) {
+			const char *name = shown_name(frames.list[depth].function ?: "??", printer->output->demangle);
+
+			printer->name_width = max_u64(printer->name_width, strnlen(name, MAX_NAME_COLUMN));
+		}
+	}
+}
+
+/* The first line of a frame has its number. The lines of the functions that it was inlined into have none. */
+static void open_line(struct stack_printer *printer, const struct location *location, bool is_first)
+{
+	struct output *output = printer->output;
+	char number[32] = "";
+
+	if (is_first)
+		snprintf(number, sizeof(number), "#%zu", printer->shown_count);
+	put_coloured(output, RED, is_first && location == printer->report->culprit ? "> " : "  ");
+	put_format(&output->buffer, "%-4s ", number);
+	if (printer->address_width) {
+		set_colour(output, DIM);
+		put_format(&output->buffer, "%-*s  ", printer->address_width, is_first ? location->text : "");
+		set_colour(output, PLAIN);
+	}
+}
+
+static void close_frame(struct stack_printer *printer, const struct location *location, const char *object)
+{
+	struct output *output = printer->output;
+
+	if (object) {
+		set_colour(output, DIM);
+		put(&output->buffer, "  [");
+		put_printable(&output->buffer, object);
+		put_char(&output->buffer, ']');
+		set_colour(output, PLAIN);
+	}
+	if (location->is_unreliable)
+		put_coloured(output, YELLOW, "  (unreliable)");
+	put_char(&output->buffer, '\n');
+}
+
+static const char *object_label(const struct answer *answer)
+{
+	return answer->target->entry.kind == KIND_KERNEL ? NULL : answer->target->entry.name;
+}
+
+/* The frame that the signature starts with gets its surroundings, and each other frame its one line. */
+static void put_source(struct stack_printer *printer, const struct location *location, const struct symq_frame *frame)
+{
+	struct output *output = printer->output;
+
+	if (!output->source_tree || !frame->file || !frame->line)
+		return;
+	if (location == printer->report->culprit) {
+		put_text_excerpt(output, frame, "    ");
+		return;
+	}
+
+	CLEANUP(excerpt_deinit) struct excerpt excerpt;
+
+	read_excerpt(output->source_tree, frame->file, frame->line, &excerpt);
+	if (!excerpt.lines.count)
+		return;
+
+	char *line = excerpt.lines.items[frame->line - excerpt.first_line];
+
+	for (char *tab = line; (tab = strchr(tab, '\t'));)
+		*tab = ' ';
+	set_colour(output, DIM);
+	put(&output->buffer, DETAIL_MARGIN "| ");
+	put_printable(&output->buffer, skip_blanks(line));
+	set_colour(output, PLAIN);
+	put_char(&output->buffer, '\n');
+}
+
+static void put_chain(struct stack_printer *printer, const struct location *location, const struct answer *answer,
+		      const struct frames *frames)
+{
+	for (size_t i = 0; i < frames->count; i++) {
+		open_line(printer, location, !i);
+		put_text_frame(printer->output, answer->target->index, &frames->list[i], printer->name_width);
+		if (i + 1 < frames->count)
+			put_char(&printer->output->buffer, '\n');
+	}
+	close_frame(printer, location, object_label(answer));
+	put_source(printer, location, frames->list);
+}
+
+static void put_symbol_alone(struct stack_printer *printer, const struct location *location,
+			     const struct answer *answer)
+{
+	struct output *output = printer->output;
+
+	open_line(printer, location, true);
+	put_printable(&output->buffer, shown_name(answer->location.symbol, output->demangle));
+	put_format(&output->buffer, "+0x%" PRIx64, answer->location.offset + answer->is_return);
+	put_coloured(output, DIM, "  (no line)");
+	close_frame(printer, location, object_label(answer));
+}
+
+/* A frame without one good answer is shown as the crash has it, and then what is known of it. */
+static void put_unsettled(struct stack_printer *printer, const struct location *location)
+{
+	const struct resolution *resolution = location->resolution;
+	const struct answers *answers = &resolution->answers;
+	struct output *output = printer->output;
+	const char *note = resolution->error
+				   ?: answers->list.count || resolution->is_explained || location->has_source
+				      ? NULL
+				      : answers->note;
+
+	open_line(printer, location, true);
+	put_printable(&output->buffer, printer->address_width ? "??" : location->text);
+	if (answers->list.count > 1 && !answers->list.items->mismatch)
+		put_format(&output->buffer, "  (ambiguous: %zu candidates)", answers->list.count);
+	close_frame(printer, location, printer->address_width ? stated_object(location) : NULL);
+	if (note) {
+		put(&output->buffer, DETAIL_MARGIN "(");
+		put_printable(&output->buffer, note);
+		put(&output->buffer, ")\n");
+	} else if (!resolution->is_explained) {
+		printer->is_intact &= put_text_answers(
+			output, answers,
+			(struct text_style){ .margin = DETAIL_MARGIN, .with_place = true, .with_frames = true });
+	}
+}
+
+static void put_location(struct stack_printer *printer, const struct location *location)
+{
+	const struct answer *answer = only_answer(location);
+	struct frames frames;
+
+	if (!is_shown(printer, location))
+		return;
+	if (printer->shown_count && was_stopped(location))
+		put_coloured(printer->output, DIM,
+			     "       -- a signal, interrupt or exception stopped the next frame --\n");
+	if (!answer || !read_frames(answer, &frames) || !(frames.count || is_found(answer)))
+		put_unsettled(printer, location);
+	else if (frames.count)
+		put_chain(printer, location, answer, &frames);
+	else
+		put_symbol_alone(printer, location, answer);
+	printer->shown_count++;
+	flush_if_full(printer->output);
+}
+
+static void put_locations(struct stack_printer *printer)
+{
+	const location_list *locations = &printer->stack->locations;
+	text *buffer = &printer->output->buffer;
+	size_t hidden_count = 0;
+
+	for (size_t next = 0; next < locations->count;) {
+		struct repetition repetition = find_repetition(locations, next);
+		size_t first = printer->shown_count;
+
+		for (size_t i = 0; i < repetition.period; i++)
+			put_location(printer, &locations->items[next + i]);
+		next += repetition.period * (repetition.more_times + 1);
+		if (!repetition.more_times || printer->shown_count == first)
+			continue;
+		put_format(buffer, "       ... #%zu", first);
+		if (printer->shown_count > first + 1)
+			put_format(buffer, " to #%zu", printer->shown_count - 1);
+		put_format(buffer, " again, %zu more time%s\n", repetition.more_times,
+			   repetition.more_times > 1 ? "s" : "");
+		printer->shown_count += (printer->shown_count - first) * repetition.more_times;
+	}
+	vector_each (location, locations)
+		hidden_count += !is_shown(printer, location);
+	if (hidden_count)
+		put_format(buffer, "  (%zu unreliable frame%s left out; --decode shows all)\n", hidden_count,
+			   hidden_count > 1 ? "s are" : " is");
+}
+
+static void put_owner(text *buffer, const struct stack *stack)
+{
+	if (stack->has_id)
+		put_format(buffer, " %" PRIu64, stack->id);
+	if (stack->name) {
+		put(buffer, " (");
+		put_printable(buffer, stack->name);
+		put_char(buffer, ')');
+	}
+	if (stack->has_cpu)
+		put_format(buffer, " on CPU %" PRIu64, stack->cpu);
+}
+
+static void put_heading(struct output *output, const struct report *report, const struct twin *twins, size_t number)
+{
+	const struct stack *stacks = report->crash->stacks.items;
+	const char *noun = report->is_kernel ? "Task" : "Thread";
+	text *buffer = &output->buffer;
+	size_t count = 1;
+
+	for (size_t next = twins[number].next; next; next = twins[next].next)
+		count++;
+	put_char(buffer, '\n');
+	set_colour(output, BOLD);
+	if (count > 1)
+		put_format(buffer, "%zu %s with one stack:", count, report->is_kernel ? "tasks" : "threads");
+	else
+		put(buffer, stacks[number].has_id ? noun : "Stack");
+	for (size_t i = 0; i < min_u64(count, MAX_NAMED_TWINS); i++, number = twins[number].next) {
+		put(buffer, i ? "," : "");
+		put_owner(buffer, &stacks[number]);
+		put(buffer, stacks[number].is_crashed ? ", crashed" : "");
+	}
+	if (count > MAX_NAMED_TWINS)
+		put_format(buffer, " and %zu more", count - MAX_NAMED_TWINS);
+	set_colour(output, PLAIN);
+	put_char(buffer, '\n');
+}
+
+bool put_text_stacks(struct output *output, const struct report *report)
+{
+	auto_free struct twin *twins = find_twins(report->crash);
+	bool is_intact = true;
+
+	for (size_t number = 0; number < report->crash->stacks.count; number++) {
+		const struct stack *stack = &report->crash->stacks.items[number];
+		struct stack_printer printer = {
+			.output = output, .report = report, .stack = stack, .is_intact = true
+		};
+
+		if (twins[number].is_repeat)
+			continue;
+		put_heading(output, report, twins, number);
+		measure(&printer);
+		put_locations(&printer);
+		if (stack->note || !stack->is_complete) {
+			put_coloured(output, stack->is_complete ? DIM : YELLOW,
+				     stack->is_complete ? "  (" : "  (incomplete: ");
+			put_printable(&output->buffer, stack->note ?: "the stack ends before its outermost frame");
+			put(&output->buffer, ")\n");
+		}
+		is_intact &= printer.is_intact;
+	}
+	return is_intact;
+}

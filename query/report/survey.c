@@ -1,0 +1,205 @@
+#include "query/report/survey.h"
+
+#include <fcntl.h>
+#include <time.h>
+
+#include "query/decode/decode.h"
+#include "query/decode/locate.h"
+#include "query/decode/log_crashes.h"
+#include "query/decode/remarks.h"
+#include "query/report/files.h"
+#include "query/report/formats.h"
+#include "query/report/groups.h"
+
+#define STANDARD_INPUT "-"
+#define PROGRESS_STEPS_A_SECOND 10
+
+struct survey {
+	struct invocation *invocation;
+	struct resolver *resolver;
+	struct remarks remarks;
+	struct groups groups;
+	const char *file; /* the one that is being read */
+	uint64_t crash_count;
+	enum exit_status status;
+	int64_t progress_step; /* when progress was last shown; 0 if it never was */
+};
+
+static void worsen(struct survey *survey, enum exit_status status)
+{
+	survey->status = (enum exit_status)max_u64(survey->status, status);
+}
+
+static void weigh_location(struct survey *survey, const struct location *location)
+{
+	const struct resolution *resolution = location->resolution;
+
+	vector_each (remark, &resolution->remarks)
+		remark_once(&survey->remarks, "%s", *remark);
+	if (resolution->error) {
+		remark_once(&survey->remarks, "%s", resolution->error);
+		worsen(survey, EXIT_TROUBLE);
+	} else if (!location->has_source && !any_found(&resolution->answers)) {
+		worsen(survey, EXIT_SOME_MISSING);
+	}
+}
+
+/* Says what is worth saying of the crash on stderr, and lets it bear on the exit status. */
+static void weigh_crash(struct survey *survey, const struct crash *crash)
+{
+	vector_each (note, &crash->notes) {
+		if (survey->invocation->group)
+			remark_once(&survey->remarks, "%s: %s", survey->file, *note);
+		worsen(survey, EXIT_SOME_MISSING);
+	}
+	vector_each (stack, &crash->stacks) {
+		if (!stack->is_complete)
+			worsen(survey, EXIT_SOME_MISSING);
+		vector_each (location, &stack->locations)
+			weigh_location(survey, location);
+	}
+}
+
+static bool take_crash(void *context, struct crash *crash)
+{
+	struct survey *survey = context;
+	struct output *output = &survey->invocation->output;
+	CLEANUP(report_deinit) struct report report;
+
+	weigh_crash(survey, crash);
+	report_init(&report, survey->file, crash);
+	survey->crash_count++;
+	if (survey->invocation->group) {
+		groups_add(&survey->groups, &report);
+		return true;
+	}
+	if (!output->json && survey->crash_count > 1)
+		put(&output->buffer, "\n\n");
+	if (!(output->json ? put_json_report : put_text_report)(output, &report)) {
+		remark_once(&survey->remarks, "%s", error_message());
+		worsen(survey, EXIT_TROUBLE);
+	}
+	/* The log may be a live one. */
+	text_flush(&output->buffer);
+	return true;
+}
+
+/* A frame in an object that is not indexed can still say which one that is. */
+static void name_objects(struct symq_space *space, struct crash *crash)
+{
+	struct space_hit hit;
+
+	vector_each (stack, &crash->stacks)
+		vector_each (location, &stack->locations) {
+			if (location->module || any_found(&location->resolution->answers))
+				continue;
+			space_find(space, location->address - (location->role == ROLE_RETURN), &hit);
+
+			const struct image *image = hit.mapping ? hit.mapping->image : NULL;
+
+			if (!image || image->kind == IMAGE_MEMORY)
+				continue;
+			location->module = must_copy(image->kind == IMAGE_KERNEL ? "vmlinux" : image->name);
+			if (image->build_id && !location->build_id)
+				location->build_id = must_copy(image->build_id);
+		}
+}
+
+static bool read_dump(struct survey *survey, const struct dump_format *format, int descriptor)
+{
+	auto_dump struct dump *dump = format->open(descriptor, survey->resolver);
+	auto_crash struct crash crash = { 0 };
+
+	if (!dump || !format->read_crash(dump, survey->invocation->all_tasks, &crash))
+		return false;
+	/* Only the crashed stack counts for a group. */
+	while (survey->invocation->group && crash.stacks.count > 1)
+		stack_deinit(&crash.stacks.items[--crash.stacks.count]);
+	resolve_dump_crash(dump->space, &crash);
+	name_objects(dump->space, &crash);
+	return take_crash(survey, &crash);
+}
+
+static bool read_file(struct survey *survey, const char *path)
+{
+	bool is_stdin = equal(path, STANDARD_INPUT);
+	auto_close int descriptor = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+
+	survey->file = is_stdin ? "stdin" : path;
+	if (descriptor < 0)
+		return fail_errno("cannot read it");
+
+	const struct dump_format *format = find_dump_format(descriptor);
+	struct log_losses losses;
+
+	if (format)
+		return read_dump(survey, format, descriptor);
+	if (!read_log_crashes(survey->resolver, descriptor, take_crash, survey, &losses))
+		return false;
+	if (say_losses(survey->file, &losses))
+		worsen(survey, EXIT_SOME_MISSING);
+	return true;
+}
+
+/* The cursor goes back to the start, so that a message writes over the line. */
+static void show_progress(struct survey *survey, size_t done, size_t total)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+
+	int64_t step = now.tv_sec * PROGRESS_STEPS_A_SECOND + now.tv_nsec / (1000000000 / PROGRESS_STEPS_A_SECOND);
+
+	if (step != survey->progress_step)
+		fprintf(stderr, "\r%zu of %zu files, %zu groups\033[K\r", done, total, survey->groups.list.count);
+	survey->progress_step = step;
+}
+
+static void read_files(struct survey *survey, const string_list *files)
+{
+	bool shows_progress = survey->invocation->group && files->count > 1 && isatty(STDERR_FILENO);
+	const char *first_empty = NULL;
+	size_t empty_count = 0;
+
+	for (size_t i = 0; i < files->count; i++) {
+		uint64_t before = survey->crash_count;
+
+		if (shows_progress)
+			show_progress(survey, i, files->count);
+		if (!read_file(survey, files->items[i])) {
+			say("%s: %s", survey->file, error_message());
+			worsen(survey, EXIT_TROUBLE);
+		} else if (survey->crash_count == before && !empty_count++) {
+			first_empty = survey->file;
+		}
+	}
+	if (shows_progress)
+		fputs("\033[K", stderr);
+	if (empty_count > 1)
+		say("%s and %zu more files: no crash was recognized", first_empty, empty_count - 1);
+	else if (empty_count)
+		say("%s: no crash was recognized", first_empty);
+}
+
+int survey_crashes(struct invocation *invocation, struct resolver *resolver)
+{
+	struct output *output = &invocation->output;
+	struct survey survey = { .invocation = invocation, .resolver = resolver, .remarks.output = &output->buffer };
+	CLEANUP(string_list_free) string_list files = { 0 };
+
+	if (!invocation->argument_count)
+		vector_push(&files, must_copy(STANDARD_INPUT));
+	for (size_t i = 0; i < invocation->argument_count; i++) {
+		size_t before = files.count;
+
+		list_files(invocation->arguments[i], &files);
+		if (files.count == before)
+			say("%s: the directory holds no file", invocation->arguments[i]);
+	}
+	read_files(&survey, &files);
+	put_groups(output, &survey.groups);
+	text_flush(&output->buffer);
+	groups_deinit(&survey.groups);
+	remarks_deinit(&survey.remarks);
+	return (int)survey.status;
+}

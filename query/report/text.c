@@ -1,0 +1,144 @@
+/* One crash on one screen. */
+#include <inttypes.h>
+
+#include "query/output/colour.h"
+#include "query/output/evidence.h"
+#include "query/report/instruction.h"
+#include "query/report/stack_text.h"
+
+#define SHORT_ID_LENGTH 12
+#define UNDECODED_BYTES 8
+
+static void put_word(text *buffer, const char *word)
+{
+	if (!*word)
+		return;
+	put_char(buffer, ' ');
+	put_printable(buffer, word);
+}
+
+void put_text_build(text *buffer, const struct seen_build *build)
+{
+	if (!build->target) {
+		put_printable(buffer, build->name);
+		put_word(buffer, or_empty(build->build_id));
+		return;
+	}
+
+	const struct catalog_entry *entry = &build->target->entry;
+	auto_free char *id = must_format("%.*s", SHORT_ID_LENGTH, entry->id);
+
+	put_printable(buffer, entry->name);
+	put_word(buffer, entry->release);
+	put_word(buffer, entry->version);
+	put_word(buffer, entry->arch);
+	put_word(buffer, id);
+}
+
+static void put_verdict(struct output *output, const struct seen_build *build)
+{
+	put(&output->buffer, ": ");
+	if (!build->target) {
+		put_coloured(output, RED, build->has_other_build ? "only another build is indexed" : "not indexed");
+	} else if (!build->evidence) {
+		put_coloured(output, YELLOW, "unverified");
+	} else {
+		put(&output->buffer, "verified by ");
+		put_text_evidence(&output->buffer, build->evidence);
+	}
+}
+
+static void put_label(struct output *output, const char *label)
+{
+	set_colour(output, DIM);
+	put_format(&output->buffer, "%-11s", label);
+	set_colour(output, PLAIN);
+}
+
+static void put_field(struct output *output, const char *label, const char *value)
+{
+	put_label(output, label);
+	put_printable(&output->buffer, value);
+	put_char(&output->buffer, '\n');
+}
+
+static void put_head(struct output *output, const struct report *report)
+{
+	const struct crash *crash = report->crash;
+	text *buffer = &output->buffer;
+
+	set_colour(output, BOLD);
+	put_printable(buffer, report->file);
+	if (crash->log_line)
+		put_format(buffer, ":%" PRIu64, crash->log_line);
+	put(buffer, ": ");
+	put_printable(buffer, crash->title ?: "a stack trace");
+	set_colour(output, PLAIN);
+	put_char(buffer, '\n');
+	put_field(output, "Signature:", report_signature(report));
+	vector_each (build, &report->builds) {
+		put_label(output, build == report->builds.items ? "Build:" : "");
+		put_text_build(buffer, build);
+		put_verdict(output, build);
+		put_char(buffer, '\n');
+	}
+	vector_each (note, &crash->notes)
+		put_field(output, "Note:", *note);
+}
+
+static void put_code_bytes(text *buffer, const uint8_t *bytes, size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		put_format(buffer, "%02x ", bytes[i]);
+}
+
+static void put_instructions(struct output *output, const struct listing *listing)
+{
+	text *buffer = &output->buffer;
+	size_t longest = 0;
+
+	for (size_t i = 0; i < listing->count; i++)
+		longest = max_u64(longest, listing->instructions[i].size);
+	for (const struct instruction *each = listing->instructions; each < listing->instructions + listing->count;
+	     each++) {
+		put_coloured(output, RED, each->distance ? "  " : "> ");
+		set_colour(output, each->distance ? DIM : BOLD);
+		put_code_bytes(buffer, each->bytes, each->size);
+		put_repeated(buffer, ' ', 3 * (longest - each->size) + 1);
+		put(buffer, each->assembly);
+		set_colour(output, PLAIN);
+		put_char(buffer, '\n');
+	}
+	for (size_t i = 0; i < listing->register_count; i++) {
+		put(buffer, i ? ", " : "  with ");
+		put_printable(buffer, listing->registers[i]->name);
+		put(buffer, " = ");
+		put_hex(buffer, listing->registers[i]->value);
+		put(buffer, i + 1 == listing->register_count ? "\n" : "");
+	}
+}
+
+static void put_code(struct output *output, const struct crash *crash)
+{
+	const struct faulting_code *code = &crash->code;
+	struct listing listing;
+
+	list_faulting_code(crash, &listing);
+	if (!listing.count && !listing.note)
+		return;
+	put_coloured(output, BOLD, "\nFaulting instruction\n");
+	put_instructions(output, &listing);
+	if (listing.note) {
+		put_coloured(output, RED, "> ");
+		put_code_bytes(&output->buffer, code->bytes + code->fault,
+			       min_u64(code->size - code->fault, UNDECODED_BYTES));
+		put_format(&output->buffer, " (%s)\n", listing.note);
+	}
+}
+
+bool put_text_report(struct output *output, const struct report *report)
+{
+	put_head(output, report);
+	put_code(output, report->crash);
+	return put_text_stacks(output, report);
+}
