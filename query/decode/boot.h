@@ -6,7 +6,7 @@
 #include "query/parse/identity.h"
 #include "query/resolve/resolve.h"
 
-enum verdict {
+enum build_verdict {
 	BUILD_UNKNOWN, /* nothing has been tried yet */
 	BUILD_CHOSEN,
 	BUILD_WRONG, /* the scope holds the near misses, which give only mismatches */
@@ -32,7 +32,7 @@ struct record {
 struct boot {
 	struct resolver *resolver;
 	struct identity identity;
-	enum verdict verdict;
+	enum build_verdict verdict;
 	bool is_final;      /* more frames will not change the choice */
 	char *news;         /* of the verdict, until it is told; with BUILD_UNREADABLE, the error */
 	struct scope scope; /* the kernels that the verdict is about */

@@ -42,7 +42,7 @@ static char *describe_identity(const struct identity *identity)
 }
 
 /* Takes `news` over, which may be NULL. */
-static void give_verdict(struct boot *boot, enum verdict verdict, char *news)
+static void give_verdict(struct boot *boot, enum build_verdict verdict, char *news)
 {
 	boot->verdict = verdict;
 	free(boot->news);

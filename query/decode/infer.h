@@ -1,11 +1,19 @@
-/* Debuggers and profilers leave out what places a frame. The crash's other frames and the indexes may supply it. */
+/*
+ * Debuggers and profilers leave out what places a frame. Code is loaded at whole pages, so an address's low bits, its
+ * function's name and the crash's other frames often supply it. A location is rewritten into a kind that needs
+ * nothing more, and is then judged like any other; or it is given a resolution that says what is missing.
+ */
 #pragma once
 
-#include "query/crash/location.h"
-#include "query/resolve/resolve.h"
+#include "query/decode/boot.h"
 
-/*
- * Gives each frame of a program that has only its runtime address a file and a link address, or else a resolution
- * that says why it has none.
- */
+/* A whole database is searched for a name only if it has at most this many programs and libraries. */
+#define MAX_SEARCHED_PROGRAMS 2048
+
+/* For frames of programs that have only a runtime address. */
 void infer_program_places(struct resolver *resolver, const log_lines *lines);
+/* For a kernel's frames that have no offset, or that may have lost their module. */
+void infer_kernel_places(const struct boot *boot, const log_lines *lines);
+
+/* Appends the programs and libraries to try for a frame that names no file. False on an error. */
+bool list_searchable_programs(struct resolver *resolver, target_list *programs);

@@ -1,12 +1,242 @@
 #include "query/crash/resolution.h"
 #include "query/decode/infer.h"
+#include "query/decode/load_bias.h"
+
+/* The frames of one crash that place a file. Later ones only follow them. */
+#define MAX_WITNESSES 64
+/* A frame that names no file is put in a build only on this much evidence, and on more if any build could have been it.
+ */
+#define SURE_SCORE 8
+#define SURE_SCORE_AMONG_ALL 12
+
+struct inference {
+	struct resolver *resolver;
+	frame_list frames; /* of one crash, with addresses */
+	frame_list witnesses;
+};
+
+/* The best of several builds. */
+struct choice_of_build {
+	struct target *build;
+	struct bias_estimate estimate;
+	bool is_tied; /* with a build that would lie elsewhere */
+	size_t misplaced_count;
+};
+
+static bool is_subject(const struct location *frame)
+{
+	return needs_placing(frame) && !frame->has_source;
+}
+
+static bool is_in_file(const struct location *frame, const char *path)
+{
+	return frame->module && path && equal(frame->module, path);
+}
+
+static bool has_subject(const struct inference *inference, const char *path)
+{
+	vector_each (frame, &inference->frames)
+		if (is_subject(*frame) && (!(*frame)->module || is_in_file(*frame, path)))
+			return true;
+	return false;
+}
+
+static bool choose_build(struct inference *inference, const char *path, const target_list *builds, bool is_likely,
+			 struct choice_of_build *best)
+{
+	bool names_file = false;
+
+	inference->witnesses.count = 0;
+	vector_each (frame, &inference->frames)
+		names_file |= is_in_file(*frame, path);
+	vector_each (frame, &inference->frames)
+		if (inference->witnesses.count < MAX_WITNESSES &&
+		    (names_file ? is_in_file(*frame, path) : is_subject(*frame) && !(*frame)->module))
+			vector_push(&inference->witnesses, *frame);
+	*best = (struct choice_of_build){ 0 };
+	vector_each (build, builds) {
+		struct bias_estimate estimate;
+
+		if (!estimate_bias(&inference->resolver->targets, *build, &inference->witnesses, is_likely, &estimate))
+			return false;
+		best->misplaced_count += estimate.is_misplaced;
+		if (estimate.is_found && (!best->build || estimate.score > best->estimate.score))
+			*best = (struct choice_of_build){ *build, estimate };
+		else if (estimate.is_found && estimate.score == best->estimate.score &&
+			 estimate.bias != best->estimate.bias)
+			best->is_tied = equal((*build)->entry.name, best->build->entry.name);
+	}
+	return true;
+}
+
+/* A frame that names no file joins the build if it lies within it. */
+static void place_frames(struct inference *inference, const char *path, const struct choice_of_build *choice,
+			 bool takes_others)
+{
+	vector_each (each, &inference->frames) {
+		struct location *frame = *each;
+		uint64_t address = frame->address - choice->estimate.bias;
+
+		if (!is_subject(frame) ||
+		    !(frame->module ? is_in_file(frame, path) : takes_others && target_spans(choice->build, address)))
+			continue;
+		frame->module = frame->module ?: must_copy(path);
+		frame->kind = USER_LINK_ADDRESS;
+		frame->offset = address;
+	}
+}
+
+static void refuse_frames(struct inference *inference, const char *path, const target_list *builds)
+{
+	vector_each (frame, &inference->frames) {
+		if (!is_subject(*frame) || !is_in_file(*frame, path))
+			continue;
+
+		struct resolution *resolution = resolution_begin(*frame);
+
+		vector_each (build, builds)
+			answers_add_mismatch(&resolution->answers, *build,
+					     "the function is elsewhere in its page in this build");
+		answers_note(&resolution->answers,
+			     "%s is not indexed in the build that ran; `symdb add` it, with its debug file", path);
+		resolution_remark(resolution, "%s", resolution->answers.note);
+	}
+}
+
+static bool place_named_file(struct inference *inference, const char *path)
+{
+	auto_targets target_list builds = { 0 };
+	struct choice_of_build choice;
+
+	if (!scope_find_file(&inference->resolver->scope, path, &builds) ||
+	    !choose_build(inference, path, &builds, true, &choice))
+		return false;
+	if (choice.build && !choice.is_tied)
+		place_frames(inference, path, &choice, choice.estimate.score >= SURE_SCORE);
+	else if (builds.count && choice.misplaced_count == builds.count)
+		refuse_frames(inference, path, &builds);
+	/* Any place will do for a file that is not indexed, which is all that its answer says. */
+	vector_each (frame, &inference->frames)
+		if (!builds.count && is_subject(*frame) && is_in_file(*frame, path))
+			(*frame)->kind = USER_LINK_ADDRESS;
+	return true;
+}
+
+static bool is_first_in_file(const frame_list *frames, struct location *const *frame)
+{
+	for (struct location *const *earlier = frame; earlier-- > frames->items;)
+		if (is_in_file(*earlier, (*frame)->module))
+			return false;
+	return true;
+}
+
+bool list_searchable_programs(struct resolver *resolver, target_list *programs)
+{
+	const target_list *all =
+		resolver->scope.is_everything ? scope_linked(&resolver->scope) : &resolver->scope.chosen;
+
+	if (!all)
+		return false;
+	vector_each (target, all)
+		if ((*target)->entry.kind == KIND_BINARY && programs->count <= MAX_SEARCHED_PROGRAMS)
+			vector_push(programs, *target);
+	programs->count = programs->count > MAX_SEARCHED_PROGRAMS ? 0 : programs->count;
+	return true;
+}
+
+static bool has_clue(const struct inference *inference, bool is_likely)
+{
+	vector_each (frame, &inference->frames)
+		if (is_subject(*frame) && !(*frame)->module && ((*frame)->name || is_likely))
+			return true;
+	return false;
+}
+
+/* Each round places the frames of one more file. */
+static bool place_unnamed_files(struct inference *inference)
+{
+	auto_targets target_list programs = { 0 };
+	bool is_likely = !inference->resolver->scope.is_everything;
+	struct choice_of_build choice;
+
+	if (has_clue(inference, is_likely) && !list_searchable_programs(inference->resolver, &programs))
+		return false;
+	for (size_t round = 0; round < min_u64(programs.count, MAX_WITNESSES) && has_clue(inference, is_likely);
+	     round++) {
+		if (!choose_build(inference, NULL, &programs, is_likely, &choice))
+			return false;
+		if (!choice.build || choice.is_tied ||
+		    choice.estimate.score < (is_likely ? SURE_SCORE : SURE_SCORE_AMONG_ALL))
+			break;
+		place_frames(inference, choice.build->entry.name, &choice, true);
+	}
+	return true;
+}
+
+static bool place_crash(struct inference *inference)
+{
+	size_t file_count = 0;
+
+	vector_each (frame, &inference->frames)
+		if ((*frame)->module && file_count < MAX_WITNESSES && is_first_in_file(&inference->frames, frame) &&
+		    ++file_count && has_subject(inference, (*frame)->module) &&
+		    !place_named_file(inference, (*frame)->module))
+			return false;
+	return place_unnamed_files(inference);
+}
+
+static void explain(struct location *frame)
+{
+	struct resolution *resolution = resolution_begin(frame);
+
+	resolution->is_return = frame->role == ROLE_RETURN || frame->role == ROLE_PC_OR_RETURN;
+	if (frame->has_source || !frame->has_address)
+		answers_note(&resolution->answers, "the log gives this frame by its %s",
+			     frame->has_source ? "source line" : "name");
+	else if (frame->module)
+		answers_note(&resolution->answers,
+			     "the log does not say where %s was loaded; add the process's maps to it, or gdb's `info "
+			     "sharedlibrary`",
+			     frame->module);
+	else
+		answers_note(&resolution->answers, "the log does not say which file this address is in; add the "
+						   "process's maps to it, or name the file with -e");
+}
+
+static void infer_crash(struct inference *inference)
+{
+	bool is_needed = false;
+
+	vector_each (frame, &inference->frames)
+		is_needed |= is_subject(*frame);
+	if (is_needed && !place_crash(inference))
+		vector_each (frame, &inference->frames)
+			if (is_subject(*frame))
+				resolution_fail(resolution_begin(*frame));
+	inference->frames.count = 0;
+}
 
 void infer_program_places(struct resolver *resolver, const log_lines *lines)
 {
-	(void)resolver;
+	struct inference inference = { resolver };
+	bool has_unplaced = false;
+
 	vector_each (line, lines)
-		vector_each (frame, &line->locations)
-			if (frame->kind == USER_ADDRESS || (frame->kind == USER_SYMBOL && !frame->module))
-				answers_note(&resolution_begin(frame)->answers,
-					     "the log does not say where this frame's file was loaded");
+		vector_each (frame, &line->locations) {
+			if (!is_in_user_space(frame))
+				continue;
+			if (inference.frames.count && (*inference.frames.items)->crash != frame->crash)
+				infer_crash(&inference);
+			if (frame->has_address)
+				vector_push(&inference.frames, frame);
+			has_unplaced |= needs_placing(frame);
+		}
+	infer_crash(&inference);
+	if (has_unplaced)
+		vector_each (line, lines)
+			vector_each (frame, &line->locations)
+				if (needs_placing(frame))
+					explain(frame);
+	vector_free(&inference.frames);
+	vector_free(&inference.witnesses);
 }

@@ -62,7 +62,7 @@ static bool is_top_frame(const struct log_parser *parser, const struct match *ma
 	if (has_field(match, FIELD_NUMBER))
 		return !value_of(match, FIELD_NUMBER);
 	if (is_innermost)
-		return !parser->previous.is_frame;
+		return !parser->previous.is_frame || parser->previous.has_location;
 
 	const struct location *before = find_held(parser, is_no_register);
 
