@@ -34,6 +34,24 @@ enum symq_status symq_lookup_name(const struct symq_index *index,
     struct symq_location *locations, size_t capacity, size_t *count);
 enum symq_status symq_next_frame(const struct symq_index *index,
     struct symq_location *location, struct symq_frame *frame);
+
+struct symq_space *symq_space_create(struct symq_database *database);
+void symq_space_destroy(struct symq_space *space);
+enum symq_status symq_space_add_object(struct symq_space *space,
+    uint64_t start, uint64_t end, uint64_t bias,
+    const char *build_id, const char *path);
+enum symq_status symq_space_add_mapping(struct symq_space *space,
+    uint64_t start, uint64_t end, uint64_t file_offset,
+    const char *build_id, const char *path);
+enum symq_status symq_space_load_maps(struct symq_space *space,
+    const char *path);
+enum symq_status symq_space_load_kallsyms(struct symq_space *space,
+    const char *path);
+enum symq_status symq_space_lookup(const struct symq_space *space,
+    uint64_t address, struct symq_object *object,
+    struct symq_location *location);
+
+size_t symq_demangle(const char *name, char *buffer, size_t size);
 ```
 
 Build with *pkg-config --cflags --libs symq*, and add *--static* for libsymq.a.
@@ -44,9 +62,9 @@ libsymq reads the database and the index files that *symdb*(1) writes. It never
 prints, exits or writes a file. Any number of threads may use one handle at once.
 Lookups take no lock and allocate nothing.
 
-An address is a link address, as *nm*(1) shows it. Subtract a load bias or KASLR
-slide first, and 1 from a return address. A module has no link addresses: look up
-names or sections.
+An index takes link addresses, as *nm*(1) shows them, and an address space takes
+runtime addresses. Subtract 1 from a return address. A module has no link
+addresses: look up names or sections, or use a space.
 
 The strings in an answer live until their index is closed. They are as the indexed
 file had them: mangled, in any encoding, and perhaps with control characters.
@@ -92,6 +110,46 @@ file had them: mangled, in any encoding, and perhaps with control characters.
 *symq_next_frame*()
 	Gives the location's next frame, innermost first, and returns *SYMQ_ABSENT*
 	after the last. Copy the location to walk it twice.
+
+## Address spaces
+
+A space says which objects lay where in a process or a kernel. A call that fills it
+searches the database and opens indexes, so it needs the space to itself. Lookups in
+a filled space are as cheap and as safe as any other, also in a signal handler.
+
+*symq_space_create*(), *symq_space_destroy*()
+	Make an empty space, and free one, which may be NULL. The database must
+	outlive the space.
+
+*symq_space_add_object*()
+	Adds a whole object from _start_ to before _end_, with its load _bias_, as
+	*dl_iterate_phdr*(3) gives it. _build_id_, in hex, picks the build; if it is
+	NULL, the last part of _path_ does. With *SYMQ_ABSENT* (no build fits) and
+	*SYMQ_AMBIGUOUS* (several do) the range is still added.
+
+*symq_space_add_mapping*()
+	Does so for one executable mapping that starts at _file_offset_, as *perf*(1)
+	records it. Without a build ID it must be all of the file's code, whose length
+	is checked.
+
+*symq_space_load_maps*(), *symq_space_load_kallsyms*()
+	Add all that /proc/_PID_/maps or /proc/kallsyms lists, or a copy of it. Files
+	and modules need not be indexed, but the kernel must be.
+
+*symq_space_lookup*()
+	Fills in _location_ for a runtime address, and returns its *status*. _object_
+	has the *index* to give to *symq_next_frame*(), and the *name* of what lies
+	there even if it is not indexed. In its *flags*, *SYMQ_VERIFIED* says that a
+	build ID or kallsyms shows this to be the build that ran, and
+	*SYMQ_OTHER_BUILD* that only other builds are indexed.
+
+## Names
+
+*symq_demangle*()
+	Writes the plain form of a C++ or Rust name as *snprintf*(3) would, and returns
+	its whole length. Returns 0 for a name that is not mangled, or whose plain form
+	is over *SYMQ_MAX_DEMANGLED_LENGTH*. A crafted name can keep the demangler busy
+	without end, so limit the time of a process that demangles hostile names.
 
 ## Results
 

@@ -7,12 +7,12 @@
  * - Every string that the library returns points into an index's mapping and lives until that index is
  *   closed. Strings are as the indexed file had them: mangled, in any encoding, and perhaps with control
  *   characters.
- * - An address is a link address, as `nm` shows it. Subtract a load bias or KASLR slide first, and
- *   subtract 1 from a return address. Modules have no link addresses: use names or sections.
+ * - An index takes link addresses, as `nm` shows them, and an address space takes runtime addresses.
+ *   Subtract 1 from a return address. Modules have no link addresses: use names, sections or a space.
  * - Any number of threads may use one index or one database at once. Lookups take no lock and allocate
  *   nothing.
  * - Damage is found when the damaged part is first read, so any lookup can return SYMQ_ERROR.
- * - The library never prints, exits or writes a file.
+ * - The library never prints, exits, handles a signal or writes a file.
  */
 #ifndef SYMQ_H
 #define SYMQ_H
@@ -28,6 +28,7 @@ extern "C" {
 
 struct symq_database;
 struct symq_index;
+struct symq_space;
 
 enum symq_status {
 	SYMQ_ERROR = -1, /* symq_error() says what went wrong */
@@ -125,6 +126,58 @@ struct symq_frame {
  */
 enum symq_status symq_next_frame(const struct symq_index *index, struct symq_location *location,
 				 struct symq_frame *frame);
+
+/*
+ * An address space says which objects lay where in a process or a kernel. The calls that fill it search the
+ * database and open indexes, and need the space to themselves. The database must outlive it.
+ * Returns NULL on an error.
+ */
+struct symq_space *symq_space_create(struct symq_database *database);
+void symq_space_destroy(struct symq_space *space);
+
+/*
+ * Each adds the runtime addresses from `start` to before `end`. `build_id`, in hex, picks the build; if it is
+ * NULL, the last part of `path` does. Each returns SYMQ_FOUND, SYMQ_AMBIGUOUS if several builds fit,
+ * SYMQ_ABSENT with a message if none does, or SYMQ_ERROR. Except after an error, the range is added.
+ *
+ * The first takes a whole object and its load bias, as dl_iterate_phdr() gives them. The second takes one
+ * executable mapping, as perf records it.
+ */
+enum symq_status symq_space_add_object(struct symq_space *space, uint64_t start, uint64_t end, uint64_t bias,
+				       const char *build_id, const char *path);
+enum symq_status symq_space_add_mapping(struct symq_space *space, uint64_t start, uint64_t end, uint64_t file_offset,
+					const char *build_id, const char *path);
+
+/*
+ * Each adds all that a file lists: /proc/PID/maps or /proc/kallsyms, or a copy. Returns SYMQ_FOUND or
+ * SYMQ_ERROR. Files and modules need not be indexed, but a kernel must be.
+ */
+enum symq_status symq_space_load_maps(struct symq_space *space, const char *path);
+enum symq_status symq_space_load_kallsyms(struct symq_space *space, const char *path);
+
+/* In symq_object.flags */
+#define SYMQ_VERIFIED 1U    /* a build ID or kallsyms shows that this is the build that ran */
+#define SYMQ_OTHER_BUILD 2U /* only other builds are indexed, so there is no answer */
+
+/* What lies at a runtime address. Its pointers live as long as the space. */
+struct symq_object {
+	const struct symq_index *index; /* for symq_next_frame(); NULL without a location */
+	const char *name;               /* the path, module or release as it was added; NULL if nothing was */
+	uint32_t flags;
+};
+
+/* Returns `location->status`. An address that several builds could answer is SYMQ_AMBIGUOUS. */
+enum symq_status symq_space_lookup(const struct symq_space *space, uint64_t address, struct symq_object *object,
+				   struct symq_location *location);
+
+#define SYMQ_MAX_DEMANGLED_LENGTH 65536
+
+/*
+ * Writes the plain form of a C++ or Rust name as snprintf() would, and returns its whole length. Returns 0
+ * for a name that is not mangled, or whose plain form is over the limit. A name that was crafted for it can
+ * keep the demangler busy without end.
+ */
+size_t symq_demangle(const char *name, char *buffer, size_t size);
 
 #pragma GCC visibility pop
 

@@ -1,16 +1,14 @@
 #include "query/output/demangle.h"
 
-#include <libiberty/demangle.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/time.h>
 
 #include "common/hash.h"
-#include "common/text.h"
+#include "common/memory.h"
+#include "query/lib/symq.h"
 
-/* A name can refer to its own parts, and so be made to expand without end. */
-#define MAX_DEMANGLED_LENGTH (64U << 10)
-/* A longer one can also keep the demangler searching a parameter pack for ever, with no output. */
+/* A longer name can keep the demangler searching a parameter pack for ever, with no output. */
 #define MAX_HARMLESS_LENGTH 100
 #define MAX_MICROSECONDS 100000
 /* Demangling costs many lookups' time, and a batch of addresses meets the same names again and again. */
@@ -30,15 +28,6 @@ static void give_up(int signal_number)
 	siglongjmp(too_costly, 1);
 }
 
-static void append(const char *piece, size_t length, void *context)
-{
-	text *plain = context;
-
-	if (plain->count + length > MAX_DEMANGLED_LENGTH)
-		give_up(0);
-	put_bytes(plain, piece, length);
-}
-
 static void limit_cpu_time(const char *name, suseconds_t microseconds)
 {
 	if (strlen(name) <= MAX_HARMLESS_LENGTH)
@@ -48,38 +37,28 @@ static void limit_cpu_time(const char *name, suseconds_t microseconds)
 	setitimer(ITIMER_VIRTUAL, &(struct itimerval){ .it_value.tv_usec = microseconds }, NULL);
 }
 
-/* Older Rust names are valid C++ ones too, so Rust goes first. */
-static bool expand(const char *name, text *plain)
+static size_t demangle_in_time(const char *name, char *plain, size_t size)
 {
-	size_t start = plain->count;
-
 	if (sigsetjmp(too_costly, 0))
-		return false;
-	if (rust_demangle_callback(name, DMGL_PARAMS | DMGL_ANSI, append, plain))
-		return true;
-	plain->count = start;
-	/* Nothing may allocate while the timer runs. */
-	vector_reserve(plain, MAX_DEMANGLED_LENGTH + 1);
-	limit_cpu_time(name, MAX_MICROSECONDS);
-	return cplus_demangle_v3_callback(name, DMGL_PARAMS | DMGL_ANSI, append, plain);
+		return 0;
+	/* Rust's demangler allocates, which nothing may do while the timer runs, and it limits itself. */
+	limit_cpu_time(name, starts_with(name, "_R") ? 0 : MAX_MICROSECONDS);
+
+	size_t length = symq_demangle(name, plain, size);
+
+	limit_cpu_time(name, 0);
+	return length;
 }
 
 static size_t fill(struct cached *cached, const char *name)
 {
-	static text both;
-	size_t stem_length = strcspn(name, "@");
-	auto_free char *stem = must_copy_part(name, stem_length);
+	static char plain[SYMQ_MAX_DEMANGLED_LENGTH + 1];
+	size_t name_size = strlen(name) + 1;
+	size_t length = demangle_in_time(name, plain, sizeof(plain));
 
-	both.count = 0;
-	put_bytes(&both, name, strlen(name) + 1);
-
-	bool is_mangled = expand(stem, &both);
-
-	limit_cpu_time(stem, 0);
-	put_bytes(&both, name + stem_length, strlen(name + stem_length) + 1);
-	cached->name = memcpy(must_resize(cached->name, both.count, 1), both.items, both.count);
-	cached->plain = is_mangled ? cached->name + strlen(name) + 1 : NULL;
-	return both.count;
+	cached->name = memcpy(must_resize(cached->name, name_size + length + 1, 1), name, name_size);
+	cached->plain = length ? memcpy(cached->name + name_size, plain, length + 1) : NULL;
+	return name_size + length;
 }
 
 const char *demangle(const char *name)

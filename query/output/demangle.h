@@ -1,3 +1,4 @@
+/* symq_demangle() for a front end: with a cache, and a timer against crafted names. */
 #pragma once
 
 #include "common/util.h"

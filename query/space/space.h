@@ -34,7 +34,6 @@ enum image_kind {
 };
 
 struct image;
-struct symq_space;
 /* Finds an image's builds and places them. It runs when an address in the image is first looked up. */
 typedef bool image_placer(struct symq_space *space, struct image *image, uint64_t address);
 
@@ -46,6 +45,7 @@ struct image {
 	uint64_t bias;             /* of a file or a kernel, if `has_bias`; a listed module's base */
 	uint64_t code_start, size; /* of a file's first run of executable mappings; a listed module has only a size */
 	bool has_bias;
+	void *context;                       /* the placer's own */
 	image_placer *place;                 /* NULL once it has run */
 	void *context;                       /* the placer's own */
 	VECTOR(struct placement) placements; /* of every build that fits */

@@ -15,7 +15,10 @@ exported_symbols() {
 }
 
 @test "the libraries export what the header declares, and nothing else" {
-	assert_equal "$(exported_symbols --dyn-syms "$LIB/libsymq.so")" "$(declared_functions | sed 's/$/@@SYMQ_1/' | sort)"
+	assert_equal "$(exported_symbols --dyn-syms "$LIB/libsymq.so" | sed 's/@@SYMQ_[12]$//' | sort)" "$(declared_functions)"
+	assert_equal "$(exported_symbols --dyn-syms "$LIB/libsymq.so" | sed -n 's/^symq_\(.*\)@@SYMQ_1$/\1/p' | LC_ALL=C sort | xargs)" \
+		"database_close database_find database_open error index_close index_open index_property lookup lookup_batch \
+lookup_name lookup_section next_frame"
 	assert_equal "$(exported_symbols --syms "$LIB/libsymq.a")" "$(declared_functions)"
 	assert_readelf "$LIB/libsymq.so" --dynamic 'soname: \[libsymq\.so\.1\]'
 }
@@ -59,4 +62,22 @@ build_many() {
 		OUTER=$(address_of chain.so outer) OUTER_SIZE=$(size_of chain.so outer) \
 		LEAF_LINE=$(line_of "$RULES/chain-inner.c" leaf) MIDDLE_LINE=$(line_of "$RULES/chain-inner.c" middle) \
 		OUTER_LINE=$(line_of "$RULES/chain.c" outer) MANY_TEXT=$(section_address many.so .text) ./library_test
+}
+
+@test "the library calls nothing that exits, prints, spawns or handles a signal" {
+	nm --dynamic --undefined-only "$LIB/libsymq.so" >undefined
+	grep -q ' mmap' undefined
+	run -1 grep -E ' (_?exit|(__)?v?f?printf(_chk)?|f?puts|write|fork|posix_spawn|exec[a-z]*|signal|sigaction|setitimer)(@|$)' undefined
+}
+
+@test "the example prints its own stack" {
+	local source=$REPO/examples/own_stack.c
+	# shellcheck disable=SC2086
+	gcc ${CFLAGS-} -g -I"$REPO/query/lib" "$source" ${LDFLAGS-} -L"$LIB" -Wl,-rpath,"$LIB" -lsymq -o own_stack
+	symdb add own_stack
+	run -0 ./own_stack
+	assert_matches "$output" "show_stack[.a-z0-9]*\+0x[0-9a-f]+ in $PWD/own_stack"
+	assert_matches "$output" "own_stack.c:$(grep -n '= backtrace' "$source" | cut -d: -f1)"
+	assert_matches "$output" "own_stack.c:$(grep -n 'show_stack(space) != 0' "$source" | cut -d: -f1)"
+	assert_matches "$output" '0x[0-9a-f]+ in /.*/libc.so.6'
 }
