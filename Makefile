@@ -80,13 +80,16 @@ $(SHIMS): | $(BUILD)/bin/symq
 $(BUILD)/obj/libsymq.o: $(call objects,$(addprefix pic/,$(LIBRARY_SOURCES)))
 	$(call step,LINK) $(CC) -r -nostdlib $^ -o $@ && $(OBJCOPY) --localize-hidden $@
 
-$(BUILD)/lib/libsymq.a: $(BUILD)/obj/libsymq.o
-	@mkdir -p $(@D)
-	$(call step,AR) $(AR) rcsD $@ $<
+$(BUILD)/obj/demangler.o: $(call objects,pic/query/demangle/demangle.c)
+	$(call step,LINK) $(CC) -r -nostdlib $^ -liberty -o $@ && $(OBJCOPY) --keep-global-symbol=symq_demangle $@
 
-$(BUILD)/lib/$(SONAME): $(BUILD)/obj/libsymq.o query/lib/symq.map
+$(BUILD)/lib/libsymq.a: $(BUILD)/obj/libsymq.o $(BUILD)/obj/demangler.o
 	@mkdir -p $(@D)
-	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script=query/lib/symq.map $< \
+	$(call step,AR) $(AR) rcsD $@ $^
+
+$(BUILD)/lib/$(SONAME): $(BUILD)/obj/libsymq.o $(BUILD)/obj/demangler.o query/lib/symq.map
+	@mkdir -p $(@D)
+	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script=query/lib/symq.map $(filter %.o,$^) \
 		$(shell $(PKG_CONFIG) --libs sqlite3) -o $@
 
 $(BUILD)/lib/libsymq.so: $(BUILD)/lib/$(SONAME)

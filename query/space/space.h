@@ -47,7 +47,6 @@ struct image {
 	bool has_bias;
 	void *context;                       /* the placer's own */
 	image_placer *place;                 /* NULL once it has run */
-	void *context;                       /* the placer's own */
 	VECTOR(struct placement) placements; /* of every build that fits */
 	unsigned evidence;                   /* for those builds */
 	bool is_indexed;                     /* some build has its name or its build ID */
