@@ -30,12 +30,22 @@ static struct found_file describe(const FTSENT *entry)
 	return file;
 }
 
-bool walk_excludes(const struct walk *walk, const char *path)
+/* A glob with no slash is for the base name. Any other is for the whole path, or its end from some slash on. */
+static bool matches(const char *glob, const char *path)
+{
+	if (!strchr(glob, '/'))
+		return fnmatch(glob, base_name(path), 0) == 0;
+	for (const char *slash = path; (slash = strchr(slash, '/'));)
+		if (fnmatch(glob, ++slash, 0) == 0)
+			return true;
+	return fnmatch(glob, path, 0) == 0;
+}
+
+static bool matches_any(const struct walk *walk, const char *path)
 {
 	vector_each (glob, walk->globs)
-		for (const char *slash = path; slash; slash = strchr(slash + 1, '/'))
-			if (fnmatch(*glob, slash + (*slash == '/' && **glob != '/'), FNM_LEADING_DIR) == 0)
-				return true;
+		if (matches(*glob, path))
+			return true;
 	return false;
 }
 
@@ -53,7 +63,7 @@ static void walk_root(char *root, const char *database, struct walk *walk)
 			continue;
 		if (entry->fts_info == FTS_D && equal(entry->fts_path, database)) {
 			fts_set(tree, entry, FTS_SKIP);
-		} else if (walk_excludes(walk, entry->fts_path)) {
+		} else if (matches_any(walk, entry->fts_path)) {
 			fts_set(tree, entry, FTS_SKIP);
 			walk->other_count++;
 		} else if (is_other && entry->fts_level != FTS_ROOTLEVEL) {
@@ -119,11 +129,11 @@ void walk_paths(char *const *paths, size_t count, const char *database, const st
 		char *root = realpath(paths[i], NULL);
 		int error = errno;
 
-		if (walk_excludes(walk, paths[i])) {
-			walk->other_count++;
-			free(root);
-		} else if (root) {
+		if (root)
 			vector_push(&walk->roots, root);
+		if (matches_any(walk, paths[i])) {
+			walk->other_count++;
+		} else if (root) {
 			walk_root(root, or_empty(real_database), walk);
 		} else {
 			vector_push(
@@ -150,14 +160,34 @@ static bool is_root(const struct walk *walk, const char *path)
 	return walk->roots.count && bsearch(&path, walk->roots.items, walk->roots.count, sizeof(path), compare_strings);
 }
 
-bool walk_covers(const struct walk *walk, const char *path)
+enum place {
+	OUTSIDE,
+	WALKED,
+	EXCLUDED
+};
+
+/* The folders above the nearest argument are not the walk's, so their names exclude nothing. */
+static enum place place_of(const struct walk *walk, const char *path)
 {
 	auto_free char *part = must_copy(path);
+	bool is_excluded = false;
 
-	if (walk_excludes(walk, path))
-		return false;
-	for (char *slash; (slash = strrchr(part, '/')); *slash = 0)
+	for (char *slash; (slash = strrchr(part, '/')); *slash = 0) {
+		is_excluded |= matches_any(walk, part);
 		if (is_root(walk, part))
-			return true;
-	return is_root(walk, "/");
+			return is_excluded ? EXCLUDED : WALKED;
+	}
+	if (!is_root(walk, "/"))
+		return OUTSIDE;
+	return is_excluded ? EXCLUDED : WALKED;
+}
+
+bool walk_covers(const struct walk *walk, const char *path)
+{
+	return place_of(walk, path) == WALKED;
+}
+
+bool walk_excludes(const struct walk *walk, const char *path)
+{
+	return place_of(walk, path) == EXCLUDED;
 }

@@ -22,7 +22,7 @@ struct walk {
 /* Follows no symlink below an argument. It stays out of the folder `database`, and of what `globs` match. */
 void walk_paths(char *const *paths, size_t count, const char *database, const string_list *globs, struct walk *walk);
 void walk_deinit(struct walk *walk);
-/* Whether a glob matches some whole components of the path, such as its base name or a folder that it lies in. */
+/* Whether this real path would be covered, but for a glob that matches it or a folder that it lies in. */
 bool walk_excludes(const struct walk *walk, const char *path);
 /* Whether this real path is an argument, or lies under one, and is not excluded. */
 bool walk_covers(const struct walk *walk, const char *path);

@@ -130,3 +130,29 @@ assert_apart() {
 	assert_add '0 0 4 0 0' mirror
 	assert_apart
 }
+
+@test "a package's own kernel has its modules, though other builds have the same version" {
+	local build
+	for build in one two; do
+		make_kernel_tree $build $build
+		make_deb $build mirror/$build.deb linux-image-dbg 6.1.1-1
+	done
+	faulty FAULT_SLOW=100 symdb add -j1 mirror
+	assert_apart
+}
+
+@test "builds that share a release never have each other's modules, not even while a run goes on" {
+	local build
+	make_kernel vmlinux kernel
+	make_module demo.ko module
+	mkdir builds
+	for build in 1 2 3 4; do
+		"$BATS_TEST_DIRNAME/copies.py" builds/$build.tar $build $build 'vmlinux={}/vmlinux' 'demo.ko={}/'{a,b,c}.ko
+	done
+	make_library builds/z.so z
+	run -143 faulty FAULT_SLOW=100 FAULT_CALLS=open FAULT_PATH=z.so FAULT_WORKER=1 FAULT_AT=1 FAULT_DOES='signal 15' \
+		symdb add -j1 builds
+	assert_equal "$(sql 'SELECT count(*) >= 9, count(*) = count(DISTINCT module_id), min(is_proven) FROM kernel_modules')" '1|1|1'
+	symdb add builds
+	assert_modules 4/vmlinux 4/{a,b,c}.ko
+}
