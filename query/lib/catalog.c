@@ -210,25 +210,29 @@ static bool find_modules_named(const struct symq_database *database, const struc
 	return true;
 }
 
+static bool append_by_id(const struct symq_database *database, const char *id, struct catalog_entries *entries)
+{
+	return catalog_search(database, WITH_ID, (struct catalog_key){ .text = id }, entries);
+}
+
 bool catalog_find_modules(const struct symq_database *database, const char *kernel, const char *object,
 			  struct catalog_entries *entries)
 {
 	auto_entries struct catalog_entries kernels = { 0 };
+	auto_entries struct catalog_entries named = { 0 };
 	auto_entries struct catalog_entries by_id = { 0 };
-	size_t before = entries->count;
 
-	if (!catalog_find_kernels(database, kernel, &kernels) ||
-	    !find_modules_named(database, &kernels, kernel, object, entries))
+	if (!catalog_find_kernels(database, kernel, &kernels))
 		return false;
-	if (!object || entries->count > before)
-		return true;
-	if (!find_by_id(database, object, &by_id) ||
-	    (by_id.count && !find_modules_named(database, &kernels, kernel, by_id.items->name, entries)))
+	if (!object)
+		return find_modules_named(database, &kernels, kernel, NULL, entries);
+	if (!find_modules_named(database, &kernels, kernel, object, &named) ||
+	    (!named.count && !find_by_id(database, object, &by_id)) ||
+	    (by_id.count && !find_modules_named(database, &kernels, kernel, by_id.items->name, &named)))
 		return false;
-	for (size_t i = entries->count; by_id.count && i--;)
-		if (!equal(entries->items[i].id, by_id.items->id)) {
-			free(entries->items[i].id);
-			entries->items[i] = entries->items[--entries->count];
-		}
+	for (size_t i = 0; i < named.count; i++)
+		if ((!by_id.count || equal(named.items[i].id, by_id.items->id)) &&
+		    !append_by_id(database, named.items[i].id, entries))
+			return false;
 	return true;
 }
