@@ -1,8 +1,8 @@
 /* symdb index: one file's index, with no database. */
+#include "query/lib/index.h"
 #include "build-db/assemble/assemble.h"
 #include "build-db/commands/commands.h"
 #include "common/files.h"
-#include "query/lib/index.h"
 
 static bool join_index(struct assembly *assembly, const char *path)
 {
@@ -10,7 +10,7 @@ static bool join_index(struct assembly *assembly, const char *path)
 
 	if (!index || !index_verify(index))
 		return false;
-	if (!equal(index->strings[OBJECT_ID], assembly->object.strings[OBJECT_ID]))
+	if (!equal(index_text(index, OBJECT_ID), assembly->object.strings[OBJECT_ID]))
 		return fail("%s is the index of another build", path);
 	return assemble_index(assembly, index);
 }

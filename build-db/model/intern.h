@@ -3,13 +3,13 @@
 
 #include "common/memory.h"
 
-/* Open addressing over numbers; what a number stands for is the owner's business. */
+/* Open addressing over numbers; the set that holds the table knows what each stands for. */
 struct hash_slots {
 	uint64_t *slots; /* 32 bits of hash, then the number */
 	uint32_t count, capacity;
 };
 
-/* Records of one size, without padding, numbered from 1 in the order of their first coming. */
+/* Records of one size, without padding, numbered from 1 in the order in which they were first added. */
 struct record_set {
 	struct hash_slots table;
 	VECTOR(uint8_t) bytes;

@@ -32,7 +32,7 @@ const char *object_string(struct object *object, const char *string)
 	return string && *string ? string_pool_add(object->pool, string, strlen(string)) : NULL;
 }
 
-/* Code keeps its address against data, so that DWARF still finds it. Code against code is nobody's. */
+/* Code wins an address from data, so that DWARF still finds it. Two code sections both become overlays. */
 static void settle_overlap(struct section *earlier, struct section *later)
 {
 	if (later->flags & SECTION_EXECUTABLE)

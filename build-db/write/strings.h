@@ -9,7 +9,7 @@ struct string_table {
 	uint64_t *offsets;         /* by number */
 };
 
-/* The number of a string, or 0 for NULL. Strings are stored in the order of their first coming. */
+/* The number of a string, or 0 for NULL. Strings are stored in the order in which they were first added. */
 uint32_t string_table_add(struct string_table *table, const char *string);
 /* Fills in the offsets. */
 void string_table_lay_out(struct string_table *table, text *bytes);

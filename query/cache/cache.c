@@ -102,7 +102,7 @@ static int wait_for_indexer(pid_t child, int output, int lock)
 static int run_indexer(const struct cache_request *request, char *output, int lock)
 {
 	auto_free char *symdb = beside_program("symdb");
-	char *joined = request->joined ? request->joined->path : NULL;
+	char *joined = request->joined ? (char *)index_path(request->joined) : NULL;
 	char *arguments[] = { symdb, "index", "--", (char *)request->path, output, joined, NULL };
 	posix_spawn_file_actions_t actions;
 	int ends[2];
@@ -154,7 +154,7 @@ static struct symq_index *make_entry(const struct cache *cache, const struct cac
 
 	/* After status 1, what was missing, such as a dwz file, may be there next time. */
 	if (index && status == 0 && rename(draft, entry) == 0)
-		cache_count_entry(cache->folder, index->map_size, cache->max_bytes);
+		cache_count_entry(cache->folder, index_file_size(index), cache->max_bytes);
 	else
 		unlink(draft);
 	return index;

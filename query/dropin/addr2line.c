@@ -43,7 +43,7 @@ static enum symq_status only_symbol_demangled_as(const struct symq_index *index,
 	enum symq_status status = SYMQ_ABSENT;
 	struct symbol_info symbol;
 
-	for (uint32_t number = 1; number <= index_row_count(index, CHUNK_SYMBOLS); number++) {
+	for (uint32_t number = 1; number <= index_symbol_count(index); number++) {
 		if (!index_symbol(index, number, &symbol))
 			return SYMQ_ERROR;
 		if (symbol.origin == ORIGIN_PLT || !equal(shown_name(symbol.name, true), name))
@@ -111,7 +111,7 @@ static bool read_binutils_frames(const struct answer *answer, struct frames *fra
 		return false;
 	if (!is_found(answer) || frames->list->file)
 		return true;
-	if (!index_symbol(index, answer->location.internal[AT_SYMBOL], &symbol) ||
+	if (!index_symbol(index, location_symbol(&answer->location), &symbol) ||
 	    !index_section(index, symbol.section, &section))
 		return false;
 	if (symbol.origin == ORIGIN_PLT || !(section.flags & SECTION_EXECUTABLE || symbol.flags & SYMBOL_FUNCTION))

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "common/bytes.h"
 #include "common/error.h"
 #include "query/lib/symq.h"
 #include "schema/index.h"
@@ -144,5 +145,3 @@ typedef bool range_visitor(void *context, uint64_t key, const uint32_t values[MA
 bool index_each_range(const struct symq_index *index, enum chunk_type map, range_visitor *visit, void *context);
 /* The values are those of enum line_map_value, with real line numbers. Scope 0 is code without lines. */
 bool index_each_line(const struct symq_index *index, range_visitor *visit, void *context);
-
-#include "query/lib/container.h"

@@ -283,6 +283,31 @@ static void prefetch_frames(const struct symq_index *index, const struct pending
 	}
 }
 
+void prefetch_strings(const struct symq_index *index, const struct symq_location *locations, size_t count)
+{
+	const struct chunk *scopes = &index->chunks[CHUNK_SCOPES];
+	const struct chunk *functions = &index->chunks[CHUNK_FUNCTIONS];
+
+	for (const struct symq_location *location = locations; location < locations + count; location++) {
+		uint32_t number = location->internal[AT_SCOPE];
+
+		__builtin_prefetch(location->symbol);
+		prefetch(index, row_offset(&index->chunks[CHUNK_SYMBOLS], location->internal[AT_SYMBOL] + 2ULL));
+		if (number - 1 >= scopes->row_count)
+			continue;
+		number = (uint32_t)cell((struct row){ index->map + row_offset(scopes, number), scopes->columns },
+					SCOPE_FUNCTION);
+		if (number - 1 >= functions->row_count)
+			continue;
+
+		struct row function = { index->map + row_offset(functions, number), functions->columns };
+
+		prefetch(index, index->chunks[CHUNK_STRINGS].offset + cell(function, FUNCTION_NAME));
+		prefetch(index, index->chunks[CHUNK_STRINGS].offset + cell(function, FUNCTION_FILE));
+		prefetch(index, index->chunks[CHUNK_STRINGS].offset + cell(function, FUNCTION_FILE) + CACHE_LINE);
+	}
+}
+
 /* Each step runs over the whole group, so that the group's cache misses overlap. */
 static bool lookup_group(const struct symq_index *index, const uint64_t *addresses, size_t count,
 			 struct symq_location *locations)

@@ -13,8 +13,21 @@ uint32_t location_kernel_symbol(const struct symq_location *location);
 void location_forget_kernel_symbol(struct symq_location *location);
 /* Whether symq_next_frame() has another frame to give. */
 bool location_has_frames(const struct symq_location *location);
+/* False only if its symbol is sure to have no alias. Cheaper than reading the symbols around it. */
+bool location_may_have_aliases(const struct symq_index *index, const struct symq_location *location);
+/* Starts to fetch the strings that printing these locations will read. */
+void prefetch_strings(const struct symq_index *index, const struct symq_location *locations, size_t count);
 /* Of a location that is in a section. */
 bool location_key(const struct symq_index *index, const struct symq_location *location, uint64_t *key);
+
+struct kernel_symbol_offset {
+	const char *name;
+	uint64_t offset, size;
+};
+
+/* A location as a kernel would print it, if it has a kernel symbol. */
+bool location_as_kernel(const struct symq_index *index, const struct symq_location *location,
+			struct kernel_symbol_offset *place);
 
 /* A key is a link address, except in sections that have none or share theirs. */
 enum symq_status lookup_key(const struct symq_index *index, uint64_t key, struct symq_location *location);

@@ -37,6 +37,23 @@ none"
 	diff <(cut -d' ' -f2 symbols) found
 }
 
+@test "a missing map or name table is absent, and the rest answers" {
+	local chunk probe row='"\(place) \(.frames | length)"'
+	build_chain x86_64 lib.so
+	symdb index lib.so lib.symq
+	probe=$(address_of lib.so probe)
+	for chunk in 9 10 11; do
+		"$BATS_TEST_DIRNAME/alter_index.py" "$chunk" lib.symq "without-$chunk"
+		symdb rebuild --db "without-$chunk"
+	done
+	assert_answers "$row" --db without-9 <<<"$probe => none"
+	assert_answers "$row" --db without-10 <<<"$(address_of lib.so outer) => outer+0x0 0"
+	assert_answers '.frames | length' --db without-11 <<-EOF
+		$probe => 3
+		outer => none
+	EOF
+}
+
 # The sources of this database, and the answers that follow from them, are in fixtures/format-1/README.md.
 check_format_1() {
 	local row='"\(.object.name) \(place) \(chain)"'

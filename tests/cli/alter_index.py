@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Makes an index such as a later symdb might write, with one more chunk or one more column.
+"""Makes an index such as another symdb might write: with one more chunk, one more column, or without a chunk.
 
-Usage: extend_index.py chunk|column INDEX DATABASE   stores it in the database's folder, and prints its path.
+Usage: alter_index.py chunk|column|TYPE INDEX DATABASE   stores it in the database's folder, and prints its path.
 """
 import struct
 import sys
@@ -12,13 +12,15 @@ from read_index import Index, xxhash
 UNKNOWN_TYPE = 1000
 
 
-def extend(index: Index, addition: str) -> bytes:
+def alter(index: Index, change: str) -> bytes:
     entries, position = [], 24
     for _, _, _, columns in index.chunks.values():
         entries.append(bytearray(index.body[position:position + 28 + 11 * len(columns)]))
         position += len(entries[-1])
-    if addition == "chunk":
+    if change == "chunk":
         entries.append(bytearray(struct.pack("<IIQQHH", UNKNOWN_TYPE, 0, position, 0, 0, 0)))
+    elif change.isdigit():
+        del entries[list(index.chunks).index(int(change))]
     else:
         entries[0][26] += 1
         entries[0] += struct.pack("<QHB", 7, 0, 0)
@@ -29,9 +31,9 @@ def extend(index: Index, addition: str) -> bytes:
     return header + b"".join(entries) + index.body[position:]
 
 
-def main(addition: str, source: str, database: str) -> None:
+def main(change: str, source: str, database: str) -> None:
     index = Index(Path(source).read_bytes())
-    body = extend(index, addition)
+    body = alter(index, change)
     blocks = [body[start:start + 4096] for start in range(0, len(body), 4096)]
     checksums = b"".join(struct.pack("<Q", xxhash(block, len(block), n)) for n, block in enumerate(blocks))
     name = index.string(index.row(0, 1)[0])
