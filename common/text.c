@@ -2,12 +2,26 @@
 
 #include <endian.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <stdarg.h>
 
+#define SHORT_RUN 48
+
+typedef uint8_t sixteen_bytes __attribute__((vector_size(16)));
+typedef uint64_t two_words __attribute__((vector_size(16)));
+
+void text_grow(text *buffer, size_t size)
+{
+	vector_reserve(buffer, size + 1);
+}
+
+/* A short run is written whole, whatever its length, which costs less than a call. */
 void put_repeated(text *buffer, char c, size_t count)
 {
-	vector_reserve(buffer, count + 1);
-	memset(buffer->items + buffer->count, c, count);
+	if (count <= SHORT_RUN)
+		memset(text_room(buffer, SHORT_RUN), c, SHORT_RUN);
+	else
+		memset(text_room(buffer, count), c, count);
 	buffer->count += count;
 }
 
@@ -30,46 +44,45 @@ void put_format(text *buffer, const char *format, ...)
 	put(buffer, string);
 }
 
-void put_decimal(text *buffer, uint64_t value)
+/* Eight digits at once, the first in the lowest byte: each step splits every number into two of half the digits. */
+static uint64_t decimal_digits(uint32_t value)
 {
-	size_t length = 1;
+	uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
+	uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007f;
+	uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+	uint64_t tens = twos * 103 >> 10 & 0x000f000f000f000f;
 
-	for (uint64_t power = 10; length < 20 && value >= power; power *= 10)
-		length++;
-	vector_reserve(buffer, length);
-	buffer->count += length;
-	for (char *digit = buffer->items + buffer->count; length--; value /= 10)
-		*--digit = (char)('0' + value % 10);
+	return tens | (twos - 10 * tens) << 8;
 }
 
-/* Eight digits at once: each nibble moves into a byte of its own, and those above 9 get the step up to 'a'. */
-static void put_hex_digits(char *place, uint32_t value)
+void put_decimal(text *buffer, uint64_t value)
 {
-	const uint64_t ones = 0x0101010101010101;
-	uint64_t nibbles = value;
+	if (unlikely(value >= 100000000)) {
+		put_format(buffer, "%" PRIu64, value);
+		return;
+	}
 
-	nibbles = (nibbles | nibbles << 16) & 0x0000ffff0000ffff;
-	nibbles = (nibbles | nibbles << 8) & 0x00ff00ff00ff00ff;
-	nibbles = (nibbles | nibbles << 4) & 15 * ones;
-	nibbles = htobe64(nibbles + '0' * ones + ((nibbles + 6 * ones) >> 4 & ones) * ('a' - '9' - 1));
-	memcpy(place, &nibbles, sizeof(nibbles));
+	uint64_t digits = decimal_digits((uint32_t)value);
+	unsigned zeros = (unsigned)__builtin_ctzll(digits | 1ULL << 56) / 8;
+
+	digits = htole64((digits + 0x3030303030303030) >> 8 * zeros);
+	memcpy(text_room(buffer, sizeof(digits)), &digits, sizeof(digits));
+	buffer->count += sizeof(digits) - zeros;
 }
 
 void put_hex(text *buffer, uint64_t value)
 {
-	unsigned digits = (bit_width(value | 1) + 3) / 4;
+	unsigned digit_count = (bit_width(value | 1) + 3) / 4;
+	sixteen_bytes bytes = (sixteen_bytes)(two_words){ htobe64(value << (64 - 4 * digit_count)) };
+	sixteen_bytes nibbles =
+		__builtin_shufflevector(bytes >> 4, bytes & 15, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+	sixteen_bytes digits = nibbles + '0' + ((sixteen_bytes)(nibbles > 9) & ('a' - '9' - 1));
+	char *start = text_room(buffer, 2 + sizeof(digits));
 
-	vector_reserve(buffer, 2 + 16);
-
-	char *start = buffer->items + buffer->count;
-
-	value <<= 64 - 4 * digits;
 	start[0] = '0';
 	start[1] = 'x';
-	put_hex_digits(start + 2, (uint32_t)(value >> 32));
-	if (digits > 8)
-		put_hex_digits(start + 10, (uint32_t)value);
-	buffer->count += 2 + digits;
+	memcpy(start + 2, &digits, sizeof(digits));
+	buffer->count += 2 + digit_count;
 }
 
 /* The length of the well-formed UTF-8 sequence at `bytes`, or 0. */
@@ -98,33 +111,48 @@ static bool is_control(uint32_t code)
 	       (code >= 0x2066 && code <= 0x2069);
 }
 
+/* Copies the first and the last `size` bytes of a string, and returns them padded with blanks. */
+static ALWAYS_INLINE sixteen_bytes copy_ends(char *copy, const char *string, size_t length, size_t size)
+{
+	uint64_t ends[2] = { 0x2020202020202020, 0x2020202020202020 };
+
+	memcpy(&ends[0], string, size);
+	memcpy(&ends[1], string + length - size, size);
+	memcpy(copy, &ends[0], size);
+	memcpy(copy + length - size, &ends[1], size);
+	return (sixteen_bytes)(two_words){ ends[0], ends[1] };
+}
+
+static ALWAYS_INLINE sixteen_bytes unprintable(sixteen_bytes bytes)
+{
+	return (sixteen_bytes)(bytes - ' ' > '~' - ' ');
+}
+
 /*
- * Appends the string if it is all printable ASCII. It checks as it copies, eight bytes at a time, since names
+ * Appends the string if it is all printable ASCII. It checks as it copies, many bytes at a time, since names
  * are otherwise the largest cost of text output.
  */
 static ALWAYS_INLINE bool put_if_plain(text *buffer, const char *string, size_t length)
 {
-	const uint64_t ones = 0x0101010101010101;
-	uint64_t suspect = 0;
-	uint64_t word = ones * ' ';
+	sixteen_bytes suspect = { 0 };
+	sixteen_bytes bytes;
+	uint64_t halves[2];
+	char *copy = text_room(buffer, length);
 
-	vector_reserve(buffer, length + 1);
+	for (size_t i = 0; length > sizeof(bytes) && i < length; i += sizeof(bytes)) {
+		size_t at = min_u64(i, length - sizeof(bytes));
 
-	char *copy = buffer->items + buffer->count;
-
-	for (size_t i = 0; length < sizeof(word) && i < length; i++) {
-		copy[i] = string[i];
-		word = word << 8 | (unsigned char)string[i];
-		suspect = (word - ones * ' ') | (word + ones) | word;
+		memcpy(&bytes, string + at, sizeof(bytes));
+		memcpy(copy + at, &bytes, sizeof(bytes));
+		suspect |= unprintable(bytes);
 	}
-	for (size_t i = 0; length >= sizeof(word) && i < length; i += sizeof(word)) {
-		size_t at = min_u64(i, length - sizeof(word));
-
-		memcpy(&word, string + at, sizeof(word));
-		memcpy(copy + at, &word, sizeof(word));
-		suspect |= (word - ones * ' ') | (word + ones) | word;
-	}
-	if (suspect & ones * 0x80)
+	if (length && length <= sizeof(bytes))
+		suspect = unprintable(length >= 8   ? copy_ends(copy, string, length, 8)
+				      : length >= 4 ? copy_ends(copy, string, length, 4)
+				      : length >= 2 ? copy_ends(copy, string, length, 2)
+						    : copy_ends(copy, string, length, 1));
+	memcpy(halves, &suspect, sizeof(halves));
+	if (halves[0] | halves[1])
 		return false;
 	buffer->count += length;
 	return true;

@@ -11,11 +11,22 @@ static inline void text_free(text *buffer)
 }
 #define auto_text CLEANUP(text_free)
 
+void text_grow(text *buffer, size_t size) __attribute__((cold));
+
+/* Where `size` more bytes can be written, and a NUL after them. */
+static inline char *text_room(text *buffer, size_t size)
+{
+	if (unlikely(buffer->count + size >= buffer->capacity))
+		text_grow(buffer, size);
+	return buffer->items + buffer->count;
+}
+
 static inline void put_bytes(text *buffer, const void *bytes, size_t size)
 {
-	vector_reserve(buffer, size + 1);
-	memcpy(buffer->items + buffer->count, bytes, size);
+	char *place = text_room(buffer, size);
+
 	buffer->count += size;
+	memcpy(place, bytes, size);
 }
 
 static inline void put(text *buffer, const char *string)
@@ -25,7 +36,7 @@ static inline void put(text *buffer, const char *string)
 
 static inline void put_char(text *buffer, char c)
 {
-	vector_push(buffer, c);
+	put_bytes(buffer, &c, 1);
 }
 
 void put_repeated(text *buffer, char c, size_t count);

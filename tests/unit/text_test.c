@@ -73,11 +73,35 @@ static void fields_make_a_json_object(void **state)
 	assert_string_equal(text_string(&output), "{\"a\":\"{\",\"b\":null,\"c\":18446744073709551615,\"d\":false");
 }
 
+static void check_number(uint64_t value)
+{
+	auto_free char *expected = must_format("%llu 0x%llx", (unsigned long long)value, (unsigned long long)value);
+	auto_text text output = { 0 };
+
+	put_decimal(&output, value);
+	put_char(&output, ' ');
+	put_hex(&output, value);
+	assert_string_equal(text_string(&output), expected);
+}
+
+static void numbers_are_written_as_printf_writes_them(void **state)
+{
+	uint64_t random = 0;
+
+	(void)state;
+	for (uint64_t value = 0; value <= 20000; value++) {
+		check_number(value);
+		check_number(value * 10000 - 1);
+		check_number(random_below(&random, UINT64_MAX) >> value % 64);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(text_shows_unsafe_bytes_in_hex),
 		cmocka_unit_test(json_strings_are_escaped_utf8),
+		cmocka_unit_test(numbers_are_written_as_printf_writes_them),
 		cmocka_unit_test(fields_make_a_json_object),
 	};
 
