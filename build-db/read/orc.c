@@ -257,14 +257,11 @@ static bool read_entries(const struct source *source, orc_table *table)
 	return table->count && (!is_relocatable(source) || relocate_entries(source, &addresses, table));
 }
 
-bool read_orc(const struct source *source, struct unwind_rules *rules)
+void read_orc(const struct source *source, struct unwind_rules *rules)
 {
 	orc_table table = { 0 };
-	bool has_orc = source->file->header.e_machine == EM_X86_64 && read_entries(source, &table) &&
-		       has_known_registers(&table);
 
-	if (has_orc)
+	if (source->file->header.e_machine == EM_X86_64 && read_entries(source, &table) && has_known_registers(&table))
 		add_orc_rules(&table, rules);
 	vector_free(&table);
-	return has_orc;
 }

@@ -16,5 +16,5 @@ typedef VECTOR(struct orc_entry) orc_table;
 
 /* Turns entries, in any order, into rules. Sorts the table. */
 void add_orc_rules(orc_table *table, struct unwind_rules *rules);
-/* False if the file has no ORC tables, or has them in a format that is not known. */
-bool read_orc(const struct source *source, struct unwind_rules *rules);
+/* Adds nothing from tables in a format that is not known. */
+void read_orc(const struct source *source, struct unwind_rules *rules);

@@ -128,11 +128,11 @@ void read_unwind_rules(struct source *source)
 	if (elf_section_named(source->file, ".eh_frame", &section))
 		read_section(source, &section, eh_frame);
 	debug_frame.origin = FROM_DEBUG_FRAME;
-	/* ORC covers a kernel's assembly too, and the inline assembly that moves the stack behind the compiler's back.
-	 */
-	if (!read_orc(source, &object->unwind) && (elf_section_named(source->file, ".debug_frame", &section) ||
-						   elf_section_named(source->file, ".zdebug_frame", &section)))
+	if (elf_section_named(source->file, ".debug_frame", &section) ||
+	    elf_section_named(source->file, ".zdebug_frame", &section))
 		read_section(source, &section, debug_frame);
+	/* ORC wins where it has a rule, but it leaves out a few functions, and __crash_kexec() is one. */
+	read_orc(source, &object->unwind);
 	describe_stubs(object, source->arch->architecture);
 	flatten_intervals(&object->unwind.ranges);
 	vector_free(&code);

@@ -91,7 +91,7 @@ static void name_objects(struct symq_space *space, struct crash *crash)
 
 	vector_each (stack, &crash->stacks)
 		vector_each (location, &stack->locations) {
-			if (location->module || any_found(&location->resolution->answers))
+			if (location->kind != DUMP_ADDRESS || any_found(&location->resolution->answers))
 				continue;
 			space_find(space, location->address - (location->role == ROLE_RETURN), &hit);
 

@@ -1,0 +1,155 @@
+/*
+ * An arm64 kernel always chains its frames by records, each the caller's frame pointer and return address. Only a
+ * frame that was stopped may not have made its record yet, and needs its rule.
+ */
+#include <inttypes.h>
+
+#include "query/lib/saved_registers.h"
+#include "query/space/space.h"
+#include "query/vmcore/frames.h"
+
+#define WORD 8
+/* A `struct pt_regs` starts with x0 to x30, sp, pc and pstate, as an NT_PRSTATUS note's registers do. */
+#define SAVED_REGISTER_COUNT 34
+/* Since Linux 6.13 the record in a `struct pt_regs` is empty, and has a type after it. */
+#define RECORD_OF_KERNEL_ENTRY 2
+
+enum {
+	FP = 29,
+	LR = 30,
+	SP = 31
+};
+
+static bool read_sleeper(const struct kernel *kernel, uint64_t task, struct symq_registers *registers)
+{
+	uint64_t fp;
+	uint64_t sp;
+
+	if (!read_field(kernel, task, FIELD_TASK_CONTEXT_FP, &fp) ||
+	    !read_field(kernel, task, FIELD_TASK_CONTEXT_SP, &sp) ||
+	    !read_field(kernel, task, FIELD_TASK_CONTEXT_PC, &registers->pc))
+		return false;
+	register_set(registers, FP, fp);
+	register_set(registers, SP, sp);
+	return true;
+}
+
+static uint64_t return_slot(const struct symq_registers *registers)
+{
+	return registers->values[FP];
+}
+
+struct frame_record {
+	uint64_t address, fp, lr;
+};
+
+static bool read_record(const struct kernel_walk *walk, uint64_t address, struct frame_record *record)
+{
+	*record = (struct frame_record){ .address = address };
+	return (memory_word(walk->kernel->memory, address, &record->fp) &&
+		memory_word(walk->kernel->memory, address + WORD, &record->lr)) ||
+	       fail_within("its frame record cannot be read");
+}
+
+/* Entry code puts a record into the registers that it saves. False if this is another record. */
+static bool load_exception(const struct kernel_walk *walk, const struct frame_record *record,
+			   struct symq_registers *registers)
+{
+	const struct kernel *kernel = walk->kernel;
+	uint64_t pt_regs = record->address - offset_of_field(kernel, FIELD_PT_REGS_RECORD);
+	uint8_t bytes[SAVED_REGISTER_COUNT * WORD];
+	struct symq_registers saved = { 0 };
+	uint64_t type;
+
+	if (!kernel_has(kernel, FIELD_PT_REGS_RECORD) || !memory_read(kernel->memory, pt_regs, bytes, sizeof(bytes)) ||
+	    !load_thread_registers(kernel->architecture,
+				   cursor_over(bytes, sizeof(bytes), kernel->memory->is_big_endian), &saved))
+		return false;
+	if (read_field(kernel, pt_regs, FIELD_PT_REGS_RECORD_TYPE, &type)
+		    ? record->fp || record->lr || type != RECORD_OF_KERNEL_ENTRY
+		    : !record->fp || record->fp != saved.values[FP] || record->lr != saved.pc)
+		return false;
+	*registers = saved;
+	return true;
+}
+
+/* The last record is empty, and is in the registers at the very top of the task's stack. Zeroed memory is not. */
+static bool is_last_record(const struct kernel *kernel, const struct frame_record *record)
+{
+	uint64_t top =
+		record->address - offset_of_field(kernel, FIELD_PT_REGS_RECORD) + size_of_field(kernel, FIELD_PT_REGS);
+
+	return !record->fp && !record->lr && (!kernel_has(kernel, FIELD_PT_REGS_RECORD) || top % SMALLEST_PAGE == 0);
+}
+
+/* Before Linux 5.14, kernel threads and idle tasks had no last record. */
+static bool starts_a_thread(const struct kernel *kernel, uint64_t address)
+{
+	return is_in_function(kernel, address, "ret_from_fork") || is_in_function(kernel, address, "start_kernel") ||
+	       is_in_function(kernel, address, "secondary_start_kernel");
+}
+
+static bool calls(const struct kernel_walk *walk, uint64_t return_address, uint64_t function)
+{
+	uint8_t bytes[4];
+
+	/* `bl` has a distance of 26 bits, in instructions. */
+	return memory_read(walk->kernel->memory, return_address - 4, bytes, sizeof(bytes)) &&
+	       load_le32(bytes) >> 26 == 0x25 && return_address - 4 + 4 * sign_extend(load_le32(bytes), 26) == function;
+}
+
+/* Assembly has no rules. Most of it calls nothing, and then its caller is in the link register and in no record. */
+static bool return_by_link_register(struct kernel_walk *walk, struct symq_registers *registers)
+{
+	uint64_t lr = strip_signature(&walk->walker.machine, registers->values[LR]);
+	struct frame_record record;
+	struct space_hit hit;
+	uint8_t code;
+
+	if (!register_is_known(registers, LR) || is_in_entry_code(walk, registers->pc) ||
+	    (read_record(walk, registers->values[FP], &record) &&
+	     strip_signature(&walk->walker.machine, record.lr) == lr))
+		return false;
+	if (space_find(walk->walker.space, registers->pc, &hit) == SYMQ_FOUND) {
+		uint64_t function = registers->pc - hit.location.offset;
+
+		if (lr - function <= hit.location.size)
+			return false;
+		walk->is_guess = !calls(walk, lr, function);
+	} else {
+		/* Where there is no code at all, a call through a bad pointer has just faulted. */
+		walk->is_guess = memory_read(walk->kernel->memory, registers->pc, &code, sizeof(code));
+	}
+	return unwind_at_entry(&walk->walker.machine, registers) == STEP_DONE;
+}
+
+static enum hook_result step(struct kernel_walk *walk, struct symq_registers *registers, struct stack *stack)
+{
+	const struct machine *machine = &walk->walker.machine;
+	struct frame_record record;
+	struct unwind_rule rule;
+
+	if (!(registers->flags & SYMQ_PC_IS_RETURN) &&
+	    (find_kernel_rule(walk, registers->pc, &rule) ? unwind_by_rule(machine, &rule, registers) == STEP_DONE
+							  : return_by_link_register(walk, registers)))
+		return HOOK_STEPPED;
+	if (!register_is_known(registers, FP)) {
+		error_set(0, "its frame pointer cannot be read");
+		return end_incomplete(stack);
+	}
+	if (!registers->values[FP] && starts_a_thread(walk->kernel, frame_address(registers)))
+		return end_complete(stack);
+	if (!read_record(walk, registers->values[FP], &record))
+		return end_incomplete(stack);
+	if (is_in_entry_code(walk, frame_address(registers)) && load_exception(walk, &record, registers))
+		return HOOK_STEPPED;
+	if (is_last_record(walk->kernel, &record))
+		return end_complete(stack);
+	if (!record.lr) {
+		error_set(0, "the frame record at 0x%" PRIx64 " is corrupt", record.address);
+		return end_incomplete(stack);
+	}
+	return unwind_by_frame_pointer(machine, registers) == STEP_DONE ? HOOK_STEPPED : end_incomplete(stack);
+}
+
+const struct kernel_frames aarch64_frames = { read_sleeper, return_slot, step };

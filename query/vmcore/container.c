@@ -1,0 +1,242 @@
+#include "query/vmcore/container.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "common/bounds.h"
+#include "common/cursor.h"
+#include "common/memory.h"
+
+#define BUFFER_SIZE (64U << 10)
+#define PAGE_DESCRIPTOR_SIZE 24
+#define STATUS_INCOMPLETE 8
+#define FLATTENED_HEADER_SIZE 4096
+#define CONVERSION "convert it with `makedumpfile -R NEW < FILE`"
+
+/* A cursor over as much of the wanted bytes as the file has. */
+static struct cursor read_at(int descriptor, uint64_t offset, void *buffer, size_t size, bool is_big_endian)
+{
+	ssize_t length = offset <= INT64_MAX ? pread(descriptor, buffer, size, (off_t)offset) : 0;
+
+	return cursor_over(buffer, length > 0 ? (size_t)length : 0, is_big_endian);
+}
+
+struct elf_segments {
+	uint64_t end;      /* of their content in the file */
+	bool are_physical; /* a process's core has no physical addresses */
+};
+
+static struct elf_segments read_elf_segments(int descriptor)
+{
+	uint8_t bytes[sizeof(Elf64_Ehdr)] = { 0 };
+	struct cursor header = read_at(descriptor, 0, bytes, sizeof(bytes), false);
+	unsigned word = bytes[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+	struct elf_segments segments = { 0 };
+
+	header.is_big_endian = bytes[EI_DATA] == ELFDATA2MSB;
+	cursor_bytes(&header, EI_NIDENT);
+	if (cursor_unsigned(&header, 2) != ET_CORE)
+		return segments;
+	cursor_bytes(&header, 6 + word); /* the machine, the version and the entry */
+
+	uint64_t table = cursor_unsigned(&header, word);
+
+	cursor_bytes(&header, word + 6); /* the section table, the flags and the header's size */
+
+	uint64_t entry_size = cursor_unsigned(&header, 2);
+	uint64_t count = cursor_unsigned(&header, 2);
+
+	for (uint64_t i = 0; i < count; i++) {
+		struct cursor entry =
+			read_at(descriptor, table + i * entry_size, bytes, sizeof(Elf64_Phdr), header.is_big_endian);
+		uint64_t type = cursor_unsigned(&entry, 4);
+
+		entry = cursor_at(entry, word - 4);
+
+		uint64_t offset = cursor_unsigned(&entry, word);
+
+		entry = cursor_at(entry, word);
+		segments.are_physical |= cursor_unsigned(&entry, word) && type == PT_LOAD;
+
+		uint64_t size = cursor_unsigned(&entry, word);
+
+		if (entry.has_overrun) {
+			segments.end = UINT64_MAX;
+			break;
+		}
+		if (size)
+			segments.end = max_u64(segments.end, offset + size);
+	}
+	return segments;
+}
+
+enum container_form container_form(int descriptor)
+{
+	char magic[16] = "";
+
+	read_at(descriptor, 0, magic, sizeof(magic) - 1, false);
+	if (starts_with(magic, ELFMAG))
+		return read_elf_segments(descriptor).are_physical ? FORM_ELF : FORM_NONE;
+	if (starts_with(magic, "KDUMP   ") || starts_with(magic, "DISKDUMP"))
+		return FORM_COMPRESSED;
+	return equal(magic, "makedumpfile") ? FORM_FLATTENED : FORM_NONE;
+}
+
+/* After this header come a second one, two bitmaps, a descriptor for each page of the second, and the pages. */
+struct compressed_header {
+	uint64_t status, block_size, header_blocks, bitmap_blocks;
+	bool is_big_endian, is_64_bit;
+};
+
+static bool read_compressed_header(int descriptor, struct compressed_header *header)
+{
+	/* Where the status is in a dump of a 32-bit and of a 64-bit kernel, which nothing before it tells apart. */
+	static const unsigned status_offsets[] = { 412, 424 };
+	uint8_t bytes[512];
+	struct cursor start = read_at(descriptor, 0, bytes, sizeof(bytes), false);
+	struct cursor version = cursor_at(start, 8);
+
+	start.is_big_endian = header->is_big_endian = cursor_unsigned(&version, 4) > UINT16_MAX;
+	array_each (offset, status_offsets) {
+		struct cursor fields = cursor_at(start, *offset);
+
+		header->is_64_bit = offset != status_offsets;
+		header->status = cursor_unsigned(&fields, 4);
+		header->block_size = cursor_unsigned(&fields, 4);
+		header->header_blocks = cursor_unsigned(&fields, 4);
+		header->bitmap_blocks = cursor_unsigned(&fields, 4);
+		if (header->block_size >= SMALLEST_PAGE && header->block_size <= BUFFER_SIZE &&
+		    __builtin_popcountll(header->block_size) == 1 && header->header_blocks && header->bitmap_blocks)
+			return true;
+	}
+	return fail("its header is damaged or cut short");
+}
+
+static uint64_t count_bits(int descriptor, uint64_t start, uint64_t end)
+{
+	auto_free uint8_t *buffer = must_allocate(BUFFER_SIZE, 1);
+	uint64_t count = 0;
+
+	for (; start < end; start += BUFFER_SIZE) {
+		struct cursor words = read_at(descriptor, start, buffer, min_u64(BUFFER_SIZE, end - start), false);
+
+		for (const uint8_t *word; (word = cursor_bytes(&words, 8));)
+			count += (uint64_t)__builtin_popcountll(load_le64(word));
+	}
+	return count;
+}
+
+/* Pages are stored in the order of their descriptors, except that all pages of zeros share the first. */
+static bool holds_last_page(int descriptor, const struct compressed_header *header, uint64_t file_size)
+{
+	uint64_t bitmap_size = header->bitmap_blocks * header->block_size / 2;
+	uint64_t table = (1 + header->header_blocks + header->bitmap_blocks) * header->block_size;
+	uint64_t pages = table + count_bits(descriptor, table - bitmap_size, table) * PAGE_DESCRIPTOR_SIZE;
+	uint8_t bytes[PAGE_DESCRIPTOR_SIZE];
+
+	for (uint64_t end = pages; end > table; end -= sizeof(bytes)) {
+		struct cursor page =
+			read_at(descriptor, end - sizeof(bytes), bytes, sizeof(bytes), header->is_big_endian);
+		uint64_t offset = cursor_unsigned(&page, 8);
+		uint64_t size = cursor_unsigned(&page, 4);
+
+		if (offset != pages)
+			return size && offset <= file_size && size <= file_size - offset;
+	}
+	return true;
+}
+
+/* One of the files of `makedumpfile --split` has the whole dump's bitmap, and descriptors for only its part. */
+static bool is_split(int descriptor, const struct compressed_header *header)
+{
+	uint8_t bytes[16];
+	struct cursor second = read_at(descriptor, header->block_size, bytes, sizeof(bytes), header->is_big_endian);
+
+	second = cursor_at(second, header->is_64_bit ? 12 : 8);
+	return cursor_unsigned(&second, 4);
+}
+
+bool container_examine(int descriptor, struct container *container)
+{
+	struct compressed_header header;
+	struct stat status;
+
+	if (fstat(descriptor, &status) != 0)
+		return fail_errno("cannot read it");
+	*container = (struct container){ .form = container_form(descriptor), .size = (uint64_t)status.st_size };
+	if (container->form == FORM_ELF) {
+		container->is_cut_short = read_elf_segments(descriptor).end > container->size;
+		return true;
+	}
+	if (container->form != FORM_COMPRESSED)
+		return fail("its header is damaged or cut short");
+	if (!read_compressed_header(descriptor, &header))
+		return false;
+	if (1 + header.header_blocks + header.bitmap_blocks > container->size / header.block_size)
+		return fail("it is cut short before its first page");
+	if (is_split(descriptor, &header))
+		return fail("it is one part of a split dump; join them with `makedumpfile --reassemble PART... NEW`");
+	container->block_size = header.block_size;
+	container->is_cut_short =
+		header.status & STATUS_INCOMPLETE || !holds_last_page(descriptor, &header, container->size);
+	return true;
+}
+
+/* The stream is a run of writes, each an offset, a size and the bytes. An offset of -1 ends it. */
+static bool replay_writes(int from, int to, bool *is_cut_short)
+{
+	auto_free uint8_t *buffer = must_allocate(BUFFER_SIZE, 1);
+
+	*is_cut_short = true;
+	for (uint64_t position = FLATTENED_HEADER_SIZE;;) {
+		struct cursor header = read_at(from, position, buffer, 16, true);
+		uint64_t offset = cursor_unsigned(&header, 8);
+		uint64_t size = cursor_unsigned(&header, 8);
+
+		if (header.has_overrun || offset == UINT64_MAX) {
+			*is_cut_short = header.has_overrun;
+			return true;
+		}
+		if (!size || offset > MAX_FLATTENED_SIZE || size > MAX_FLATTENED_SIZE)
+			return fail("it is damaged");
+		position += 16;
+		for (size_t length; size; size -= length, offset += length, position += length) {
+			struct cursor bytes = read_at(from, position, buffer, min_u64(size, BUFFER_SIZE), true);
+
+			length = cursor_left(&bytes);
+			if (!length)
+				return true;
+			errno = ENOSPC;
+			if (pwrite(to, buffer, length, (off_t)offset) != (ssize_t)length)
+				return fail_errno("cannot write its copy");
+		}
+	}
+}
+
+int container_unflatten(int descriptor, bool *is_cut_short)
+{
+	/* /tmp is often in memory. */
+	const char *folder = getenv("TMPDIR") ?: "/var/tmp";
+	auto_free char *path = must_format("%s/symq-XXXXXX", folder);
+	struct stat status;
+
+	if (fstat(descriptor, &status) != 0 || (uint64_t)status.st_size > MAX_FLATTENED_SIZE) {
+		error_set(0, "it is a flattened dump, and too large to copy for each use; " CONVERSION);
+		return -1;
+	}
+
+	int copy = mkostemp(path, O_CLOEXEC);
+
+	if (copy < 0 || unlink(path) != 0)
+		error_set(errno, "cannot make a copy in %s", folder);
+	else if (replay_writes(descriptor, copy, is_cut_short))
+		return copy;
+	if (copy >= 0)
+		close(copy);
+
+	auto_free char *cause = must_copy(error_message());
+
+	error_set(0, "it is a flattened dump: %s; " CONVERSION, cause);
+	return -1;
+}

@@ -1,0 +1,209 @@
+#include "query/vmcore/dump_file.h"
+
+#include <elf.h>
+#include <inttypes.h>
+
+#include "query/vmcore/vmcoreinfo.h"
+
+/* The library keeps this many pages, and as many blocks of the file. */
+#define CACHED_PAGES 128
+
+static size_t length_without_zeros(const uint8_t *bytes, size_t size)
+{
+	while (size && !bytes[size - 1])
+		size--;
+	return size;
+}
+
+static bool read_through_library(const struct dump_file *file, uint64_t address, void *buffer, size_t size)
+{
+	size_t length = size;
+	kdump_status status = kdump_read(file->library, KDUMP_KVADDR, address, buffer, &length);
+
+	if (status == KDUMP_OK)
+		return true;
+	address += length;
+	if (file->container.is_cut_short)
+		return fail("0x%" PRIx64 " is not in the dump, which is cut short", address);
+	if (status == KDUMP_ERR_NODATA)
+		return fail("0x%" PRIx64 " is in a page that was filtered out of the dump, or is not mapped", address);
+	if (status == KDUMP_ERR_ADDRXLAT)
+		return fail("0x%" PRIx64 " is not mapped, or its page table is not in the dump", address);
+	return fail("0x%" PRIx64 " cannot be read from the dump: %s", address, or_empty(kdump_get_err(file->library)));
+}
+
+/*
+ * Past the file's end the library reads zeros, and says nothing. So a page counts as lost if it is nothing but the
+ * file's last bytes, or none of them, and then zeros.
+ */
+static bool check_page_is_whole(const struct dump_file *file, uint64_t address)
+{
+	uint8_t page[SMALLEST_PAGE];
+
+	if (!read_through_library(file, address, page, sizeof(page)))
+		return false;
+
+	size_t size = length_without_zeros(page, sizeof(page));
+
+	return size > file->tail_size || memcmp(page, file->tail + file->tail_size - size, size) != 0 ||
+	       fail("0x%" PRIx64 " is not in the dump, which is cut short", address);
+}
+
+static bool read_memory(void *context, uint64_t address, void *buffer, size_t size)
+{
+	const struct dump_file *file = context;
+	uint64_t offset = address % SMALLEST_PAGE;
+
+	if (file->container.is_cut_short)
+		for (uint64_t page = 0; page < offset + size; page += SMALLEST_PAGE)
+			if (!check_page_is_whole(file, address - offset + page))
+				return false;
+	return read_through_library(file, address, buffer, size);
+}
+
+static bool read_tail(int descriptor, struct dump_file *file)
+{
+	size_t size = min_u64(sizeof(file->tail), file->container.size);
+
+	if (pread(descriptor, file->tail, size, (off_t)(file->container.size - size)) < 0)
+		return fail_errno("cannot read it");
+	file->tail_size = length_without_zeros(file->tail, size);
+	return true;
+}
+
+static bool check(const struct dump_file *file, kdump_status status)
+{
+	return status == KDUMP_OK ||
+	       fail("it is %s: %s", file->container.is_cut_short ? "cut short" : "damaged, or of an unknown kind",
+		    kdump_get_err(file->library) ?: kdump_strerror(status));
+}
+
+/* `machine` is NULL where the file names it. */
+static bool open_library(int descriptor, const char *machine, struct dump_file *file)
+{
+	if (file->library)
+		kdump_free(file->library);
+	file->library = kdump_new();
+	if (!file->library)
+		out_of_memory();
+	/* Mapped pages would count as our memory, and one past the end of the file would kill the process. */
+	return check(file, kdump_set_number_attr(file->library, KDUMP_ATTR_FILE_MMAP_POLICY, KDUMP_MMAP_NEVER)) &&
+	       check(file, kdump_set_number_attr(file->library, "cache.size", CACHED_PAGES)) &&
+	       (!machine || check(file, kdump_set_string_attr(file->library, KDUMP_ATTR_ARCH_NAME, machine))) &&
+	       check(file, kdump_open_fd(file->library, descriptor));
+}
+
+static uint64_t number_attribute(const struct dump_file *file, const char *key)
+{
+	kdump_num_t number = 0;
+
+	kdump_get_number_attr(file->library, key, &number);
+	return number;
+}
+
+static bool read_vmcoreinfo(struct dump_file *file)
+{
+	kdump_attr_t raw;
+
+	if (kdump_get_attr(file->library, "linux.vmcoreinfo.raw", &raw) != KDUMP_OK || raw.type != KDUMP_BLOB)
+		return fail(
+			"it has no VMCOREINFO note, which says what kernel ran; under QEMU, give the guest `-device "
+			"vmcoreinfo` and load qemu_fw_cfg in it");
+	file->vmcoreinfo = must_copy_part(kdump_blob_pin(raw.val.blob), kdump_blob_size(raw.val.blob));
+	kdump_blob_unpin(raw.val.blob);
+	return true;
+}
+
+/* QEMU's compressed dumps name no machine, but each kernel has keys of its own in VMCOREINFO. */
+static const char *guess_machine(const char *vmcoreinfo)
+{
+	static const struct {
+		const char *key, *machine;
+	} signs[] = {
+		{ "NUMBER(phys_base)", KDUMP_ARCH_X86_64 },  { "NUMBER(kimage_voffset)", KDUMP_ARCH_AARCH64 },
+		{ "SYMBOL(lowcore_ptr)", KDUMP_ARCH_S390X }, { "SYMBOL(cur_cpu_spec)", KDUMP_ARCH_PPC64 },
+		{ "NUMBER(phys_ram_base)", "riscv64" },
+	};
+
+	array_each (sign, signs)
+		if (vmcoreinfo_value(vmcoreinfo, sign->key).length)
+			return sign->machine;
+	return NULL;
+}
+
+static bool find_architecture(int descriptor, struct dump_file *file)
+{
+	static const struct {
+		const char *name;
+		unsigned elf_machine;
+	} machines[] = {
+		{ KDUMP_ARCH_X86_64, EM_X86_64 }, { KDUMP_ARCH_IA32, EM_386 },    { KDUMP_ARCH_AARCH64, EM_AARCH64 },
+		{ KDUMP_ARCH_ARM, EM_ARM },       { KDUMP_ARCH_PPC64, EM_PPC64 }, { KDUMP_ARCH_S390X, EM_S390 },
+		{ "riscv64", EM_RISCV },
+	};
+	const char *name = NULL;
+
+	if (kdump_get_string_attr(file->library, KDUMP_ATTR_ARCH_NAME, &name) != KDUMP_OK) {
+		name = guess_machine(file->vmcoreinfo);
+		if (name && !open_library(descriptor, name, file))
+			return false;
+	}
+	file->memory = (struct kernel_memory){
+		.read = read_memory,
+		.context = file,
+		.word_size = (unsigned)number_attribute(file, KDUMP_ATTR_PTR_SIZE),
+		.is_big_endian = number_attribute(file, KDUMP_ATTR_BYTE_ORDER) == KDUMP_BIG_ENDIAN,
+	};
+	array_each (machine, machines)
+		if (equal(machine->name, or_empty(name)))
+			file->architecture = architecture_of_elf(machine->elf_machine, file->memory.word_size == 8,
+								 file->memory.is_big_endian);
+	return (file->architecture && file->architecture->address_size == file->memory.word_size) ||
+	       fail("dumps of its architecture (%s) are not supported", name ?: "unknown");
+}
+
+/* QEMU stores an arm64 guest in blocks of 64 KiB whatever its pages are. The library takes one size for both. */
+static bool separate_blocks_from_pages(const struct dump_file *file)
+{
+	uint64_t page_shift = number_attribute(file, KDUMP_ATTR_PAGE_SHIFT);
+	uint64_t block_size = file->container.block_size;
+
+	return !block_size || block_size == number_attribute(file, KDUMP_ATTR_PAGE_SIZE) ||
+	       (check(file, kdump_set_number_attr(file->library, KDUMP_ATTR_PAGE_SIZE, block_size)) &&
+		check(file, kdump_set_number_attr(file->library, KDUMP_ATTR_XLAT_FORCE ".page_shift", page_shift)));
+}
+
+bool dump_file_open(int descriptor, struct dump_file *file)
+{
+	bool lacks_end = false;
+
+	*file = (struct dump_file){ .copy = -1 };
+	if (container_form(descriptor) == FORM_FLATTENED)
+		descriptor = file->copy = container_unflatten(descriptor, &lacks_end);
+	if (descriptor < 0 || !container_examine(descriptor, &file->container))
+		return false;
+	file->container.is_cut_short |= lacks_end;
+	return read_tail(descriptor, file) && open_library(descriptor, NULL, file) && read_vmcoreinfo(file) &&
+	       find_architecture(descriptor, file) && separate_blocks_from_pages(file) &&
+	       check(file, kdump_set_string_attr(file->library, KDUMP_ATTR_OSTYPE, "linux"));
+}
+
+void dump_file_close(struct dump_file *file)
+{
+	if (file->library)
+		kdump_free(file->library);
+	cleanup_descriptor(&file->copy);
+	free(file->vmcoreinfo);
+}
+
+bool dump_file_status_note(const struct dump_file *file, size_t number, text *note)
+{
+	auto_free char *key = must_format("cpu.%zu.PRSTATUS", number);
+	kdump_attr_t status;
+
+	if (kdump_get_attr(file->library, key, &status) != KDUMP_OK || status.type != KDUMP_BLOB)
+		return false;
+	put_bytes(note, kdump_blob_pin(status.val.blob), kdump_blob_size(status.val.blob));
+	kdump_blob_unpin(status.val.blob);
+	return true;
+}

@@ -1,0 +1,28 @@
+/* A vmcore's file, through libkdumpfile: its VMCOREINFO, its memory and its notes of registers. */
+#pragma once
+
+#include <libkdumpfile/kdumpfile.h>
+
+#include "common/arch.h"
+#include "common/text.h"
+#include "query/vmcore/container.h"
+#include "query/vmcore/memory.h"
+
+struct dump_file {
+	kdump_ctx_t *library;
+	struct container container;
+	int copy; /* of a flattened dump; else -1 */
+	char *vmcoreinfo;
+	const struct architecture *architecture;
+	struct kernel_memory memory;
+	/* Of a file that is cut short: its last bytes, without the zeros at their end. */
+	uint8_t tail[SMALLEST_PAGE];
+	size_t tail_size;
+};
+
+/* It may not be moved. Close it even after a failure. */
+bool dump_file_open(int descriptor, struct dump_file *file);
+void dump_file_close(struct dump_file *file);
+
+/* Appends the content of an NT_PRSTATUS note, counted from 0. False after the last. */
+bool dump_file_status_note(const struct dump_file *file, size_t number, text *note);

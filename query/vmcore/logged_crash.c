@@ -1,0 +1,100 @@
+#include "query/vmcore/logged_crash.h"
+
+#include <sys/mman.h>
+
+#include "query/decode/log_crashes.h"
+#include "query/vmcore/log.h"
+#include "query/vmcore/vmcoreinfo.h"
+
+/* Enough for a crash's report, and for all CPUs' traces after it. */
+#define LAST_RECORDS 8192
+
+static bool keep_latest(void *context, struct crash *crash)
+{
+	struct crash *latest = context;
+
+	crash_deinit(latest);
+	*latest = *crash;
+	*crash = (struct crash){ 0 };
+	return true;
+}
+
+static bool parse_log(struct vmcore *vmcore, const text *log, struct crash *logged)
+{
+	struct resolver *resolver = vmcore->resolver;
+	struct symq_space *other_space = resolver->space;
+	auto_close int descriptor = memfd_create("log", MFD_CLOEXEC);
+	struct log_losses losses;
+
+	if (descriptor < 0 || !write_fully(descriptor, log->items, log->count) || lseek(descriptor, 0, SEEK_SET) != 0)
+		return fail_errno("cannot hold its log");
+	resolver->space = vmcore->dump.space;
+
+	bool is_read = read_log_crashes(resolver, descriptor, keep_latest, logged, &losses);
+
+	resolver->space = other_space;
+	return is_read;
+}
+
+bool read_logged_crash(struct vmcore *vmcore, struct crash *logged)
+{
+	const struct dump_file *file = &vmcore->file;
+	auto_text text log = { 0 };
+	auto_free char *damage = read_kernel_log(&file->memory, file->vmcoreinfo, LAST_RECORDS, &log)
+					 ? NULL
+					 : must_copy(error_message());
+	/* kdump adds the time as it starts, which after an oops is before any panic. */
+	bool has_crashed = vmcoreinfo_value(file->vmcoreinfo, "CRASHTIME").length ||
+			   strstr(text_string(&log), "] Kernel panic - not syncing");
+	uint64_t cpu;
+
+	has_crashed |= kernel_variable(&vmcore->kernel, "panic_cpu", 4, &cpu) && cpu != UINT32_MAX;
+	if (has_crashed && log.count && !parse_log(vmcore, &log, logged))
+		return false;
+	return !damage || fail("%s", damage);
+}
+
+static size_t count_reliable(const struct stack *stack)
+{
+	size_t count = 0;
+
+	vector_each (frame, &stack->locations)
+		count += !frame->is_unreliable;
+	return count;
+}
+
+static void take_trace(struct stack *stack, struct stack *trace)
+{
+	auto_free char *reason = stack->note;
+
+	location_list_free(&stack->locations);
+	stack->locations = trace->locations;
+	trace->locations = (location_list){ 0 };
+	stack->note = must_format("these frames are from the log, because %s", reason ?: "the dump has none");
+}
+
+void complete_from_log(struct crash *crash, struct crash *logged)
+{
+	struct stack *stack = crash->stacks.items;
+	struct stack *trace = logged->stacks.items;
+
+	crash->title = logged->title;
+	logged->title = NULL;
+	/* A watchdog reports on a task that is not the one that panics. */
+	if (!logged->stacks.count || (stack->has_id && trace->has_id && stack->id != trace->id))
+		return;
+	if (!stack->has_id) {
+		stack->id = trace->id;
+		stack->has_id = trace->has_id;
+	}
+	if (!stack->name && trace->name)
+		stack->name = must_copy(trace->name);
+	if (stack->is_complete || count_reliable(stack) > 1 || count_reliable(trace) <= 1)
+		return;
+	take_trace(stack, trace);
+	if (!crash->registers.count) {
+		vector_each (value, &logged->registers)
+			vector_push(&crash->registers, *value);
+		crash->code = logged->code;
+	}
+}

@@ -1,0 +1,186 @@
+#include "query/vmcore/modules.h"
+
+#include <elf.h>
+
+#define MAX_SECTION_NAME_LENGTH 255
+#define MAX_MODULE_REGIONS 16
+
+static bool add_region(const struct kernel *kernel, uint64_t base, enum kernel_field start, enum kernel_field size,
+		       struct kernel_module *module)
+{
+	struct module_region region;
+
+	if (!read_field(kernel, base, start, &region.start) || !read_field(kernel, base, size, &region.size))
+		return false;
+	if (region.start && region.size)
+		vector_push(&module->regions, region);
+	return true;
+}
+
+static bool read_regions(const struct kernel *kernel, uint64_t address, struct kernel_module *module)
+{
+	static const enum kernel_field layouts[] = { FIELD_MODULE_CORE_LAYOUT, FIELD_MODULE_INIT_LAYOUT,
+						     FIELD_MODULE_DATA_LAYOUT };
+	uint64_t stride = size_of_field(kernel, FIELD_MODULE_MEMORY);
+	uint64_t count = stride ? size_of_field(kernel, FIELD_MODULE_MEMORIES) / stride : 0;
+
+	if (kernel_has(kernel, FIELD_MODULE_CORE))
+		return add_region(kernel, address, FIELD_MODULE_CORE, FIELD_MODULE_CORE_SIZE, module) &&
+		       add_region(kernel, address, FIELD_MODULE_INIT, FIELD_MODULE_INIT_SIZE, module);
+	array_each (layout, layouts)
+		if (kernel_has(kernel, *layout) &&
+		    !add_region(kernel, address + offset_of_field(kernel, *layout), FIELD_MODULE_LAYOUT_BASE,
+				FIELD_MODULE_LAYOUT_SIZE, module))
+			return false;
+	for (uint64_t i = 0; i < min_u64(count, MAX_MODULE_REGIONS); i++)
+		if (!add_region(kernel, address + offset_of_field(kernel, FIELD_MODULE_MEMORIES) + i * stride,
+				FIELD_MODULE_MEMORY_BASE, FIELD_MODULE_MEMORY_SIZE, module))
+			return false;
+	return kernel_has(kernel, FIELD_MODULE_CORE_LAYOUT) || require_field(kernel, FIELD_MODULE_MEMORIES);
+}
+
+bool module_holds(const struct kernel_module *module, uint64_t address)
+{
+	vector_each (region, &module->regions)
+		if (address - region->start < region->size)
+			return true;
+	return false;
+}
+
+/* How the entries behind /sys/module/NAME/sections are laid out. */
+struct section_entry {
+	enum kernel_field whole, name, address;
+};
+
+static struct section_entry section_entry_of(const struct kernel *kernel)
+{
+	if (!kernel_has(kernel, FIELD_SECTION_ENTRY))
+		return (struct section_entry){ FIELD_SECTION_FILE, FIELD_SECTION_FILE_NAME,
+					       FIELD_SECTION_FILE_ADDRESS };
+	return (struct section_entry){ FIELD_SECTION_ENTRY,
+				       kernel_has(kernel, FIELD_SECTION_ENTRY_NAME) ? FIELD_SECTION_ENTRY_NAME
+										    : FIELD_SECTION_ENTRY_FILE_NAME,
+				       FIELD_SECTION_ENTRY_ADDRESS };
+}
+
+/* Linux 6.14 dropped the count. The array of pointers to the entries, which ends with NULL, still gives it. */
+static bool count_sections(const struct kernel *kernel, uint64_t table, uint64_t limit, uint64_t *count)
+{
+	uint64_t pointers;
+	uint64_t pointer;
+
+	if (kernel_has(kernel, FIELD_SECTIONS_COUNT))
+		return read_field(kernel, table, FIELD_SECTIONS_COUNT, count);
+	if (!read_field(kernel, table, FIELD_SECTIONS_FILES, &pointers))
+		return false;
+	for (*count = 0; *count <= limit; ++*count) {
+		if (!memory_word(kernel->memory, pointers + *count * kernel->memory->word_size, &pointer))
+			return false;
+		if (!pointer)
+			break;
+	}
+	return true;
+}
+
+/* `*room` is how many sections all the remaining modules may have together. */
+static bool read_sections(const struct kernel *kernel, uint64_t address, uint64_t *room, struct kernel_module *module)
+{
+	struct section_entry fields = section_entry_of(kernel);
+	uint64_t limit = min_u64(*room, MAX_MODULE_SECTIONS);
+	uint64_t table;
+	uint64_t count;
+
+	if (!read_field(kernel, address, FIELD_MODULE_SECTIONS, &table) ||
+	    !require_field(kernel, FIELD_SECTIONS_ENTRIES))
+		return false;
+	if (!table)
+		return fail("the kernel has not recorded its sections");
+	if (!count_sections(kernel, table, limit, &count))
+		return false;
+	*room -= min_u64(count, limit);
+	if (count > limit)
+		return fail("its table of sections is corrupt");
+	for (uint64_t i = 0; i < count; i++) {
+		uint64_t entry = table + offset_of_field(kernel, FIELD_SECTIONS_ENTRIES) +
+				 i * size_of_field(kernel, fields.whole);
+		char name[MAX_SECTION_NAME_LENGTH + 1];
+		uint64_t name_address;
+		uint64_t start;
+
+		if (!read_field(kernel, entry, fields.address, &start))
+			return false;
+		/* The kernel goes on listing init sections after it has given their memory to another module. */
+		if (!module_holds(module, start))
+			continue;
+		if (!read_field(kernel, entry, fields.name, &name_address) ||
+		    !memory_string(kernel->memory, name_address, name, sizeof(name)))
+			return false;
+		vector_push(&module->sections, (struct module_section){ start, must_copy(name) });
+	}
+	return true;
+}
+
+/* The note is loaded with the module in every kernel, where `module.build_id` needs an option of 5.14. */
+static bool read_build_id(const struct kernel_memory *memory, struct kernel_module *module)
+{
+	uint8_t bytes[MAX_BUILD_ID_SIZE];
+	size_t header_size = sizeof(Elf32_Nhdr) + sizeof(ELF_NOTE_GNU);
+
+	vector_each (section, &module->sections) {
+		if (!equal(section->name, ".note.gnu.build-id"))
+			continue;
+		if (!memory_read(memory, section->address, bytes, header_size))
+			return false;
+
+		struct cursor header = cursor_at(cursor_over(bytes, header_size, memory->is_big_endian), 4);
+		uint64_t size = cursor_unsigned(&header, 4);
+
+		if (cursor_unsigned(&header, 4) != NT_GNU_BUILD_ID || !size || size > sizeof(bytes))
+			return fail("its build ID is corrupt");
+		if (!memory_read(memory, section->address + header_size, bytes, size))
+			return false;
+		bytes_to_hex(bytes, size, module->build_id);
+	}
+	return true;
+}
+
+static void free_sections(struct kernel_module *module)
+{
+	vector_each (section, &module->sections)
+		free(section->name);
+	vector_free(&module->sections);
+}
+
+void read_modules(const struct kernel *kernel, kernel_modules *modules, string_list *notes)
+{
+	auto_addresses address_list addresses = { 0 };
+	uint64_t room = 4ULL * MAX_MODULE_SECTIONS;
+	uint64_t head;
+
+	if (!kernel_symbol(kernel, "modules", &head) && !kernel_has(kernel, FIELD_MODULE_LIST))
+		return; /* It was built without modules. */
+	if (!kernel_symbol(kernel, "modules", &head) ||
+	    !read_list(kernel, head, FIELD_MODULE_LIST, MAX_MODULES, &addresses))
+		vector_push(notes,
+			    must_format("the list of modules is broken, so some may be missing: %s", error_message()));
+	vector_each (address, &addresses) {
+		struct kernel_module module = { 0 };
+
+		if (!read_field_text(kernel, *address, FIELD_MODULE_NAME, module.name, sizeof(module.name)) ||
+		    !read_regions(kernel, *address, &module) || !read_sections(kernel, *address, &room, &module) ||
+		    !read_build_id(kernel->memory, &module)) {
+			vector_push(notes, must_format("module %s cannot be placed: %s", module.name, error_message()));
+			free_sections(&module);
+		}
+		vector_push(modules, module);
+	}
+}
+
+void kernel_modules_free(kernel_modules *modules)
+{
+	vector_each (module, modules) {
+		free_sections(module);
+		vector_free(&module->regions);
+	}
+	vector_free(modules);
+}

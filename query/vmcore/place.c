@@ -1,0 +1,222 @@
+/* Fills a vmcore's address space: the kernel from VMCOREINFO, then its modules from its own list. */
+#include "query/lib/lookup.h"
+#include "query/space/space.h"
+#include "query/vmcore/vmcore.h"
+#include "query/vmcore/vmcoreinfo.h"
+
+#define MAX_NOTES_SIZE 1024
+#define MAX_BANNER_LENGTH 1024
+
+/* Only one of a module's sections with that name may have content, since the kernel's table goes by name. */
+static bool find_section(const struct symq_index *index, const char *name, uint32_t *found, uint64_t *size)
+{
+	struct section_info section;
+	enum symq_status status;
+	size_t count = 0;
+
+	for (uint32_t number = 0; (status = next_section_named(index, name, &number, &section)) == SYMQ_FOUND;)
+		if (section.size) {
+			*found = number;
+			*size = section.size;
+			count++;
+		}
+	*found = count == 1 ? *found : 0;
+	return status != SYMQ_ERROR;
+}
+
+static bool place_module_build(struct image *image, struct target *build)
+{
+	const struct kernel_module *module = image->context;
+	size_t before = image->placements.count;
+
+	if (!module->sections.count)
+		return image_refuse(image, build, "the dump does not show that this build was loaded");
+	if (!*module->build_id && build->entry.flags & OBJECT_HAS_BUILD_ID)
+		return image_refuse(image, build, "this build has a build ID, and the loaded one has none");
+	vector_each (section, &module->sections) {
+		uint32_t number = 0;
+		uint64_t size = 0;
+
+		if (!find_section(build->index, section->name, &number, &size))
+			return false;
+		if (!number)
+			continue;
+		if (!module_holds(module, section->address + size - 1)) {
+			image->placements.count = before;
+			return image_refuse(image, build, "this build's sections do not fit in the loaded module");
+		}
+		if (!image_place_section(image, build, number, section->address))
+			return false;
+	}
+	return true;
+}
+
+static bool place_module(struct symq_space *space, struct image *image, uint64_t address)
+{
+	auto_targets target_list builds = { 0 };
+
+	(void)address;
+	if (!image_find_builds(space, image, &builds))
+		return false;
+	vector_each (build, &builds)
+		if (!target_index(space->scope->targets, *build) || !place_module_build(image, *build))
+			return false;
+	return true;
+}
+
+static bool map_modules(struct vmcore *vmcore)
+{
+	struct symq_space *space = vmcore->dump.space;
+
+	read_modules(&vmcore->kernel, &vmcore->modules, &vmcore->dump.notes);
+	vector_each (module, &vmcore->modules) {
+		struct image *image = space_add_image(space, IMAGE_MODULE, module->name,
+						      *module->build_id ? module->build_id : NULL, place_module);
+
+		if (!image)
+			return false;
+		image->context = module;
+		vector_each (region, &module->regions)
+			if (!space_add_mapping(
+				    space, (struct mapping){ region->start, region->start + region->size - 1, image }))
+				return false;
+	}
+	return true;
+}
+
+static uint64_t stated_slide(const char *vmcoreinfo)
+{
+	const char *digits = vmcoreinfo_value(vmcoreinfo, "KERNELOFFSET").start;
+	uint64_t slide = 0;
+
+	scan_hex(&digits, &slide);
+	return slide;
+}
+
+/* Every kernel states where its code starts. Not every one that has moved states its offset. */
+static struct kernel kernel_of_build(const struct dump_file *file, const struct symq_index *index)
+{
+	struct kernel kernel = { .memory = &file->memory, .architecture = file->architecture, .index = index };
+	uint64_t linked;
+	uint64_t running;
+
+	if (kernel_symbol(&kernel, "_stext", &linked) &&
+	    vmcoreinfo_number(file->vmcoreinfo, "SYMBOL", "_stext", &running))
+		kernel.slide = running - linked;
+	else
+		kernel.slide = stated_slide(file->vmcoreinfo);
+	return kernel;
+}
+
+/* Before Linux 5.14 the build ID is only in the kernel's own notes, which a build of that release has to point to. */
+static bool has_its_build_id(const struct kernel *kernel, const struct section_info *notes)
+{
+	uint8_t bytes[MAX_NOTES_SIZE];
+	char hex[2 * MAX_NOTES_SIZE + 1];
+	size_t size = min_u64(notes->size, sizeof(bytes));
+
+	if (!memory_read(kernel->memory, notes->address + kernel->slide, bytes, size))
+		return false;
+	bytes_to_hex(bytes, size, hex);
+	return strstr(hex, index_text(kernel->index, OBJECT_ID));
+}
+
+static bool has_its_banner(const struct kernel *kernel)
+{
+	const char *known = index_text(kernel->index, OBJECT_BANNER);
+	auto_free char *expected =
+		*known ? must_copy(known) : must_format("Linux version %s ", index_text(kernel->index, OBJECT_RELEASE));
+	char banner[MAX_BANNER_LENGTH + 1];
+	uint64_t address;
+
+	return kernel_symbol(kernel, "linux_banner", &address) &&
+	       memory_string(kernel->memory, address, banner, sizeof(banner)) && starts_with(banner, expected);
+}
+
+/* What the dump's memory shows for a build that was found by its release; 0 if nothing does. */
+static unsigned evidence_for(const struct kernel *kernel)
+{
+	struct section_info notes;
+	uint32_t number = 0;
+
+	if (index_flags(kernel->index) & OBJECT_HAS_BUILD_ID &&
+	    next_section_named(kernel->index, ".notes", &number, &notes) == SYMQ_FOUND)
+		return has_its_build_id(kernel, &notes) ? EVIDENCE_BUILD_ID : 0;
+	return has_its_banner(kernel) ? EVIDENCE_VERSION : 0;
+}
+
+/* Leaves in `chosen` the one build that ran, if it is indexed. */
+static bool choose_kernel(struct vmcore *vmcore, struct image *image, target_list *chosen)
+{
+	auto_targets target_list builds = { 0 };
+	struct symq_space *space = vmcore->dump.space;
+
+	if (!image_find_builds(space, image, &builds))
+		return false;
+	vector_each (build, &builds) {
+		if (!target_index(space->scope->targets, *build))
+			return false;
+
+		struct kernel kernel = kernel_of_build(&vmcore->file, (*build)->index);
+		unsigned evidence = image->build_id ? EVIDENCE_BUILD_ID : evidence_for(&kernel);
+
+		if (!evidence && !image_refuse(image, *build, "the dump's memory does not hold this build"))
+			return false;
+		if (evidence)
+			vector_push(chosen, *build);
+	}
+	prefer_full_kernels(chosen);
+	chosen->count = min_u64(chosen->count, 1);
+	vmcore->kernel = kernel_of_build(&vmcore->file, chosen->count ? chosen->items[0]->index : NULL);
+	if (!chosen->count)
+		return true;
+	image->other_builds.count = 0;
+	image->mismatch = NULL;
+	image->evidence |= image->build_id ? 0 : evidence_for(&vmcore->kernel);
+	return index_layouts(vmcore->kernel.index, &vmcore->kernel.layouts);
+}
+
+static char *advise(const struct kernel *kernel, const struct image *image)
+{
+	auto_free char *build = image->build_id ? must_format("%s (build ID %s)", image->name, image->build_id)
+						: must_copy(image->name);
+
+	if (!kernel->index)
+		return must_format("the dump's kernel, %s, is not indexed%s; add its debug package or its vmlinux with "
+				   "`symdb add`",
+				   build, image->other_builds.count ? ", though another build is" : "");
+	switch (index_component_state(kernel->index, CHUNK_LAYOUTS)) {
+	case COMPONENT_PREDATED:
+		return must_format(
+			"the index of kernel %s is from an older symdb, and has no structure layouts or unwind "
+			"rules; add its debug package, or its vmlinux and modules, again with `symdb add`",
+			build);
+	case COMPONENT_NOT_READ:
+		return must_format("the index of kernel %s has no structure layouts, which tasks and modules need; add "
+				   "its debug package, or a vmlinux with full DWARF, with `symdb add`",
+				   build);
+	default:
+		return NULL;
+	}
+}
+
+bool place_kernel_and_modules(struct vmcore *vmcore)
+{
+	auto_free char *release = copy_span(vmcoreinfo_value(vmcore->file.vmcoreinfo, "OSRELEASE"));
+	auto_free char *build_id = copy_span(vmcoreinfo_value(vmcore->file.vmcoreinfo, "BUILD-ID"));
+	auto_targets target_list chosen = { 0 };
+	struct symq_space *space = vmcore->dump.space = space_create(&vmcore->resolver->scope);
+	/* A kernel states zeros if its build ID is not of 20 bytes. */
+	bool has_id = build_id && is_hex_word(build_id) && build_id[strspn(build_id, "0")];
+	struct image *image =
+		space ? space_add_image(space, IMAGE_KERNEL, or_empty(release), has_id ? build_id : NULL, NULL) : NULL;
+
+	if (!image || !choose_kernel(vmcore, image, &chosen) ||
+	    !space_place_kernel(space, image, &chosen, vmcore->kernel.slide))
+		return false;
+	vmcore->advice = advise(&vmcore->kernel, image);
+	if (!vmcore->advice)
+		return map_modules(vmcore);
+	vector_push(&vmcore->dump.notes, must_copy(vmcore->advice));
+	return true;
+}

@@ -1,0 +1,207 @@
+#include "query/vmcore/tasks.h"
+
+#include <elf.h>
+
+#include "common/bounds.h"
+#include "query/lib/saved_registers.h"
+
+#define MAX_STATUS_SIZE 1024
+/* A note's header, and its name "CORE". */
+#define NOTE_HEADER_SIZE (sizeof(Elf32_Nhdr) + 8)
+
+/* An NT_PRSTATUS note. */
+struct status_note {
+	struct symq_registers registers;
+	uint64_t pid;
+};
+typedef VECTOR(struct status_note) status_notes;
+
+static bool parse_status(const struct kernel *kernel, const void *bytes, size_t size, struct status_note *note)
+{
+	unsigned word = kernel->memory->word_size;
+	/* Before the ID are the signal and two sets of signals. After it are three more IDs and four times. */
+	struct cursor status = cursor_at(cursor_over(bytes, size, kernel->memory->is_big_endian), 16 + 2 * word);
+
+	*note = (struct status_note){ .pid = cursor_unsigned(&status, 4) };
+	return load_thread_registers(kernel->architecture, cursor_at(status, 12 + 8 * word), &note->registers);
+}
+
+/* For kdump, each processor writes its note into a buffer of its own. The dump's copies no longer say whose is whose.
+ */
+static bool read_own_note(const struct kernel *kernel, uint64_t cpu, struct status_note *note)
+{
+	const struct kernel_memory *memory = kernel->memory;
+	uint8_t bytes[MAX_STATUS_SIZE];
+	uint64_t buffer;
+
+	if (!kernel_variable(kernel, "crash_notes", memory->word_size, &buffer) ||
+	    !kernel_per_cpu(kernel, buffer, cpu, &buffer) || !memory_read(memory, buffer, bytes, NOTE_HEADER_SIZE))
+		return false;
+
+	struct cursor header = cursor_at(cursor_over(bytes, NOTE_HEADER_SIZE, memory->is_big_endian), 4);
+	uint64_t size = cursor_unsigned(&header, 4);
+
+	return cursor_unsigned(&header, 4) == NT_PRSTATUS && size <= sizeof(bytes) &&
+	       memory_read(memory, buffer + NOTE_HEADER_SIZE, bytes, size) && parse_status(kernel, bytes, size, note);
+}
+
+static void read_dump_notes(const struct kernel *kernel, const struct dump_file *file, status_notes *notes)
+{
+	auto_text text bytes = { 0 };
+	struct status_note note;
+
+	while (notes->count < MAX_CPUS && dump_file_status_note(file, notes->count, &bytes) &&
+	       parse_status(kernel, bytes.items, bytes.count, &note)) {
+		vector_push(notes, note);
+		bytes.count = 0;
+	}
+}
+
+/* QEMU writes a note for every processor, and numbers them from 1 where a task's ID belongs. */
+static bool are_numbered(const status_notes *notes)
+{
+	vector_each (note, notes)
+		if (note->pid != (uint64_t)(note - notes->items) + 1)
+			return false;
+	return true;
+}
+
+/* NULL if there is none. */
+static const struct status_note *note_of_task(const struct kernel *kernel, const status_notes *notes, uint64_t task)
+{
+	const struct status_note *found = NULL;
+	uint64_t pid;
+
+	/* Every idle task has ID 0. */
+	if (!task || !read_field(kernel, task, FIELD_TASK_PID, &pid) || !pid)
+		return NULL;
+	vector_each (note, notes)
+		if (note->pid == pid)
+			found = note;
+	return found;
+}
+
+/* kdump leaves out the notes of processors that were offline or did not stop, so their order may not tell. */
+static void share_out_notes(const struct kernel *kernel, const status_notes *notes, processor_list *processors)
+{
+	bool are_in_order = notes->count == processors->count || are_numbered(notes);
+
+	vector_each (processor, processors) {
+		const struct status_note *note = NULL;
+
+		if (!are_in_order)
+			note = note_of_task(kernel, notes, processor->task);
+		else if (processor->number < notes->count)
+			note = &notes->items[processor->number];
+		if (note && !processor->has_registers) {
+			processor->registers = note->registers;
+			processor->has_registers = true;
+			processor->saved_its_own = !are_numbered(notes);
+		}
+	}
+}
+
+/* True if the kernel does not say. */
+static bool is_in_mask(const struct kernel *kernel, const char *name, uint64_t cpu)
+{
+	uint64_t word = kernel->memory->word_size;
+	uint64_t address;
+	uint64_t bits;
+
+	return !kernel_symbol(kernel, name, &address) ||
+	       !memory_word(kernel->memory, address + cpu / (8 * word) * word, &bits) || bits >> cpu % (8 * word) & 1;
+}
+
+/* A panic marks the processors that it stops as offline, so being offline is not enough. */
+static bool was_running(const struct kernel *kernel, const struct processor *processor)
+{
+	uint64_t pid = 0;
+
+	if (processor->has_registers && processor->registers.pc &&
+	    is_in_mask(kernel, "__cpu_present_mask", processor->number))
+		return true;
+	return is_in_mask(kernel, "__cpu_online_mask", processor->number) ||
+	       (processor->task && read_field(kernel, processor->task, FIELD_TASK_PID, &pid) && pid);
+}
+
+static struct processor read_processor(const struct kernel *kernel, uint64_t number)
+{
+	struct processor processor = { .number = number };
+	struct status_note note;
+	uint64_t queue;
+
+	/* The run queue has the current task on every architecture and in every version. */
+	if (kernel_symbol(kernel, "runqueues", &queue) && kernel_per_cpu(kernel, queue, number, &queue))
+		read_field(kernel, queue, FIELD_RUN_QUEUE_TASK, &processor.task);
+	if (read_own_note(kernel, number, &note)) {
+		processor.registers = note.registers;
+		processor.has_registers = processor.saved_its_own = true;
+	}
+	return processor;
+}
+
+void read_processors(const struct kernel *kernel, const struct dump_file *file, processor_list *processors)
+{
+	status_notes notes = { 0 };
+	bool has_own_notes = false;
+	uint64_t count;
+	size_t kept = 0;
+
+	read_dump_notes(kernel, file, &notes);
+	if (!kernel_variable(kernel, "nr_cpu_ids", 4, &count) || !count || count > MAX_CPUS)
+		count = notes.count;
+	for (uint64_t number = 0; number < count; number++) {
+		vector_push(processors, read_processor(kernel, number));
+		has_own_notes |= vector_last(processors)->has_registers;
+	}
+	/* Once kdump has begun, a hypervisor's registers are those of the second kernel. */
+	if (!has_own_notes || !are_numbered(&notes))
+		share_out_notes(kernel, &notes, processors);
+	vector_each (processor, processors)
+		if (was_running(kernel, processor))
+			processors->items[kept++] = *processor;
+	processors->count = kept;
+	vector_free(&notes);
+}
+
+/* Each thread once, though corrupt lists may lead into one another. */
+static void drop_repeats(address_list *tasks)
+{
+	size_t kept = 0;
+
+	vector_sort_by_key(tasks);
+	vector_each (task, tasks)
+		if (!kept || *task != tasks->items[kept - 1])
+			tasks->items[kept++] = *task;
+	tasks->count = kept;
+}
+
+static bool list_threads(const struct kernel *kernel, uint64_t process, address_list *tasks)
+{
+	uint64_t signal;
+
+	return read_field(kernel, process, FIELD_TASK_SIGNAL, &signal) && require_field(kernel, FIELD_SIGNAL_THREADS) &&
+	       read_list(kernel, signal + offset_of_field(kernel, FIELD_SIGNAL_THREADS), FIELD_TASK_THREAD_NODE,
+			 MAX_TASKS, tasks);
+}
+
+bool list_tasks(const struct kernel *kernel, address_list *tasks)
+{
+	auto_addresses address_list processes = { 0 };
+	auto_free char *cause = NULL;
+	uint64_t first;
+
+	if (!kernel_symbol(kernel, "init_task", &first))
+		return false;
+	if (!read_list(kernel, first + offset_of_field(kernel, FIELD_TASK_LIST), FIELD_TASK_LIST, MAX_TASKS,
+		       &processes))
+		cause = must_copy(error_message());
+	vector_each (process, &processes) {
+		if (list_threads(kernel, *process, tasks))
+			continue;
+		cause = cause ?: must_copy(error_message());
+		vector_push(tasks, *process);
+	}
+	drop_repeats(tasks);
+	return !cause || fail("%s", cause);
+}

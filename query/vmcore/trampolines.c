@@ -1,0 +1,89 @@
+/* Tracers divert returns and copy code. The kernel keeps lists of both, by which its own unwinder sees through them. */
+#include "query/vmcore/frames.h"
+
+/* The size of a task's stack of diverted returns since Linux 6.11. It was smaller before. */
+#define GRAPH_STACK_SIZE 4096
+#define MAX_LIST_STEPS 256
+#define FTRACE_SAVES_REGISTERS 4
+
+/*
+ * Entries had one size, and since 6.11 have other data between them, so the stack is searched by words. The lowest
+ * entry for a slot has the real address; any above it are from tail calls, or stale.
+ */
+static bool find_graph_return(const struct kernel_walk *walk, uint64_t slot, uint64_t *address)
+{
+	const struct kernel *kernel = walk->kernel;
+	uint64_t start;
+	uint64_t value;
+
+	if (!read_field(kernel, walk->task, FIELD_TASK_GRAPH_STACK, &start))
+		return false;
+	for (uint64_t offset = 0;
+	     offset < GRAPH_STACK_SIZE && read_field(kernel, start + offset, FIELD_GRAPH_SLOT, &value);
+	     offset += kernel->memory->word_size)
+		if (value == slot)
+			return read_field(kernel, start + offset, FIELD_GRAPH_RETURN, address);
+	return false;
+}
+
+/* A task's probes are listed innermost first, as its frames are. A second probe on one function is stepped over. */
+static bool find_probe_return(struct kernel_walk *walk, uint64_t *address)
+{
+	const struct kernel *kernel = walk->kernel;
+	bool is_rethook = kernel_has(kernel, FIELD_TASK_RETHOOKS);
+	enum kernel_field list = is_rethook ? FIELD_TASK_RETHOOKS : FIELD_TASK_KRETPROBES;
+	uint64_t link = offset_of_field(kernel, is_rethook ? FIELD_RETHOOK_LINK : FIELD_KRETPROBE_LINK);
+	uint64_t node = walk->probe ?: walk->task + offset_of_field(kernel, list);
+
+	for (int step = 0; step < MAX_LIST_STEPS; step++) {
+		if (!kernel_has(kernel, list) || !memory_word(kernel->memory, node, &node) || !node ||
+		    !read_field(kernel, node - link, is_rethook ? FIELD_RETHOOK_RETURN : FIELD_KRETPROBE_RETURN,
+				address))
+			return false;
+		walk->probe = node;
+		if (*address != walk->landmarks.probe_return)
+			return true;
+	}
+	return false;
+}
+
+void restore_return_address(struct kernel_walk *walk, struct symq_registers *registers)
+{
+	uint64_t address;
+
+	/* Both may have diverted one return, in either order. */
+	for (int round = 0; round < 2 && walk->task && registers->pc; round++) {
+		if (registers->pc == walk->landmarks.graph_return
+			    ? find_graph_return(walk, walk->frames->return_slot(registers), &address)
+			    : registers->pc == walk->landmarks.probe_return && find_probe_return(walk, &address))
+			registers->pc = strip_signature(&walk->walker.machine, address);
+	}
+}
+
+bool find_ftrace_original(const struct kernel *kernel, uint64_t address, uint64_t *original)
+{
+	uint64_t tracer;
+	uint64_t start;
+	uint64_t size;
+	uint64_t flags;
+
+	if (!kernel_variable(kernel, "ftrace_ops_list", kernel->memory->word_size, &tracer))
+		return false;
+	for (int step = 0; step < MAX_LIST_STEPS && tracer; step++) {
+		if (!read_field(kernel, tracer, FIELD_FTRACE_CODE, &start) ||
+		    !read_field(kernel, tracer, FIELD_FTRACE_CODE_SIZE, &size) ||
+		    !read_field(kernel, tracer, FIELD_FTRACE_FLAGS, &flags))
+			return false;
+		if (address - start < size) {
+			if (!kernel_symbol(kernel,
+					   flags & FTRACE_SAVES_REGISTERS ? "ftrace_regs_caller" : "ftrace_caller",
+					   original))
+				return false;
+			*original += address - start;
+			return true;
+		}
+		if (!read_field(kernel, tracer, FIELD_FTRACE_NEXT, &tracer))
+			return false;
+	}
+	return false;
+}

@@ -1,0 +1,22 @@
+/* A kernel's dump, as a format of query/dump/dump.h. */
+#pragma once
+
+#include "query/dump/dump.h"
+#include "query/vmcore/dump_file.h"
+#include "query/vmcore/modules.h"
+
+struct vmcore {
+	struct dump dump;
+	struct resolver *resolver;
+	struct dump_file file;
+	struct kernel kernel;
+	kernel_modules modules;
+	char *advice; /* what to index, where the kernel's structures cannot be read without; else NULL */
+};
+
+extern const struct dump_format vmcore_format;
+
+/* place.c: fills the address space, and `kernel`. False on an error in the database. */
+bool place_kernel_and_modules(struct vmcore *vmcore);
+/* report.c */
+bool read_vmcore_crash(struct vmcore *vmcore, bool all_tasks, struct crash *crash);

@@ -1,0 +1,21 @@
+#include "query/vmcore/vmcoreinfo.h"
+
+#include "common/error.h"
+#include "common/memory.h"
+
+struct span vmcoreinfo_value(const char *info, const char *key)
+{
+	for (const char *line = info; *line; line += strcspn(line, "\n"), line += *line == '\n')
+		if (scan_literal(&line, key) && scan_literal(&line, "="))
+			return (struct span){ line, strcspn(line, "\n") };
+	return (struct span){ "", 0 };
+}
+
+bool vmcoreinfo_number(const char *info, const char *kind, const char *name, uint64_t *value)
+{
+	auto_free char *key = must_format("%s(%s)", kind, name);
+	const char *digits = vmcoreinfo_value(info, key).start;
+
+	return (equal(kind, "SYMBOL") ? scan_hex(&digits, value) : scan_decimal(&digits, value)) ||
+	       fail("its VMCOREINFO has no %s", key);
+}

@@ -1,0 +1,97 @@
+/* ORC describes all of an x86-64 kernel's own code. A kernel built with frame pointers has no rules for its assembly.
+ */
+#include "query/lib/saved_registers.h"
+#include "query/vmcore/frames.h"
+
+#define WORD 8
+#define USER_PRIVILEGE 3
+
+enum {
+	RBP = 6,
+	RSP = 7
+};
+
+/* In words. A `struct pt_regs` is also the start of an NT_PRSTATUS note's registers. */
+enum {
+	PT_REGS_IP = 16,
+	PT_REGS_CS = 17,
+	PT_REGS_SS = 20,
+	PT_REGS_COUNT = 21,
+	STATUS_REGISTER_COUNT = 27
+};
+
+static bool read_sleeper(const struct kernel *kernel, uint64_t task, struct symq_registers *registers)
+{
+	uint64_t frame;
+	uint64_t bp;
+
+	if (!read_field(kernel, task, FIELD_TASK_SAVED_SP, &frame) ||
+	    !read_field(kernel, frame, FIELD_SWITCH_FRAME_BP, &bp) ||
+	    !read_field(kernel, frame, FIELD_SWITCH_FRAME_PC, &registers->pc))
+		return false;
+	register_set(registers, RBP, bp);
+	register_set(registers, RSP, frame + offset_of_field(kernel, FIELD_SWITCH_FRAME_PC) + WORD);
+	return true;
+}
+
+static uint64_t return_slot(const struct symq_registers *registers)
+{
+	return registers->values[RSP] - WORD;
+}
+
+static uint64_t saved_word(const uint8_t *pt_regs, size_t number)
+{
+	return load_le64(pt_regs + number * WORD);
+}
+
+/*
+ * Entry code makes the frame pointer odd, to say that it points at saved registers. A system call leaves them at the
+ * stack pointer instead.
+ */
+static enum hook_result leave_entry_code(struct kernel_walk *walk, struct symq_registers *registers,
+					 struct stack *stack)
+{
+	bool is_marked = register_is_known(registers, RBP) && registers->values[RBP] & 1;
+	uint8_t saved[STATUS_REGISTER_COUNT * WORD] = { 0 };
+
+	if (!memory_read(walk->kernel->memory, is_marked ? registers->values[RBP] - 1 : registers->values[RSP], saved,
+			 (size_t)PT_REGS_COUNT * WORD))
+		return HOOK_PASS;
+
+	/* With FRED, the bits above a selector are in use. */
+	uint16_t cs = (uint16_t)saved_word(saved, PT_REGS_CS);
+	uint16_t ss = (uint16_t)saved_word(saved, PT_REGS_SS);
+	bool is_user = (cs & ss & USER_PRIVILEGE) == USER_PRIVILEGE && (cs | ss) <= UINT8_MAX;
+	bool is_kernel_thread = !cs && !saved_word(saved, PT_REGS_IP) &&
+				(is_in_function(walk->kernel, registers->pc, "ret_from_fork") ||
+				 is_in_function(walk->kernel, registers->pc, "ret_from_fork_asm"));
+
+	if (is_user || is_kernel_thread)
+		return end_complete(stack);
+	return is_marked && load_thread_registers(walk->kernel->architecture, cursor_over(saved, sizeof(saved), false),
+						  registers)
+		       ? HOOK_STEPPED
+		       : HOOK_PASS;
+}
+
+static enum hook_result step(struct kernel_walk *walk, struct symq_registers *registers, struct stack *stack)
+{
+	uint64_t address = frame_address(registers);
+	struct unwind_rule rule;
+
+	if (find_kernel_rule(walk, address, &rule))
+		return HOOK_PASS;
+	if (is_in_entry_code(walk, address))
+		return leave_entry_code(walk, registers, stack);
+	/* The idle tasks start here. */
+	if (is_in_function(walk->kernel, address, "secondary_startup_64_no_verify") ||
+	    is_in_function(walk->kernel, address, "secondary_startup_64") ||
+	    is_in_function(walk->kernel, address, "common_startup_64"))
+		return end_complete(stack);
+	if (find_ftrace_original(walk->kernel, address, &address) && find_kernel_rule(walk, address, &rule) &&
+	    unwind_by_rule(&walk->walker.machine, &rule, registers) == STEP_DONE)
+		return HOOK_STEPPED;
+	return HOOK_PASS;
+}
+
+const struct kernel_frames x86_64_frames = { read_sleeper, return_slot, step };
