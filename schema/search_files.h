@@ -26,7 +26,7 @@ static inline uint64_t word_page_checksum(const uint8_t *page, uint64_t file, ui
 }
 
 /* Raise this when the keys of an index change. A filter of another revision is ignored, and made again. */
-#define FILTER_REVISION 1
+#define FILTER_REVISION 2
 
 /*
  * One file of the filter of names has three parts: the IDs of its objects, padded with zeros to `id_words` each; its
@@ -58,9 +58,14 @@ static inline uint64_t filter_buckets_start(const struct filter_part *part)
 	return filter_entries_start(part) + part->entry_count;
 }
 
+static inline uint64_t filter_key_of_word(const char *word, size_t length)
+{
+	return hash_bytes(word, length, 0) & ~FILTER_OBJECT_MASK;
+}
+
 /* A name's key leaves out leading dots, a version and a clone's suffix, so that all its spellings share one. */
 static inline uint64_t filter_key(const char *name)
 {
 	name += strspn(name, ".");
-	return hash_bytes(name, strcspn(name, ".@"), 0) & ~FILTER_OBJECT_MASK;
+	return filter_key_of_word(name, strcspn(name, ".@"));
 }

@@ -1,6 +1,7 @@
 #include "build-db/catalog/name_filter.h"
 
 #include "build-db/catalog/index_files.h"
+#include "build-db/catalog/name_keys.h"
 #include "build-db/catalog/word_writer.h"
 #include "common/bytes.h"
 #include "query/lib/word_file.h"
@@ -12,7 +13,6 @@
 #define PART_SIZE_RATIO 4
 #define PART_SIZE_FLOOR (32U << 10)
 
-typedef VECTOR(uint64_t) word_list;
 typedef VECTOR(struct filter_part) part_list;
 
 struct part_writer {
@@ -54,24 +54,6 @@ static bool finish_part(struct store *store, struct part_writer *part)
 	return true;
 }
 
-static bool add_keys(const struct symq_index *index, uint64_t object, word_list *entries)
-{
-	struct section_info section;
-	struct symbol_info symbol;
-
-	for (uint32_t number = 1; number <= index_section_count(index); number++) {
-		if (!index_section(index, number, &section))
-			return false;
-		vector_push(entries, filter_key(section.name) | object);
-	}
-	for (uint32_t number = 1; number <= index_symbol_count(index); number++) {
-		if (!index_symbol(index, number, &symbol))
-			return false;
-		vector_push(entries, filter_key(symbol.name) | object);
-	}
-	return true;
-}
-
 struct new_part {
 	struct filter_part shape;
 	string_list ids;
@@ -92,7 +74,7 @@ static void add_object(const struct store *store, const char *file, struct new_p
 	size_t before = part->entries.count;
 
 	if (open_stored_index(store, file, &index) != INDEX_SOUND ||
-	    !add_keys(index, part->ids.count, &part->entries)) {
+	    !add_name_keys(index, part->ids.count, &part->entries)) {
 		part->entries.count = before;
 		return;
 	}

@@ -90,8 +90,9 @@ void explain_miss(struct resolver *resolver, const struct query *query, struct a
 	const target_list *module = query->module ? scope_module(resolver_scope(resolver), query->module) : NULL;
 
 	if (module && !module->count)
-		answers_note(answers, "module %s is not %s; `symdb add` takes it, or its package", query->module,
-			     resolver->scope.is_everything || resolver->scope.with_modules ? "indexed" : "in scope");
+		answers_note(answers, "module %s is not %s; `symdb add` takes it, or its package%s", query->module,
+			     resolver->scope.is_everything || resolver->scope.with_modules ? "indexed" : "in scope",
+			     resolver->scope.is_everything ? or_empty(unnamed_objects_hint(&resolver->targets)) : "");
 	else if (query->has_address)
 		explain_address(resolver, query, answers);
 	else if (!answers->list.count)

@@ -165,6 +165,14 @@ bool catalog_search(const struct symq_database *database, enum catalog_search se
 	return done;
 }
 
+bool catalog_has_unnamed(const struct symq_database *database)
+{
+	auto_statement sqlite3_stmt *row = NULL;
+
+	sqlite3_prepare_v2(database->catalog, "SELECT 1 FROM object WHERE name = id", -1, &row, NULL);
+	return row && sqlite3_step(row) == SQLITE_ROW;
+}
+
 static bool find_by_id(const struct symq_database *database, const char *prefix, struct catalog_entries *entries)
 {
 	size_t before = entries->count;

@@ -88,6 +88,9 @@ bool catalog_find_kernels(const struct symq_database *database, const char *kern
 bool catalog_find_modules(const struct symq_database *database, const char *kernel, const char *object,
 			  struct catalog_entries *entries);
 
+/* Whether some object has no name but its ID, as a debug file alone has. False after an error too. */
+bool catalog_has_unnamed(const struct symq_database *database);
+
 /* The steps of catalog_search(), for a caller that repeats one search. */
 bool catalog_prepare(const struct symq_database *database, enum catalog_search search, sqlite3_stmt **statement);
 bool catalog_append_rows(const struct symq_database *database, sqlite3_stmt *statement,

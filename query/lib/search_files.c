@@ -131,7 +131,7 @@ bool name_filter_search(struct name_filter *filter, const char *name, struct cat
 }
 
 /* The file has all lowest addresses, sorted, and then all highest ones, sorted. */
-bool count_objects_spanning(const struct symq_database *database, uint64_t address, uint64_t *count)
+bool count_objects_spanning(const struct symq_database *database, uint64_t address, uint64_t *count, uint64_t *total)
 {
 	auto_statement sqlite3_stmt *row = NULL;
 	CLEANUP(word_file_close) struct word_file words = { .descriptor = -1 };
@@ -149,6 +149,7 @@ bool count_objects_spanning(const struct symq_database *database, uint64_t addre
 	    !find_word(&words, 0, objects, address + 1, &started) ||
 	    !find_word(&words, objects, 2 * objects, address, &ended))
 		return false;
+	*total = objects;
 	*count = started - (ended - objects);
 	return true;
 }

@@ -11,8 +11,11 @@ struct name_filter;
 /* NULL if the database has none that can be used. It must be closed before the database. */
 struct name_filter *name_filter_open(const struct symq_database *database);
 void name_filter_close(struct name_filter *filter);
-/* Appends every object that has a symbol or section of this name, or a clone of it, and perhaps some others. */
+/*
+ * Appends every object that has a symbol, section or inlined function of this name, a clone of it, or a mangled name
+ * with it as an identifier. It may append some others too.
+ */
 bool name_filter_search(struct name_filter *filter, const char *name, struct catalog_entries *entries);
 
-/* How many objects a search for HOLDING_ADDRESS would find. */
-bool count_objects_spanning(const struct symq_database *database, uint64_t address, uint64_t *count);
+/* Counts the objects that a search for HOLDING_ADDRESS would find, and all that have link addresses. */
+bool count_objects_spanning(const struct symq_database *database, uint64_t address, uint64_t *count, uint64_t *total);

@@ -47,7 +47,8 @@ void note_miss(const struct symq_space *space, struct answers *answers)
 		answers_note(answers, "it is in %s, which is no file",
 			     *image->name ? image->name : "an anonymous mapping");
 	else if (!image->is_indexed)
-		answers_note(answers, "it is in %s%s%s, which is not %s; `symdb add` takes that build of it",
+		answers_note(answers, "it is in %s%s%s, which is not %s; `symdb add` takes that build of it%s",
 			     image->name, with_id, or_empty(image->build_id),
-			     space->scope->is_everything || space->scope->is_open ? "indexed" : "in scope");
+			     space->scope->is_everything || space->scope->is_open ? "indexed" : "in scope",
+			     image->build_id ? "" : or_empty(unnamed_objects_hint(space->scope->targets)));
 }

@@ -75,8 +75,8 @@ static bool find_object(struct targets *targets, const char *object, target_list
 	if (strchr(object, '/') || is_elf_file(object))
 		return find_file(targets, object, found);
 	return find_versioned(targets, catalog_find_objects, object, found) &&
-	       (found->count ||
-		fail("%s is not indexed; `symdb list` shows what is, and `symdb add PATH` adds it", object));
+	       (found->count || fail("%s is not indexed; `symdb list` shows what is, and `symdb add PATH` adds it%s",
+				     object, or_empty(unnamed_objects_hint(targets))));
 }
 
 static bool choose_kernel(struct scope *scope, const char *kernel)

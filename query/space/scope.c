@@ -2,6 +2,8 @@
 
 #include "common/scan.h"
 
+/* Up to this many objects that span one address are all looked into. */
+#define MAX_UNSAMPLED_OBJECTS 1000
 #define MAX_REMEMBERED_MODULES 1024
 
 static bool add_all(target_list *list, const target_list *more)
@@ -37,6 +39,7 @@ void scope_deinit(struct scope *scope)
 	vector_free(&scope->all.targets);
 	vector_free(&scope->linked.targets);
 	vector_free(&scope->holding);
+	vector_free(&scope->filtered);
 	free(scope->release);
 	*scope = (struct scope){ 0 };
 }
@@ -91,10 +94,45 @@ const target_list *scope_holding(struct scope *scope, uint64_t address)
 	if (!scope->is_everything || scope->has_searched_address)
 		return scope_linked(scope);
 	scope->has_searched_address = true;
+	scope->holding.count = 0;
 	return targets_search(scope->targets, HOLDING_ADDRESS, (struct catalog_key){ .number = address },
 			      &scope->holding)
 		       ? &scope->holding
 		       : NULL;
+}
+
+const target_list *scope_sample_holding(struct scope *scope, uint64_t address, unsigned limit, uint64_t *others)
+{
+	struct catalog_key key = { .number = address, .limit = limit };
+	uint64_t total = 0;
+	uint64_t count = 0;
+
+	if (!scope->is_everything || scope->is_never_crowded || !targets_database(scope->targets))
+		return NULL;
+	scope->is_never_crowded = !count_objects_spanning(scope->targets->database, address, &count, &total) ||
+				  total <= MAX_UNSAMPLED_OBJECTS;
+	scope->holding.count = 0;
+	if (count <= MAX_UNSAMPLED_OBJECTS || !targets_search(scope->targets, HOLDING_ADDRESS, key, &scope->holding))
+		return NULL;
+	*others = count - scope->holding.count;
+	return &scope->holding;
+}
+
+const target_list *scope_with_name(struct scope *scope, const char *name, const char *word)
+{
+	auto_entries struct catalog_entries found = { 0 };
+	struct targets *targets = scope->targets;
+
+	if (!scope->is_everything || (word && !*word) || !targets_database(targets))
+		return scope_all(scope);
+	if (!targets->has_sought_filter)
+		targets->filter = name_filter_open(targets->database);
+	targets->has_sought_filter = true;
+	if (!targets->filter || !name_filter_search(targets->filter, name, &found) ||
+	    (word && !name_filter_search(targets->filter, word, &found)))
+		return scope_all(scope);
+	scope->filtered.count = 0;
+	return targets_adopt(targets, &found, &scope->filtered) ? &scope->filtered : NULL;
 }
 
 static bool find_module(struct scope *scope, const char *name, target_list *list)

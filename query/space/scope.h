@@ -24,8 +24,9 @@ struct scope {
 	char *release;      /* whose modules are in scope where no vmlinux is indexed; may be NULL */
 	struct lazy_list all, linked, hex_named[MAX_ADDRESS_DIGITS + 2];
 	VECTOR(struct named_list) modules;
-	target_list holding;
+	target_list holding, filtered;
 	bool has_searched_address;
+	bool is_never_crowded; /* so that no address need be counted again */
 };
 
 /* Some kernels and their modules; with no kernel, the modules of `release`. */
@@ -42,6 +43,14 @@ const target_list *scope_all(struct scope *scope);
 const target_list *scope_linked(struct scope *scope);
 /* The linked objects that may hold the address; valid until the next call. */
 const target_list *scope_holding(struct scope *scope, uint64_t address);
+/* The objects that may have this name, or a mangled name with `word` in it. `word` is NULL if that does not matter,
+ * and empty if it is not known. Valid until the next call. */
+const target_list *scope_with_name(struct scope *scope, const char *name, const char *word);
+/*
+ * Where very many objects span the address, gives `limit` of them and counts the others, at a cost that does not grow
+ * with their number. Otherwise NULL, and that is no error. Valid until the next call of this or scope_holding().
+ */
+const target_list *scope_sample_holding(struct scope *scope, uint64_t address, unsigned limit, uint64_t *others);
 /* What `[name]` stands for. */
 const target_list *scope_module(struct scope *scope, const char *name);
 /* The objects that may have a symbol which reads as a hex number of this length. */

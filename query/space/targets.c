@@ -21,6 +21,7 @@ void targets_deinit(struct targets *targets)
 	}
 	vector_free(&targets->all);
 	vector_free(&targets->cached);
+	name_filter_close(targets->filter);
 	symq_database_close(targets->database);
 }
 
@@ -79,6 +80,18 @@ bool targets_search(struct targets *targets, enum catalog_search search, struct 
 
 	return targets_database(targets) && catalog_search(targets->database, search, key, &entries) &&
 	       targets_adopt(targets, &entries, list);
+}
+
+const char *unnamed_objects_hint(struct targets *targets)
+{
+	if (targets->database && !targets->has_sought_unnamed) {
+		targets->has_unnamed = catalog_has_unnamed(targets->database);
+		targets->has_sought_unnamed = true;
+	}
+	return targets->has_unnamed
+		       ? ". Debug files that are indexed alone have no names: if its own is among them, only "
+			 "the runtime file or package is missing"
+		       : NULL;
 }
 
 struct target *targets_adopt_index(struct targets *targets, struct symq_index *index)

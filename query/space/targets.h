@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/vector.h"
-#include "query/lib/catalog.h"
+#include "query/lib/search_files.h"
 
 struct target {
 	struct catalog_entry entry;
@@ -34,6 +34,8 @@ struct targets {
 	const char *folder; /* NULL for the default */
 	struct services services;
 	struct symq_database *database;
+	struct name_filter *filter; /* NULL until it is sought, or if there is none */
+	bool has_sought_filter, has_sought_unnamed, has_unnamed;
 	void *by_id; /* a tsearch() tree */
 	target_list all, cached;
 	size_t open_count;
@@ -45,6 +47,11 @@ struct symq_database *targets_database(struct targets *targets);
 /* Appends the targets for these entries, which it empties. */
 bool targets_adopt(struct targets *targets, struct catalog_entries *entries, target_list *list);
 bool targets_search(struct targets *targets, enum catalog_search search, struct catalog_key key, target_list *list);
+/*
+ * What to add to the advice for a name that is not found: NULL, unless the database has debug files without their
+ * runtime files, which hold the names.
+ */
+const char *unnamed_objects_hint(struct targets *targets);
 /* Takes the index over. NULL on an error. */
 struct target *targets_adopt_index(struct targets *targets, struct symq_index *index);
 

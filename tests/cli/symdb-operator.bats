@@ -121,3 +121,15 @@ demo $RELEASE 1  from linux
 	symdb add --t 60 "$MIRROR/ab.deb"
 	assert_objects a b
 }
+
+@test "with only a debug package indexed, the advice for a name is to add the runtime file" {
+	symdb add "$MIRROR/ab-dbg.deb"
+	run -2 --separate-stderr symq -e liba.so outer
+	assert_stderr 'only the runtime file or package is missing'
+	run -1 symq --decode <<<'liba.so(+0x1000)[0x7f0000001000]'
+	assert_matches "$output" 'only the runtime file or package is missing'
+	refute_matches "$output" 'with its debug file'
+	symdb add "$MIRROR/ab.deb"
+	run -2 --separate-stderr symq -e libc.so outer
+	refute_stderr 'runtime file'
+}
