@@ -86,8 +86,7 @@ static const target_list *candidates_for_name(struct scope *scope, const struct 
 {
 	if (query->module)
 		return scope_module(scope, query->module);
-	return query->has_address ? scope_hex_named(scope, strlen(query->name))
-				  : scope_with_name(scope, query->name, NULL);
+	return query->has_address ? scope_hex_named(scope, query->name) : scope_with_name(scope, query->name, NULL);
 }
 
 bool resolve(struct resolver *resolver, const struct query *query, struct answers *answers)

@@ -1,9 +1,13 @@
 #include "query/space/scope.h"
 
+#include <ctype.h>
+
 #include "common/scan.h"
 
 /* Up to this many objects that span one address are all looked into. */
 #define MAX_UNSAMPLED_OBJECTS 1000
+/* A word of hex digits that is this long, or that starts with a digit, is seldom a name. */
+#define LONG_HEX_WORD 8
 #define MAX_REMEMBERED_MODULES 1024
 
 static bool add_all(target_list *list, const target_list *more)
@@ -118,21 +122,27 @@ const target_list *scope_sample_holding(struct scope *scope, uint64_t address, u
 	return &scope->holding;
 }
 
-const target_list *scope_with_name(struct scope *scope, const char *name, const char *word)
+/* NULL if the filter of names cannot tell, which is no error. */
+static const target_list *ask_filter(struct scope *scope, const char *name, const char *word)
 {
 	auto_entries struct catalog_entries found = { 0 };
 	struct targets *targets = scope->targets;
 
 	if (!scope->is_everything || (word && !*word) || !targets_database(targets))
-		return scope_all(scope);
+		return NULL;
 	if (!targets->has_sought_filter)
 		targets->filter = name_filter_open(targets->database);
 	targets->has_sought_filter = true;
+	scope->filtered.count = 0;
 	if (!targets->filter || !name_filter_search(targets->filter, name, &found) ||
 	    (word && !name_filter_search(targets->filter, word, &found)))
-		return scope_all(scope);
-	scope->filtered.count = 0;
+		return NULL;
 	return targets_adopt(targets, &found, &scope->filtered) ? &scope->filtered : NULL;
+}
+
+const target_list *scope_with_name(struct scope *scope, const char *name, const char *word)
+{
+	return ask_filter(scope, name, word) ?: scope_all(scope);
 }
 
 static bool find_module(struct scope *scope, const char *name, target_list *list)
@@ -180,7 +190,7 @@ const target_list *scope_module(struct scope *scope, const char *name)
 	return NULL;
 }
 
-const target_list *scope_hex_named(struct scope *scope, size_t length)
+static const target_list *with_hex_name_of(struct scope *scope, size_t length)
 {
 	length = min_u64(length, MAX_ADDRESS_DIGITS + 1);
 
@@ -257,4 +267,12 @@ bool scope_find_build(struct scope *scope, const char *build_id, const char *pat
 		return false;
 	build = build ?: pick_by_build_id(&found, build_id);
 	return !build || vector_add(builds, build);
+}
+
+/* Addresses come by the million, and one list, mostly empty, serves all of a length. */
+const target_list *scope_hex_named(struct scope *scope, const char *name)
+{
+	bool is_likely_address = isdigit((unsigned char)*name) || strlen(name) >= LONG_HEX_WORD;
+
+	return (is_likely_address ? NULL : ask_filter(scope, name, NULL)) ?: with_hex_name_of(scope, strlen(name));
 }

@@ -53,5 +53,5 @@ const target_list *scope_with_name(struct scope *scope, const char *name, const 
 const target_list *scope_sample_holding(struct scope *scope, uint64_t address, unsigned limit, uint64_t *others);
 /* What `[name]` stands for. */
 const target_list *scope_module(struct scope *scope, const char *name);
-/* The objects that may have a symbol which reads as a hex number of this length. */
-const target_list *scope_hex_named(struct scope *scope, size_t length);
+/* The objects that may have a symbol of this name, which also reads as a hex number. */
+const target_list *scope_hex_named(struct scope *scope, const char *name);

@@ -2,7 +2,7 @@
 """copies.py TARBALL FIRST LAST FILE=MEMBER...: packs numbered copies of ELF files, far quicker than linking each.
 
 In a member's name, {} is the copy's number. A copy's build ID is `id_of MEMBER` of that name. A symbol `outer` is
-renamed to `f` and the number in four digits.
+renamed to `g` and the number in four digits.
 """
 
 import hashlib
@@ -22,7 +22,7 @@ def main(tarball: str, first: str, last: str, *pairs: str) -> None:
             for number in range(int(first), int(last) + 1):
                 member = tarfile.TarInfo(pattern.format(number))
                 build_id = hashlib.sha1(member.name.encode() + b"\n").digest()
-                content = BUILD_ID.sub(lambda _: build_id, template).replace(b"\0outer\0", b"\0f%04d\0" % number)
+                content = BUILD_ID.sub(lambda _: build_id, template).replace(b"\0outer\0", b"\0g%04d\0" % number)
                 member.size = len(content)
                 archive.addfile(member, io.BytesIO(content))
 
