@@ -39,7 +39,7 @@ static bool is_outermost_name(const char *name, bool is_in_program)
 	for (size_t i = 0; name && i < count; i++)
 		if (*name == *starts[i] && starts_with(name, starts[i]))
 			return true;
-	return name && is_in_program && (equal(name, "_start") || equal(name, "clone"));
+	return name && is_in_program && (equal(name, "_start") || equal(name, "clone") || equal(name, "main"));
 }
 
 static bool is_outermost(const struct location *frame)

@@ -1,27 +1,28 @@
 /* One pass over a line finds the few rows that could fit it, so that a row costs nothing on lines of other kinds. */
+#include <limits.h>
+
+#include "common/bytes.h"
 #include "query/parse/dialects.h"
 
-#define HASH_BITS 13
+#define HASH_BITS 14
 #define HASHED_LENGTH 3
 
-/* Rows are counted from 1 in the chains. */
+/* Built on first use. In the chains, rows are counted from 1. */
 static struct {
 	struct shape shapes[MAX_DIALECTS];
 	uint16_t first_with_hash[1 << HASH_BITS], next_in_chain[MAX_DIALECTS];
 	uint16_t first_with_short_key;
 	uint64_t groups[ROW_GROUP_COUNT][MAX_DIALECTS / 64];
+	uint64_t character_bits[UCHAR_MAX + 1];
+	uint64_t needed_characters[MAX_DIALECTS];
 	bool is_built;
 } table;
 
-/* Of the three low bytes. */
-static unsigned hash_of(uint32_t bytes)
+/* Of the first three of four bytes. */
+static unsigned hash_at(const char *bytes)
 {
-	return bytes * 0x3779b100U >> (32 - HASH_BITS);
-}
-
-static uint32_t shift_in(uint32_t bytes, char next)
-{
-	return bytes << 8 | (unsigned char)next;
+	return (uint32_t)load_integer((const uint8_t *)bytes, sizeof(uint32_t), false) * 0x3779b100U >>
+	       (32 - HASH_BITS);
 }
 
 static void add_row(uint64_t *rows, size_t row)
@@ -29,34 +30,39 @@ static void add_row(uint64_t *rows, size_t row)
 	rows[row / 64] |= 1ULL << row % 64;
 }
 
+static void add_dialect(size_t row)
+{
+	struct shape *shape = &table.shapes[row];
+	enum row_group group = dialects[row].meaning >= FIRST_STATEMENT ? STATEMENT_ROWS : LOCATION_ROWS;
+
+	shape_compile(shape, dialects[row].shape);
+	for (const char *code = shape->code; *code; code++)
+		table.needed_characters[row] |= is_literal(*code) ? table.character_bits[(unsigned char)*code] : 0;
+
+	uint16_t *first = shape->key_length < HASHED_LENGTH ? &table.first_with_short_key
+							    : &table.first_with_hash[hash_at(shape->key)];
+
+	table.next_in_chain[row] = *first;
+	*first = (uint16_t)(row + 1);
+	add_row(table.groups[shape->ends_in_place ? PLACE_ROWS : group], row);
+}
+
 static void build_table(void)
 {
-	for (size_t row = 0; row < dialect_count; row++) {
-		struct shape *shape = &table.shapes[row];
-		const char *key = shape->key_bytes;
-
-		shape_compile(shape, dialects[row].shape);
-
-		uint16_t *first = shape->key.length < HASHED_LENGTH
-					  ? &table.first_with_short_key
-					  : &table.first_with_hash[hash_of(
-						    shift_in(shift_in(shift_in(0, key[0]), key[1]), key[2]))];
-		enum row_group group = dialects[row].meaning >= FIRST_STATEMENT ? STATEMENT_ROWS : LOCATION_ROWS;
-
-		table.next_in_chain[row] = *first;
-		*first = (uint16_t)(row + 1);
-		add_row(table.groups[shape->ends_in_place ? PLACE_ROWS : group], row);
-	}
+	for (unsigned character = '!'; character <= 'z'; character++)
+		table.character_bits[character] = character_bit((char)character);
+	for (size_t row = 0; row < dialect_count; row++)
+		add_dialect(row);
 	table.is_built = true;
 }
 
 static void add_chain(struct candidates *candidates, unsigned link, const char *start)
 {
 	for (; link; link = table.next_in_chain[link - 1]) {
-		struct span key = table.shapes[link - 1].key;
+		const struct shape *shape = &table.shapes[link - 1];
 
-		if (key.length <= (size_t)(candidates->end + 1 - start) &&
-		    start[key.length - 1] == key.start[key.length - 1] && memcmp(start, key.start, key.length) == 0)
+		if (!(table.needed_characters[link - 1] & ~candidates->characters) &&
+		    (!start || strncmp(start, shape->key, shape->key_length) == 0))
 			add_row(candidates->rows, link - 1);
 	}
 }
@@ -64,24 +70,28 @@ static void add_chain(struct candidates *candidates, unsigned link, const char *
 void find_candidates(const char *line, bool is_in_stack, struct candidates *candidates)
 {
 	size_t length = strlen(line);
+	uint64_t characters = 0;
 
 	if (unlikely(!table.is_built))
 		build_table();
-	*candidates = (struct candidates){ .line = line, .end = line + length, .is_in_stack = is_in_stack };
-	for (unsigned link = table.first_with_short_key; link; link = table.next_in_chain[link - 1])
-		if (memchr(line, *table.shapes[link - 1].key_bytes, length + 1))
-			add_row(candidates->rows, link - 1);
-	if (length < HASHED_LENGTH - 1)
+#pragma GCC unroll 8
+	for (size_t at = 0; at < length; at++)
+		characters |= table.character_bits[(unsigned char)line[at]];
+	*candidates = (struct candidates){
+		.line = line, .end = line + length, .characters = characters, .is_in_stack = is_in_stack
+	};
+	add_chain(candidates, table.first_with_short_key, NULL);
+	if (length < HASHED_LENGTH)
 		return;
+#pragma GCC unroll 8
+	for (size_t at = 0; at <= length - HASHED_LENGTH; at++)
+		if (unlikely(table.first_with_hash[hash_at(line + at)]))
+			add_chain(candidates, table.first_with_hash[hash_at(line + at)], line + at);
 
-	uint32_t bytes = shift_in(shift_in(0, line[0]), line[1]);
+	/* A key may end in the line's NUL. */
+	const char last[sizeof(uint32_t)] = { line[length - 2], line[length - 1] };
 
-#pragma GCC unroll 4
-	for (size_t at = 2; at <= length; at++) {
-		bytes = shift_in(bytes, line[at]);
-		if (unlikely(table.first_with_hash[hash_of(bytes)]))
-			add_chain(candidates, table.first_with_hash[hash_of(bytes)], line + at - 2);
-	}
+	add_chain(candidates, table.first_with_hash[hash_at(last)], last);
 }
 
 const struct dialect *find_dialect(const struct candidates *candidates, enum row_group group, const char *start,

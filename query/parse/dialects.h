@@ -81,6 +81,7 @@ extern const struct dialect plain_frame, plain_mention;
 struct candidates {
 	const char *line, *end;
 	uint64_t rows[MAX_DIALECTS / 64];
+	uint64_t characters; /* a bit for each that the line has */
 	bool is_in_stack;
 };
 
@@ -90,6 +91,17 @@ enum row_group {
 	STATEMENT_ROWS,
 	ROW_GROUP_COUNT
 };
+
+/* A letter shares its bit with its capital. */
+static inline uint64_t character_bit(char character)
+{
+	return 1ULL << (character - (character < 'a' ? ' ' : '@')) % 64;
+}
+
+static inline bool has_character(const struct candidates *candidates, char character)
+{
+	return candidates->characters & character_bit(character);
+}
 
 void find_candidates(const char *line, bool is_in_stack, struct candidates *candidates);
 /* The first row of the group that fits the line from `start` to `end`, or NULL. */

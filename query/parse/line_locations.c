@@ -237,7 +237,7 @@ void read_locations(struct log_parser *parser, struct current_line *line)
 {
 	struct match match;
 
-	if (read_named_places(parser, line))
+	if (has_character(&line->candidates, '+') && read_named_places(parser, line))
 		return;
 
 	const struct dialect *dialect =

@@ -150,13 +150,17 @@ bool location_of_match(const struct dialect *dialect, const struct match *match,
 
 	const char *build_id = or_empty(after(match->text.start + match->text.length, "(BuildId: "));
 	struct span path = trimmed(span_of(match, FIELD_PATH));
+	struct span whole = match->text;
 
+	if (path.length && path.start == match->whole.start) {
+		path = file_before_title(line, path);
+		whole = between(path.start, whole.start + whole.length);
+	}
 	*location = (struct location){
 		.kind = dialect->kind,
-		.text = copy_span(match->text),
+		.text = copy_span(whole),
 		.name = copy_name(span_of(match, FIELD_NAME)),
-		.module = copy_span(path.length && path.start == match->whole.start ? file_before_title(line, path)
-										    : path),
+		.module = copy_span(path),
 		.build_id = copy_span((struct span){ build_id, hex_length(build_id) }),
 		.address = value_of(match, FIELD_ADDRESS),
 		.offset = value_of(match, FIELD_OFFSET),

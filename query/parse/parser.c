@@ -74,9 +74,10 @@ static bool read_identity(struct log_parser *parser, struct current_line *line, 
 			read_build(strchr(match->whole.start, ' '), identity);
 		return is_digit(*identity->release);
 	}
-	if (!read_report_header(line->text, identity) &&
-	    !(parser->previous.is_open_header && (joined = join_with_previous(parser, line)) &&
-	      read_report_header(joined, identity))) {
+	if (!has_character(&line->candidates, '#') ||
+	    (!read_report_header(line->text, identity) &&
+	     !(parser->previous.is_open_header && (joined = join_with_previous(parser, line)) &&
+	       read_report_header(joined, identity)))) {
 		line->summary.is_open_header = meaning == TASK;
 		return false;
 	}

@@ -109,9 +109,12 @@ static char *end_of_backtrace_line(const char *line, char *bracket)
 
 static void split_paragraph(char *line)
 {
+	static const char marks[] = "[#=\n";
 	struct line_marks seen = { 0 };
 
-	for (char *mark = line; (mark = strpbrk(mark, "[#=\n")); mark++) {
+	if (!*line || !strpbrk(line + 1, marks))
+		return;
+	for (char *mark = line; (mark = strpbrk(mark, marks)); mark++) {
 		char *end = *mark == '[' ? end_of_backtrace_line(line, mark) : NULL;
 
 		if (*mark == '\n') {
@@ -125,6 +128,11 @@ static void split_paragraph(char *line)
 	}
 }
 
+static bool is_punctuation(char c)
+{
+	return c == '"' || c == '\'' || c == ',' || c == ';' || c == ' ';
+}
+
 /* A quote or a comma after a bracket or a number is the paste's: a list's, or a sentence's. */
 static char *trim_end(char *start, char *end)
 {
@@ -132,7 +140,7 @@ static char *trim_end(char *start, char *end)
 
 	while (end > start && end[-1] == ' ')
 		end--;
-	for (bare = end; bare > start && strchr("\"',; ", bare[-1]);)
+	for (bare = end; bare > start && is_punctuation(bare[-1]);)
 		bare--;
 	return bare > start && (bare[-1] == ']' || bare[-1] == ')') ? bare : end;
 }
@@ -168,8 +176,12 @@ static bool starts_with_date(const char *line)
 {
 	if (is_digit(*line))
 		return strspn(line, "0123456789-") == strlen("2026-07-14") && line[strlen("2026-07-14")] == 'T';
-	return is_letter(line[0]) && is_letter(line[1]) && is_letter(line[2]) && line[3] == ' ' &&
-	       is_digit(*skip_blanks(line + 3));
+	uint64_t number;
+
+	if (!is_letter(line[0]) || !is_letter(line[1]) || !is_letter(line[2]) || line[3] != ' ')
+		return false;
+	line = skip_blanks(line + 3);
+	return scan_decimal(&line, &number) && scan_blanks(&line) && scan_decimal(&line, &number) && *line == ':';
 }
 
 /* Returns `next` itself if no prefix starts there. */

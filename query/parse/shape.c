@@ -56,52 +56,60 @@ static const struct field_syntax *field_at(const char *code)
 	return *code > 0 && *code < ' ' ? &syntaxes[*code - 1] : NULL;
 }
 
-static bool is_literal(char code)
-{
-	return code > ' ' && code != '~' && code != '^' && code != '$' && code != '`';
-}
-
-/* The key is the longest run of literals, with a blank or the line's end that adjoins it. */
+/* The key is the longest run of literals, with the blanks or the line's end that adjoin it. */
 static void choose_key(struct shape *shape)
 {
-	for (const char *start = shape->code; *start; start++) {
-		const char *end = start + (*start == ' ');
+	struct span best = { shape->code, 0 };
 
-		if (!is_literal(*end))
+	for (const char *next = shape->code; *next;) {
+		const char *start = next - (next > shape->code && next[-1] == ' ');
+
+		if (!is_literal(*next++))
 			continue;
-		while (is_literal(*end))
-			end++;
-		end += *end == ' ' || *end == '$';
-		if ((size_t)(end - start) > shape->key.length)
-			shape->key = between(start, end);
+		while (is_literal(*next))
+			next++;
+
+		struct span run = between(start, next + (*next == ' ' || *next == '$'));
+
+		best = run.length > best.length ? run : best;
 	}
-	for (size_t i = 0; i < shape->key.length; i++)
-		shape->key_bytes[i] = (char)(shape->key.start[i] == '$' ? 0 : shape->key.start[i]);
-	shape->key.start = shape->key_bytes;
+	shape->key_length = (uint32_t)min_u64(best.length, MAX_KEY_LENGTH);
+	for (size_t i = 0; i < shape->key_length; i++)
+		shape->key[i] = (char)(best.start[i] == '$' ? 0 : best.start[i]);
 }
 
-static bool scan_field(const char **source, struct shape *shape, char *code)
+/* NULL for {place}. */
+static const struct field_syntax *scan_field(const char **source)
 {
+	const char *start = *source;
+
 	array_each (syntax, syntaxes)
-		if (**source == '{' && scan_literal(source, syntax->name)) {
-			*code = (char)(syntax - syntaxes + 1);
-			shape->fields |= 1U << syntax->field;
-			return true;
-		}
-	return false;
+		if (syntax->name[1] == start[1] && syntax->name[2] == start[2] && scan_literal(source, syntax->name))
+			return syntax;
+	return NULL;
 }
 
 void shape_compile(struct shape *shape, const char *source)
 {
+	char *code = shape->code;
+
 	*shape = (struct shape){ 0 };
-	for (char *code = shape->code; *source && code < shape->code + MAX_SHAPE_LENGTH - 1; code++) {
-		shape->ends_in_place = equal(skip_blanks(source), "{place}");
-		if (shape->ends_in_place)
-			break;
-		if (!scan_field(&source, shape, code))
+	for (; *source && !shape->ends_in_place && code < shape->code + MAX_SHAPE_LENGTH - 1; code++) {
+		if (*source != '{') {
 			*code = *source++;
+			continue;
+		}
+
+		const struct field_syntax *syntax = scan_field(&source);
+
+		shape->ends_in_place = !syntax;
+		*code = (char)(syntax ? syntax - syntaxes + 1 : 0);
+		shape->fields |= syntax ? 1U << syntax->field : 0;
 	}
 	choose_key(shape);
+	/* The blanks before a place are its own. */
+	if (shape->ends_in_place && code - shape->code >= 2 && code[-2] == ' ')
+		code[-2] = 0;
 }
 
 struct attempt {

@@ -12,7 +12,8 @@
 
 #include "common/scan.h"
 
-#define MAX_SHAPE_LENGTH 96
+#define MAX_SHAPE_LENGTH 64
+#define MAX_KEY_LENGTH 16
 
 enum field {
 	FIELD_UNUSED,
@@ -35,10 +36,10 @@ enum field {
 
 struct shape {
 	char code[MAX_SHAPE_LENGTH]; /* the shape, with one control character for each field */
-	struct span key;             /* bytes that every matching line has, perhaps with its NUL; may be empty */
-	uint32_t fields;             /* a bit for each that it has */
+	char key[MAX_KEY_LENGTH];    /* bytes that every matching line has, perhaps with its NUL */
+	uint32_t key_length;
+	uint32_t fields; /* a bit for each that it has */
 	bool ends_in_place;
-	char key_bytes[MAX_SHAPE_LENGTH];
 };
 
 struct match {
@@ -48,10 +49,15 @@ struct match {
 	uint64_t values[FIELD_COUNT];
 };
 
-/* The shape may not be moved afterwards. */
 void shape_compile(struct shape *shape, const char *source);
 /* Looks in the part of a NUL-terminated line before `end`. A shape that ends in a place must match up to there. */
 bool shape_find(const struct shape *shape, const char *line, const char *end, struct match *match);
+
+/* Whether a character of a shape's code stands for itself alone. */
+static inline bool is_literal(char code)
+{
+	return code > ' ' && code != '~' && code != '^' && code != '$' && code != '`';
+}
 
 static inline bool has_field(const struct match *match, enum field field)
 {
