@@ -13,16 +13,22 @@
 static bool find_graph_return(const struct kernel_walk *walk, uint64_t slot, uint64_t *address)
 {
 	const struct kernel *kernel = walk->kernel;
+	unsigned word = kernel->memory->word_size;
 	uint64_t start;
 	uint64_t value;
 
 	if (!read_field(kernel, walk->task, FIELD_TASK_GRAPH_STACK, &start))
 		return false;
-	for (uint64_t offset = 0;
-	     offset < GRAPH_STACK_SIZE && read_field(kernel, start + offset, FIELD_GRAPH_SLOT, &value);
-	     offset += kernel->memory->word_size)
-		if (value == slot)
-			return read_field(kernel, start + offset, FIELD_GRAPH_RETURN, address);
+	for (uint64_t entry = start; entry - start < GRAPH_STACK_SIZE; entry += word) {
+		if (!read_field(kernel, entry, FIELD_GRAPH_SLOT, &value))
+			return false;
+		if (value != slot)
+			continue;
+		/* On arm64, the member before the slot has the same value. */
+		if (read_field(kernel, entry + word, FIELD_GRAPH_SLOT, &value) && value == slot)
+			entry += word;
+		return read_field(kernel, entry, FIELD_GRAPH_RETURN, address);
+	}
 	return false;
 }
 

@@ -56,6 +56,9 @@ def check_sleepers(stacks: list[Json], folder: Path) -> int:
     by_id = {stack["id"]: stack for stack in stacks}
     count = 0
     for heading, *lines in map(str.splitlines, (folder / "stacks.txt").read_text().split("== ")[1:]):
+        # These made the list, and have exited.
+        if heading.split()[1] in ("init", "gzip", "base64"):
+            continue
         stack = by_id[int(heading.split()[0])]
         assert heading.split(" ", 1)[1].startswith(stack["name"]), (heading, stack["name"])
         printed = [frame for frame in printed_frames(lines) if frame[0] != "__switch_to"]
