@@ -73,8 +73,12 @@ int main(int argc, char **argv)
 	CLEANUP(resolver_deinit) struct resolver resolver;
 	const char *dump = invocation.decode && invocation.argument_count ? *invocation.arguments : invocation.core;
 
+	/* A vmcore's log needs no index, and names the build to add. */
+	invocation.options.choice.may_lack_database = invocation.decode;
 	if (!open_resolver(&invocation, &resolver))
 		return EXIT_TROUBLE;
+	if (!invocation.options.choice.objects.count && !targets_database(&resolver.targets))
+		say("%s", error_message());
 	if (invocation.report || invocation.group)
 		return survey_crashes(&invocation, &resolver);
 	return dump ? run_in_dump(&invocation, &resolver, dump) : run_job(&invocation, &resolver);

@@ -21,6 +21,8 @@ typedef VECTOR(struct listed_module) module_list;
 bool module_list_read(const char *path, module_list *list);
 void module_list_free(module_list *list);
 bool space_load_modules(struct symq_space *space, const module_list *list);
+/* Places a build's code from the image's `bias`, or refuses the build if it does not fit in its `size`. */
+bool place_module_code(struct image *module, struct target *build);
 
 /* maps.c */
 bool space_load_maps(struct symq_space *space, const char *path);

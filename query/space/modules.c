@@ -34,7 +34,7 @@ void module_list_free(module_list *list)
 	vector_free(list);
 }
 
-static bool place_build(struct image *module, struct target *build)
+bool place_module_code(struct image *module, struct target *build)
 {
 	size_t before = module->placements.count;
 	struct section_info section;
@@ -62,7 +62,7 @@ static bool place_module(struct symq_space *space, struct image *module, uint64_
 	if (!image_find_builds(space, module, &builds))
 		return false;
 	vector_each (build, &builds)
-		if (!target_index(space->scope->targets, *build) || !place_build(module, *build))
+		if (!target_index(space->scope->targets, *build) || !place_module_code(module, *build))
 			return false;
 	return true;
 }

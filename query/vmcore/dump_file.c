@@ -15,10 +15,38 @@ static size_t length_without_zeros(const uint8_t *bytes, size_t size)
 	return size;
 }
 
+/* The library would look the whole block up as if it were one page. */
+static kdump_status read_from_blocks(const struct dump_file *file, uint64_t address, uint8_t *buffer, size_t *size)
+{
+	addrxlat_ctx_t *context;
+	addrxlat_sys_t *system;
+	size_t wanted = *size;
+	kdump_status status = kdump_get_addrxlat(file->library, &context, &system);
+
+	*size = 0;
+	if (status != KDUMP_OK)
+		return status;
+	while (*size < wanted && status == KDUMP_OK) {
+		addrxlat_fulladdr_t place = { address + *size, ADDRXLAT_KVADDR };
+		size_t length = min_u64(wanted - *size, SMALLEST_PAGE - place.addr % SMALLEST_PAGE);
+
+		if (addrxlat_fulladdr_conv(&place, ADDRXLAT_KPHYSADDR, context, system) != ADDRXLAT_OK)
+			status = KDUMP_ERR_ADDRXLAT;
+		else if ((status = kdump_read(file->library, KDUMP_KPHYSADDR, place.addr, buffer + *size, &length)) ==
+			 KDUMP_OK)
+			*size += length;
+	}
+	addrxlat_sys_decref(system);
+	addrxlat_ctx_decref(context);
+	return status;
+}
+
 static bool read_through_library(const struct dump_file *file, uint64_t address, void *buffer, size_t size)
 {
 	size_t length = size;
-	kdump_status status = kdump_read(file->library, KDUMP_KVADDR, address, buffer, &length);
+	kdump_status status = file->has_large_blocks
+				      ? read_from_blocks(file, address, buffer, &length)
+				      : kdump_read(file->library, KDUMP_KVADDR, address, buffer, &length);
 
 	if (status == KDUMP_OK)
 		return true;
@@ -111,6 +139,11 @@ static bool read_vmcoreinfo(struct dump_file *file)
 			"vmcoreinfo` and load qemu_fw_cfg in it");
 	file->vmcoreinfo = must_copy_part(kdump_blob_pin(raw.val.blob), kdump_blob_size(raw.val.blob));
 	kdump_blob_unpin(raw.val.blob);
+
+	/* The file may end in the middle of a value. */
+	char *last_newline = strrchr(file->vmcoreinfo, '\n');
+
+	*(last_newline ?: file->vmcoreinfo) = 0;
 	return true;
 }
 
@@ -163,12 +196,13 @@ static bool find_architecture(int descriptor, struct dump_file *file)
 }
 
 /* QEMU stores an arm64 guest in blocks of 64 KiB whatever its pages are. The library takes one size for both. */
-static bool separate_blocks_from_pages(const struct dump_file *file)
+static bool separate_blocks_from_pages(struct dump_file *file)
 {
 	uint64_t page_shift = number_attribute(file, KDUMP_ATTR_PAGE_SHIFT);
 	uint64_t block_size = file->container.block_size;
 
-	return !block_size || block_size == number_attribute(file, KDUMP_ATTR_PAGE_SIZE) ||
+	file->has_large_blocks = block_size && block_size != number_attribute(file, KDUMP_ATTR_PAGE_SIZE);
+	return !file->has_large_blocks ||
 	       (check(file, kdump_set_number_attr(file->library, KDUMP_ATTR_PAGE_SIZE, block_size)) &&
 		check(file, kdump_set_number_attr(file->library, KDUMP_ATTR_XLAT_FORCE ".page_shift", page_shift)));
 }

@@ -15,6 +15,7 @@ struct dump_file {
 	char *vmcoreinfo;
 	const struct architecture *architecture;
 	struct kernel_memory memory;
+	bool has_large_blocks; /* the file's unit of memory is larger than the kernel's page */
 	/* Of a file that is cut short: its last bytes, without the zeros at their end. */
 	uint8_t tail[SMALLEST_PAGE];
 	size_t tail_size;

@@ -4,6 +4,7 @@
 
 #define MAX_SECTION_NAME_LENGTH 255
 #define MAX_MODULE_REGIONS 16
+#define MAX_SEARCHED_SIZE (128U << 20)
 
 static bool add_region(const struct kernel *kernel, uint64_t base, enum kernel_field start, enum kernel_field size,
 		       struct kernel_module *module)
@@ -144,6 +145,30 @@ static bool read_build_id(const struct kernel_memory *memory, struct kernel_modu
 	return true;
 }
 
+bool module_has_note(const struct kernel_module *module, const char *build_id)
+{
+	/* A note may lie across two pages, so each page is searched with the end of the one before. */
+	enum {
+		OVERLAP = sizeof(ELF_NOTE_GNU) + MAX_BUILD_ID_SIZE
+	};
+	uint8_t bytes[OVERLAP + SMALLEST_PAGE] = { 0 };
+	char hex[2 * sizeof(bytes) + 1];
+	auto_free char *wanted = must_format("474e5500%s", build_id); /* after the note's name, "GNU" */
+	uint64_t room = MAX_SEARCHED_SIZE;
+
+	vector_each (region, &module->regions)
+		for (uint64_t offset = 0; offset < region->size && room;
+		     offset += SMALLEST_PAGE, room -= SMALLEST_PAGE) {
+			memmove(bytes, bytes + SMALLEST_PAGE, OVERLAP);
+			if (!memory_read(module->memory, region->start + offset, bytes + OVERLAP, SMALLEST_PAGE))
+				continue;
+			bytes_to_hex(bytes, sizeof(bytes), hex);
+			if (strstr(hex, wanted))
+				return true;
+		}
+	return false;
+}
+
 static void free_sections(struct kernel_module *module)
 {
 	vector_each (section, &module->sections)
@@ -164,14 +189,13 @@ void read_modules(const struct kernel *kernel, kernel_modules *modules, string_l
 		vector_push(notes,
 			    must_format("the list of modules is broken, so some may be missing: %s", error_message()));
 	vector_each (address, &addresses) {
-		struct kernel_module module = { 0 };
+		struct kernel_module module = { .memory = kernel->memory };
 
 		if (!read_field_text(kernel, *address, FIELD_MODULE_NAME, module.name, sizeof(module.name)) ||
-		    !read_regions(kernel, *address, &module) || !read_sections(kernel, *address, &room, &module) ||
-		    !read_build_id(kernel->memory, &module)) {
+		    !read_regions(kernel, *address, &module))
 			vector_push(notes, must_format("module %s cannot be placed: %s", module.name, error_message()));
+		else if (!read_sections(kernel, *address, &room, &module) || !read_build_id(kernel->memory, &module))
 			free_sections(&module);
-		}
 		vector_push(modules, module);
 	}
 }

@@ -1,6 +1,6 @@
 /* Fills a vmcore's address space: the kernel from VMCOREINFO, then its modules from its own list. */
 #include "query/lib/lookup.h"
-#include "query/space/space.h"
+#include "query/space/loaders.h"
 #include "query/vmcore/vmcore.h"
 #include "query/vmcore/vmcoreinfo.h"
 
@@ -24,13 +24,29 @@ static bool find_section(const struct symq_index *index, const char *name, uint3
 	return status != SYMQ_ERROR;
 }
 
+/*
+ * The table of sections is in the kernel's heap, which a filter that is older than the kernel may take for free
+ * memory. The module's own memory still shows its build, and the kernel's way of loading it places its code.
+ */
+static bool place_by_base(struct image *image, struct target *build)
+{
+	const struct kernel_module *module = image->context;
+
+	if (!(build->entry.flags & OBJECT_HAS_BUILD_ID) || !module_has_note(module, build->entry.id))
+		return image_refuse(image, build, "the dump does not show that this build was loaded");
+	image->evidence |= EVIDENCE_BUILD_ID;
+	image->bias = module->regions.items->start;
+	image->size = module->regions.items->size;
+	return place_module_code(image, build);
+}
+
 static bool place_module_build(struct image *image, struct target *build)
 {
 	const struct kernel_module *module = image->context;
 	size_t before = image->placements.count;
 
 	if (!module->sections.count)
-		return image_refuse(image, build, "the dump does not show that this build was loaded");
+		return place_by_base(image, build);
 	if (!*module->build_id && build->entry.flags & OBJECT_HAS_BUILD_ID)
 		return image_refuse(image, build, "this build has a build ID, and the loaded one has none");
 	vector_each (section, &module->sections) {

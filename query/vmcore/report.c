@@ -151,10 +151,16 @@ static void cut_back_to_crash(struct reporter *reporter, const struct processor 
 }
 
 /* False if the kernel had not crashed, or nothing says where it did. */
-static bool find_crashed_cpu(const struct kernel *kernel, const struct crash *logged, uint64_t *cpu)
+static bool find_crashed_cpu(const struct reporter *reporter, const struct crash *logged, uint64_t *cpu)
 {
-	if (kernel_variable(kernel, "panic_cpu", 4, cpu))
+	if (kernel_variable(reporter->kernel, "panic_cpu", 4, cpu))
 		return *cpu != UINT32_MAX;
+	vector_each (processor, &reporter->processors) {
+		*cpu = processor->number;
+		if (processor->has_registers &&
+		    is_in_function(reporter->kernel, processor->registers.pc, "__crash_kexec"))
+			return true;
+	}
 	*cpu = logged->stacks.count ? logged->stacks.items[0].cpu : 0;
 	return logged->stacks.count && logged->stacks.items[0].has_cpu;
 }
@@ -254,7 +260,7 @@ bool read_vmcore_crash(struct vmcore *vmcore, bool all_tasks, struct crash *cras
 	kernel_walk_init(&reporter.walk, reporter.kernel, vmcore->dump.space, signature_mask(&vmcore->file));
 	read_processors(reporter.kernel, &vmcore->file, &reporter.processors);
 
-	bool has_crashed = find_crashed_cpu(reporter.kernel, &logged, &cpu);
+	bool has_crashed = find_crashed_cpu(&reporter, &logged, &cpu);
 
 	if (has_crashed)
 		add_crashed_stack(&reporter, cpu, &logged);
