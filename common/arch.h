@@ -26,8 +26,7 @@ enum {
 
 /* An instruction that a debugger or a uprobe writes over code. */
 struct breakpoint {
-	unsigned size;
-	uint64_t bits, ignored_bits;
+	uint32_t size, bits, ignored_bits;
 };
 
 struct architecture {

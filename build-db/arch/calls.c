@@ -107,9 +107,8 @@ static void find_thumb_call(struct call_scan *scan, uint64_t at, uint64_t first,
 {
 	if ((first & 0xff87) == 0x4780) { /* blx rN */
 		mark_return(scan, at + 2);
-	} else if ((first & 0xf800) == 0xf000 && (second & 0xc000) == 0xc000) { /* bl, blx */
-		mark_return(scan, at + 4);
-	} else if (first == 0x46fe) { /* mov lr, pc */
+	} else if (((first & 0xf800) == 0xf000 && (second & 0xc000) == 0xc000) || /* bl, blx */
+		   first == 0x46fe) {                                             /* mov lr, pc */
 		mark_return(scan, at + 4);
 	} else if (((first & 0xfbff) == 0xf20f || (first & 0xfbff) == 0xf2af) &&
 		   (second & 0x8f00) == 0x0e00) { /* adr lr */

@@ -49,7 +49,7 @@ static bool may_hold_breakpoint(const struct architecture *architecture, const u
 			struct cursor instruction = code;
 
 			if (breakpoint->size && (cursor_unsigned(&instruction, breakpoint->size) &
-						 ~breakpoint->ignored_bits) == breakpoint->bits)
+						 ~(uint64_t)breakpoint->ignored_bits) == breakpoint->bits)
 				return true;
 		}
 	return !architecture;
