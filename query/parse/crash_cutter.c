@@ -196,7 +196,7 @@ static bool ends_stack(const struct crash_cutter *cutter, const struct dialect *
 	if (stack->gap == GAP_BLANK)
 		return stack->is_single_spaced;
 	if (dialect->meaning == STOP && !match)
-		return distance > 2 && stack->gap != GAP_NONE;
+		return stack->gap == GAP_LABEL || (stack->gap == GAP_TEXT && distance > 2);
 	return stack->gap >= (is_by_program(dialect) ? GAP_TEXT : GAP_LABEL);
 }
 
@@ -245,10 +245,9 @@ static bool repeats_frame(const struct crash_cutter *cutter, const struct dialec
 	/* ppc64 goes on to print the registers of user space. */
 	if (dialect->meaning == STOP && location->kind == KERNEL_ADDRESS)
 		return vector_last(&cutter->crash.outline.crash.stacks)->is_complete;
-	if (!match || !has_field(match, FIELD_NUMBER) || value_of(match, FIELD_NUMBER) <= stack->last_number)
-		return false;
-	return location->has_source && stack->gap == GAP_NONE && location->role == ROLE_RETURN &&
-	       !location->has_address;
+	/* gdb gives an address to only the innermost function of a frame. */
+	return match && location->has_source && !location->has_address &&
+	       value_of(match, FIELD_NUMBER) == stack->last_number + 1;
 }
 
 static void count_frame(struct crash_cutter *cutter, const struct dialect *dialect, const struct match *match)

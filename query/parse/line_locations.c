@@ -141,7 +141,8 @@ static bool read_named_places(struct log_parser *parser, struct current_line *li
 static bool read_bare_place(struct log_parser *parser, struct current_line *line)
 {
 	struct kernel_place place;
-	const struct dialect *dialect = find_bare_place(line->text, line->candidates.end, &place)
+	bool is_heading = line->statement && line->statement->meaning == HEADING;
+	const struct dialect *dialect = !is_heading && find_bare_place(line->text, line->candidates.end, &place)
 						? dialect_of_place(&line->candidates, &place, &parser->trace)
 						: NULL;
 
@@ -215,7 +216,7 @@ static bool add_match(struct log_parser *parser, struct current_line *line, cons
 }
 
 /* The previous line looked like the first part of a frame. */
-static bool complete_previous(struct log_parser *parser, struct current_line *line)
+static bool complete_previous(struct log_parser *parser, struct current_line *line, bool may_go_on)
 {
 	const struct dialect *before = parser->previous.dialect;
 	const char *joined = before && before->meaning >= UNREAD ? join_with_previous(parser, line) : NULL;
@@ -225,10 +226,17 @@ static bool complete_previous(struct log_parser *parser, struct current_line *li
 	if (!joined)
 		return false;
 	find_candidates(joined, true, &candidates);
-	if (!add_match(parser, line, find_dialect(&candidates, LOCATION_ROWS, joined, candidates.end, &match), &match,
-		       joined))
+
+	const struct dialect *dialect = find_dialect(&candidates, LOCATION_ROWS, joined, candidates.end, &match);
+
+	if (dialect == before && dialect->meaning == UNFINISHED && may_go_on) {
+		line->summary.dialect = dialect;
+		line->summary.join_count = parser->previous.join_count + 1;
+	} else if (add_match(parser, line, dialect, &match, joined)) {
+		parser->previous.dialect = NULL;
+	} else {
 		return false;
-	parser->previous.dialect = NULL;
+	}
 	line->summary.text = joined;
 	return true;
 }
@@ -247,7 +255,7 @@ void read_locations(struct log_parser *parser, struct current_line *line)
 
 	if (!is_whole && !line->has_timestamp && !line->statement &&
 	    (parser->previous.has_location ? !has_location(dialect) && extend_previous(parser, line)
-					   : complete_previous(parser, line)))
+					   : complete_previous(parser, line, !dialect)))
 		return;
 	if (add_match(parser, line, dialect, &match, line->text) || read_bare_place(parser, line) || !dialect ||
 	    has_location(dialect))

@@ -194,7 +194,7 @@ static const char *skip_one_prefix(const char *next)
 		return next + 1;
 	/* Any timestamp, a caller's ID, or a level. */
 	if ((*next == '[' && next[1] != '#' && next[1] != '<' && !has_hex_prefix(next + 1)) ||
-	    (*next == '<' && is_digit(next[1])))
+	    (*next == '<' && is_digit(next[1]) && next[2] == '>'))
 		return after(next, *next == '[' ? "]" : ">") ?: next;
 	if (starts_with(next, "kern  :"))
 		return after(next + strlen("kern  :"), ":") ?: next;

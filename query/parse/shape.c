@@ -136,7 +136,7 @@ static bool may_hold(enum syntax syntax, const char *next)
 {
 	if (syntax == PATH)
 		return *next != '(' || starts_with(next, "(deleted)");
-	return syntax > PATH || (*next != ' ' && (syntax == WORD || (*next != '(' && *next != '"')));
+	return syntax > PATH || (*next != ' ' && (syntax == WORD || (*next != '(' && *next != '"' && *next != '\'')));
 }
 
 static bool match_from(struct attempt *attempt, const char *code, const char *next);

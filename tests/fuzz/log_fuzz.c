@@ -1,7 +1,21 @@
 /* Text as a crash log and as queries, against the database in $SYMQ_DB. */
 #include "query/cli/ask.h"
 #include "query/decode/decode.h"
+#include "query/decode/log_crashes.h"
 #include "tests/fuzz/harness.h"
+
+static bool check_crash(void *context, struct crash *crash)
+{
+	(void)context;
+	must_hold(crash->title || crash->stacks.count);
+	must_hold(!crash->code.size || crash->code.fault < crash->code.size);
+	vector_each (stack, &crash->stacks) {
+		must_hold(stack->locations.count && (stack->is_complete || stack->note));
+		vector_each (frame, &stack->locations)
+			must_hold(frame->text && frame->resolution);
+	}
+	return true;
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -13,6 +27,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	must_hold(resolver_init(&resolver, &options));
 	decode_log(&resolver, &output, path);
+	must_hold(freopen(path, "r", stdin));
+	read_log_crashes(&resolver, STDIN_FILENO, check_crash, NULL, &(struct log_losses){ 0 });
 	must_hold(freopen(path, "r", stdin));
 	resolver.options.explain = size & 4;
 	ask_stdin(&resolver, &output, size & 8);
