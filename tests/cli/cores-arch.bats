@@ -1,0 +1,70 @@
+#!/usr/bin/env bats
+# Cores that qemu-user writes, of programs without a C library. It writes none for RISC-V: see tests/real/cores.bats.
+
+load helpers
+load cores
+
+# NAME  ARCH  FLAG...
+BUILDS='aarch64 aarch64
+signed aarch64 -mbranch-protection=pac-ret -march=armv8.3-a
+debug_frame aarch64 -fno-asynchronous-unwind-tables -fno-unwind-tables
+i386 i386
+arm arm
+ppc64 ppc64
+ppc64le ppc64le
+s390x s390x'
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	local row
+	mkdir programs
+	while read -ra row; do
+		cross_cc "${row[1]}" -g -O2 -static -fasynchronous-unwind-tables "${row[@]:2}" "$CORE_SOURCES/bare.c" -o "programs/${row[0]}"
+		qemu_core "${row[1]}" "${row[0]}.core" "programs/${row[0]}"
+	done <<<"$BUILDS"
+	symdb --db db add programs
+}
+
+setup() {
+	isolate
+	CORES=$BATS_FILE_TMPDIR
+	export SYMQ_DB=$CORES/db
+}
+
+@test "through a signal frame without rules and a null call, on each architecture" {
+	local expected core
+	expected=$(at bare.c '!fault' on_signal null recurse@last recurse _start@start)
+	assert_readelf "$CORES/programs/debug_frame" --sections '\.debug_frame'
+	run -0 --separate-stderr symq --report --json "$CORES"/*.core
+	# ppc64's first ABI faults in the caller, when it loads the function's descriptor.
+	assert_json '"\(.file) \(.stacks[0].complete) \(.stacks[0] | own | sub("!null"; "null"))"' \
+		"$(for core in "$CORES"/*.core; do echo "$core true $expected"; done)"
+}
+
+@test "a build whose ELF header the core lacks is not claimed as proven" {
+	run -0 --separate-stderr symq --report --json "$CORES/aarch64.core"
+	assert_json '[.stacks[0].locations[].answers[].evidence[]] - ["calls"]' '[]'
+}
+
+@test "a core that is cut short gives what can be read, and says so" {
+	head -c 8192 "$CORES/aarch64.core" >short.core
+	zstd -qc "$CORES/aarch64.core" | head -c -1 >short.zst
+	run -1 --separate-stderr symq --report --json short.core
+	assert_json '.stacks[0] | [.complete, names, (.note | test("the memory at 0x[0-9a-f]+ cannot be read"))]' '[false,"!fault on_signal",true]'
+	assert_matches "$output$stderr" "the core is cut short: it has 8192 of $(stat -c %s "$CORES/aarch64.core") bytes"
+	TMPDIR=$PWD run -1 --separate-stderr symq --report short.zst
+	assert_matches "$output$stderr" 'could not be unpacked whole: it is cut short'
+}
+
+@test "an index that is older than unwind rules says which sources to add again" {
+	local id text
+	cp -r "$FIXTURES/format-1/db" db
+	export SYMQ_DB=$PWD/db
+	read -r id text < <(symq --json -e libchain.so outer | jq -r '.answers[0] | "\(.object.id) \(.address)"')
+	echo '.globl _start; _start: ud2' >trap.s
+	cross_cc x86_64 -shared -Wl,--build-id="0x$id",--entry=_start,-z,separate-code,--section-start=.text="$text" trap.s -o libchain.so
+	qemu_core x86_64 old.core ./libchain.so
+	run -1 --separate-stderr symq --report --json old.core
+	assert_json '.stacks[0] | [.complete, names]' '[false,"!outer"]'
+	assert_matches "$output" "build ID $id\) was indexed before symq kept unwind rules; add its sources again: symdb add /[^ ]*libchain.so"
+}

@@ -1,0 +1,175 @@
+#!/usr/bin/env bats
+# Cores of this machine's architecture, with its C library. cores-arch.bats has the others.
+
+load helpers
+load cores
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	local source=$CORE_SOURCES/crash.c program
+	gcc -g -O2 "$source" -o O2
+	gcc -g -O0 -no-pie "$source" -o O0
+	gcc -g -O2 -static "$source" -o static
+	gcc -g -O2 -fuse-ld=lld -Wl,--build-id=none "$source" -o lld
+	g++ -g -O2 "$CORE_SOURCES/throw.cc" -o throw
+	gcores O2 threads worker null overflow altstack handled_null noreturn realigned callback in_libc vdso smashed zeroed renamed
+	gcores O0 threads cyclic
+	gcores static altstack context
+	gcores lld worker
+	gcores throw uncaught
+	for program in O2-{threads,worker,altstack,noreturn,realigned,callback,vdso} O0-threads static-altstack lld-worker throw-uncaught; do
+		eu_stack_addresses "$program.core" "${program%-*}" >"$program.expected"
+	done
+	mapfile -t libraries < <(ldd throw | grep -oE '/\S+/(libc|libstdc\+\+|libgcc_s)\.so\S*')
+	mkdir lib kept
+	cp "${libraries[@]}" lib
+	symdb --db db add O2 O0 static lld throw lib
+	mv O2 O0 static lld throw kept
+}
+
+setup() {
+	isolate
+	CORES=$BATS_FILE_TMPDIR
+	export SYMQ_DB=$CORES/db
+}
+
+# report STATUS CORE...
+report() {
+	local cores=("${@:2}")
+	run "-$1" --separate-stderr symq --report --json "${cores[@]/#/$CORES/}"
+}
+
+@test "every thread has eu-stack's addresses, with the program deleted" {
+	local expected=("$CORES"/*.expected)
+	run -0 --separate-stderr symq --report --json "${expected[@]/%.expected/.core}"
+	assert_json 'addresses' "$(cat "${expected[@]}")"
+	assert_json '[.kind, all(.stacks[]; .complete), all(.stacks[].locations[]; .reliable)] | select(. != ["core", true, true])' ''
+}
+
+@test "the crashed thread comes first, with its signal, address, lines and inlined calls" {
+	report 0 O2-worker.core
+	assert_json '.title' 'SIGSEGV (Segmentation fault), SEGV_MAPERR at 0x10, in O2'
+	assert_json '[.stacks[] | [.crashed, .name]]' '[[true,null],[false,"O2"]]'
+	assert_json '.stacks[0] | own | split(" ")[:2] | join(" ")' "$(at crash.c '!store' '!fault')"
+	assert_json '.stacks[0].locations[0].answers[0].evidence | index("build-id") != null' true
+}
+
+@test "a call through a null pointer, also under a handler" {
+	report 0 O2-null.core O2-handled_null.core
+	assert_json '.stacks[0] | [.complete, (.locations[] | select(.query == "0x0") | .role, .reliable)]' $'[true,"pc",true]\n[true,"pc",true]'
+	assert_matches "$(jq -r "$JQ_VIEWS .stacks[0] | own" <<<"$output")" \
+		"^$(at crash.c null main)"$'\n'"$(at crash.c on_signal null recurse@last recurse) "
+}
+
+@test "a handler on another stack leads to the frame that faulted" {
+	report 0 static-altstack.core
+	assert_json '.title | startswith("SIGABRT (Aborted), sent by the process itself")' true
+	assert_json '.stacks[0] | own | split(" ")[:5] | join(" ")' "$(at crash.c on_signal '!store' '!fault' recurse@last recurse)"
+}
+
+@test "a function that never returns, an uncaught exception, a coroutine and the vDSO" {
+	report 0 O2-noreturn.core
+	assert_json '.stacks[0] | own' "$(at crash.c give_up noreturn main)"
+	report 0 throw-uncaught.core
+	assert_json '[.stacks[0].locations[].answers[0].frames[]? | select(.file // "" | endswith("throw.cc")) | .line]' \
+		"[$(line_of "$CORE_SOURCES/throw.cc" throw),$(line_of "$CORE_SOURCES/throw.cc" main)]"
+	report 0 static-context.core
+	assert_json '.stacks[0] | [.complete, (names | test("^!fault realigned __start_?context$"))]' '[true,true]'
+	report 0 O2-vdso.core
+	assert_json '.stacks[0].locations[0].answers[0] | [.object.name, (.symbol.name | endswith("clock_getres"))]' '["linux-vdso.so.1",true]'
+}
+
+@test "a stack that overflowed is unwound to its start, and folded in text" {
+	report 0 O2-overflow.core
+	assert_json '.stacks[0] | [.complete, (.locations | length > 10000), .locations[-1].answers[0].symbol.name]' '[true,true,"_start"]'
+	run -0 --separate-stderr symq --report "$CORES/O2-overflow.core"
+	((${#lines[@]} < 60))
+}
+
+@test "a smashed, zeroed or cyclic stack gives what can be read, and says the rest" {
+	report 1 O2-smashed.core O2-zeroed.core O0-cyclic.core
+	assert_json '.stacks[0] | "\(.complete) \(names): \(.note | sub("0x[0-9a-f]*41414141"; "AAAA"))"' \
+		"false !fault fill_stack: the stack is overwritten: there is no code at the next return address, AAAA
+false !fault fill_stack: the stack is overwritten: there is no code at the next return address, 0x0
+false !fault close_circle recurse: the stack is damaged: its frames lead in a circle"
+}
+
+@test "an object that is not indexed is named with its build ID, and guesses are marked" {
+	export SYMQ_DB=$PWD/db
+	symdb add "$CORES/kept/O2"
+	report 1 O2-in_libc.core
+	assert_json '.stacks[0] | [.complete, (names | startswith("!- ?in_libc ?main"))]' '[false,true]'
+	assert_matches "$(jq -r '.stacks[0].note' <<<"$output")" "libc.so.6 \(build ID $(build_id_of "$CORES/lib/libc.so.6")\) is not indexed"
+}
+
+@test "another build is never used, with a build ID or without" {
+	export SYMQ_DB=$PWD/db
+	cp "$CORES/kept/O0" O2
+	gcc -O1 -fuse-ld=lld -Wl,--build-id=none "$CORE_SOURCES/crash.c" -o lld
+	symdb add O2 lld
+	report 1 O2-worker.core lld-worker.core
+	assert_json '.stacks[0] | [.complete, (.note | test("only another build")), any(.locations[].answers[]; .status == "found")]' \
+		$'[false,true,false]\n[false,true,false]'
+}
+
+@test "a debug file alone has no rules, and the two halves join in either order" {
+	objcopy --only-keep-debug "$CORES/kept/static" static.debug
+	objcopy --strip-all "$CORES/kept/static" static
+	export SYMQ_DB=$PWD/db
+	symdb add static.debug
+	report 1 static-altstack.core
+	assert_matches "$output" 'indexed by its debug file only'
+	symdb add static
+	report 0 static-altstack.core
+	assert_json addresses "$(<"$CORES/static-altstack.expected")"
+	symdb --db other add static
+	symdb --db other add static.debug
+	cmp db/objects/*/*.symq other/objects/*/*.symq
+}
+
+@test "--core makes numbers runtime addresses" {
+	local pc
+	pc=$(cut -d ' ' -f 2 "$CORES/O2-realigned.expected")
+	assert_answers chain --core "$CORES/O2-realigned.core" <<-EOF
+		$pc => store:$(line_of "$CORE_SOURCES/crash.c" store) < fault:$(line_of "$CORE_SOURCES/crash.c" fault)
+		0x10 => none
+	EOF
+}
+
+@test "a core that zstd, lz4 or xz has compressed gives the same stacks" {
+	local expected
+	expected=$(<"$CORES/O2-worker.expected")
+	cp "$CORES/O2-worker.core" core
+	truncate --size 2M core
+	zstd -q core
+	lz4 -q core core.lz4
+	xz -0k core
+	TMPDIR=$PWD run -0 --separate-stderr symq --report --json core.{zst,lz4,xz}
+	assert_json addresses "$expected"$'\n'"$expected"$'\n'"$expected"
+	TMPDIR=$PWD/none run -2 --separate-stderr symq --report core.zst
+	assert_stderr 'core.zst: .*TMPDIR names another place'
+}
+
+@test "the number of segments may be in the first section header" {
+	local count sections
+	cp "$CORES/O2-worker.core" core
+	read -r count sections < <(readelf -h core | awk '/Start of section/ { start = $5 } /Number of program/ { print $5, start }')
+	poke core 56 '\xff\xff'
+	poke core "$sections + 44" "$(printf '\\x%02x' "$count")"
+	run -0 --separate-stderr symq --report --json core
+	assert_json addresses "$(<"$CORES/O2-worker.expected")"
+}
+
+@test "a core that is cut before its notes is refused" {
+	head -c 20000 "$CORES/O2-worker.core" >core
+	run -2 --separate-stderr symq --report core
+	assert_stderr 'core: it is cut short, at 20000 of [0-9]+ bytes'
+}
+
+@test "a process's name stays text" {
+	report 0 O2-renamed.core
+	assert_json '.stacks[0].name | explode' '[27,91,50,74,34,10,65533]'
+	run -0 --separate-stderr symq --report "$CORES/O2-renamed.core"
+	assert_matches "$output" '\\x1b\[2J"\\x0a\\xff'
+	refute_matches "$output$stderr" $'\e'
+}
