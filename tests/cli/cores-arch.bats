@@ -5,11 +5,9 @@ load helpers
 load cores
 
 # NAME  ARCH  FLAG...
-BUILDS='aarch64 aarch64
-signed aarch64 -mbranch-protection=pac-ret -march=armv8.3-a
-debug_frame aarch64 -fno-asynchronous-unwind-tables -fno-unwind-tables
+BUILDS='aarch64 aarch64 -mbranch-protection=pac-ret -march=armv8.3-a
 i386 i386
-arm arm
+arm arm -fno-asynchronous-unwind-tables
 ppc64 ppc64
 ppc64le ppc64le
 s390x s390x'
@@ -34,16 +32,17 @@ setup() {
 @test "through a signal frame without rules and a null call, on each architecture" {
 	local expected core
 	expected=$(at bare.c '!fault' on_signal null recurse@last recurse _start@start)
-	assert_readelf "$CORES/programs/debug_frame" --sections '\.debug_frame'
-	run -0 --separate-stderr symq --report --json "$CORES"/*.core
+	assert_readelf "$CORES/programs/arm" --sections '\.debug_frame'
+	# Neither the trampoline nor address 0 has a symbol.
+	run -1 --separate-stderr symq --report --json "$CORES"/*.core
 	# ppc64's first ABI faults in the caller, when it loads the function's descriptor.
 	assert_json '"\(.file) \(.stacks[0].complete) \(.stacks[0] | own | sub("!null"; "null"))"' \
 		"$(for core in "$CORES"/*.core; do echo "$core true $expected"; done)"
 }
 
 @test "a build whose ELF header the core lacks is not claimed as proven" {
-	run -0 --separate-stderr symq --report --json "$CORES/aarch64.core"
-	assert_json '[.stacks[0].locations[].answers[].evidence[]] - ["calls"]' '[]'
+	run -1 --separate-stderr symq --report --json "$CORES/aarch64.core"
+	assert_json '[.builds[] | .name, .evidence - ["calls"]]' '["aarch64",[]]'
 }
 
 @test "a core that is cut short gives what can be read, and says so" {
@@ -67,4 +66,14 @@ setup() {
 	run -1 --separate-stderr symq --report --json old.core
 	assert_json '.stacks[0] | [.complete, names]' '[false,"!outer"]'
 	assert_matches "$output" "build ID $id\) was indexed before symq kept unwind rules; add its sources again: symdb add /[^ ]*libchain.so"
+}
+
+@test "a process's name stays text" {
+	cp "$CORES/programs/aarch64" $'\e[2J"\n\xff'
+	qemu_core aarch64 named.core $'./\e[2J"\n\xff'
+	run -1 --separate-stderr symq --report --json named.core
+	assert_json '.stacks[0].name | explode' '[27,91,50,74,34,10,65533]'
+	run -1 --separate-stderr symq --report named.core
+	assert_matches "$output" '\\x1b\[2J"\\x0a\\xff'
+	refute_matches "$output$stderr" $'\e'
 }

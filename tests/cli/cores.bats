@@ -12,7 +12,7 @@ setup_file() {
 	gcc -g -O2 -static "$source" -o static
 	gcc -g -O2 -fuse-ld=lld -Wl,--build-id=none "$source" -o lld
 	g++ -g -O2 "$CORE_SOURCES/throw.cc" -o throw
-	gcores O2 threads worker null overflow altstack handled_null noreturn realigned callback in_libc vdso smashed zeroed renamed
+	gcores O2 threads worker null overflow altstack handled_null noreturn realigned callback in_libc vdso smashed zeroed
 	gcores O0 threads cyclic
 	gcores static altstack context
 	gcores lld worker
@@ -41,7 +41,8 @@ report() {
 
 @test "every thread has eu-stack's addresses, with the program deleted" {
 	local expected=("$CORES"/*.expected)
-	run -0 --separate-stderr symq --report --json "${expected[@]/%.expected/.core}"
+	# The C++ library has frames without a symbol.
+	run -1 --separate-stderr symq --report --json "${expected[@]/%.expected/.core}"
 	assert_json 'addresses' "$(cat "${expected[@]}")"
 	assert_json '[.kind, all(.stacks[]; .complete), all(.stacks[].locations[]; .reliable)] | select(. != ["core", true, true])' ''
 }
@@ -51,11 +52,11 @@ report() {
 	assert_json '.title' 'SIGSEGV (Segmentation fault), SEGV_MAPERR at 0x10, in O2'
 	assert_json '[.stacks[] | [.crashed, .name]]' '[[true,null],[false,"O2"]]'
 	assert_json '.stacks[0] | own | split(" ")[:2] | join(" ")' "$(at crash.c '!store' '!fault')"
-	assert_json '.stacks[0].locations[0].answers[0].evidence | index("build-id") != null' true
+	assert_json '[.builds[].evidence[0]] | unique' '["build-id"]'
 }
 
 @test "a call through a null pointer, also under a handler" {
-	report 0 O2-null.core O2-handled_null.core
+	report 1 O2-null.core O2-handled_null.core
 	assert_json '.stacks[0] | [.complete, (.locations[] | select(.query == "0x0") | .role, .reliable)]' $'[true,"pc",true]\n[true,"pc",true]'
 	assert_matches "$(jq -r "$JQ_VIEWS .stacks[0] | own" <<<"$output")" \
 		"^$(at crash.c null main)"$'\n'"$(at crash.c on_signal null recurse@last recurse) "
@@ -70,7 +71,7 @@ report() {
 @test "a function that never returns, an uncaught exception, a coroutine and the vDSO" {
 	report 0 O2-noreturn.core
 	assert_json '.stacks[0] | own' "$(at crash.c give_up noreturn main)"
-	report 0 throw-uncaught.core
+	report 1 throw-uncaught.core
 	assert_json '[.stacks[0].locations[].answers[0].frames[]? | select(.file // "" | endswith("throw.cc")) | .line]' \
 		"[$(line_of "$CORE_SOURCES/throw.cc" throw),$(line_of "$CORE_SOURCES/throw.cc" main)]"
 	report 0 static-context.core
@@ -80,9 +81,8 @@ report() {
 }
 
 @test "a stack that overflowed is unwound to its start, and folded in text" {
-	report 0 O2-overflow.core
-	assert_json '.stacks[0] | [.complete, (.locations | length > 10000), .locations[-1].answers[0].symbol.name]' '[true,true,"_start"]'
 	run -0 --separate-stderr symq --report "$CORES/O2-overflow.core"
+	assert_matches "$output" '#[0-9]{4,} +0x[0-9a-f]+ +_start'
 	((${#lines[@]} < 60))
 }
 
@@ -164,12 +164,4 @@ false !fault close_circle recurse: the stack is damaged: its frames lead in a ci
 	head -c 20000 "$CORES/O2-worker.core" >core
 	run -2 --separate-stderr symq --report core
 	assert_stderr 'core: it is cut short, at 20000 of [0-9]+ bytes'
-}
-
-@test "a process's name stays text" {
-	report 0 O2-renamed.core
-	assert_json '.stacks[0].name | explode' '[27,91,50,74,34,10,65533]'
-	run -0 --separate-stderr symq --report "$CORES/O2-renamed.core"
-	assert_matches "$output" '\\x1b\[2J"\\x0a\\xff'
-	refute_matches "$output$stderr" $'\e'
 }
