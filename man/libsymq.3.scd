@@ -51,6 +51,10 @@ enum symq_status symq_space_lookup(const struct symq_space *space,
     uint64_t address, struct symq_object *object,
     struct symq_location *location);
 
+enum symq_status symq_unwind_step(const struct symq_machine *machine,
+    const struct symq_index *index, const struct symq_location *location,
+    struct symq_registers *registers);
+
 size_t symq_demangle(const char *name, char *buffer, size_t size);
 ```
 
@@ -142,6 +146,25 @@ a filled space are as cheap and as safe as any other, also in a signal handler.
 	there even if it is not indexed. In its *flags*, *SYMQ_VERIFIED* says that a
 	build ID or kallsyms shows this to be the build that ran, and
 	*SYMQ_OTHER_BUILD* that only other builds are indexed.
+
+## Unwinding
+
+*symq_unwind_step*()
+	Turns a frame's _registers_ into its caller's. _location_ is what a lookup in
+	_index_ gave for the frame's *pc*, less 1 if *flags* has *SYMQ_PC_IS_RETURN*.
+	Both may be NULL, since a signal trampoline is known by its code. Returns
+	*SYMQ_FOUND*, or leaves the registers alone and returns *SYMQ_ABSENT* in the
+	outermost frame, *SYMQ_GAP* where there is no rule, or *SYMQ_ERROR*. A damaged
+	stack can lead in a circle, so count the steps.
+
+A *struct symq_registers* has the *pc*, the *values* by DWARF number up to 31, and a
+bit in *known* for each. Value 32 is ppc64's link register, or aarch64's vector
+length in units of 8 bytes. For the innermost frame, *flags* is 0.
+
+A *struct symq_machine* has the *arch*, as *SYMQ_ARCH* gives it, and a function *read*
+with its *context*. That fills a buffer from a runtime address and returns 0, or
+returns anything else. *signature_mask* has the bits of a return address that
+pointer authentication uses.
 
 ## Names
 

@@ -15,7 +15,7 @@ static void put_object(text *note, const char *name, const char *build_id)
 static void put_sources(text *note, const struct symq_database *database, const struct target *build)
 {
 	static const char query[] =
-		"SELECT DISTINCT path FROM sources WHERE id = ? ORDER BY is_current DESC, path LIMIT 4";
+		"SELECT DISTINCT path FROM source WHERE object = ? ORDER BY current DESC, path LIMIT 4";
 	auto_statement sqlite3_stmt *statement = NULL;
 
 	if (!database || sqlite3_prepare_v2(database->catalog, query, -1, &statement, NULL) != SQLITE_OK ||

@@ -6,6 +6,10 @@ void resolution_destroy(struct resolution *resolution)
 {
 	if (!resolution)
 		return;
+	if (resolution->sharers) {
+		resolution->sharers--;
+		return;
+	}
 	answers_deinit(&resolution->answers);
 	string_list_free(&resolution->remarks);
 	free(resolution->error);

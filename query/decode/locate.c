@@ -2,6 +2,8 @@
 
 #include "query/output/miss.h"
 
+#define RECENT_LOCATIONS 4093
+
 void resolve_line(struct boot *boot, const log_lines *window, struct log_line *line)
 {
 	(void)window;
@@ -19,8 +21,21 @@ void resolve_line(struct boot *boot, const log_lines *window, struct log_line *l
 
 void resolve_dump_crash(struct symq_space *space, struct crash *crash)
 {
+	/* A stack that overflowed has the same few frames half a million times. */
+	const struct location *recent[RECENT_LOCATIONS] = { 0 };
+
 	vector_each (stack, &crash->stacks)
 		vector_each (location, &stack->locations) {
+			const struct location **twin = &recent[location->address % RECENT_LOCATIONS];
+
+			if (*twin && (*twin)->address == location->address && (*twin)->role == location->role &&
+			    !location->resolution) {
+				location->resolution = (*twin)->resolution;
+				location->resolution->sharers++;
+				continue;
+			}
+			*twin = location;
+
 			struct resolution *resolution = resolution_begin(location);
 			struct probe probe = { location->address, READING_RUNTIME, location->role == ROLE_RETURN };
 

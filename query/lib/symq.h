@@ -170,6 +170,38 @@ struct symq_object {
 enum symq_status symq_space_lookup(const struct symq_space *space, uint64_t address, struct symq_object *object,
 				   struct symq_location *location);
 
+#define SYMQ_REGISTER_COUNT 33
+/* In symq_registers.flags. Without it, the frame was stopped at `pc`, as the innermost one is. */
+#define SYMQ_PC_IS_RETURN 1U
+
+struct symq_registers {
+	uint64_t pc;
+	/* By DWARF number, up to 31. The last is ppc64's link register, or aarch64's vector length. */
+	uint64_t values[SYMQ_REGISTER_COUNT];
+	uint64_t known; /* a bit for each of `values` */
+	uint32_t flags;
+};
+
+/* Fills the whole buffer from a runtime address and returns 0, or returns anything else. */
+typedef int (*symq_read_memory)(void *context, uint64_t address, void *buffer, size_t size);
+
+/* The process or kernel whose stack is unwound. It need not be of this machine's architecture. */
+struct symq_machine {
+	const char *arch; /* as SYMQ_ARCH gives it */
+	symq_read_memory read;
+	void *context;
+	uint64_t signature_mask; /* the bits of a return address that pointer authentication uses, or 0 */
+};
+
+/*
+ * Turns a frame's registers into its caller's. `location` is what a lookup in `index` gave for `pc`, less 1 with
+ * SYMQ_PC_IS_RETURN. Both may be NULL, since a signal trampoline is known by its code. Returns SYMQ_FOUND, or leaves
+ * the registers alone and returns SYMQ_ABSENT in the outermost frame, SYMQ_GAP with a message where there is no
+ * rule, or SYMQ_ERROR, as when memory cannot be read. A damaged stack can lead in a circle: count the steps.
+ */
+enum symq_status symq_unwind_step(const struct symq_machine *machine, const struct symq_index *index,
+				  const struct symq_location *location, struct symq_registers *registers);
+
 #define SYMQ_MAX_DEMANGLED_LENGTH 65536
 
 /*

@@ -3,23 +3,10 @@
 
 #include "query/lib/unwind_rules.h"
 
-#define SYMQ_REGISTER_COUNT 33
-#define SYMQ_PC_IS_RETURN 1U /* in symq_registers.flags; without it, the frame was stopped at `pc` */
-
-struct symq_registers {
-	uint64_t pc;
-	uint64_t values[SYMQ_REGISTER_COUNT];
-	uint64_t known; /* a bit for each of `values` */
-	uint32_t flags;
-};
-
-/* Fills the whole buffer and returns 0, or returns anything else. */
-typedef int symq_read_memory(void *context, uint64_t address, void *buffer, size_t size);
-
 /* The program or kernel whose stack is unwound. */
 struct machine {
 	const struct architecture *architecture;
-	symq_read_memory *read;
+	symq_read_memory read;
 	void *context;
 	uint64_t signature_mask; /* aarch64: the bits of a return address that pointer authentication uses */
 };

@@ -47,6 +47,15 @@ report() {
 	assert_json '[.kind, all(.stacks[]; .complete), all(.stacks[].locations[]; .reliable)] | select(. != ["core", true, true])' ''
 }
 
+@test "the library's step agrees with libdw in the C library and the program" {
+	local file
+	build_compare_rules compare_rules
+	for file in lib/libc.so.6 kept/O2; do
+		run -0 ./compare_rules "$(symdb list --json "$(build_id_of "$CORES/$file")" | jq -r .index)" \
+			"$(($(stat -c %s "$CORES/$file") / 20000 | 1))" "$CORES/$file"
+	done
+}
+
 @test "the crashed thread comes first, with its signal, address, lines and inlined calls" {
 	report 0 O2-worker.core
 	assert_json '.title' 'SIGSEGV (Segmentation fault), SEGV_MAPERR at 0x10, in O2'
