@@ -22,32 +22,42 @@ error. Options may stand before or after other arguments.
 
 # COMMANDS
 
-*add* [*-j* _N_] [*--force*] [*--release* _RELEASE_] [*--time-limit* _SECONDS_] [*--json*] _PATH_...
+*add* [*-j* _N_] [*--force*] [*--exclude* _GLOB_]... [*--dry-run*] [*--release* _RELEASE_] [*--time-limit* _SECONDS_] [*--json*] _PATH_...
 	Index ELF files, folders and packages (deb, ddeb, rpm, tar). Inputs that have
 	not changed since the last run are not read again. One bad file does not stop
 	the others.
 
 	In a folder it follows no symlink, and skips what is not a program, library,
 	kernel or module. A _.o_ file, a System.map or a copy of /proc/kallsyms is read
-	only when it is named. A named file that cannot be used is a failure.
+	only when it is named. A named file that cannot be used is a failure, and so is
+	a run that finds nothing but symlinks.
 
 *list* [*--kernels* | *--failures*] [*--json*] [_GLOB_]
-	Show the objects whose name, release or ID matches _GLOB_.
+	Show the objects whose name, release or ID matches _GLOB_, with their packages,
+	and the totals of several. Debug files whose runtime files have not been added
+	come last, as _(unnamed)_.
 
 *verify*
 	Check every checksum, and the catalog against the index files.
 
 *remove* [*--dry-run*] _OBJECT_...
-	Remove an object, given by ID or name, or a kernel with its modules.
+	Remove an object, given by ID or name, or a kernel with its modules. A word
+	that can mean several objects is refused.
 
 *prune* *--keep-days* _N_ [*--dry-run*]
 	Remove the objects whose sources *add* last saw more than _N_ days ago.
 
 *merge* [*--json*] _DIR_...
-	Take in the objects of other databases.
+	Take in the objects of other databases, which may be in use.
+
+*export* *--to* _DIR_ [*--json*] _OBJECT_...
+	Copy objects, with the records of their sources, into the database _DIR_. An
+	_OBJECT_ is an ID, a name, a package or a release, and stands for all that have
+	it; =_VERSION_ after it picks one version. A kernel brings its modules.
 
 *rebuild* [*--json*]
-	Make a new catalog from the index files, if it is lost or damaged.
+	Make a new catalog from the index files, if it is lost or damaged, and new
+	search files. It changes nothing if a file cannot be read just now.
 
 *index* [*-j* _N_] [*--time-limit* _SECONDS_] _FILE_ _OUTPUT_ [_INDEX_]
 	Write the index of one ELF file to _OUTPUT_, with no database. *symq* fills its
@@ -65,11 +75,20 @@ error. Options may stand before or after other arguments.
 *--force*
 	Read unchanged inputs too.
 
+*--exclude* _GLOB_
+	Leave out the files and folders that match. A glob with no slash is for the
+	base name; one with a slash is for the whole path, or its end from any folder
+	on. It can be repeated.
+
+*--to* _DIR_
+	The database that *export* makes or adds to.
+
 *--release* _RELEASE_
 	The kernel release of a System.map or a kallsyms copy.
 
 *--time-limit* _SECONDS_
-	Give up on a file after this long. The default grows with its size.
+	Give up on a file after this long. The default grows with its size. Time in
+	which the run is stopped does not count.
 
 *--kernels*
 	List only kernels.
@@ -81,7 +100,7 @@ error. Options may stand before or after other arguments.
 	It has no default, because an index may be the only copy left.
 
 *--dry-run*
-	Show what would be removed, and remove nothing.
+	Show what would be read or removed, and change nothing.
 
 *--json*
 	Print JSON.
@@ -94,8 +113,11 @@ error. Options may stand before or after other arguments.
 
 # JSON
 
-*add*, *merge* and *rebuild* print one summary. *added*, *updated* and *unchanged*
+*add*, *merge*, *export* and *rebuild* print one summary. *added*, *updated* and *unchanged*
 count objects; *skipped* and *failed* count files.
+
+*add --dry-run* prints the *paths* that it would read, their *bytes*, and how many
+files are *unchanged*, *skipped* and *failed*.
 
 *list* prints one line for each object:
 
@@ -131,13 +153,19 @@ the *time*.
 
 *XDG_DATA_HOME*
 	Without either, the database is _$XDG_DATA_HOME/symq_, by default
-	_~/.local/share/symq_. Where that does not exist, *list* and *verify* read
-	_/var/lib/symq_.
+	_~/.local/share/symq_. Where that does not exist, *list*, *verify* and *export*
+	read _/var/lib/symq_.
 
 # FILES
 
 _DIR_/catalog.sqlite, _DIR_/objects/
 	The catalog and the index files.
+
+_DIR_/search/
+	Files that make queries without a scope quick. *rebuild* makes them again.
+
+_DIR_/lock, _DIR_/symdb-work/
+	The writer's lock, and its folder while it works.
 
 /etc/default/symq
 	With the Debian package: *SYMDB_PATHS* names what *symdb.timer* indexes into

@@ -1,4 +1,4 @@
-"""A catalog of 100,000 objects against one of ten. The objects are copies of a tiny kernel and a tiny module."""
+"""A catalog of 100,000 objects against a small one. The objects are copies of a tiny kernel, module and library."""
 
 import hashlib
 import io
@@ -21,6 +21,10 @@ KERNELS_IN_BATCH = 10
 BUILD_ID = bytes(range(0xa0, 0xb4))
 RELEASE = b"9.9.9-KKKK"
 MODULE_NAME = b"mMMMM"
+UNIQUE_NAME = b"only_NNNNNNNN"
+
+# Inside the table of fixtures/library.c.
+SHARED_ADDRESS = "0x585350"
 
 
 def release_of(kernel: int) -> str:
@@ -29,6 +33,10 @@ def release_of(kernel: int) -> str:
 
 def build_id_of(kernel: int, module: int) -> bytes:
     return hashlib.sha1(f"{kernel} {module}".encode()).digest()
+
+
+def unique_name(kernel: int, module: int) -> str:
+    return f"only_{kernel:04}{module:04}"
 
 
 def build(space: Workspace, name: str, *options: str) -> Path:
@@ -47,8 +55,43 @@ def write_tarball(path: Path, kernel: int, object_count: int, vmlinux: bytes, mo
             content = (module if number else vmlinux).replace(BUILD_ID, build_id_of(kernel, number))
             member.size = len(content)
             tarball.addfile(member, io.BytesIO(content.replace(RELEASE, release.encode())
-                                               .replace(MODULE_NAME, name.encode())))
+                                               .replace(MODULE_NAME, name.encode())
+                                               .replace(UNIQUE_NAME, unique_name(kernel, number).encode())))
     return path
+
+
+def unscoped_name_row(space: Workspace, database: Path, count: int) -> Row:
+    name = unique_name(0, 5)
+    queries = [name], ["-e", build_id_of(0, 5).hex(), name]
+    if len({output_of("symq", "--db", database, "--json", *query) for query in queries}) != 1:
+        sys.exit(f"bench: {name} has other answers with no scope")
+    unscoped, scoped = medians(space.size(101, 11), *(Command(["symq", "--db", database, *query]).seconds
+                                                      for query in queries))
+    return Row(f"A name with no scope among {count:,} objects", unscoped, "by build ID", scoped, target=5, aim=2)
+
+
+def add_libraries(space: Workspace, database: Path, library: bytes, count: int) -> None:
+    path = space.scratch / "libraries.tar"
+    with tarfile.open(path, "w") as tarball:
+        for number in range(count):
+            member = tarfile.TarInfo(f"lib{number}.so")
+            member.size = len(library)
+            tarball.addfile(member, io.BytesIO(library.replace(BUILD_ID, build_id_of(-1, number))))
+    output_of("symdb", "--db", database, "add", f"-j{THREADS}", path)
+    path.unlink()
+
+
+def shared_address_row(space: Workspace) -> Row:
+    library = build(space, "library", "-shared", "-Wl,-z,noseparate-code,-z,norelro").read_bytes()
+    count = space.size(100_000, 2_000)
+    small, large = space.scratch / "few-libraries.db", space.scratch / "many-libraries.db"
+    add_libraries(space, small, library, 20)
+    add_libraries(space, large, library, count)
+    if f"and {count - 20} more" not in output_of("symq", "--db", large, SHARED_ADDRESS):
+        sys.exit(f"bench: {SHARED_ADDRESS} is not counted in all {count} libraries")
+    many, few = medians(space.size(101, 11), *(Command(["symq", "--db", database, SHARED_ADDRESS]).seconds
+                                               for database in (large, small)))
+    return Row(f"An address as text among {count:,} libraries that hold it", many, "among 20", few, target=3, aim=1.5)
 
 
 def catalog_rows(space: Workspace) -> Iterator[Row]:
@@ -65,6 +108,8 @@ def catalog_rows(space: Workspace) -> Iterator[Row]:
         times.append(Command(["symdb", "--db", large, "add", f"-j{THREADS}", *tarballs]).seconds())
         for tarball in tarballs:
             tarball.unlink()
+        if batch + 1 in (BATCHES // 5, BATCHES):
+            yield unscoped_name_row(space, large, (batch + 1) * KERNELS_IN_BATCH * per_kernel)
 
     total = BATCHES * KERNELS_IN_BATCH * per_kernel
     listed = {json.loads(line)["id"] for line in output_of("symdb", "--db", large, "list", "--json").splitlines()}
@@ -81,3 +126,4 @@ def catalog_rows(space: Workspace) -> Iterator[Row]:
         yield Row(work, many, "among ten", few, target=2)
     yield Row(f"Adding the last {total // BATCHES:,} objects", times[-1], f"the first {total // BATCHES:,}", times[0],
               target=2)
+    yield shared_address_row(space)
