@@ -196,3 +196,9 @@ frames_in() {
 	assert_json '[., inputs | select(.query | test("/0x[0-9a-f]+$")) | .answers[0].status] | unique' '["found"]'
 	assert_json '[., inputs | .answers[0].symbol.name] | .[index("panic") + 1]' sysrq_handle_crash
 }
+
+@test "crash's frames without offsets get those that crash prints when asked" {
+	run -0 --separate-stderr symq --decode --json <(sed '/bt -sx/,$d' "$LOGS/amd64/crash-bt.txt")
+	assert_equal "$(jq --raw-output '.answers[].kallsyms | sub("/.*"; "")' <<<"$output")" \
+		"$(grep -oP '\S+\+0x\w+' "$LOGS/amd64/crash-bt.txt")"
+}

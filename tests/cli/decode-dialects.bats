@@ -1,0 +1,130 @@
+#!/usr/bin/env bats
+# Traces that lack what places their frames, logs that cannot be read in full, and the crashes of a log.
+# tests/unit/log_shapes_test.c has the shapes of the lines themselves.
+
+load helpers
+load decode
+
+# In the library, `parse` is at 0x1010; in the other build it is elsewhere.
+setup_file() {
+	local library=(-shared -fPIC '-Wl,-soname,libdemo.so.1,-z,separate-code' "$DECODE/library.c")
+	cd "$BATS_FILE_TMPDIR" || return
+	mkdir right moved
+	build_kernel x86_64 right/vmlinux
+	build_module x86_64 right/demo.ko
+	decode_cc x86_64 "${library[@]}" -o right/libdemo.so.1
+	decode_cc x86_64 "${library[@]}" -DGROWN -o moved/libdemo.so.1
+	assert_equal "$(address_of right/libdemo.so.1 parse)" 0x1010
+	symdb add --db right.db right
+	symdb add --db moved.db moved
+}
+
+setup() {
+	isolate
+	export SYMQ_DB=$BATS_FILE_TMPDIR/right.db
+}
+
+AT_PC='pc parse+0x8 @parse_after'
+AT_CALL='return parse+0x8 @parse_call'
+WRITE_CALL='return vfs_write+0x10 @check @write_call'
+
+@test "a frame's function places its library, and the other frames follow" {
+	assert_decodes <<-EOF
+		#0  0x00007f3d015c1018 in ?? () from /usr/lib/libdemo.so.1 => $AT_PC
+		#1  0x00007f3d015c1018 in parse () from /usr/lib/libdemo.so.1 => $AT_CALL
+		#2  0x0000555555555243 in ?? () => return none
+		#3  0x0000555555555250 in main () at main.c:3
+	EOF
+	assert_decodes <<-EOF
+		 1: /usr/lib/libdemo.so.1(+0x1018) [0x7f3d015c1018] => $AT_CALL
+		 2: (parse()+0x8) [0x7f3d015c1018] => $AT_CALL
+	EOF
+}
+
+@test "a function that cannot hold its frame's address shows another build" {
+	SYMQ_DB=$BATS_FILE_TMPDIR/moved.db assert_decodes <<-EOF
+		#0  0x00007f3d015c1012 in parse () from /usr/lib/libdemo.so.1 => pc mismatch
+		#1  0x00007f3d015c1018 in ?? () from /usr/lib/libdemo.so.1 => return mismatch
+	EOF
+	assert_said_once 'libdemo.so.1 is not indexed in the build that ran'
+}
+
+@test "a frame that names neither file nor function is placed by maps in the log, and else not guessed at" {
+	assert_decodes <<-EOF
+		#0  0x00007f3d015c1018 in ?? () => $AT_PC
+		7f3d015c1000-7f3d015c2000 r-xp 00001000 fe:01 1234     /usr/lib/libdemo.so.1
+	EOF
+	run -1 --separate-stderr symq --decode <<<'#0  0x00007f3d015c1018 in ?? ()'
+	assert_matches "${lines[1]}" 'does not say which file'
+}
+
+@test "crash's frames get their offsets from their addresses, in modules too" {
+	assert_decodes <<-EOF
+		    [exception RIP: demo_work+8] => pc demo_work+0x8 @work_after
+		 #1 [ffffd10a8043fa00] vfs_write at ffffffff84c00010 => $WRITE_CALL
+		 #2 [ffffd10a8043fa00] panic+8 at ffffffff84c00028 => return panic+0x8 @panic_call
+		 #3 [ffffd10a8043fa00] demo_work at ffffffffc0001008 [demo] => return demo_work+0x8 @work_call
+	EOF
+	assert_decodes <<-EOF
+		     RELEASE: $RELEASE
+		 #1 [ffffd10a8043fa00] vfs_write at ffffffff84c00110 => return mismatch
+		 #2 [ffffd10a8043fa00] panic at ffffffff84c00128 => return mismatch
+	EOF
+	assert_stderr 'wrong build'
+}
+
+@test "lines that were joined are copied once, and each answer names its place" {
+	printf '%s' "$HEADER"'#012RIP: 0010:vfs_write+0x10/0x20#012 panic+0x8/0x10' >log
+	run -0 --separate-stderr symq --decode log
+	assert_equal "${lines[0]}" "$(<log)"
+	assert_matches "${lines[*]:1}" '^    \| 0x[0-9a-f]+  vfs_write\+0x10/0x20 .*    \| 0x[0-9a-f]+  panic\+0x8/0x10 '
+}
+
+@test "what looks like a frame but is not read is counted, though the rest decodes" {
+	DECODE_STATUS=1 assert_decodes <<-EOF
+		$HEADER
+		 vfs_write+0x10/0x20 => $WRITE_CALL
+		 panic+0x8/0y10
+		libdemo.so.1(parse+0x8) [0x7f3d0>
+	EOF
+	assert_said_once 'stdin: 2 lines look like frames but were not read, from line 3 on'
+}
+
+@test "a compressed or binary file is named, and not copied" {
+	gzip <"$DECODE/panic.log" >log.gz
+	run -2 --separate-stderr symq --decode log.gz
+	assert_equal "$output" ''
+	assert_said_once 'log.gz: compressed with gzip.*zcat'
+	tail -c +11 log.gz >noise
+	run -2 --separate-stderr symq --decode <noise
+	assert_equal "$output" ''
+	assert_said_once 'stdin: a binary file'
+}
+
+# reported STATUS < LOG: a line for each crash, with each stack's ID and its frames' functions.
+reported() {
+	cat >log
+	exits "$1" symq --report --json log 2>/dev/null | jq --raw-output '"\(.title)" + ([.stacks[] |
+		" (\(.id)\(if .crashed then " crashed" else "" end): \([.locations[].answers[0].symbol.name] | join(" "))" +
+		if .complete then ".)" else ")" end] | add // "")'
+}
+
+@test "a dump of all tasks is a crash only where the log has no other" {
+	local dump=$'sysrq: Show State\ntask:a state:S pid:2 ppid:0\n vfs_write+0x10/0x20\n ret_from_fork+0x0/0x10\n'
+	dump+=$'task:b state:S pid:3 ppid:0\n panic+0x8/0x10\n'
+	assert_equal "$(reported 1 <<<"$dump")" 'sysrq: Show State (2: vfs_write ret_from_fork.) (3: panic)'
+	assert_equal "$(printf '%s\n' "$dump" 'Kernel panic - not syncing: x' "$HEADER" ' panic+0x8/0x10' 'RIP: 0033:0x47b7a0' | reported 0)" \
+		'Kernel panic - not syncing: x (1 crashed: panic.)'
+}
+
+@test "gdb's crashed thread comes first, and only once" {
+	local first='#0  0x00007f3d015c1008 in first () from /usr/lib/libdemo.so.1'
+	local parse='#0  0x00007f3d015c1018 in parse () from /usr/lib/libdemo.so.1'
+	assert_equal "$(printf '%s\n' 'Program terminated with signal SIGSEGV.' "$parse" '' 'Thread 2 (LWP 8):' "$first" '' \
+		'Thread 1 (LWP 7):' "$parse" | reported 1)" 'Program terminated with signal SIGSEGV. (7 crashed: parse) (8: first)'
+}
+
+@test "crashes that lie across windows stay whole" {
+	local crash=$'Kernel panic - not syncing: x\n'$HEADER$'\n panic+0x8/0x10\n vfs_write+0x10/0x20\nRIP: 0033:0x47b7a0'
+	assert_equal "$(yes "$crash" | head -n 17000 >many && exits 0 symq --group --json many | jq .count)" 3400
+}
