@@ -2,9 +2,6 @@
 
 #include <elf.h>
 
-/* `.eh_frame` numbers ppc64's link register 65, and GCC's own `.debug_frame` follows the ABI. */
-#define PPC64_ABI_LINK_REGISTER 108
-
 #define TEN(prefix)                                                                                                    \
 	prefix "0", prefix "1", prefix "2", prefix "3", prefix "4", prefix "5", prefix "6", prefix "7", prefix "8",    \
 		prefix "9"
@@ -114,8 +111,5 @@ unsigned register_of_dwarf_number(const struct architecture *architecture, uint6
 	if (number < REGISTER_EXTRA)
 		return architecture->register_names[number] || architecture->id == ARCH_S390X ? (unsigned)number
 											      : REGISTER_NONE;
-	if (number == architecture->extra_dwarf_number ||
-	    (architecture->elf_machine == EM_PPC64 && number == PPC64_ABI_LINK_REGISTER))
-		return REGISTER_EXTRA;
-	return REGISTER_NONE;
+	return number == architecture->extra_dwarf_number ? REGISTER_EXTRA : REGISTER_NONE;
 }

@@ -242,6 +242,10 @@ documentation lists every difference.
 	The cache of files that are not in the database is _$XDG_CACHE_HOME/symq_, by
 	default _~/.cache/symq_. It can be deleted at any time.
 
+*TMPDIR*
+	Where a core that zstd, lz4 or xz has compressed is unpacked. The default is
+	_/var/tmp_.
+
 *SYMQ_CACHE_MB*
 	The size of that cache in MiB. The default is 1024.
 

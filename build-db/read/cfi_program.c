@@ -1,9 +1,12 @@
 /* The instructions of call frame information (DWARF 5, section 6.4.2). */
 #include <dwarf.h>
+#include <elf.h>
 
 #include "build-db/read/cfi.h"
 
 #define AARCH64_NEGATE_RA_STATE_WITH_PC 0x2c
+/* Older GCCs number it so in `.debug_frame`. Anywhere but as the return address, this is a vector register. */
+#define PPC64_ABI_LINK_REGISTER 108
 #define PRIMARY_OPCODE_MASK 0xc0U
 
 /* A clause that the model cannot hold. No rule is stored if it is for the CFA or the return address. */
@@ -28,11 +31,15 @@ static bool has_clause(const struct cfi_state *state, unsigned target)
 
 static unsigned target_of(const struct program *program, uint64_t column)
 {
-	unsigned number = register_of_dwarf_number(program->section->architecture, column);
+	return column == program->cie->return_column ? UNWIND_PC
+						     : register_of_dwarf_number(program->section->architecture, column);
+}
 
-	if (column == program->cie->return_column || (number != REGISTER_NONE && number == program->return_register))
-		return UNWIND_PC;
-	return number;
+static unsigned find_return_register(const struct architecture *architecture, uint64_t column)
+{
+	if (architecture->elf_machine == EM_PPC64 && column == PPC64_ABI_LINK_REGISTER)
+		return architecture->link_register;
+	return register_of_dwarf_number(architecture, column);
 }
 
 static bool make_rule(const struct program *program, struct unwind_rule *rule)
@@ -238,8 +245,7 @@ static bool run(struct program *program)
 	bool is_valid = true;
 
 	program->remembered = remembered;
-	program->return_register =
-		register_of_dwarf_number(program->section->architecture, program->cie->return_column);
+	program->return_register = find_return_register(program->section->architecture, program->cie->return_column);
 	while (is_valid && cursor_left(&program->code)) {
 		unsigned opcode = cursor_byte(&program->code);
 		unsigned operand = opcode & ~PRIMARY_OPCODE_MASK;

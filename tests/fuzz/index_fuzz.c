@@ -4,6 +4,7 @@
 
 #include "common/hash.h"
 #include "query/cli/ask.h"
+#include "query/lib/unwind_rules.h"
 #include "query/lib/witness.h"
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/writer.h"
@@ -31,6 +32,7 @@ static void use_library(const struct symq_index *index, const struct symbol_info
 
 	symq_lookup_batch(index, addresses, ARRAY_COUNT(addresses), locations);
 	prefetch_strings(index, locations, ARRAY_COUNT(locations));
+	index_unwind_rule(index, symbol->key, &(struct unwind_rule){ 0 });
 	check_call_site(index, symbol->key + symbol->size);
 	check_code_bytes(index, symbol->key, (const uint8_t *)addresses, sizeof(addresses));
 	array_each (location, locations)
