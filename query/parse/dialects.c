@@ -94,6 +94,10 @@ const struct dialect dialects[] = {
 	{ "#{number} `0x{address}` in {name} {word}.{word}$", FRAME, SANITIZER | HAS_SOURCE, ROLE_PC, USER_ADDRESS },
 	{ "#{number} `0x{address}` in {name} (", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
 
+	/* A numbered frame that a pager has cut still has its address. */
+	{ "#{number} `0x{address}` {name} ({...}>$", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
+	{ "#{number} `0x{address}` {...}>$", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
+
 	/* eu-stack, with -a, -m, both or neither; and systemd-coredump before version 245. */
 	{ "#{number} `0x{address}` - 1 {name} - {path}$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_ADDRESS },
 	{ "#{number} `0x{address}` - 1 - {path}$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_ADDRESS },
@@ -156,6 +160,11 @@ const struct dialect dialects[] = {
 	{ "#{number} 0x{hex}", UNREAD },
 	{ "#{number} pc {hex}", UNREAD },
 	{ "#{number} [{hex}] {word}", UNREAD },
+	{ "[{hex}] {symbol} at {hex}", UNREAD },
+	{ "^=> {symbol}$", UNREAD },
+	{ "^{symbol}>$", UNREAD, IN_STACK },
+	{ "^? {symbol}>$", UNREAD, IN_STACK },
+	{ "{symbol}+{...}>$", UNREAD, IN_STACK },
 	{ "== at 0x{hex}: ", UNREAD },
 	{ "== by 0x{hex}", UNREAD },
 	{ "^@ 0x{hex} {word}", UNREAD },

@@ -28,14 +28,27 @@ void file_claims_deinit(struct file_claims *claims)
 	forget_mappings(claims);
 }
 
+/* Of rpm and deb. A release may end in such a word too, as in `1.fc40`. */
+static bool is_architecture(const char *word)
+{
+	static const char *const starts[] = { "x86", "amd64", "i386",  "i586", "i686",  "aarch64", "arm",
+					      "ppc", "s390",  "riscv", "mips", "loong", "noarch" };
+
+	array_each (start, starts)
+		if (starts_with(word, *start))
+			return true;
+	return false;
+}
+
 /*
- * A package is given as NAME-VERSION.ARCH. Both the name and the version may hold hyphens and digits, as in
- * `gcc-14-14.2.0-4.amd64`, but a version has at most one hyphen in practice, and starts with a digit.
+ * A package is given as NAME-VERSION, perhaps with .ARCH. Both the name and the version may hold hyphens and digits, as
+ * in `gcc-14-14.2.0-4.amd64`, but a version has at most one hyphen in practice, and starts with a digit.
  */
 static char *version_of_package(struct span package)
 {
-	const char *end = memrchr(package.start, '.', package.length);
-	const char *last = end ? memrchr(package.start, '-', (size_t)(end - package.start)) : NULL;
+	const char *dot = memrchr(package.start, '.', package.length);
+	const char *end = dot && is_architecture(dot + 1) ? dot : package.start + package.length;
+	const char *last = memrchr(package.start, '-', (size_t)(end - package.start));
 
 	if (!last)
 		return NULL;

@@ -44,7 +44,7 @@ static void read_lead(struct lead *lead, struct location *location)
 
 bool is_only_prefix(struct lead lead)
 {
-	if (ends_with_words(lead, "kernel:"))
+	if (ends_with_words(lead, "kernel:") || ends_with_words(lead, "MESSAGE="))
 		return true;
 	if (drop(&lead, "="))
 		return false;

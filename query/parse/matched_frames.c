@@ -19,14 +19,22 @@ static struct span trimmed(struct span span)
 	return rest.end <= rest.start || is_among(span, placeholders) ? (struct span){ "", 0 } : span;
 }
 
-static bool is_balanced(struct span name)
+static size_t count_of(struct span name, char character)
 {
-	int depth = 0;
+	size_t count = 0;
 
 	for (size_t i = 0; i < name.length; i++)
-		depth +=
-			(name.start[i] == '(' || name.start[i] == '<') - (name.start[i] == ')' || name.start[i] == '>');
-	return !depth || memmem(name.start, name.length, "operator", strlen("operator"));
+		count += name.start[i] == character;
+	return count;
+}
+
+/* Only C++ puts blanks in a name, and it closes its brackets. */
+static bool is_plausible(struct span name)
+{
+	if (memmem(name.start, name.length, "operator", strlen("operator")))
+		return true;
+	return count_of(name, '(') == count_of(name, ')') && count_of(name, '<') == count_of(name, '>') &&
+	       (!count_of(name, ' ') || count_of(name, '(') || count_of(name, '<'));
 }
 
 /* A name is held against the build, so one that is in doubt is left out. */
@@ -40,7 +48,7 @@ static char *copy_name(struct span name)
 	/* Ceph gives C functions parentheses too. */
 	if (!memchr(name.start, ':', name.length))
 		drop(&rest, "()");
-	if ((version && starts_with(version, "@plt")) || !is_balanced(name))
+	if ((version && starts_with(version, "@plt")) || !is_plausible(name))
 		return NULL;
 	return copy_span(between(rest.start, rest.end));
 }

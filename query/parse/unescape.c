@@ -87,7 +87,7 @@ static bool scan_character_number(const char **cursor, char *character)
 	uint64_t number;
 
 	if (scan_literal(&next, "\\u00") && hex_value(next[0]) >= 0 && hex_value(next[1]) >= 0) {
-		number = (uint64_t)(hex_value(next[0]) * 16 + hex_value(next[1]));
+		number = (uint64_t)hex_value(next[0]) * 16 + (uint64_t)hex_value(next[1]);
 		next += 2;
 	} else if (!scan_literal(&next, "&#") ||
 		   !(scan_literal(&next, "x") ? scan_hex(&next, &number) : scan_decimal(&next, &number)) ||

@@ -142,6 +142,7 @@ static void reports_of_programs(void **state)
 	{ "Module c.so from deb gcc-14-14.2.0-4ubuntu2~24.04.amd64\nModule a from rpm a-tool-2.99-1.fc99.x86_64\nModule a with build-id 93ac\n"
 	  "#0  0x00007f0000001018 raise (c.so + 0x1018)\n#1  0x0000000000401018 n/a (a + 0x1018)\n#2  0x0000000000000010 n/a (n/a + 0x0)",
 	  "pc base c.so:raise+1018@7f0000001018 version=14.2.0-4ubuntu2~24.04; return base a:+1018@401018 id=93ac version=2.99-1.fc99; return address @10" },
+	{ "Module c.so from rpm c-2.39-6.fc40\n#0  0x00007f0000001018 n/a (c.so + 0x1018)", "pc base c.so:+1018@7f0000001018 version=2.39-6.fc40" },
 	{ "Found module c.so with build-id: 93ac\n#0  0x00007f0000001018 n/a (/lib/c.so (deleted) + 0x1018)", "pc base /lib/c.so:+1018@7f0000001018 id=93ac" },
 	{ "# C  [c.so+0x98f0a]  free+0x1a\nNative frames: (J=compiled Java code)\nC  [c.so+0x98f0a]  free+0x1a\nj  a.B.c(J)V+0 java.base@17\n"
 	  "v  ~StubRoutines::call_stub\nV  [jvm.so+0x8282d2]  A::b(C*, int)+0x302\nC  [c.so+0x2724a]",
@@ -181,6 +182,7 @@ static void pasted_lines(void **state)
 	{ "a[7]: segfault at 0 ip 00007f0000001018 sp\n00007ffd49a69078 error 4 in\nc.so[7f0000001000+2000]", "pc mapping c.so:+18/2000@7f0000001018" },
 	{ "#1  0x00007f0000001018 f\n(c.so + 0x1018)", "return base c.so:f+1018@7f0000001018" },
 	{ "/lib/c.so(f+0x8)\n[0x7f0000001008]", "return named /lib/c.so:f+8@7f0000001008" },
+	{ "#0  0x00007f0000001018 f (c.so + 0x10>\n#1  0x00007f0000001020 a_long_na>\n#2  0x00007f00>", "pc address f@7f0000001018; return address @7f0000001020; 1 unread" },
 	{ " f+0x6b>\n g+0x2a9/0x33>\n h+0x4/0x10 [x>\n i+0x4/0x10>\n j+0x4/...", "return symbol f+6b cut; return symbol g+2a9; return symbol h+4; return symbol i+4; return symbol j+4" });
 }
 
@@ -188,6 +190,7 @@ static void lines_that_are_not_read(void **state)
 {
 	(void)state;
 	CHECK_EXAMPLES(describe,
+	{ " f+0x8/0x20\n a_long_na>\n ? g+>\n </TASK>\n => h", "return symbol f+8/20; 3 unread" },
 	{ " f+0x8/0x20\n g+0xZZ/0x20\n h+0x8/20", "return symbol f+8/20; 2 unread" },
 	{ "/lib/c.so(f+0x8) [0x7f00000>\n    @     0x7f0000001008  f\n#01 pc 00001018", "3 unread" },
 	{ "a[7]: segfault at 0 ip 00007f0000001018 sp 00007ffd49a69078 error 4 in c.so[7f00>", "1 unread" },
