@@ -1,7 +1,6 @@
 #include "query/report/instruction.h"
 
 #include <capstone/capstone.h>
-#include <inttypes.h>
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789"
 
@@ -75,6 +74,7 @@ static const struct machine {
 struct disassembler {
 	const struct machine *machine;
 	const struct crash *crash;
+	uint64_t start; /* the address of the first byte */
 	csh handle;
 	cs_insn *latest;
 };
@@ -107,13 +107,12 @@ static void disassembler_deinit(struct disassembler *disassembler)
 		cs_close(&disassembler->handle);
 }
 
-/* Where the code's address is not known, the targets of branches count from its first byte. */
 static bool decode_at(const struct disassembler *disassembler, size_t offset, struct instruction *instruction)
 {
 	const struct faulting_code *code = &disassembler->crash->code;
 	const cs_insn *decoded = disassembler->latest;
 	const uint8_t *next = code->bytes + offset;
-	uint64_t address = offset + (code->address ? code->address - code->fault : 0);
+	uint64_t address = disassembler->start + offset;
 	size_t left = code->size - offset;
 
 	if (!cs_disasm_iter(disassembler->handle, &next, &left, &address, disassembler->latest))
@@ -179,9 +178,10 @@ static void list_registers(const struct disassembler *disassembler, struct listi
 			     listing);
 }
 
-void list_faulting_code(const struct crash *crash, struct listing *listing)
+void list_faulting_code(const struct crash *crash, uint64_t address, struct listing *listing)
 {
-	CLEANUP(disassembler_deinit) struct disassembler disassembler = { 0 };
+	CLEANUP(disassembler_deinit)
+	struct disassembler disassembler = { .start = address ? address - crash->code.fault : 0 };
 	const struct faulting_code *code = &crash->code;
 	struct instruction next;
 

@@ -23,5 +23,8 @@ struct listing {
 	const char *note; /* why the crash's code gave no instructions; else NULL */
 };
 
-/* The listing is empty, without a note, for a crash that has no code. */
-void list_faulting_code(const struct crash *crash, struct listing *listing);
+/*
+ * The listing is empty, without a note, for a crash that has no code. The targets of branches are shown as if the fault
+ * were at `address`, or where that is 0, as if the code's first byte were at 0.
+ */
+void list_faulting_code(const struct crash *crash, uint64_t address, struct listing *listing);

@@ -38,12 +38,12 @@ static void put_builds(text *buffer, const struct report *report)
 	put_char(buffer, ']');
 }
 
-static void put_code(text *buffer, const struct crash *crash)
+static void put_code(text *buffer, const struct report *report)
 {
 	char hex[2 * MAX_CODE_BYTES + 1];
 	struct listing listing;
 
-	list_faulting_code(crash, &listing);
+	list_faulting_code(report->crash, report->fault_address, &listing);
 	if (!listing.count && !listing.note)
 		return;
 	put_json_key(buffer, "code");
@@ -111,7 +111,7 @@ bool put_json_report(struct output *output, const struct report *report)
 	put_json_field(buffer, "title", crash->title);
 	put_json_field(buffer, "signature", report_signature(report));
 	put_builds(buffer, report);
-	put_code(buffer, crash);
+	put_code(buffer, report);
 	open_json_list(buffer, "notes");
 	vector_each (note, &crash->notes)
 		put_json_item(buffer, *note);

@@ -47,6 +47,8 @@ static const struct name_class in_kernel[] = {
 			"crash_kexec __crash_kexec machine_kexec crash_setup_regs" },
 	{ GENERAL_HELPER,
 	  "memcpy* memmove* memset* __memcpy* __memmove* __memset* memcmp strlen strnlen strcpy strscpy strcmp strncmp "
+	  "__alloc_pages* __alloc_frozen_pages* alloc_pages* __kmalloc* ___kmalloc* kmalloc* __do_kmalloc* kvmalloc* "
+	  "__kvmalloc* kmem_cache_alloc* __kmem_cache_alloc* slab_alloc* __slab_alloc* ___slab_alloc "
 	  "kfree __kmem_cache_free kmem_cache_free slab_free* __slab_free do_slab_free set_freepointer "
 	  "list_add list_add_tail __list_add list_del list_del_init __list_del* list_move* __refcount_* refcount_* "
 	  "spin_lock* spin_unlock* _raw_spin_* __raw_spin_* do_raw_spin_* queued_spin_* native_queued_spin_* "
@@ -54,8 +56,8 @@ static const struct name_class in_kernel[] = {
 	  "context_switch __switch_to __schedule __schedule_loop schedule schedule_* io_schedule*" },
 };
 
-/* What is defined in these folders is inlined on one architecture or at one level, and absent on another. */
-static const char *const helper_folders[] = { "/include/asm/", "include/asm-generic/", "include/linux/atomic",
+/* What is defined in these folders serves all callers alike, and changes with the architecture and the version. */
+static const char *const helper_folders[] = { "/include/asm/", "include/asm-generic/", "include/linux/",
 					      "/include/c++/", "/usr/include/" };
 
 static bool is_listed(const char *names, const char *name)

@@ -131,9 +131,19 @@ static void add_builds(struct report *report, const struct stack *stack, const s
 	}
 }
 
+static uint64_t find_fault_address(const struct crash *crash)
+{
+	const struct location *top = crash->stacks.count ? crash->stacks.items->locations.items : NULL;
+	const struct answer *answer = top && was_stopped(top) ? first_fitting(top) : NULL;
+
+	if (crash->code.address || !answer)
+		return crash->code.address;
+	return answer->location.flags & SYMQ_NO_ADDRESS ? answer->location.section_offset : answer->location.address;
+}
+
 void report_init(struct report *report, const char *file, const struct crash *crash)
 {
-	*report = (struct report){ .file = file, .crash = crash };
+	*report = (struct report){ .file = file, .crash = crash, .fault_address = find_fault_address(crash) };
 	sign(report);
 	vector_each (stack, &crash->stacks)
 		vector_each (location, &stack->locations)

@@ -118,12 +118,12 @@ static void put_instructions(struct output *output, const struct listing *listin
 	}
 }
 
-static void put_code(struct output *output, const struct crash *crash)
+static void put_code(struct output *output, const struct report *report)
 {
-	const struct faulting_code *code = &crash->code;
+	const struct faulting_code *code = &report->crash->code;
 	struct listing listing;
 
-	list_faulting_code(crash, &listing);
+	list_faulting_code(report->crash, report->fault_address, &listing);
 	if (!listing.count && !listing.note)
 		return;
 	put_coloured(output, BOLD, "\nFaulting instruction\n");
@@ -139,6 +139,6 @@ static void put_code(struct output *output, const struct crash *crash)
 bool put_text_report(struct output *output, const struct report *report)
 {
 	put_head(output, report);
-	put_code(output, report->crash);
+	put_code(output, report);
 	return put_text_stacks(output, report);
 }

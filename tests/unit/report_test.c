@@ -144,7 +144,7 @@ static void the_instruction_is_found_in_bytes_that_start_inside_another(void **s
 	(void)state;
 	array_each (value, registers)
 		vector_push(&crash.registers, *value);
-	list_faulting_code(&crash, &listing);
+	list_faulting_code(&crash, 0, &listing);
 	assert_int_equal(listing.count, 4);
 	assert_string_equal(listing.instructions[0].assembly, "pushq %rbx");
 	assert_string_equal(listing.instructions[2].assembly, "divl 8(%rsi)");
