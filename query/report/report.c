@@ -45,13 +45,15 @@ static void add_function(struct flattened *flat, const struct location *location
 	stack->is_kernel |= answer && index_is_kernel_code(answer->target->index);
 }
 
-/* A call that never returns is printed under the name of whatever function follows it. */
-static const char *stated_function(const struct location *location)
+/* A kernel prints a call that never returns under the name of whatever function follows it. */
+static void add_stated_function(struct flattened *flat, const struct location *location)
 {
 	bool names_next_function =
 		location->kind == KERNEL_SYMBOL && location->role == ROLE_RETURN && !location->offset;
 
-	return names_next_function ? NULL : location->name;
+	add_function(flat, location, names_next_function ? NULL : location->name, NULL);
+	if (names_next_function)
+		flat->stack.frames[flat->stack.count - 1].next_function = location->name;
 }
 
 static void add_functions(struct flattened *flat, const struct location *location)
@@ -59,13 +61,13 @@ static void add_functions(struct flattened *flat, const struct location *locatio
 	const struct answer *answer = first_fitting(location);
 	struct frames frames;
 
-	if (!answer || !read_frames(answer, &frames) || !frames.count) {
-		add_function(flat, location,
-			     answer && is_found(answer) ? answer->location.symbol : stated_function(location), NULL);
-		return;
-	}
-	for (size_t i = 0; i < frames.count; i++)
-		add_function(flat, location, frames.list[i].function, frames.list[i].file);
+	if (answer && read_frames(answer, &frames) && frames.count)
+		for (size_t i = 0; i < frames.count; i++)
+			add_function(flat, location, frames.list[i].function, frames.list[i].file);
+	else if (answer && is_found(answer))
+		add_function(flat, location, answer->location.symbol, NULL);
+	else
+		add_stated_function(flat, location);
 }
 
 static void sign(struct report *report)
@@ -88,6 +90,8 @@ static void sign(struct report *report)
 	text_string(&report->signature.words);
 	if (report->signature.culprit < flat.stack.count)
 		report->culprit = flat.locations[report->signature.culprit];
+	for (size_t i = 0; i < report->signature.culprit; i++)
+		report->culprit_depth += flat.locations[i] == report->culprit;
 	for (size_t i = 0; i < flat.stack.count; i++)
 		free(flat.stack.frames[i].function);
 }

@@ -23,6 +23,7 @@ struct report {
 	const struct crash *crash;
 	struct signature signature;
 	const struct location *culprit; /* the frame that the signature starts with; may be NULL */
+	size_t culprit_depth;           /* which function of its inline chain, from 0 */
 	uint64_t fault_address;         /* at run time, or else in the build; 0 if unknown */
 	bool is_kernel;
 	VECTOR(struct seen_build) builds;

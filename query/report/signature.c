@@ -66,9 +66,24 @@ static const char *word_for(const struct source_frame *frame)
 static void put_function(struct signature *signature, const char *separator, const struct source_frame *frame)
 {
 	put(&signature->words, signature->words.count ? separator : "");
-	put(&signature->words, frame->function ? "" : "?? in ");
-	put(&signature->words, frame->function ?: frame->object ?: "no object");
+	if (frame->function)
+		put(&signature->words, frame->function);
+	else if (frame->next_function)
+		put_format(&signature->words, "?? before %s", frame->next_function);
+	else
+		put_format(&signature->words, "?? in %s", frame->object ?: "no object");
 	signature->has_nameless |= !frame->function;
+}
+
+/* A C library has a string function for each kind of processor, as `__strlen_avx2` is for `strlen`. */
+static void put_lone_helper(struct signature *signature, const struct source_frame *frame)
+{
+	const char *name = or_empty(frame->function);
+
+	if (starts_with(name, "__mem") || starts_with(name, "__str") || starts_with(name, "__wcs"))
+		put_bytes(&signature->words, name + 2, strcspn(name + 2, "_"));
+	else
+		put_function(signature, "", frame);
 }
 
 static bool recurs(const struct source_stack *stack, size_t start, size_t number)
@@ -137,7 +152,7 @@ void make_signature(const struct source_stack *stack, struct signature *signatur
 	if (signature->culprit == stretch.end) {
 		/* All that is known may be one frame in a library, as in a `segfault at` line. */
 		signature->culprit = stretch.end - 1;
-		put_function(signature, "", &stack->frames[signature->culprit]);
+		put_lone_helper(signature, &stack->frames[signature->culprit]);
 	} else if (recurs(stack, signature->culprit, signature->culprit)) {
 		put_cycle(stack, signature);
 	} else {

@@ -8,10 +8,11 @@
 
 /* A function on the stack, inlined or not. */
 struct source_frame {
-	char *function;     /* as source_level_name() gives it; NULL if unknown */
-	const char *file;   /* NULL if unknown */
-	const char *object; /* NULL if the address is in none */
-	bool is_stopped;    /* the innermost function at the place where a fault, signal or interrupt struck */
+	char *function;            /* as source_level_name() gives it; NULL if unknown */
+	const char *file;          /* NULL if unknown */
+	const char *object;        /* NULL if the address is in none */
+	const char *next_function; /* in the object, where only that is known; else NULL */
+	bool is_stopped;           /* the innermost function at the place where a fault, signal or interrupt struck */
 };
 
 struct source_stack {

@@ -20,6 +20,7 @@ struct stack_printer {
 	int address_width; /* 0 in a log, whose own lines have the addresses */
 	size_t name_width;
 	size_t shown_count;
+	const char *latest_note; /* which the next frames need not repeat */
 	bool is_intact;
 };
 
@@ -61,14 +62,16 @@ static void measure(struct stack_printer *printer)
 }
 
 /* The first line of a frame has its number. The lines of the functions that it was inlined into have none. */
-static void open_line(struct stack_printer *printer, const struct location *location, bool is_first)
+static void open_line(struct stack_printer *printer, const struct location *location, size_t depth)
 {
 	struct output *output = printer->output;
+	bool is_first = !depth;
 	char number[32] = "";
 
 	if (is_first)
 		snprintf(number, sizeof(number), "#%zu", printer->shown_count);
-	put_coloured(output, RED, is_first && location == printer->report->culprit ? "> " : "  ");
+	put_coloured(output, RED,
+		     location == printer->report->culprit && depth == printer->report->culprit_depth ? "> " : "  ");
 	put_format(&output->buffer, "%-4s ", number);
 	if (printer->address_width) {
 		set_colour(output, DIM);
@@ -131,13 +134,14 @@ static void put_chain(struct stack_printer *printer, const struct location *loca
 		      const struct frames *frames)
 {
 	for (size_t i = 0; i < frames->count; i++) {
-		open_line(printer, location, !i);
+		open_line(printer, location, i);
 		put_text_frame(printer->output, answer->target->index, &frames->list[i], printer->name_width);
 		if (i + 1 < frames->count)
 			put_char(&printer->output->buffer, '\n');
 	}
 	close_frame(printer, location, object_label(answer));
-	put_source(printer, location, frames->list);
+	put_source(printer, location,
+		   &frames->list[location == printer->report->culprit ? printer->report->culprit_depth : 0]);
 }
 
 static void put_symbol_alone(struct stack_printer *printer, const struct location *location,
@@ -145,7 +149,7 @@ static void put_symbol_alone(struct stack_printer *printer, const struct locatio
 {
 	struct output *output = printer->output;
 
-	open_line(printer, location, true);
+	open_line(printer, location, 0);
 	put_printable(&output->buffer, shown_name(answer->location.symbol, output->demangle));
 	put_format(&output->buffer, "+0x%" PRIx64, answer->location.offset + answer->is_return);
 	put_coloured(output, DIM, "  (no line)");
@@ -163,12 +167,15 @@ static void put_unsettled(struct stack_printer *printer, const struct location *
 				      ? NULL
 				      : answers->note;
 
-	open_line(printer, location, true);
+	open_line(printer, location, 0);
 	put_printable(&output->buffer, printer->address_width ? "??" : location->text);
 	if (answers->list.count > 1 && !answers->list.items->mismatch)
 		put_format(&output->buffer, "  (ambiguous: %zu candidates)", answers->list.count);
 	close_frame(printer, location, printer->address_width ? stated_object(location) : NULL);
+	if (note && equal(note, or_empty(printer->latest_note)))
+		return;
 	if (note) {
+		printer->latest_note = note;
 		put(&output->buffer, DETAIL_MARGIN "(");
 		put_printable(&output->buffer, note);
 		put(&output->buffer, ")\n");

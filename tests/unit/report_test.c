@@ -72,6 +72,7 @@ static void a_program_s_signature_leaves_the_machinery_out(void **state)
 	assert_signature(false, "!main __libc_start_call_main", "main");
 	assert_signature(false, "!worker start_thread clone3", "worker");
 	assert_signature(false, "!__strlen_avx2 label price", "label < price");
+	assert_signature(false, "!__strlen_avx2", "strlen");
 	assert_signature(false, "!0 price main", "price < main");
 	assert_signature(false, "!__pthread_kill_implementation raise abort ? __assert_fail price main",
 			 "price < main");
