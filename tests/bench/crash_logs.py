@@ -1,4 +1,4 @@
-"""Decoding a real panic, and a log of 1 GB."""
+"""Decoding a real panic and a log of 1 GB, and grouping many panics."""
 
 import os
 import sys
@@ -25,6 +25,18 @@ def long_log(space: Workspace, size: int) -> Path:
     return path
 
 
+def group_command(space: Workspace, count: int) -> list[str | Path]:
+    """For a folder of that many copies of the panic."""
+    folder, panic = space.scratch / f"panics-{count}", space.panic_log.read_bytes()
+    folder.mkdir()
+    for number in range(count):
+        (folder / f"{number}.log").write_bytes(panic)
+    command: list[str | Path] = ["symq", "--db", space.kernel_database, "--group", folder]
+    if output_of(*command).split()[:2] != [str(count), "sysrq_handle_crash"]:
+        sys.exit(f"bench: {folder} is not one group, so its time means nothing")
+    return command
+
+
 def decode_rows(space: Workspace) -> Iterator[Row]:
     decode: list[str | Path] = ["symq", "--db", space.kernel_database, "--decode"]
     if "drivers/tty/sysrq.c:" not in output_of(*decode, space.panic_log):
@@ -32,10 +44,17 @@ def decode_rows(space: Workspace) -> Iterator[Row]:
     ours, empty = medians(space.size(101, 11), Command([*decode, space.panic_log]).seconds,
                           Command(["floor_empty"]).seconds)
     yield Row("Decode a panic", ours, "an empty C program", empty, target=12)
-    yield Row("The same", ours, "`decode_stacktrace.sh`", decode_stacktrace(space).seconds(), is_speedup=True)
+    script_seconds = decode_stacktrace(space).seconds()
+    yield Row("The same", ours, "`decode_stacktrace.sh`", script_seconds, is_speedup=True)
 
     size = space.size(10**9, 10**8)
     short, long = (Command(decode, long_log(space, length)).run() for length in (10**7, size))
     os.remove(space.scratch / "long.log")
     yield Row(f"Peak memory for a log of {quantity(size, 'bytes')} (decoded in {seconds(long.seconds)})", long.memory,
               "a log of 10 MB", short.memory, unit="bytes", target=1.25)
+
+    count = space.size(10_000, 1000)
+    few, many = (Command(group_command(space, files)).run() for files in (count // 10, count))
+    yield Row(f"Group {count:,} panics, a file each", many.seconds, "`decode_stacktrace.sh` on one", script_seconds,
+              target=1)
+    yield Row("Its peak memory", many.memory, f"that for {count // 10:,}", few.memory, unit="bytes", target=1.25)
