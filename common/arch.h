@@ -30,8 +30,8 @@ struct breakpoint {
 };
 
 struct architecture {
-	enum architecture_id id;
 	const char *name;
+	enum architecture_id id;
 	unsigned elf_machine;
 	unsigned address_size;
 	bool is_big_endian;

@@ -17,6 +17,7 @@ setup_file() {
 	gcores static altstack context
 	gcores lld worker
 	gcores throw uncaught
+	qemu_core "$(uname -m)" qemu.core ./O2 noreturn
 	for program in O2-{threads,worker,altstack,noreturn,realigned,callback,vdso} O0-threads static-altstack lld-worker throw-uncaught; do
 		eu_stack_addresses "$program.core" "${program%-*}" >"$program.expected"
 	done
@@ -89,6 +90,19 @@ report() {
 	assert_json '.stacks[0].locations[0].answers[0] | [.object.name, (.symbol.name | endswith("clock_getres"))]' '["linux-vdso.so.1",true]'
 }
 
+@test "without NT_FILE, libraries are placed by the dynamic linker's list" {
+	refute_matches "$(readelf --notes "$CORES/qemu.core")" NT_FILE
+	report 0 qemu.core
+	assert_json '.stacks[0] | [.complete, own]' "[true,\"$(at crash.c give_up noreturn main)\"]"
+}
+
+@test "a PLT stub that lld has not described is no guess" {
+	cp "$CORES/kept/lld" .
+	gdb -q -batch -nx --readnever -ex "break *'strlen@plt'" -ex 'run in_libc' -ex 'gcore first' -ex 'stepi 2' -ex 'gcore second' lld >/dev/null 2>&1
+	run -0 --separate-stderr symq --report --json first second
+	assert_json '.stacks[0] | names | split(" ")[:3] | join(" ")' $'!strlen@plt in_libc main\n!strlen@plt in_libc main'
+}
+
 @test "a stack that overflowed is unwound to its start, and folded in text" {
 	run -0 --separate-stderr symq --report "$CORES/O2-overflow.core"
 	assert_matches "$output" '#[0-9]{4,} +0x[0-9a-f]+ +_start'
@@ -134,6 +148,14 @@ false !fault close_circle recurse: the stack is damaged: its frames lead in a ci
 	symdb --db other add static
 	symdb --db other add static.debug
 	cmp db/objects/*/*.symq other/objects/*/*.symq
+}
+
+@test "a file without section headers has its rules through its segments" {
+	llvm-objcopy --strip-sections "$CORES/kept/O2" O2
+	export SYMQ_DB=$PWD/db
+	symdb add O2
+	report 1 O2-realigned.core
+	assert_json '.stacks[0].locations[:4] | map(select(.reliable).query) | join(" ")' "$(cut -d ' ' -f 2-5 "$CORES/O2-realigned.expected")"
 }
 
 @test "--core makes numbers runtime addresses" {

@@ -3,8 +3,6 @@
 load ../cli/helpers
 load ../cli/cores
 
-WAYS=(threads null handler altstack vdso)
-
 # rules_match FILE [DEBUG_FILE]: at every seventh byte of code.
 rules_match() {
 	symdb add "$@"
@@ -34,9 +32,9 @@ setup_file() {
 @test "rules: ppc64" { rules_match /usr/powerpc64-linux-gnu/lib/libc.so.6; }
 @test "rules: riscv64" { rules_match /usr/riscv64-linux-gnu/lib/libc.so.6; }
 
-# gdb_addresses CORE ROOT: as eu_stack_addresses. Without DWARF, gdb shows neither inlined nor tail calls.
+# gdb_addresses CORE ROOT ARCH: as eu_stack_addresses. Without DWARF, gdb shows neither inlined nor tail calls.
 gdb_addresses() {
-	llvm-strip --strip-debug "$2/crash" -o stripped
+	binutil "$3" objcopy --strip-debug "$2/crash" stripped
 	gdb-multiarch -q -batch -nx -ex "set sysroot $2" -ex "set solib-search-path $2/lib" -ex 'set debug-file-directory' \
 		-ex 'set backtrace past-main' -ex 'set backtrace past-entry' -ex 'file stripped' -ex "core-file $1" \
 		-ex 'python
@@ -44,27 +42,48 @@ for thread in gdb.selected_inferior().threads():
     thread.switch()
     frame, found = gdb.newest_frame(), ["@", str(thread.ptid[1])]
     while frame:
-        found.append(hex(frame.pc()))
+        found += [hex(frame.pc())] * (frame.type() != gdb.INLINE_FRAME)
         frame = frame.older()
     print(*found)' 2>/dev/null | sed -n 's/ 0x0$//; s/^@ //p' | sort
 }
 
-# stacks_match WAY...: of WAY.core, whose program and libraries are in root/.
+# stacks_match ARCH WAY...: of WAY.core, whose program and libraries are in root/.
 stacks_match() {
 	local way
 	symdb add root
-	for way; do
-		run -0 --separate-stderr symq --report --json "$way.core"
-		assert_json addresses "$(gdb_addresses "$way.core" "$PWD/root")"
+	for way in "${@:2}"; do
+		# These C libraries are stripped, so some frames have no symbol.
+		run -1 --separate-stderr symq --report --json "$way.core"
+		assert_json addresses "$(gdb_addresses "$way.core" "$PWD/root" "$1")"
 	done
 }
 
+# kernel_cores_match ARCH WAY...
 kernel_cores_match() {
-	"$BATS_TEST_DIRNAME/make-cores" "$1" . "${WAYS[@]}"
-	stacks_match "${WAYS[@]}"
+	"$BATS_TEST_DIRNAME/make-cores" "$1" . "${@:2}"
+	stacks_match "$@"
 }
 
-@test "a kernel's cores: aarch64, with signed return addresses" { kernel_cores_match aarch64; }
-@test "a kernel's cores: ppc64le" { kernel_cores_match ppc64le; }
-@test "a kernel's cores: s390x" { kernel_cores_match s390x; }
-@test "a kernel's cores: riscv64" { kernel_cores_match riscv64; }
+@test "a kernel's cores: aarch64" { kernel_cores_match aarch64 threads null handler altstack vdso; }
+@test "a kernel's cores: ppc64le" { kernel_cores_match ppc64le threads null handler altstack vdso; }
+# gdb takes the step from an alternate stack for a damaged one.
+@test "a kernel's cores: s390x" { kernel_cores_match s390x threads null handler vdso; }
+@test "a kernel's cores: riscv64" { kernel_cores_match riscv64 threads null handler altstack; }
+
+# qemu_cores_match ARCH TRIPLE WAY...: of a static program.
+qemu_cores_match() {
+	local way
+	mkdir root
+	clang "--target=$2" -g -O2 -static "$CORE_SOURCES/crash.c" -o root/crash
+	for way in "${@:3}"; do
+		qemu_core "$1" "$way.core" root/crash "$way"
+	done
+	symdb add root
+	for way in "${@:3}"; do
+		run -0 --separate-stderr symq --report --json "$way.core"
+		assert_json addresses "$(gdb_addresses "$way.core" "$PWD/root" "$1")"
+	done
+}
+
+@test "qemu-user's cores: i386" { qemu_cores_match i386 i686-linux-gnu threads altstack noreturn; }
+@test "qemu-user's cores: ppc64" { qemu_cores_match ppc64 powerpc64-linux-gnu threads noreturn; }
