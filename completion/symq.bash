@@ -46,7 +46,7 @@ _symq() {
 	--db | --source | --kallsyms | --modules | --maps | --core | --slide | --search) ;;
 	*)
 		[[ $current != -* ]] || _symq_offer_words -e -k --db --slide --kallsyms --modules --maps --file-offset \
-			--return --explain --json --no-demangle --source --search --decode --report --group --all --core \
+			--return --explain --decimal --json --no-demangle --source --search --decode --report --group --all --core \
 			--shim-dir --help --version
 		;;
 	esac

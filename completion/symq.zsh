@@ -27,6 +27,7 @@ _symq_command() {
 		'--maps=[place addresses by a copy of /proc/PID/maps]:file:_files' \
 		'--file-offset[addresses are file offsets]' \
 		'--return[addresses are return addresses]' \
+		'--decimal[an offset without 0x is decimal]' \
 		'--explain[list every reading of a number]' \
 		'--json[print one line of JSON for each query]' \
 		'--no-demangle[print raw names]' \

@@ -29,6 +29,13 @@ _ADDRESS_
 
 _NAME_, _NAME+OFFSET_
 	A place in every symbol of that name. _NAME_@_VERSION_ picks one version.
+	_OFFSET_ is hexadecimal too; where it could be decimal, a note gives that
+	reading.
+
+	A name that no symbol has exactly is tried as a demangled name, with or
+	without its parameters (*shop::price*); then as the origin of clones (*f* for
+	*f.constprop.0* and *f.cold*); then as an inlined function, whose every copy
+	answers at its first byte. A line that *--search* printed is a query too.
 
 _NAME+OFFSET/SIZE_
 	The same, as a kernel prints it. A symbol of another size is a mismatch.
@@ -36,6 +43,11 @@ _NAME+OFFSET/SIZE_
 _.SECTION+OFFSET_
 	A place in a section. A module has no link addresses, so it is asked by
 	name or by section.
+
+_FILE_:_LINE_
+	Every run of code that has the line among its frames, at the run's first
+	byte and with its length. _FILE_ is whole trailing components of the path.
+	For a line without code, a note names the next that has some.
 
 A query may end in a blank and [_MODULE_]. A word that is both a number and a
 symbol in scope, such as *add*, is the symbol. *0xadd* is always the address,
@@ -46,7 +58,7 @@ and *add+0* always the symbol.
 ## Where to look
 
 Without *-e* or *-k*, every object that has the address or name answers, kernels
-first. Text output shows the first 20.
+first. Text output shows the first 20, but all runs of a line and all inlined copies.
 
 *-e* _OBJECT_
 	A file, a build ID or a unique start of one, or a name such as *libc.so.6*
@@ -89,6 +101,10 @@ first. Text output shows the first 20.
 
 *--explain*
 	Unknown: list every reading of the number that falls in an object.
+
+*--decimal*
+	An _OFFSET_ or _SIZE_ without *0x* is decimal, as gdb, crash and bpftrace
+	print it. An _ADDRESS_ stays hexadecimal.
 
 ## Output
 
@@ -176,6 +192,9 @@ Bytes that are not UTF-8 become U+FFFD. Later versions may add fields.
 
 *section*, *section_offset*
 	The section, and the place in it.
+
+*length*
+	For _FILE_:_LINE_: the number of bytes in the run.
 
 *symbol*
 	Null in a gap. Otherwise the raw *name*, the *offset* from its start, its

@@ -2,6 +2,7 @@
 
 #include "common/line_reader.h"
 #include "query/cli/explain.h"
+#include "query/cli/typed.h"
 #include "query/resolve/names.h"
 
 /* Working out why a query missed is slow, and a long batch would bury the terminal. */
@@ -65,11 +66,15 @@ static void answer(struct session *session, const char *typed, const struct quer
 	struct answers *answers = &session->answers;
 
 	answers_clear(answers);
-	if (!resolve(session->resolver, query, answers)) {
+	if (!resolve_typed(session->resolver, query, answers)) {
 		report_error(session, typed, EXIT_TROUBLE);
 		return;
 	}
 	explain_answers(session->resolver, answers);
+	if (query->may_be_decimal)
+		note_decimal_reading(session->resolver, typed, query->is_return, answers);
+	if (!answers->list.count && !query->has_address && advice_for_path(typed))
+		answers_note(answers, "%s", advice_for_path(typed));
 	if (!any_found(answers)) {
 		worsen(session, EXIT_SOME_MISSING);
 		if (session->note_count < MAX_EXPLAINED_MISSES && !answers->note) {
@@ -102,12 +107,13 @@ static void ask(struct session *session, struct line line)
 		error_set(0, "longer than the limit of %u bytes", MAX_QUERY_LENGTH);
 	else if (strlen(text_string(&session->parts)) != line.length)
 		error_set(0, "it holds a NUL byte: queries are ASCII or UTF-8 text");
-	else if (parse_query(session->parts.items, &query)) {
+	else if (parse_query(session->parts.items, session->resolver->options.decimal ? IN_DECIMAL : IN_HEX, &query)) {
 		query.is_return = session->is_return;
 		answer(session, typed, &query);
 		flush_if_full(session->output);
 		return;
-	}
+	} else if (advice_for_path(typed))
+		error_set(0, "%s", advice_for_path(typed));
 	report_error(session, typed, EXIT_SOME_MISSING);
 }
 

@@ -12,7 +12,8 @@ const char symq_help[] =
 	"       symq --group [OPTION]... FILE...   the same crashes, counted by signature\n"
 	"Gives the symbol, file, line and inline chain of an address, from the database that symdb builds.\n"
 	"\n"
-	"A QUERY is a hex address, NAME, NAME+0xOFF, NAME+0xOFF/0xSIZE or .SECTION+0xOFF, and may end in [MODULE].\n"
+	"A QUERY is a hex address, NAME, NAME+0xOFF, NAME+0xOFF/0xSIZE, .SECTION+0xOFF or FILE:LINE,\n"
+	"and may end in [MODULE]. A NAME may be demangled, or that of a cloned or inlined function.\n"
 	"\n"
 	"Where to look (default: every object):\n"
 	"  -e OBJECT        a file, a build ID or its start, or a name such as libc.so.6 or xfs\n"
@@ -27,6 +28,7 @@ const char symq_help[] =
 	"  --file-offset    an offset in the file\n"
 	"  --return         a return address: answer for the call before it\n"
 	"  --explain        unknown: list every reading\n"
+	"  --decimal        an offset without 0x is decimal, as gdb and bpftrace print it\n"
 	"Output:\n"
 	"  --json           one line for each query\n"
 	"  --no-demangle    raw names\n"
@@ -41,6 +43,7 @@ const char symq_help[] =
 	"  symq ffffffff818990f6\n"
 	"  symq -k 6.1.0-50-cloud-amd64 'xfs_trans_commit+0x8 [xfs]'\n"
 	"  symq -e libc.so.6 qsort+0x4\n"
+	"  symq -k 6.1.0-50-cloud-amd64 fs/read_write.c:582\n"
 	"  dmesg | symq --decode\n"
 	"  symq --report /var/crash/vmcore\n"
 	"\n"
@@ -55,6 +58,7 @@ enum option_code {
 	OPTION_FILE_OFFSET,
 	OPTION_RETURN,
 	OPTION_EXPLAIN,
+	OPTION_DECIMAL,
 	OPTION_JSON,
 	OPTION_NO_DEMANGLE,
 	OPTION_SOURCE,
@@ -77,6 +81,7 @@ static const struct option options[] = {
 	{ "file-offset", no_argument, NULL, OPTION_FILE_OFFSET },
 	{ "return", no_argument, NULL, OPTION_RETURN },
 	{ "explain", no_argument, NULL, OPTION_EXPLAIN },
+	{ "decimal", no_argument, NULL, OPTION_DECIMAL },
 	{ "json", no_argument, NULL, OPTION_JSON },
 	{ "no-demangle", no_argument, NULL, OPTION_NO_DEMANGLE },
 	{ "source", required_argument, NULL, OPTION_SOURCE },
@@ -123,6 +128,7 @@ static bool take_option(int code, const char *typed, struct invocation *invocati
 		{ OPTION_SOURCE, &invocation->output.source_tree },
 		{ OPTION_FILE_OFFSET, NULL, &invocation->options.file_offset },
 		{ OPTION_EXPLAIN, NULL, &invocation->options.explain },
+		{ OPTION_DECIMAL, NULL, &invocation->options.decimal },
 		{ OPTION_RETURN, NULL, &invocation->is_return },
 		{ OPTION_JSON, NULL, &invocation->output.json },
 		{ OPTION_NO_DEMANGLE, NULL, &invocation->no_demangle },

@@ -189,6 +189,8 @@ static bool put_answer(struct output *output, const struct answer *answer)
 	put_hex_field(buffer, "address", is_placed && !(location->flags & SYMQ_NO_ADDRESS), shown_address(answer));
 	put_json_field(buffer, "section", location->section);
 	put_hex_field(buffer, "section_offset", is_placed, location->section_offset + answer->is_return);
+	if (answer->length)
+		put_json_number(buffer, "length", answer->length);
 	if (!put_symbol(output, answer) || (is_gap && !put_gap(output, answer)))
 		return false;
 	if (is_placed && index_is_kernel_code(answer->target->index) && !put_kernel_form(buffer, answer))

@@ -1,3 +1,5 @@
+#include <inttypes.h>
+
 #include "query/output/colour.h"
 #include "query/output/demangle.h"
 #include "query/output/output.h"
@@ -163,6 +165,8 @@ static bool put_place(struct output *output, const struct answer *answer, const 
 	}
 	if (!(answer->mismatch ? put_mismatch : location->symbol ? put_symbol : put_gap)(output, answer))
 		return false;
+	if (answer->length)
+		put_format(buffer, "  %" PRIu64 " byte%s", answer->length, answer->length == 1 ? "" : "s");
 	put_object(output, answer->target, style->with_build);
 	put_char(buffer, '\n');
 	return true;
@@ -251,17 +255,18 @@ bool put_text_answer(struct output *output, const struct answer *answer, const s
 bool put_text_answers(struct output *output, const struct answers *answers, struct text_style style)
 {
 	size_t start = output->buffer.count;
+	size_t shown = answers->is_listing ? answers->list.count : min_u64(answers->list.count, MAX_TEXT_ANSWERS);
 
 	vector_each (answer, &answers->list)
 		style.with_build |= answer->target != answers->list.items->target;
-	for (size_t i = 0; i < min_u64(answers->list.count, MAX_TEXT_ANSWERS); i++)
+	for (size_t i = 0; i < shown; i++)
 		if (!put_text_answer(output, &answers->list.items[i], &style)) {
 			output->buffer.count = start;
 			return false;
 		}
-	if (answers->list.count > MAX_TEXT_ANSWERS)
+	if (answers->list.count > shown)
 		put_format(&output->buffer,
 			   "%s... and %zu more; narrow them with -e OBJECT or -k KERNEL, or see all with --json\n",
-			   style.margin, answers->list.count - MAX_TEXT_ANSWERS);
+			   style.margin, answers->list.count - shown);
 	return true;
 }

@@ -20,6 +20,7 @@ struct answer {
 	enum reading reading;
 	bool is_return;
 	uint8_t evidence;     /* of enum evidence */
+	uint64_t length;      /* of a source line's run of code; otherwise 0 */
 	const char *mismatch; /* why the query contradicts this build; NULL if it does not */
 };
 
@@ -35,6 +36,7 @@ struct answers {
 	VECTOR(struct answer) list;
 	char *note; /* what the user should know, above all why there is no answer; may be NULL */
 	struct miss miss;
+	bool is_listing;   /* many were asked for, so text shows them all */
 	bool has_evidence; /* they are to a location in a log or a dump, so each is verified or not */
 };
 

@@ -12,7 +12,7 @@ struct resolver_options {
 	struct choice choice;
 	const char *kallsyms, *modules, *maps;
 	uint64_t slide;
-	bool has_slide, file_offset, explain;
+	bool has_slide, file_offset, explain, decimal;
 	struct services services;
 };
 

@@ -18,6 +18,10 @@ static void describe(const struct query *query, text *parts)
 		put_format(parts, "offset %" PRIx64 ";", query->offset);
 	if (query->has_size)
 		put_format(parts, "size %" PRIx64 ";", query->size);
+	if (query->may_be_decimal)
+		put(parts, "or decimal;");
+	if (query->line)
+		put_format(parts, "file %.*s;line %u;", (int)query->file_length, query->name, query->line);
 	if (query->module)
 		put_format(parts, "module %s;", query->module);
 	if (query->build_id)
@@ -36,7 +40,23 @@ static void every_form_is_taken_apart(void **state)
 		{ "deadbeefdeadbeefdead", "name deadbeefdeadbeefdead;" },
 		{ "vfs_write", "name vfs_write;" },
 		{ "f.cold.1+0x10", "name f.cold.1;offset 10;" },
-		{ "f+10", "name f;offset 10;" },
+		{ "f+10", "name f;offset 10;or decimal;" },
+		{ "f+9", "name f;offset 9;" },
+		{ "f+1a", "name f;offset 1a;" },
+		{ "fs/a.c:58", "name fs/a.c:58;file fs/a.c;line 58;" },
+		{ "c++/my file.cc:5:17 [xfs]", "name c++/my file.cc:5:17;file c++/my file.cc;line 5;module xfs;" },
+		{ "a::b(int, long) const+0x4/0x10", "name a::b(int, long) const;offset 4;size 10;" },
+		{ "operator+(a, a)", "name operator+(a, a);" },
+		{ "a::operator++", "name a::operator++;" },
+		{ "a::operator[] [lib.so]", "name a::operator[];module lib.so;" },
+		{ "operator new []", "name operator new [];" },
+		{ "name[abi:cxx11]", "name name[abi:cxx11];" },
+		{ "g(int) [clone .cold]", "name g(int) [clone .cold];" },
+		{ "vtable for a", "name vtable for a;" },
+		{ "<[T] as a::B>::c", "name <[T] as a::B>::c;" },
+		{ "p.F[go.shape.int]+0x0/0x8", "name p.F[go.shape.int];size 8;" },
+		{ "0x1139  a::b(int)+0x0/0x10  (also c)  [lib.so]", "name a::b(int);size 10;" },
+		{ ".text+0x10  g+0x0/0x10 [xfs]  [xfs 6.1.0]", "name g;size 10;module xfs;" },
 		{ "f+0xc7/0x3f0", "name f;offset c7;size 3f0;" },
 		{ "f+0x0/0x0", "name f;size 0;" },
 		{ ".text.unlikely+0x8", "name .text.unlikely;offset 8;" },
@@ -55,7 +75,7 @@ static void every_form_is_taken_apart(void **state)
 		auto_text text parts = { 0 };
 		struct query query;
 
-		if (!parse_query(typed, &query))
+		if (!parse_query(typed, IN_HEX, &query))
 			fail_msg("%s: %s", row->typed, error_message());
 		describe(&query, &parts);
 		assert_string_equal(text_string(&parts), row->expected);
@@ -76,6 +96,9 @@ static void a_refusal_names_the_part_at_fault(void **state)
 		{ "0x10000000000000000", "64 bits" },
 		{ "0X10000000000000000", "64 bits" },
 		{ "10000000000000000", "64 bits" },
+		{ "a.c:0", "number is from 1" },
+		{ "a.c:4294967296", "number is from 1" },
+		{ "RIP: 0010:f+0x4/0x8", "cannot parse it" },
 		{ "f+", "offset" },
 		{ "f+-1", "offset" },
 		{ "f+0x4/", "offset" },
@@ -93,7 +116,7 @@ static void a_refusal_names_the_part_at_fault(void **state)
 		auto_free char *typed = must_copy(row->typed);
 		struct query query;
 
-		if (parse_query(typed, &query))
+		if (parse_query(typed, IN_HEX, &query))
 			fail_msg("'%s' was accepted", row->typed);
 		if (!strstr(error_message(), row->expected))
 			fail_msg("'%s': %s", row->typed, error_message());
