@@ -49,6 +49,11 @@ _FILE_:_LINE_
 	byte and with its length. _FILE_ is whole trailing components of the path.
 	For a line without code, a note names the next that has some.
 
+_FRAME_
+	One frame of a kernel's log, as it is pasted: *RIP: 0010:f+0x8/0x40*, or
+	*? f+0x8/0x40* after a timestamp. The line says whether it is a return
+	address, as for *--decode*. [<_ADDRESS_>] alone is that _ADDRESS_.
+
 A query may end in a blank and [_MODULE_]. A word that is both a number and a
 symbol in scope, such as *add*, is the symbol. *0xadd* is always the address,
 and *add+0* always the symbol.

@@ -2,6 +2,7 @@
 
 #include "common/line_reader.h"
 #include "query/cli/explain.h"
+#include "query/cli/pasted.h"
 #include "query/cli/typed.h"
 #include "query/resolve/names.h"
 
@@ -73,8 +74,11 @@ static void answer(struct session *session, const char *typed, const struct quer
 	explain_answers(session->resolver, answers);
 	if (query->may_be_decimal)
 		note_decimal_reading(session->resolver, typed, query->is_return, answers);
-	if (!answers->list.count && !query->has_address && advice_for_path(typed))
-		answers_note(answers, "%s", advice_for_path(typed));
+
+	const char *advice = answers->list.count || query->has_address ? NULL : advice_for_path(typed);
+
+	if (advice)
+		answers_note(answers, "%s", advice);
 	if (!any_found(answers)) {
 		worsen(session, EXIT_SOME_MISSING);
 		if (session->note_count < MAX_EXPLAINED_MISSES && !answers->note) {
@@ -90,8 +94,24 @@ static void answer(struct session *session, const char *typed, const struct quer
 		target_release(&session->resolver->targets, each->target);
 }
 
+/* The query points into the session's parts, or into `locations`. */
+static bool parse(struct session *session, const char *typed, location_list *locations, struct query *query)
+{
+	enum radix radix = session->resolver->options.decimal ? IN_DECIMAL : IN_HEX;
+
+	if (parse_query(session->parts.items, radix, query) || parse_pasted_frame(typed, locations, query)) {
+		query->is_return |= session->is_return;
+		return true;
+	}
+
+	const char *advice = advice_for_path(typed);
+
+	return advice ? fail("%s", advice) : false;
+}
+
 static void ask(struct session *session, struct line line)
 {
+	CLEANUP(location_list_free) location_list locations = { 0 };
 	struct query query;
 
 	session->query.count = session->parts.count = 0;
@@ -107,13 +127,11 @@ static void ask(struct session *session, struct line line)
 		error_set(0, "longer than the limit of %u bytes", MAX_QUERY_LENGTH);
 	else if (strlen(text_string(&session->parts)) != line.length)
 		error_set(0, "it holds a NUL byte: queries are ASCII or UTF-8 text");
-	else if (parse_query(session->parts.items, session->resolver->options.decimal ? IN_DECIMAL : IN_HEX, &query)) {
-		query.is_return = session->is_return;
+	else if (parse(session, typed, &locations, &query)) {
 		answer(session, typed, &query);
 		flush_if_full(session->output);
 		return;
-	} else if (advice_for_path(typed))
-		error_set(0, "%s", advice_for_path(typed));
+	}
 	report_error(session, typed, EXIT_SOME_MISSING);
 }
 

@@ -5,6 +5,9 @@
 #include "query/lib/lookup.h"
 #include "query/lib/source_path.h"
 
+/* Scopes are numbered in the order of their code, so most leaves of the line map have none of the marked ones. */
+#define SCOPE_GROUP 32
+
 /* In a search for a line. A scope that was inlined at the line is wanted whole. */
 enum line_mark {
 	IN_FILE = 1,
@@ -15,6 +18,7 @@ struct scan {
 	const struct symq_index *index;
 	bool *functions;  /* by number: whether it is wanted */
 	uint32_t *scopes; /* by number: line marks, or the copy that holds it; 0 where none of its code is wanted */
+	uint32_t *marked_before;  /* by group of scopes: how many of the earlier groups' scopes are marked */
 	struct line_search *line; /* NULL in a search for inlined copies */
 	run_visitor *visit;
 	void *context;
@@ -28,13 +32,16 @@ static void scan_deinit(struct scan *scan)
 {
 	free(scan->functions);
 	free(scan->scopes);
+	free(scan->marked_before);
 }
 
 static bool scan_init(struct scan *scan)
 {
 	scan->functions = calloc((size_t)index_function_count(scan->index) + 1, sizeof(*scan->functions));
 	scan->scopes = calloc((size_t)index_scope_count(scan->index) + 1, sizeof(*scan->scopes));
-	return (scan->functions && scan->scopes) || fail_errno("%s: cannot search it", scan->index->path);
+	scan->marked_before = calloc(index_scope_count(scan->index) / SCOPE_GROUP + 2, sizeof(*scan->marked_before));
+	return (scan->functions && scan->scopes && scan->marked_before) ||
+	       fail_errno("%s: cannot search it", scan->index->path);
 }
 
 static bool is_same_place(const struct symq_location *a, const struct symq_location *b)
@@ -149,12 +156,26 @@ static bool mark_scope(struct scan *scan, uint32_t number)
 	return true;
 }
 
+static bool may_have_marked(void *context, uint64_t lowest, uint64_t highest)
+{
+	const struct scan *scan = context;
+	uint64_t last = index_row_count(scan->index, CHUNK_SCOPES);
+
+	return scan->marked_before[min_u64(highest, last) / SCOPE_GROUP + 1] !=
+	       scan->marked_before[min_u64(lowest, last) / SCOPE_GROUP];
+}
+
 static bool visit_runs(struct scan *scan)
 {
-	for (uint32_t number = 1; number <= index_row_count(scan->index, CHUNK_SCOPES); number++)
+	uint32_t marked_count = 0;
+
+	for (uint32_t number = 1; number <= index_row_count(scan->index, CHUNK_SCOPES); number++) {
 		if (!mark_scope(scan, number))
 			return false;
-	return index_each_range(scan->index, CHUNK_LINE_MAP, visit_range, scan);
+		marked_count += scan->scopes[number] != 0;
+		scan->marked_before[number / SCOPE_GROUP + 1] = marked_count;
+	}
+	return index_each_wanted_range(scan->index, CHUNK_LINE_MAP, may_have_marked, visit_range, scan);
 }
 
 static const char *function_text(const struct symq_index *index, uint32_t number, enum function_column column)

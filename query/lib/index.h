@@ -143,5 +143,9 @@ bool index_scope(const struct symq_index *index, uint32_t number, struct scope_i
  */
 typedef bool range_visitor(void *context, uint64_t key, const uint32_t values[MAP_VALUE_COUNT]);
 bool index_each_range(const struct symq_index *index, enum chunk_type map, range_visitor *visit, void *context);
+/* The same, but a stretch is passed as all zeros where the filter wants no first value within its bounds. */
+typedef bool leaf_filter(void *context, uint64_t lowest, uint64_t highest);
+bool index_each_wanted_range(const struct symq_index *index, enum chunk_type map, leaf_filter *may_want,
+			     range_visitor *visit, void *context);
 /* The values are those of enum line_map_value, with real line numbers. Scope 0 is code without lines. */
 bool index_each_line(const struct symq_index *index, range_visitor *visit, void *context);

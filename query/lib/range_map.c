@@ -4,6 +4,7 @@
 struct map_walk {
 	const struct symq_index *index;
 	enum chunk_type type;
+	leaf_filter *may_want; /* may be NULL */
 	range_visitor *visit;
 	void *context;
 	uint64_t slots_left; /* a damaged map may lead in circles */
@@ -26,7 +27,12 @@ static bool walk_leaf(struct map_walk *walk, uint64_t offset, uint64_t start)
 
 	if (!map_open_leaf(walk->index, walk->type, offset, &leaf))
 		return false;
-	for (uint64_t number = 0; number <= leaf.key_count; number++) {
+
+	uint64_t base = cell(leaf.head, LEAF_VALUE_BASE);
+	bool is_wanted =
+		!walk->may_want || walk->may_want(walk->context, base + 1, base + (1ULL << leaf.widths[0]) - 1);
+
+	for (uint64_t number = 0; number <= (is_wanted ? leaf.key_count : 0); number++) {
 		uint64_t key = start + (number ? leaf_key(&leaf, number) : 0);
 
 		if (key < walk->key)
@@ -34,7 +40,10 @@ static bool walk_leaf(struct map_walk *walk, uint64_t offset, uint64_t start)
 		if (key != walk->key && !visit_held_range(walk))
 			return false;
 		walk->key = key;
-		leaf_values(&leaf, number, walk->values);
+		if (is_wanted)
+			leaf_values(&leaf, number, walk->values);
+		else
+			memset(walk->values, 0, sizeof(walk->values));
 	}
 	return true;
 }
@@ -64,8 +73,14 @@ static bool walk_node(struct map_walk *walk, uint64_t offset, uint64_t start, un
 
 bool index_each_range(const struct symq_index *index, enum chunk_type map, range_visitor *visit, void *context)
 {
+	return index_each_wanted_range(index, map, NULL, visit, context);
+}
+
+bool index_each_wanted_range(const struct symq_index *index, enum chunk_type map, leaf_filter *may_want,
+			     range_visitor *visit, void *context)
+{
 	const struct chunk *chunk = &index->chunks[map];
-	struct map_walk walk = { index, map, visit, context, .slots_left = chunk->size };
+	struct map_walk walk = { index, map, may_want, visit, context, .slots_left = chunk->size };
 
 	return !chunk->size || (walk_node(&walk, chunk->offset, 0, 0) && visit_held_range(&walk));
 }

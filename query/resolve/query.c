@@ -32,6 +32,19 @@ static char *cut_own_output(char *text)
 	return gap + 2;
 }
 
+/* x86 prints its code segment before a place, as in `0010:f+0x8/0x10`, and older kernels print `[<ADDRESS>]`. */
+static char *cut_kernel_marks(char *text)
+{
+	size_t digit_count = starts_with(text, "[<") ? hex_length(text + 2) : 0;
+
+	if (digit_count && equal(text + 2 + digit_count, ">]")) {
+		text[0] = '0';
+		text[1] = 'x';
+		text[2 + digit_count] = 0;
+	}
+	return starts_with(text, "00") && hex_length(text) == 4 && text[4] == ':' ? text + 5 : text;
+}
+
 /* Whether it starts as a name of C++ or Rust does. Those may have blanks, brackets and plus signs in them. */
 static bool looks_demangled(const char *text)
 {
@@ -147,7 +160,7 @@ bool parse_query(char *text, enum radix radix, struct query *query)
 	*query = (struct query){ 0 };
 	if (take_address(text, query))
 		return true;
-	text = cut_own_output(text);
+	text = cut_kernel_marks(cut_own_output(text));
 
 	bool is_demangled = looks_demangled(text);
 

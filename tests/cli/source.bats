@@ -144,3 +144,27 @@ at() {
 	run -1 --separate-stderr symq panic.log 'my panic.log' core ./lines.so .
 	assert_stderr '^symq: panic.log: [^:]*--decode.*: my panic.log: [^:]*--decode.*: core: [^:]*--report.*lines.so: [^:]*-e FILE.*--group'
 }
+
+@test "a frame as it is pasted is a query, and a return address where its line says so" {
+	local address exact before size
+	address=$(llvm-dwarfdump-19 --debug-line vmlinux | awk -v line="$(line_of "$SOURCE/lines.c" after_comment)" '/^0x/ && $2 == line { print $1; exit }')
+	size=$(size_of vmlinux first)
+	set -- "first+$(hex "$address - $(address_of vmlinux first)")"
+	exact="$1 $(line_of "$SOURCE/lines.c" after_comment)"
+	before="$1 $(line_of "$SOURCE/lines.c" call)"
+	assert_answers '"\(place) \(.frames[-1].line)"' -e ./vmlinux <<-EOF
+		RIP: 0010:$1/$size => $exact
+		0010:$1/$size => $exact
+		[   43.389158] RIP: 0010:$1/$size => $exact
+		[   43.389158] pc : $1/$size => $exact
+		[<${address#0x}>] => $exact
+		? $1/$size => $before
+		[   43.389158]  $1/$size => $before
+		[   43.389158]  [<${address#0x}>] => $before
+		Jul 14 09:12:01 host kernel:  ? $1/$size => $before
+		[<0>] $1/$size => $before
+		? first+0x0/$size => first+0x0 $(line_of "$SOURCE/lines.c" call)
+		? __pfx_first+0x10/0x10 => first+0x0 $(line_of "$SOURCE/lines.c" call)
+		#0 0x1234 in first (/lib/lines.so+0x1234) => error
+	EOF
+}
