@@ -5,21 +5,17 @@
 #include "common/elf_file.h"
 #include "query/dump/magic.h"
 #include "query/output/details.h"
+#include "query/resolve/plain_name.h"
 #include "query/resolve/source_lines.h"
 #include "query/resolve/written_names.h"
 
-/* No table leads from a written name to its objects, and a mistyped name should not read a whole large database. */
+/* Where the filter of names cannot narrow them down, a mistyped name should not read a whole large database. */
 #define MAX_OBJECTS_FOR_WRITTEN_NAME 10000
-
-static const target_list *candidates_of(struct scope *scope, const struct query *query)
-{
-	return query->module ? scope_module(scope, query->module) : scope_all(scope);
-}
 
 static bool resolve_line(struct resolver *resolver, const struct query *query, struct answers *answers)
 {
 	struct scope *scope = resolver_scope(resolver);
-	const target_list *candidates = candidates_of(scope, query);
+	const target_list *candidates = query->module ? scope_module(scope, query->module) : scope_all(scope);
 	auto_free char *file = must_copy_part(query->name, query->file_length);
 	struct line_search search = { .file = file, .line = query->line };
 
@@ -46,7 +42,12 @@ static bool resolve_line(struct resolver *resolver, const struct query *query, s
 
 static bool resolve_written_name(struct scope *scope, const struct query *query, struct answers *answers)
 {
-	const target_list *candidates = candidates_of(scope, query);
+	struct plain_name parts = split_plain_name(query->name);
+	struct span word = word_in_mangled_form(&parts);
+	/* The filter knows whole identifiers, and one with a `$` is longer than the word. */
+	auto_free char *identifier = must_copy_part(word.start, strchr(query->name, '$') ? 0 : word.length);
+	const target_list *candidates =
+		query->module ? scope_module(scope, query->module) : scope_with_name(scope, query->name, identifier);
 
 	if (!candidates)
 		return false;
@@ -54,7 +55,7 @@ static bool resolve_written_name(struct scope *scope, const struct query *query,
 		return answer_written_name(scope->targets, candidates, query, answers);
 	answers_note(
 		answers,
-		"no symbol has exactly that name; among more than %u objects, a demangled name, a clone or an inlined "
+		"no symbol has exactly that name; in more than %u objects, a demangled name, a clone or an inlined "
 		"function needs -e OBJECT, -k KERNEL or [MODULE]",
 		MAX_OBJECTS_FOR_WRITTEN_NAME);
 	return true;

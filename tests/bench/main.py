@@ -16,6 +16,7 @@ import indexing
 import large_catalog
 import lookup
 import packages
+import source_lines
 import symcache
 import untuned
 from rows import table
@@ -26,6 +27,7 @@ GROUPS = {
     "symcache": symcache.symcache_rows,
     "stdin": lookup.stdin_rows,
     "process": lookup.process_rows,
+    "line": source_lines.line_rows,
     "cold": lookup.cold_rows,
     "constant": constant_time.constant_time_rows,
     "vmlinux": indexing.vmlinux_rows,

@@ -37,8 +37,10 @@ exits() {
 	return 1
 }
 
-# bats's own `run`, but the status is required.
-declare -F unpinned_run >/dev/null || eval "unpinned_$(declare -f run)"
+# bats's own `run`, but the status is required. A script that only borrows the helpers has none.
+if declare -F run >/dev/null && ! declare -F unpinned_run >/dev/null; then
+	eval "unpinned_$(declare -f run)"
+fi
 run() {
 	local ANNOUNCED_STATUS=${1#-}
 	[[ $1 =~ ^-[0-9]+$ ]] || fail "run $*: give the exit status first, as in 'run -0'" || return
