@@ -6,6 +6,7 @@
 #include <fcntl.h>
 
 #include "build-db/walk/decompress.h"
+#include "build-db/walk/rpm.h"
 #include "common/bounds.h"
 #include "common/text.h"
 
@@ -27,9 +28,10 @@ struct place {
 	const char *file_name; /* the last part's own, for what it promises */
 	struct package_info *package;
 	unsigned depth;
-	bool is_control;       /* a .deb's description, not its files */
-	bool is_payload;       /* the package's own archive, which is no further level of nesting */
-	bool was_decompressed; /* so that more compression is a level of nesting */
+	const struct rpm_header *rpm; /* if this is an RPM's payload */
+	bool is_control;              /* a .deb's description, not its files */
+	bool is_payload;              /* the package's own archive, which is no further level of nesting */
+	bool was_decompressed;        /* so that more compression is a level of nesting */
 };
 
 static bool promises_objects(const char *name)
@@ -193,6 +195,22 @@ static char *member_name(struct place place, const char *name)
 // NOLINTBEGIN(misc-no-recursion): MAX_ARCHIVE_NESTING
 static bool unpack_stream(struct unpacker *unpacker, struct stream *stream, struct place place);
 
+/* A member that is damaged in itself does not cost the others. */
+static bool visit_content(struct unpacker *unpacker, struct stream *content, struct place place)
+{
+	const struct package_visitor *visitor = &unpacker->unpacking->visitor;
+
+	if (unpack_stream(unpacker, content, place))
+		return true;
+	if (content->is_broken ||
+	    !is_within_expansion(unpacker->expansion.packed_size,
+				 max_u64(unpacker->expansion.decompressed, unpacker->expansion.spooled)))
+		return fail_within("%s", place.name);
+	if (visitor->failed)
+		visitor->failed(visitor->context, place.name);
+	return true;
+}
+
 static bool visit_file(struct unpacker *unpacker, struct archive_stream *reader, struct archive_entry *entry,
 		       struct place place)
 {
@@ -214,15 +232,7 @@ static bool visit_file(struct unpacker *unpacker, struct archive_stream *reader,
 		unpacker->unpacking->skipped += archive_entry_filetype(entry) != AE_IFDIR;
 		return true;
 	}
-	if (unpack_stream(unpacker, &reader->member, (struct place){ name, own_name, place.package, place.depth }))
-		return true;
-	if (reader->member.is_broken ||
-	    !is_within_expansion(unpacker->expansion.packed_size,
-				 max_u64(unpacker->expansion.decompressed, unpacker->expansion.spooled)))
-		return fail_within("%s", name);
-	if (visitor->failed)
-		visitor->failed(visitor->context, name);
-	return true;
+	return visit_content(unpacker, &reader->member, (struct place){ name, own_name, place.package, place.depth });
 }
 
 /* The parts of a .deb are not members: their files are, as if they lay in the package itself. */
@@ -230,6 +240,7 @@ static bool visit_deb_part(struct unpacker *unpacker, struct archive_stream *rea
 			   struct place place, bool *has_data)
 {
 	place.file_name = or_empty(archive_entry_pathname(entry));
+	place.rpm = NULL;
 	place.is_control = starts_with(place.file_name, "control.tar");
 	place.was_decompressed = false;
 	place.is_payload = true;
@@ -292,10 +303,50 @@ static bool unpack_compressed(struct unpacker *unpacker, struct stream *stream, 
 	return unpack_stream(unpacker, &decompressor.stream, place);
 }
 
+static char *rpm_member_name(struct place place, const struct rpm_file *file)
+{
+	auto_free char *path = must_format("%.*s%.*s", MAX_MEMBER_NAME, file->folder + (*file->folder == '/'),
+					   MAX_MEMBER_NAME, file->name);
+
+	return member_name(place, path);
+}
+
+static bool unpack_stripped_payload(struct unpacker *unpacker, struct stream *stream, struct place place)
+{
+	const struct package_visitor *visitor = &unpacker->unpacking->visitor;
+	CLEANUP(rpm_payload_deinit) struct rpm_payload payload;
+	const struct rpm_file *file;
+
+	unpacker->unpacking->is_archive = true;
+	if (!rpm_payload_init(&payload, place.rpm, stream))
+		return false;
+	while (rpm_next_file(&payload, &file)) {
+		if (!file)
+			return stream_drain(stream);
+
+		const struct rpm_file *first_link = &payload.files.items[file->first_link];
+		auto_free char *name = rpm_member_name(place, file);
+		auto_free char *link = first_link != file ? rpm_member_name(place, first_link) : NULL;
+
+		if (link && visitor->hard_link)
+			visitor->hard_link(visitor->context, name, link);
+		if (!S_ISREG(file->mode))
+			unpacker->unpacking->skipped += !S_ISDIR(file->mode);
+		else if ((file->size || !file->has_links) &&
+			 !visit_content(unpacker, &payload.content,
+					(struct place){ name, file->name, place.package, place.depth }))
+			return false;
+	}
+	return false;
+}
+
 static bool unpack_rpm(struct unpacker *unpacker, struct stream *stream, struct place place)
 {
-	if (!read_rpm_header(stream, place.package))
+	CLEANUP(rpm_header_deinit) struct rpm_header header = { 0 };
+
+	if (!read_rpm_header(stream, &header, place.package))
 		return false;
+	place.rpm = &header;
 	/* The payload is cpio. This name makes libarchive look at it whatever its compression. */
 	place.file_name = "payload.tar";
 	place.is_payload = true;
@@ -311,6 +362,8 @@ static bool unpack_stream(struct unpacker *unpacker, struct stream *stream, stru
 
 	if (!identify_content(stream, place.file_name, &content))
 		return false;
+	if (place.rpm && stream_starts_with(stream, 0, RPM_STRIPPED_MAGIC, strlen(RPM_STRIPPED_MAGIC)))
+		return unpack_stripped_payload(unpacker, stream, place);
 	place.depth +=
 		content == CONTENT_DEB || content == CONTENT_RPM || (content == CONTENT_ARCHIVE && !place.is_payload);
 	if (place.depth > MAX_ARCHIVE_NESTING)

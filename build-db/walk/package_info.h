@@ -12,5 +12,3 @@ struct package_info {
 
 bool read_debian_control(struct stream *stream, struct package_info *package);
 bool read_arch_pkginfo(struct stream *stream, struct package_info *package);
-/* Leaves the stream at the payload. */
-bool read_rpm_header(struct stream *stream, struct package_info *package);
