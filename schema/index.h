@@ -103,6 +103,8 @@ enum object_flag {
 	OBJECT_NAMES_ONLY = 1 << 4,       /* made from a System.map or a kallsyms copy */
 	OBJECT_MAY_BE_SLID = 1 << 5,      /* its addresses are those of one boot */
 	OBJECT_HAS_DESCRIPTORS = 1 << 6,  /* ppc64 ELFv1: `.foo` is another spelling of `foo` */
+	OBJECT_LINES_FROM_GO = 1 << 7,    /* its lines are those of Go's own table, not of DWARF */
+	OBJECT_HAS_SHARED_CODE = 1 << 8,  /* some symbol is SYMBOL_SHARED */
 };
 
 enum section_column {
@@ -176,6 +178,7 @@ enum symbol_origin {
 	ORIGIN_PLT,
 	ORIGIN_KALLSYMS,
 	ORIGIN_DWARF,
+	ORIGIN_GO_TABLE,
 	ORIGIN_COUNT
 };
 
@@ -241,7 +244,7 @@ enum fact_kind {
 	FACT_DESCRIPTOR,    /* the descriptor at key describes the code at target */
 	FACT_STUB,          /* the code at key is branched to from target, and branches back */
 	FACT_BANNER,        /* text that starts with "Linux version" */
-	FACT_MODULE_PREFIX, /* the kernel puts this many bytes before the module's code */
+	FACT_MODULE_PREFIX, /* the kernel puts from this many bytes to `target` before the module's code */
 	FACT_SHARED_CODE,   /* different functions have their code at key */
 	FACT_KIND_COUNT
 };

@@ -1,56 +1,35 @@
 /* llvm-symbolizer. */
 #include <getopt.h>
-#include <inttypes.h>
 
 #include "common/version.h"
-#include "query/dropin/dropin.h"
-#include "query/output/demangle.h"
+#include "query/dropin/llvm_reply.h"
+#include "query/lib/lookup.h"
 
-static const char help[] = "Usage: llvm-symbolizer [OPTION]... [[CODE | DATA | FRAME] [FILE] ADDRESS]...\n"
-			   "symq's stand-in for llvm-symbolizer. Without a request, it reads them from stdin.\n"
-			   "  -e, --obj=FILE, --exe=FILE   the file that all requests are about\n"
-			   "  -i, --inlines, --no-inlines  (default: with)\n"
-			   "  -C, --demangle, --no-demangle  (default: demangled)\n"
-			   "  -f, --functions[=linkage|none]\n"
-			   "  -a, --addresses; -p, --pretty-print; -s, --basenames\n"
-			   "  --output-style=LLVM|GNU|JSON\n"
-			   "  --default-arch=ARCH          has no effect on ELF files\n"
-			   "  @FILE                        read more arguments from FILE\n"
-			   "  -h, --help; -v, --version\n";
+/* In bytes. Compilers leave a few instructions without a line. */
+#define MAX_LINE_ZERO_RUN (64U << 10)
 
-enum style {
-	STYLE_LLVM,
-	STYLE_GNU,
-	STYLE_JSON
-};
+static const char help[] =
+	"Usage: llvm-symbolizer [OPTION]... [[CODE | DATA | FRAME] [FILE] ADDRESS | SYMBOL[+OFFSET]]...\n"
+	"symq's stand-in for llvm-symbolizer. Without a request, it reads them from stdin.\n"
+	"  -e, --obj=FILE, --exe=FILE   the file that all requests are about\n"
+	"  -i, --inlines, --no-inlines  (default: with)\n"
+	"  -C, --demangle, --no-demangle  (default: demangled)\n"
+	"  -f, --functions[=linkage|none]\n"
+	"  -a, --addresses; -p, --pretty-print; -s, --basenames\n"
+	"  --output-style=LLVM|GNU|JSON\n"
+	"  --skip-line-zero             give the line before, where code has none\n"
+	"  --default-arch=ARCH          has no effect on ELF files\n"
+	"  @FILE                        read more arguments from FILE\n"
+	"  -h, --help; -v, --version\n";
 
-enum request_kind {
-	REQUEST_CODE,
-	REQUEST_DATA,
-	REQUEST_FRAME
-};
+static bool parse_number(const char *word, uint64_t *number)
+{
+	char *end;
 
-struct opened_file {
-	char *path;
-	struct target *target; /* NULL if it could not be read */
-	char *error;
-};
-
-struct symbolizer {
-	struct dropin dropin;
-	const char *path;
-	enum style style;
-	VECTOR(struct opened_file) files;
-	int left_in_array; /* JSON answers to arguments form an array; 0 for stdin */
-	text name;
-};
-
-struct request {
-	enum request_kind kind;
-	const char *path;
-	uint64_t address;
-	bool is_valid;
-};
+	errno = 0;
+	*number = strtoull(word, &end, 0);
+	return is_digit(*word) && !errno && (!*end || is_blank(*end));
+}
 
 static bool parse_request(const struct symbolizer *tool, char *line, struct request *request)
 {
@@ -73,11 +52,21 @@ static bool parse_request(const struct symbolizer *tool, char *line, struct requ
 		*end = 0;
 		cursor = skip_blanks(end + 1);
 	}
-	char *end;
+	if (is_digit(*cursor) || !*cursor || request->kind != REQUEST_CODE)
+		return parse_number(cursor, &request->address);
 
-	errno = 0;
-	request->address = strtoull(cursor, &end, 0);
-	return is_digit(*cursor) && !errno && (!*end || is_blank(*end));
+	char *symbol = line + (cursor - line);
+
+	symbol[strcspn(symbol, " \t")] = 0;
+
+	char *plus = strrchr(symbol, '+');
+
+	request->symbol = symbol;
+	if (plus && parse_number(plus + 1, &request->address))
+		*plus = 0;
+	else
+		request->address = 0;
+	return true;
 }
 
 static const struct opened_file *open_file(struct symbolizer *tool, const char *path)
@@ -107,133 +96,72 @@ static bool read_llvm_frames(const struct symbolizer *tool, const struct answer 
 	/* The outermost frame has the symbol's name. LLVM's own style gives it to a lone innermost frame too. */
 	size_t named = with_inlines || tool->style == STYLE_GNU ? frames->count - 1 : 0;
 
-	if (answer->location.symbol)
+	/* The lines of shared code may be those of another function than the symbol. */
+	if (answer->location.symbol && !is_shared_code(answer))
 		frames->list[named].function = answer->location.symbol;
 	frames->count = with_inlines ? frames->count : 1;
 	return true;
 }
 
-/* LLVM closes nested templates with ">>", and libiberty with "> >". Valid until the next call. */
-static const char *spell_name(struct symbolizer *tool, const char *name)
+/* Looks no further back than the symbol's start. */
+static bool skip_line_zero(struct reply *reply)
 {
-	const char *plain = tool->dropin.demangle ? demangle(name) : NULL;
+	const struct symq_index *index = reply->answer.target->index;
+	struct symq_frame *innermost = reply->frames.list;
+	struct symq_frame earlier = { 0 };
+	struct symq_location location;
+	uint64_t key;
 
-	if (!plain)
-		return name;
-	tool->name.count = 0;
-	for (const char *blank; (blank = strstr(plain, "> >")); plain = blank + 2)
-		put_bytes(&tool->name, plain, (size_t)(blank + 1 - plain));
-	put(&tool->name, plain);
-	return text_string(&tool->name);
-}
-
-static uint64_t data_start(const struct request *request, const struct symq_location *location)
-{
-	return location->symbol ? request->address - location->offset : 0;
-}
-
-static uint64_t data_size(const struct symq_location *location)
-{
-	return location->flags & SYMQ_SIZE_GUESSED ? 0 : location->size;
-}
-
-static void put_code(struct symbolizer *tool, const struct frames *frames)
-{
-	struct dropin *dropin = &tool->dropin;
-
-	for (const struct symq_frame *frame = frames->list; frame < frames->list + frames->count; frame++) {
-		put(&dropin->output,
-		    frame != frames->list && dropin->is_pretty && dropin->with_functions ? " (inlined by) " : "");
-		if (dropin->with_functions) {
-			put_printable(&dropin->output, spell_name(tool, frame->function ?: "??"));
-			put(&dropin->output, dropin->is_pretty ? " at " : "\n");
-		}
-		put_file(dropin, frame->file);
-		put_char(&dropin->output, ':');
-		put_decimal(&dropin->output, frame->line);
-		if (tool->style == STYLE_LLVM) {
-			put_char(&dropin->output, ':');
-			put_decimal(&dropin->output, frame->column);
-		}
-		put_char(&dropin->output, '\n');
+	if (!location_key(index, &reply->answer.location, &key))
+		return false;
+	for (uint64_t back = 1; !earlier.line && back <= min_u64(reply->answer.location.offset, MAX_LINE_ZERO_RUN);
+	     back++)
+		if (lookup_key(index, key - back, &location) == SYMQ_ERROR ||
+		    symq_next_frame(index, &location, &earlier) == SYMQ_ERROR)
+			return false;
+	reply->is_approximate = earlier.line;
+	if (earlier.line) {
+		innermost->file = earlier.file;
+		innermost->line = earlier.line;
+		innermost->column = earlier.column;
 	}
+	return true;
 }
 
-static void put_plain(struct symbolizer *tool, const struct request *request, const struct answer *answer,
-		      const struct frames *frames)
+static bool answer_address(const struct symbolizer *tool, struct target *target, uint64_t address, struct reply *reply)
 {
-	struct dropin *dropin = &tool->dropin;
-	const struct symq_location *location = &answer->location;
+	const struct symq_frame *innermost = reply->frames.list;
 
-	if (dropin->with_addresses && request->is_valid) {
-		put_hex(&dropin->output, request->address);
-		put(&dropin->output, dropin->is_pretty ? ": " : "\n");
-	}
-	if (request->kind == REQUEST_CODE) {
-		put_code(tool, frames);
-	} else if (request->kind == REQUEST_DATA) {
-		put_printable(&dropin->output, spell_name(tool, location->symbol ?: "??"));
-		put_format(&dropin->output, "\n%" PRIu64 " %" PRIu64 "\n", data_start(request, location),
-			   data_size(location));
-	} else {
-		put(&dropin->output, "??\n");
-	}
-	put(&dropin->output, tool->style == STYLE_LLVM ? "\n" : "");
+	if ((target && !look_up_number(target, address, &reply->answer)) ||
+	    !read_llvm_frames(tool, &reply->answer, &reply->frames))
+		return false;
+	return !tool->skips_line_zero || !innermost->file || innermost->line || skip_line_zero(reply);
 }
 
-static void put_string_field(text *output, const char *key, const char *value)
+/* Each definition gives its innermost line, under the symbol's name. One without a line there gives nothing. */
+static bool answer_symbol(struct target *target, const struct request *request, struct frames *frames)
 {
-	put_json_key(output, key);
-	put_json_string(output, or_empty(value));
-}
+	struct name_search search;
+	struct symbol_info symbol;
+	enum symq_status status = SYMQ_ABSENT;
 
-static void put_json_frames(struct symbolizer *tool, const struct frames *frames)
-{
-	const struct dropin *dropin = &tool->dropin;
-	text *output = &tool->dropin.output;
+	if (!name_search_begin(target->index, request->symbol, &search))
+		return false;
+	while (frames->count < ARRAY_COUNT(frames->list) &&
+	       (status = name_search_next(target->index, &search, &symbol)) == SYMQ_FOUND) {
+		struct symq_frame *frame = &frames->list[frames->count];
+		struct answer answer = { .target = target };
 
-	put(output, ",\"Symbol\":[");
-	for (const struct symq_frame *frame = frames->list; frame < frames->list + frames->count; frame++) {
-		put(output, frame == frames->list ? "{" : ",{");
-		put_json_number(output, "Column", frame->column);
-		put_json_number(output, "Discriminator", 0);
-		put_string_field(output, "FileName",
-				 dropin->with_base_names ? base_name(or_empty(frame->file)) : frame->file);
-		put_string_field(output, "FunctionName",
-				 dropin->with_functions ? spell_name(tool, or_empty(frame->function)) : "");
-		put_json_number(output, "Line", frame->line);
-		put_json_number(output, "StartLine", frame->declared_line);
-		put_char(output, '}');
+		if (request->address && request->address >= symbol.size)
+			continue;
+		if (lookup_key(target->index, symbol.key + request->address, &answer.location) == SYMQ_ERROR ||
+		    (status = symq_next_frame(target->index, &answer.location, frame)) == SYMQ_ERROR)
+			return false;
+		if (status == SYMQ_FOUND && !is_shared_code(&answer))
+			frame->function = symbol.name;
+		frames->count += status == SYMQ_FOUND && frame->file;
 	}
-	put_char(output, ']');
-}
-
-static void put_json(struct symbolizer *tool, const struct request *request, const struct answer *answer,
-		     const struct frames *frames, const char *error)
-{
-	const struct symq_location *location = &answer->location;
-	text *output = &tool->dropin.output;
-
-	put_char(output, '{');
-	if (request->is_valid)
-		put_format(output, "\"Address\":\"0x%" PRIx64 "\"", request->address);
-	if (error) {
-		put_json_key(output, "Error");
-		put_char(output, '{');
-		put_string_field(output, "Message", error);
-		put_char(output, '}');
-	} else if (request->kind == REQUEST_DATA) {
-		put(output, ",\"Data\":{");
-		put_string_field(output, "Name", spell_name(tool, or_empty(location->symbol)));
-		put_format(output, ",\"Size\":\"0x%" PRIx64 "\",\"Start\":\"0x%" PRIx64 "\"}", data_size(location),
-			   data_start(request, location));
-	} else if (request->kind == REQUEST_FRAME) {
-		put(output, ",\"Frame\":[]");
-	}
-	put_string_field(output, "ModuleName", request->path);
-	if (!error && request->kind == REQUEST_CODE)
-		put_json_frames(tool, frames);
-	put(output, !tool->left_in_array ? "}\n" : --tool->left_in_array ? "}," : "}]\n");
+	return status != SYMQ_ERROR;
 }
 
 /* A request that makes no sense gets a miss, since the client is waiting for a whole reply. */
@@ -241,23 +169,25 @@ static bool serve(void *context, char *line)
 {
 	struct symbolizer *tool = context;
 	auto_free char *parts = must_copy(line);
-	struct answer answer = { .location.status = SYMQ_ABSENT };
-	struct frames frames;
 	struct request request = { 0 };
+	struct reply reply;
 
 	request.is_valid = parse_request(tool, parts, &request);
 	if (!request.is_valid && *line)
 		say("'%.200s': expected %s", line, tool->path ? "an address" : "a file and an address");
 
 	const struct opened_file *file = request.is_valid ? open_file(tool, request.path) : NULL;
+	struct target *target = file ? file->target : NULL;
 
-	if ((file && file->target && !look_up_number(file->target, request.address, &answer)) ||
-	    !read_llvm_frames(tool, &answer, &frames))
+	/* The list of frames is too long to clear for each request. */
+	reply.answer = (struct answer){ .location.status = SYMQ_ABSENT };
+	reply.error = file ? file->error : "unable to parse arguments";
+	reply.frames.count = 0;
+	reply.is_approximate = false;
+	if (request.symbol ? target && !answer_symbol(target, &request, &reply.frames)
+			   : !answer_address(tool, target, request.address, &reply))
 		return false;
-	if (tool->style == STYLE_JSON)
-		put_json(tool, &request, &answer, &frames, file ? file->error : "unable to parse arguments");
-	else
-		put_plain(tool, &request, &answer, &frames);
+	put_reply(tool, &request, &reply);
 	return true;
 }
 
@@ -277,6 +207,7 @@ static bool take_option(int code, struct symbolizer *tool)
 	dropin->with_base_names |= code == 's';
 	dropin->with_inlines &= code != 'I';
 	dropin->demangle &= code != 'D';
+	tool->skips_line_zero |= code == 'Z';
 	switch (code) {
 	case 'e':
 		tool->path = optarg + (*optarg == '=');
@@ -314,6 +245,7 @@ static int run(struct symbolizer *tool, int argc, char **argv)
 		{ "pretty-print", no_argument, NULL, 'p' },
 		{ "basenames", no_argument, NULL, 's' },
 		{ "output-style", required_argument, NULL, 'o' },
+		{ "skip-line-zero", no_argument, NULL, 'Z' },
 		{ "default-arch", required_argument, NULL, 'A' },
 		{ "cache-size", required_argument, NULL, 'A' },
 		{ "no-debuginfod", no_argument, NULL, 'A' },

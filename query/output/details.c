@@ -29,6 +29,25 @@ const char *why_no_frames(const struct answer *answer)
 		       : "no debug information is indexed; `symdb add` its debug file or package";
 }
 
+bool is_shared_code(const struct answer *answer)
+{
+	const struct symq_index *index = answer->target->index;
+	struct symbol_info symbol;
+
+	return answer->location.symbol && index_flags(index) & OBJECT_HAS_SHARED_CODE &&
+	       index_symbol(index, location_symbol(&answer->location), &symbol) && symbol.flags & SYMBOL_SHARED;
+}
+
+const char *doubt_about_frames(const struct answer *answer, const struct frames *frames)
+{
+	/* A line that was read without its function has no declaration. */
+	if (frames->count == 1 && !frames->list->declared_line && *index_text(answer->target->index, OBJECT_NOTE))
+		return index_text(answer->target->index, OBJECT_NOTE);
+	return frames->count && is_shared_code(answer)
+		       ? "the linker folded identical functions into this code; the lines are those of one of them"
+		       : NULL;
+}
+
 static bool key_of(const struct answer *answer, struct section_info *section, uint64_t *key)
 {
 	if (!index_section(answer->target->index, location_section(&answer->location), section))

@@ -14,6 +14,10 @@ struct frames {
 bool read_frames(const struct answer *answer, struct frames *frames);
 /* Why an answer that is no mismatch has no frames. */
 const char *why_no_frames(const struct answer *answer);
+/* Whether the linker folded other functions, the symbol's aliases, into this code. */
+bool is_shared_code(const struct answer *answer);
+/* What may be missing from the frames, or be another function's. NULL if nothing. */
+const char *doubt_about_frames(const struct answer *answer, const struct frames *frames);
 
 struct gap_details {
 	const char *after, *owner; /* may be NULL */

@@ -133,3 +133,28 @@ asan_frames() {
 	assert_equal "$frames" "$(asan_frames "$(command -v llvm-symbolizer-19)")"
 	assert_matches "$(asan_frames "$SHIMS/addr2line")" '#2 in store::read.*#3 in main '
 }
+
+@test "a symbol and an offset, with every definition of a name" {
+	local options
+	echo 'static __attribute__((used)) int twin(int x) { return x + 1; }' | tee one.c >two.c
+	clang -g -O2 "$DROPIN/words.c" one.c two.c -o program
+	printf '%s\n' count_word count_word+0x20 'CODE count_word+32' twin absent histogram count_word+x >input
+	for options in '' -ap '--output-style=GNU --functions=none'; do
+		# shellcheck disable=SC2086
+		same input $options -e program
+	done
+	assert_equal "$(our_symbolizer --output-style=JSON -e program <input | jq -c '[.SymName, .Loc[].Line]')" \
+		"$(real_symbolizer --output-style=JSON -e program <input | jq -c '[.SymName, .Loc[].Line]')"
+	# LLVM gives the symbol's first line for an offset past its end.
+	run -0 our_symbolizer -pe program twin+0x100
+	assert_equal "$output" '?? at ??:0:0'
+}
+
+@test "--skip-line-zero gives the line before, and says so" {
+	printf '%s\n' 'void f(void) {' '__asm__("nop\n.loc 1 0\nnop\n.globl after\nafter: nop"); }' >a.c
+	clang -gdwarf-4 -O1 -shared -nostdlib a.c -o a.so
+	run -0 our_symbolizer -pse a.so "$(address_of a.so after)"
+	assert_matches "$output" '^f at a.c:0:'
+	run -0 our_symbolizer --skip-line-zero -pse a.so "$(address_of a.so after)" "$(address_of a.so f)"
+	assert_equal "$output" $'f at a.c:2:1 (approximate)\n\nf at a.c:2:1'
+}
