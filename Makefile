@@ -18,7 +18,7 @@ step = $(if $(filter 1,$(V)),,@$(if $(IS_SILENT),,printf '  %-5s %s\n' $(1) $@;)
 COMPILE = $(call step,CC) $(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(call step,LINK) $(CC) -pthread $(CFLAGS) $(LDFLAGS)
 
-WRITER_LIBS = $(shell $(PKG_CONFIG) --libs libdw libelf sqlite3 libarchive liblzma libzstd libdeflate zlib)
+WRITER_LIBS = $(shell $(PKG_CONFIG) --libs libelf sqlite3 libarchive liblzma libzstd libdeflate zlib)
 CRASH_LIBS = $(shell $(PKG_CONFIG) --libs libkdumpfile libaddrxlat capstone liblzma libzstd liblz4)
 
 # Loading shared libraries would be a quarter of a lookup's whole time. Distributions set STATIC_READER=no.

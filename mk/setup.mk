@@ -8,7 +8,7 @@ TEST_PACKAGES := scdoc libcmocka-dev bats parallel sqlite3 g++ clang lld llvm ll
 	$(addprefix binutils-,x86-64-linux-gnu aarch64-linux-gnu arm-linux-gnueabihf powerpc64-linux-gnu \
 		riscv64-linux-gnu s390x-linux-gnu)
 LINT_PACKAGES := git clang-format clang-tidy shellcheck flake8 mypy
-REAL_DATA_PACKAGES := qemu-system-x86 qemu-system-arm makedumpfile python3-drgn \
+REAL_DATA_PACKAGES := golang-go qemu-system-x86 qemu-system-arm makedumpfile python3-drgn \
 	qemu-system-ppc qemu-system-misc gdb-multiarch flex bison bc gdb redis-server default-jdk-headless \
 	$(foreach arch,arm64 ppc64el ppc64 s390x riscv64 i386,libc6-dev-$(arch)-cross libgcc-12-dev-$(arch)-cross) \
 	llvm-19-dev util-linux-extra valgrind linux-perf linux-source-6.1 openssh-server debhelper lintian fakeroot git time

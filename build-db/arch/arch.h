@@ -33,10 +33,15 @@ struct code {
 	uint64_t size, address;
 };
 
-/* Room that the kernel puts before a module's code, once for each symbol that has a relocation of such a type. */
+/* The room that the kernel puts before a module's code, as far as the module's file can tell. */
+struct module_prefix {
+	uint64_t least, most;
+};
+
+/* It grows with the number of symbols that have a relocation of such a type. Each list ends with 0. */
 struct module_prefix_rule {
-	const uint32_t *types; /* ends with 0 */
-	unsigned size;
+	const uint32_t *got_types, *plt_types;
+	struct module_prefix (*measure)(const struct object *module, uint64_t got_count, uint64_t plt_count);
 };
 
 struct arch {
@@ -59,9 +64,9 @@ struct arch {
 	/* How the kernel loads a module. */
 	unsigned page_shift;
 	bool keeps_init_text;
-	const char *const *growing_sections; /* ends with NULL */
-	struct module_prefix_rule module_prefix[2];
-	const char *kernel_symbol; /* one that only this architecture's kernels define */
+	const char *const *growing_sections;            /* ends with NULL */
+	const struct module_prefix_rule *module_prefix; /* may be NULL */
+	const char *kernel_symbol;                      /* one that only this architecture's kernels define */
 };
 
 extern const struct arch arch_x86_64, arch_i386, arch_aarch64, arch_arm, arch_ppc64, arch_ppc64le, arch_s390x,

@@ -1,4 +1,5 @@
 #include "build-db/arch/arch.h"
+#include "common/scan.h"
 
 #define PLT_STUB_SIZE 32
 
@@ -28,6 +29,43 @@ static const uint32_t got_types[] = { R_390_GOT12,
 static const uint32_t plt_types[] = { R_390_PLT16DBL, R_390_PLT32DBL, R_390_PLT32,    R_390_PLT64,
 				      R_390_PLTOFF16, R_390_PLTOFF32, R_390_PLTOFF64, 0 };
 
+/* The compiler lists such a module's indirect branches, so that the kernel can undo the expolines. */
+static bool has_expolines(const struct object *module)
+{
+	vector_each (section, &module->sections)
+		if (starts_with(section->name, ".s390_indirect_") || starts_with(section->name, ".s390_return_") ||
+		    starts_with(section->name, ".text.__s390_indirect_jump"))
+			return true;
+	return false;
+}
+
+/* As major * 1000 + minor, or 0. */
+static uint64_t kernel_version(const struct object *module)
+{
+	const char *release = or_empty(module->strings[OBJECT_RELEASE]);
+	uint64_t major;
+	uint64_t minor;
+
+	return scan_decimal(&release, &major) && scan_literal(&release, ".") && scan_decimal(&release, &minor)
+		       ? major * 1000 + minor
+		       : 0;
+}
+
+/*
+ * As in module_frob_arch_sections(). A PLT entry has 20 bytes in Linux 4.15 and 22 in 5.10; between them, with
+ * backports, either is possible. Expolines add an entry, unless the machine or the command line turns them off.
+ */
+static struct module_prefix measure_module_prefix(const struct object *module, uint64_t got_count, uint64_t plt_count)
+{
+	uint64_t version = kernel_version(module);
+	uint64_t least_entry = version >= 5010 ? 22 : 20;
+	uint64_t most_entry = version && version <= 4015 ? 20 : 22;
+
+	return (struct module_prefix){ 8 * got_count + least_entry * plt_count,
+				       8 * got_count +
+					       most_entry * (plt_count + (plt_count && has_expolines(module))) };
+}
+
 const struct arch arch_s390x = {
 	.architecture = &architectures[ARCH_S390X],
 	.calls = &s390x_calls,
@@ -42,6 +80,6 @@ const struct arch arch_s390x = {
 	.decode_plt = decode_plt,
 	.plt_alignment = PLT_STUB_SIZE,
 	.page_shift = 12,
-	.module_prefix = { { got_types, 8 }, { plt_types, 22 } },
+	.module_prefix = &(const struct module_prefix_rule){ got_types, plt_types, measure_module_prefix },
 	.kernel_symbol = "pgm_check_handler",
 };

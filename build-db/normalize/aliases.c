@@ -78,11 +78,13 @@ void merge_aliases(struct object *object)
 
 void mark_shared_symbols(struct object *object)
 {
+	object->flags &= ~(uint32_t)OBJECT_HAS_SHARED_CODE;
 	for (size_t i = 1; i < object->symbols.count; i++) {
 		struct symbol *symbol = &object->symbols.items[i];
 
 		if (symbol->flags & SYMBOL_ALIAS && symbol->flags & symbol[-1].flags & SYMBOL_FUNCTION &&
 		    fact_at(object, FACT_SHARED_CODE, symbol->key)) {
+			object->flags |= OBJECT_HAS_SHARED_CODE;
 			symbol->flags |= SYMBOL_SHARED;
 			symbol[-1].flags |= SYMBOL_SHARED;
 		}

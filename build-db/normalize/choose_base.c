@@ -63,6 +63,8 @@ int compare_bases(const struct object *a, const struct object *b)
 {
 	ORDER_BY(a->lines.rows.count > 0, b->lines.rows.count > 0);
 	if (a->lines.rows.count) {
+		/* Only DWARF has the lines of a Go program's C code. */
+		ORDER_BY(b->flags & OBJECT_LINES_FROM_GO, a->flags & OBJECT_LINES_FROM_GO);
 		ORDER_BY(!a->strings[OBJECT_NOTE], !b->strings[OBJECT_NOTE]);
 		ORDER_BY(a->revision, b->revision);
 		ORDER_BY(a->lines.rows.count, b->lines.rows.count);

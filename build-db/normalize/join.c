@@ -9,9 +9,10 @@ struct section_identity {
 	uint64_t address, occurrence;
 };
 
-static uint32_t identify_section(struct record_set *identities, uint32_t *occurrences, const struct section *section)
+static uint32_t identify_section(struct record_set *identities, uint32_t *occurrences, const struct section *section,
+				 uint64_t shift)
 {
-	struct section_identity identity = { section->name, section->address, 0 };
+	struct section_identity identity = { section->name, section->address + shift, 0 };
 	uint32_t first = record_set_add(identities, &identity, sizeof(identity));
 
 	identity.occurrence = occurrences[first]++;
@@ -27,25 +28,46 @@ static bool match_sections(struct join *join)
 	auto_free uint32_t *occurrences = must_allocate(limit, sizeof(uint32_t));
 
 	vector_each (section, &base->sections)
-		identify_section(&identities, occurrences, section);
+		identify_section(&identities, occurrences, section, 0);
 	memset(occurrences, 0, limit * sizeof(uint32_t));
 	for (uint32_t number = 1; number <= other->sections.count; number++) {
 		const struct section *section = object_section(other, number);
-		uint32_t match = identify_section(&identities, occurrences, section);
+		uint32_t match = identify_section(&identities, occurrences, section, join->shift);
 		bool is_text = equal(section->name, ".text") && has_real_sections(base);
 
 		if (match <= base->sections.count)
 			join->sections[number] = match;
 		if (is_text && (!join->sections[number] || object_section(base, match)->size != section->size))
-			return fail("its code lies elsewhere than in the file already indexed with this build ID");
+			return fail("its code lies elsewhere than in the file already indexed with this build ID; "
+				    "if prelink has moved it, index it in a database of its own");
 	}
 	return true;
+}
+
+static const struct section *text_of(const struct object *object)
+{
+	vector_each (section, &object->sections)
+		if (equal(section->name, ".text"))
+			return section;
+	return NULL;
+}
+
+uint64_t prelink_shift(const struct object *runtime, const struct object *debug)
+{
+	const struct section *moved = text_of(runtime);
+	const struct section *linked = text_of(debug);
+
+	if (runtime->kind != KIND_BINARY || !(runtime->flags & ~debug->flags & OBJECT_HAS_FILE_OFFSETS) || !moved ||
+	    !linked || moved->size != linked->size || (moved->address - linked->address) % SMALLEST_PAGE)
+		return 0;
+	return moved->address - linked->address;
 }
 
 bool join_init(struct join *join, const struct object *base, const struct object *other)
 {
 	*join = (struct join){ .base = base,
 			       .other = other,
+			       .shift = prelink_shift(base, other),
 			       .sections = must_allocate(other->sections.count + 1, sizeof(uint32_t)) };
 	find_section_spans(base, &join->base_spans);
 	find_section_spans(other, &join->other_spans);
@@ -67,6 +89,8 @@ uint32_t translate_key_in(const struct join *join, uint32_t section, uint64_t *k
 		*key += object_section(join->base, join->sections[section])->key - from->key;
 		return join->sections[section];
 	}
+	*key += join->shift;
+
 	const struct interval *span = interval_at(&join->base_spans, *key);
 
 	return span && from->key == from->address && object_section(join->base, span->value)->address == span->start
@@ -110,7 +134,7 @@ void translate_map(const struct join *join, map_rows *rows)
 	vector_each (span, &join->other_spans) {
 		const struct section *from = object_section(join->other, span->value);
 		uint32_t match = join->sections[span->value];
-		uint64_t shift = match ? object_section(join->base, match)->key - from->key : 0;
+		uint64_t shift = match ? object_section(join->base, match)->key - from->key : join->shift;
 
 		if (match || from->key == from->address)
 			vector_push(&spans, (struct moved_span){ span->start + shift, span->end + shift, shift });

@@ -14,6 +14,7 @@ struct join {
 	 * Negative if the base is. What the newer one gives replaces the older. At 0, only content may decide.
 	 */
 	int other_is_newer;
+	uint64_t shift;     /* of the base's addresses above the other's */
 	uint32_t *sections; /* the base's number, by the other's; 0 where the base has no such section */
 	interval_list base_spans, other_spans;
 };
@@ -23,7 +24,10 @@ static inline bool has_real_sections(const struct object *object)
 	return object->sections.count && !(object->sections.items[0].flags & SECTION_INVENTED);
 }
 
-/* Fails if the two do not have their code in the same place. */
+/* How far prelink has moved a runtime file from its debug file, which stays as it was. 0 for any other pair. */
+uint64_t prelink_shift(const struct object *runtime, const struct object *debug);
+
+/* Fails if the two do not have their code in the same place, but for that shift. */
 bool join_init(struct join *join, const struct object *base, const struct object *other);
 void join_deinit(struct join *join);
 

@@ -76,7 +76,7 @@ static void merge_description(struct object *base, struct object *other)
 		vector_each (segment, &other->segments)
 			vector_push(&base->segments, *segment);
 	}
-	base->flags |= other->flags;
+	base->flags |= other->flags & ~(uint32_t)OBJECT_LINES_FROM_GO;
 	if (!base->lines.rows.count)
 		base->revision = (uint32_t)max_u64(base->revision, other->revision);
 }
@@ -101,6 +101,19 @@ static void swap_objects(struct object *a, struct object *b)
 	*b = first;
 }
 
+/* Moves the debug file's lines, and what is said of them, to where the runtime file has its code. */
+static void take_lines(struct object *base, struct object *other, const struct join *join)
+{
+	struct lines own = base->lines;
+
+	translate_map(join, &other->lines.rows);
+	base->lines = other->lines;
+	other->lines = own;
+	base->strings[OBJECT_NOTE] = other->strings[OBJECT_NOTE];
+	base->revision = other->revision;
+	base->flags &= ~(uint32_t)OBJECT_LINES_FROM_GO;
+}
+
 bool merge_source(struct object *object, struct object *source)
 {
 	auto_object struct object other = *source;
@@ -115,9 +128,16 @@ bool merge_source(struct object *object, struct object *source)
 		return fail("a file of another kind or architecture is already indexed with this build ID");
 	if (compare_bases(&other, object) > 0)
 		swap_objects(object, &other);
+
+	bool is_moved = prelink_shift(&other, object) != 0;
+
+	if (is_moved)
+		swap_objects(object, &other);
 	if (!join_init(&join, object, &other))
 		return false;
 	join.other_is_newer = compare_ages(&other, object);
+	if (is_moved && other.lines.rows.count)
+		take_lines(object, &other, &join);
 	each_component (component)
 		component->join(object, &other, &join);
 	join_symbols_and_facts(object, &other, &join);

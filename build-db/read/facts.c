@@ -130,14 +130,16 @@ static uint64_t count_symbols_with(const struct elf_file *file, const uint32_t *
 
 static void read_module_prefix(struct source *source)
 {
-	struct fact prefix = { .kind = FACT_MODULE_PREFIX };
+	const struct module_prefix_rule *rule = source->arch->module_prefix;
 
-	if (source->object->kind != KIND_MODULE || !source->arch->module_prefix[0].types ||
-	    !(source->object->flags & OBJECT_HAS_FILE_OFFSETS))
+	if (source->object->kind != KIND_MODULE || !rule || !(source->object->flags & OBJECT_HAS_FILE_OFFSETS))
 		return;
-	array_each (rule, source->arch->module_prefix)
-		prefix.size += rule->size * count_symbols_with(source->file, rule->types);
-	vector_push(&source->object->facts, prefix);
+
+	struct module_prefix prefix = rule->measure(source->object, count_symbols_with(source->file, rule->got_types),
+						    count_symbols_with(source->file, rule->plt_types));
+
+	vector_push(&source->object->facts,
+		    (struct fact){ .kind = FACT_MODULE_PREFIX, .size = prefix.least, .target = prefix.most });
 }
 
 void read_facts(struct source *source)

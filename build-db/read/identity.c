@@ -27,13 +27,21 @@ static void name_after_file(struct source *source)
 /* For a debug file whose own record of the release was stripped with the content. */
 static void take_release_from_path(struct source *source)
 {
+	static const char *const suffixes[] = { ".gz", ".xz", ".zst", ".debug" };
 	const char *name = source->request->name;
 	const char *folder = strstr(name, "lib/modules/");
 	const char *release = folder ? folder + strlen("lib/modules/") : base_name(name);
 
-	if (folder ? strchr(release, '/') != NULL : scan_literal(&release, "vmlinux-"))
-		source->object->strings[OBJECT_RELEASE] =
-			string_pool_add(source->object->pool, release, strcspn(release, "/"));
+	if (folder ? !strchr(release, '/') : !scan_literal(&release, "vmlinux-"))
+		return;
+
+	size_t length = strcspn(release, "/");
+
+	/* SUSE has `vmlinux-RELEASE.debug` and `vmlinux-RELEASE.gz`. */
+	array_each (suffix, suffixes)
+		if (!folder && length > strlen(*suffix) && starts_with(release + length - strlen(*suffix), *suffix))
+			length -= strlen(*suffix);
+	source->object->strings[OBJECT_RELEASE] = string_pool_add(source->object->pool, release, length);
 }
 
 static void read_module_info(struct source *source)

@@ -50,3 +50,5 @@ void read_facts(struct source *source);
 void read_unwind_rules(struct source *source);
 /* A failure costs only the lines: it becomes the object's note. */
 void read_lines(struct source *source);
+/* Likewise, for a Go program without DWARF. */
+void read_go_table(struct source *source);

@@ -12,6 +12,7 @@ struct table_reader {
 	struct symbol_table table;
 	enum symbol_origin origin;
 	interval_list by_address;      /* of the sections, for a table whose indexes are not this file's */
+	uint64_t shift;                /* of this file's addresses above the table's */
 	VECTOR(const char *) versions; /* by version index */
 };
 
@@ -146,14 +147,29 @@ static void read_entries(struct table_reader *reader)
 			continue;
 		const char *name = read_name(reader->source, reader->table.strings, symbol.entry.st_name);
 
+		symbol.entry.st_value += reader->shift;
 		if (name && *name && !starts_with(name, ".L"))
 			add_symbol(reader, index, &symbol, name);
 	}
 }
 
+/* prelink moves a library, but not the MiniDebugInfo inside it. */
+static uint64_t shift_between(const struct elf_file *outer, const struct elf_file *inner)
+{
+	struct elf_section moved;
+	struct elf_section linked;
+
+	return outer != inner && elf_section_named(outer, ".text", &moved) && elf_section_named(inner, ".text", &linked)
+		       ? moved.header.sh_addr - linked.header.sh_addr
+		       : 0;
+}
+
 static void read_table(struct source *source, const struct elf_file *file, unsigned type, enum symbol_origin origin)
 {
-	struct table_reader reader = { .source = source, .table = symbol_table_of_type(file, type), .origin = origin };
+	struct table_reader reader = { .source = source,
+				       .table = symbol_table_of_type(file, type),
+				       .origin = origin,
+				       .shift = shift_between(source->file, file) };
 
 	if (reader.table.is_damaged)
 		fall_short(source, "a damaged symbol table was left out");

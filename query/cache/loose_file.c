@@ -57,6 +57,18 @@ static bool adds_runtime_half(const struct elf_file *file, const struct target *
 	return true;
 }
 
+/* prelink moves a library and keeps its build ID. */
+static bool has_code_elsewhere(const struct elf_file *file, const struct symq_index *index)
+{
+	struct elf_section own;
+	struct section_info indexed;
+	uint32_t number = 0;
+
+	return elf_section_named(file, ".text", &own) && own.header.sh_type != SHT_NOBITS &&
+	       next_section_named(index, ".text", &number, &indexed) == SYMQ_FOUND &&
+	       indexed.address != own.header.sh_addr;
+}
+
 /* `known` is the database's object, or NULL. */
 static struct target *open_cached(struct targets *targets, const struct cache_request *request, struct target *known)
 {
@@ -88,19 +100,24 @@ static struct target *open_file(struct targets *targets, const char *path, bool 
 	elf_file_id(&file, id);
 
 	struct target *known = find_in_database(targets, id);
-	bool must_join = known && wants_runtime_half && adds_runtime_half(&file, known);
 
-	if (known && !must_join && known->entry.flags & OBJECT_HAS_LINES)
-		return known;
 	if (known && !target_index(targets, known))
 		return NULL;
+
+	bool is_moved = known && known->entry.kind == KIND_BINARY && has_code_elsewhere(&file, known->index);
+	bool must_join = known && (wants_runtime_half || is_moved) && adds_runtime_half(&file, known);
+
+	if (is_moved && !must_join)
+		known = NULL;
+	if (known && !must_join && known->entry.flags & OBJECT_HAS_LINES)
+		return known;
 
 	uint64_t debug_stamp = file.has_dwarf ? 0 : debug_files_stamp(path, file.build_id, file.debuglink);
 
 	if (known && !must_join && detail_of_index(known->index) >= detail_hoped_for(&file, debug_stamp))
 		return known;
 	return open_cached(targets, &(struct cache_request){ path, id, debug_stamp, must_join ? known->index : NULL },
-			   known);
+			   is_moved ? NULL : known);
 }
 
 struct target *target_of_file(struct targets *targets, const char *path)

@@ -44,15 +44,29 @@ static void put_object(text *buffer, const struct catalog_entry *entry)
 	put_char(buffer, '}');
 }
 
+static bool put_aliases(text *buffer, const char *key, const struct answer *answer)
+{
+	struct alias_search search = { 0 };
+	const char *alias;
+	bool intact;
+
+	put_json_key(buffer, key);
+	put_char(buffer, '[');
+	while ((intact = next_alias(answer, &search, &alias)) && alias) {
+		separate_item(buffer);
+		put_json_string(buffer, alias);
+	}
+	put_char(buffer, ']');
+	return intact;
+}
+
 static bool put_symbol(struct output *output, const struct answer *answer)
 {
-	static const char *const origins[ORIGIN_COUNT] = { "symtab", "minidebuginfo", "dynsym",
-							   "plt",    "kallsyms",      "dwarf" };
+	static const char *const origins[ORIGIN_COUNT] = { "symtab",   "minidebuginfo", "dynsym",   "plt",
+							   "kallsyms", "dwarf",         "gopclntab" };
 	const struct symq_location *location = &answer->location;
 	text *buffer = &output->buffer;
-	struct alias_search search = { 0 };
 	struct symbol_info symbol;
-	const char *alias;
 	bool intact;
 
 	if (!location->symbol) {
@@ -66,13 +80,8 @@ static bool put_symbol(struct output *output, const struct answer *answer)
 	put_json_number(buffer, "offset", location->offset + answer->is_return);
 	put_json_number(buffer, "size", location->size);
 	put_json_bool(buffer, "size_guessed", location->flags & SYMQ_SIZE_GUESSED);
-	put_json_key(buffer, "aliases");
-	put_char(buffer, '[');
-	while ((intact = next_alias(answer, &search, &alias)) && alias) {
-		separate_item(buffer);
-		put_json_string(buffer, alias);
-	}
-	put_char(buffer, ']');
+	intact = put_aliases(buffer, "aliases", answer) &&
+		 (!(symbol.flags & SYMBOL_SHARED) || put_aliases(buffer, "shared_with", answer));
 	put_json_field(buffer, "source", origins[symbol.origin]);
 	put_char(buffer, '}');
 	return intact;
@@ -169,7 +178,9 @@ static bool put_frames(struct output *output, const struct answer *answer)
 	put_char(buffer, ']');
 	if (!frames.count)
 		put_json_field(buffer, "note", answer->mismatch ?: why_no_frames(answer));
-	else if (output->source_tree && frames.list->file && frames.list->line)
+	else if (doubt_about_frames(answer, &frames))
+		put_json_field(buffer, "note", doubt_about_frames(answer, &frames));
+	if (frames.count && output->source_tree && frames.list->file && frames.list->line)
 		put_excerpt(output, frames.list);
 	return true;
 }

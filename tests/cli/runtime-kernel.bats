@@ -100,6 +100,23 @@ PRINTED='"\(.kallsyms) \(marks)"'
 	EOF
 }
 
+@test "on s390x, a PLT entry of an old kernel is shorter, and one whose size is in doubt places nothing" {
+	echo 'demo 16384 0 - Live 0x000003ff80010000' >modules
+	for name in a b c d e f g h; do echo "brasl %r14, $name@PLT"; done >calls.S
+	# Eight entries of 20 bytes make 0xa0.
+	RELEASE=4.4.0-1-test build_module s390x old.ko calls.S
+	symdb --db old add old.ko
+	assert_answers place --db old --modules modules <<<'3ff800100a8 => demo_work+0x8'
+	RELEASE=4.18.0-1-test build_module s390x between.ko calls.S
+	printf '.section .s390_return_reg, "a"\n.long 0\n' >>calls.S
+	build_module s390x expolines.ko calls.S
+	for name in between expolines; do
+		symdb --db $name add $name.ko
+		run -1 --separate-stderr symq --db $name --modules modules 3ff800100b8
+		assert_stderr 'module demo, whose layout is not certain'
+	done
+}
+
 @test "copies place the bare addresses of a log, unless they are of another boot" {
 	local option
 	symdb add right other
