@@ -17,7 +17,7 @@ setup_file() {
 setup() {
 	isolate
 	cd "$BATS_FILE_TMPDIR" || return
-	SYMQ_DB=$BATS_FILE_TMPDIR/db
+	export SYMQ_DB=$BATS_FILE_TMPDIR/db
 }
 
 # at FILE MARKER: FILE:LINE

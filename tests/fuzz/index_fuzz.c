@@ -46,6 +46,7 @@ static void make_queries(const struct symq_index *index, string_list *queries)
 {
 	uint32_t step = index_symbol_count(index) / SAMPLED_ROWS + 1;
 	struct section_info section;
+	struct function_info function;
 	struct symbol_info symbol;
 
 	for (uint32_t number = 1; index_symbol(index, number, &symbol); number += step) {
@@ -56,6 +57,10 @@ static void make_queries(const struct symq_index *index, string_list *queries)
 	}
 	for (uint32_t number = 1; number <= SAMPLED_ROWS && index_section(index, number, &section); number++)
 		vector_push(queries, must_format("%s+0x%" PRIx64, section.name, section.size / 2));
+	for (uint32_t number = 1; number <= SAMPLED_ROWS && index_function(index, number, &function); number += 2) {
+		vector_push(queries, must_format("%s:%" PRIu32, base_name(function.file), function.declared_line + 2));
+		vector_push(queries, must_copy(function.name));
+	}
 }
 
 static void ask_everything(struct resolver *resolver, const struct symq_index *index)
@@ -66,7 +71,7 @@ static void ask_everything(struct resolver *resolver, const struct symq_index *i
 	make_queries(index, &queries);
 	ask_arguments(resolver, &output, false, queries.items, queries.count);
 	ask_glob(resolver, &output, "*e*");
-	output.json = resolver->space.explain = true;
+	output.json = resolver->options.explain = true;
 	ask_arguments(resolver, &output, true, queries.items, queries.count);
 	text_free(&output.buffer);
 }
