@@ -4,7 +4,7 @@
 
 #include "common/bounds.h"
 #include "query/core/missing_rule.h"
-#include "query/lib/witness.h"
+#include "query/core/sites.h"
 
 /* What tells one frame from every other. */
 struct frame_identity {
@@ -15,6 +15,7 @@ struct walk {
 	struct walker *walker;
 	struct stack *stack;
 	struct symq_registers registers;
+	struct sites sites;
 	VECTOR(struct frame_identity) frames;
 	unsigned switch_count;
 	char *reason_to_guess; /* NULL as long as every frame is reliable */
@@ -40,56 +41,9 @@ static bool is_among(const char *name, const char *const *names)
 	return false;
 }
 
-static bool has_one_build(const struct space_hit *hit)
-{
-	return hit->placement && !hit->is_ambiguous;
-}
-
 static const char *symbol_of(const struct space_hit *hit)
 {
 	return has_one_build(hit) ? hit->location.symbol : NULL;
-}
-
-static const char *symbol_starting_at(const struct walk *walk, uint64_t address)
-{
-	struct space_hit hit;
-
-	return space_find(walk->walker->space, address, &hit) == SYMQ_FOUND && !hit.location.offset
-		       ? hit.location.symbol
-		       : NULL;
-}
-
-static bool is_code(const struct walk *walk, uint64_t address)
-{
-	const struct walker *walker = walk->walker;
-	struct space_hit hit;
-	bool is_in_image = space_find(walker->space, address, &hit) == SYMQ_ERROR || hit.mapping;
-
-	return walker->is_code ? walker->is_code(walker->machine.context, address, is_in_image) : is_in_image;
-}
-
-/* Whether the frame's `pc` can be what it claims to be. A function that never returns may end its mapping. */
-static bool lies_in_code(const struct walk *walk, const struct symq_registers *registers)
-{
-	return is_code(walk, frame_address(registers)) || is_code(walk, registers->pc);
-}
-
-static enum verdict follows_call(const struct walk *walk, const struct symq_registers *caller)
-{
-	struct symq_registers interrupted = *caller;
-	struct space_hit hit;
-
-	if (!lies_in_code(walk, caller))
-		return VERDICT_CONTRADICTS;
-	if (!walk->walker->is_kernel &&
-	    unwind_signal_trampoline(&walk->walker->machine, symbol_starting_at(walk, caller->pc), &interrupted) ==
-		    STEP_DONE)
-		return VERDICT_FITS;
-	if (space_find(walk->walker->space, frame_address(caller), &hit) == SYMQ_ERROR || !has_one_build(&hit))
-		return VERDICT_UNKNOWN;
-	if (index_is_signal_frame(hit.placement->target->index, hit.key) == SYMQ_FOUND)
-		return VERDICT_FITS;
-	return check_call_site(hit.placement->target->index, hit.key + 1);
 }
 
 /* Takes the note over, and returns false. */
@@ -183,7 +137,7 @@ static bool step_from_bad_address(struct walk *walk)
 	if (unwind_at_entry(&walk->walker->machine, &caller) != STEP_DONE)
 		return stop(walk, must_format("there is no code at 0x%" PRIx64 ", and %s", walk->registers.pc,
 					      error_message()));
-	if (follows_call(walk, &caller) == VERDICT_CONTRADICTS)
+	if (follows_call(&walk->sites, &caller) == VERDICT_CONTRADICTS)
 		return stop(walk, must_format("there is no code at 0x%" PRIx64
 					      ", and no call led there: the stack may be overwritten",
 					      walk->registers.pc));
@@ -192,22 +146,22 @@ static bool step_from_bad_address(struct walk *walk)
 }
 
 /* A leaf such as strlen() makes no frame, so the frame pointer would skip its caller. */
-static bool guess_leaf(const struct walk *walk, const struct space_hit *hit, struct symq_registers *caller)
+static bool guess_leaf(struct walk *walk, const struct space_hit *hit, struct symq_registers *caller)
 {
 	struct space_hit other;
 
 	return !(caller->flags & SYMQ_PC_IS_RETURN) && hit->mapping &&
 	       unwind_at_entry(&walk->walker->machine, caller) == STEP_DONE &&
-	       follows_call(walk, caller) == VERDICT_FITS &&
-	       space_find(walk->walker->space, frame_address(caller), &other) != SYMQ_ERROR && other.mapping &&
+	       follows_call(&walk->sites, caller) == VERDICT_FITS &&
+	       find_site(&walk->sites, frame_address(caller), &other) && other.mapping &&
 	       other.mapping->image != hit->mapping->image;
 }
 
-static bool guess_by_frame_pointer(const struct walk *walk, struct symq_registers *caller)
+static bool guess_by_frame_pointer(struct walk *walk, struct symq_registers *caller)
 {
 	*caller = walk->registers;
 	return unwind_by_frame_pointer(&walk->walker->machine, caller) == STEP_DONE &&
-	       follows_call(walk, caller) != VERDICT_CONTRADICTS;
+	       follows_call(&walk->sites, caller) != VERDICT_CONTRADICTS;
 }
 
 /* Takes the reason over. The frames after the present one are unreliable. */
@@ -241,8 +195,11 @@ static bool accept_caller(struct walk *walk, const struct space_hit *hit, const 
 		mark_landing(walk);
 	if (is_return && !caller->pc && is_among(symbol_of(hit), outermost_functions))
 		return finish(walk);
+	if (is_return && !caller->pc)
+		return stop(walk, must_copy("the next return address is 0: the stack is overwritten, or starts here "
+					    "without a rule that says so"));
 	/* A kernel's generated code lies in no image. */
-	if (is_return && (walk->walker->is_kernel ? !caller->pc : !lies_in_code(walk, caller)))
+	if (is_return && !walk->walker->is_kernel && !lies_in_code(&walk->sites, caller))
 		return stop(
 			walk,
 			must_format("the stack is overwritten: there is no code at the next return address, 0x%" PRIx64,
@@ -251,12 +208,12 @@ static bool accept_caller(struct walk *walk, const struct space_hit *hit, const 
 	return true;
 }
 
-static bool is_outermost_by_rule(const struct walk *walk, uint64_t address)
+static bool is_outermost_by_rule(struct walk *walk, uint64_t address)
 {
 	struct symq_registers registers = walk->registers;
 	struct space_hit hit;
 
-	return space_find(walk->walker->space, address, &hit) != SYMQ_ERROR && has_one_build(&hit) &&
+	return find_site(&walk->sites, address, &hit) && has_one_build(&hit) &&
 	       unwind_by_index(&walk->walker->machine, hit.placement->target->index, hit.key, &registers) ==
 		       STEP_OUTERMOST;
 }
@@ -268,7 +225,7 @@ static bool starts_coroutine(struct walk *walk, const char *landing)
 
 	if (is_among(landing, context_starts))
 		return true;
-	if (follows_call(walk, &walk->registers) != VERDICT_CONTRADICTS)
+	if (follows_call(&walk->sites, &walk->registers) != VERDICT_CONTRADICTS)
 		return false;
 	if (is_outermost_by_rule(walk, pc))
 		return true;
@@ -284,17 +241,17 @@ static bool step(struct walk *walk)
 	const struct walker *walker = walk->walker;
 	struct symq_registers caller = walk->registers;
 	bool is_return = caller.flags & SYMQ_PC_IS_RETURN;
-	const char *landing = walker->is_kernel ? NULL : symbol_starting_at(walk, caller.pc);
+	const char *landing = walker->is_kernel ? NULL : symbol_starting_at(&walk->sites, caller.pc);
 	enum step_result result = STEP_NO_RULE;
 	struct space_hit hit;
 
-	if (space_find(walker->space, frame_address(&caller), &hit) == SYMQ_ERROR)
+	if (!find_site(&walk->sites, frame_address(&caller), &hit))
 		return stop(walk, must_copy(error_message()));
 	if (is_return && !walker->is_kernel && starts_coroutine(walk, landing)) {
 		mark_landing(walk);
 		return finish(walk);
 	}
-	if (!is_return && !is_code(walk, caller.pc))
+	if (!is_return && !is_code(&walk->sites, caller.pc))
 		return step_from_bad_address(walk);
 	if (!walker->is_kernel)
 		result = unwind_signal_trampoline(&walker->machine, landing, &caller);
@@ -330,7 +287,7 @@ static void note_guesses(struct walk *walk)
 
 void walk_stack(struct walker *walker, struct symq_registers registers, struct stack *stack)
 {
-	struct walk walk = { walker, stack, registers };
+	struct walk walk = { walker, stack, registers, { walker } };
 	void *context = walker->machine.context;
 
 	for (enum hook_result result = HOOK_STEPPED; result == HOOK_STEPPED || (result == HOOK_PASS && step(&walk));) {

@@ -113,7 +113,7 @@ report() {
 	report 1 O2-smashed.core O2-zeroed.core O0-cyclic.core
 	assert_json '.stacks[0] | "\(.complete) \(names): \(.note | sub("0x[0-9a-f]*41414141"; "AAAA"))"' \
 		"false !fault fill_stack: the stack is overwritten: there is no code at the next return address, AAAA
-false !fault fill_stack: the stack is overwritten: there is no code at the next return address, 0x0
+false !fault fill_stack: the next return address is 0: the stack is overwritten, or starts here without a rule that says so
 false !fault close_circle recurse: the stack is damaged: its frames lead in a circle"
 }
 

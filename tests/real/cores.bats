@@ -60,15 +60,18 @@ stacks_match() {
 
 # kernel_cores_match ARCH WAY...
 kernel_cores_match() {
-	"$BATS_TEST_DIRNAME/make-cores" "$1" . "${@:2}"
+	"$BATS_TEST_DIRNAME/make-cores" "$1" . bare "${@:2}"
 	stacks_match "$@"
+	run -1 --separate-stderr symq --report --json bare.core
+	assert_json '.stacks[0] | "\(.complete) \(own)"' "true $(at bare.c '!fault' on_signal null recurse@last recurse _start@start)"
 }
 
 @test "a kernel's cores: aarch64" { kernel_cores_match aarch64 threads null handler altstack vdso; }
 @test "a kernel's cores: ppc64le" { kernel_cores_match ppc64le threads null handler altstack vdso; }
 # gdb takes the step from an alternate stack for a damaged one.
 @test "a kernel's cores: s390x" { kernel_cores_match s390x threads null handler vdso; }
-@test "a kernel's cores: riscv64" { kernel_cores_match riscv64 threads null handler altstack; }
+# This C library has no rules for abort() or start_thread(), and gdb stops at a signal frame.
+@test "a kernel's cores: riscv64" { kernel_cores_match riscv64 null realigned callback; }
 
 # qemu_cores_match ARCH TRIPLE WAY...: of a static program.
 qemu_cores_match() {
