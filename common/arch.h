@@ -59,5 +59,5 @@ unsigned register_of_dwarf_number(const struct architecture *architecture, uint6
 
 static inline uint64_t address_mask(const struct architecture *architecture)
 {
-	return UINT64_MAX >> (64 - 8 * architecture->address_size);
+	return architecture->address_size == 8 ? UINT64_MAX : UINT32_MAX;
 }

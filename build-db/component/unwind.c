@@ -133,8 +133,8 @@ static int32_t write_expression(struct rule_writer *writer, int32_t number)
 	return (int32_t)(writer->expression_ends[number] - 1 - record->size);
 }
 
-static uint32_t write_clause(struct rule_writer *writer,
-			     uint32_t number) // NOLINT(misc-no-recursion): MAX_UNWIND_CLAUSES
+// NOLINTNEXTLINE(misc-no-recursion): MAX_UNWIND_CLAUSES
+static uint32_t write_clause(struct rule_writer *writer, uint32_t number)
 {
 	const struct clause_record *records = record_set_items(&writer->rules->clauses);
 

@@ -72,11 +72,10 @@ static bool next_entry(const struct cfi_section *section, struct cursor *entries
 static bool read_augmentation(const struct cfi_section *section, const char *letters, struct cursor *content,
 			      struct cie *cie)
 {
-	struct cursor data = { 0 };
-
 	cie->has_augmentation_data = *letters == 'z';
-	if (cie->has_augmentation_data)
-		data = cursor_part(content, cursor_uleb128(content));
+
+	struct cursor data = cursor_part(content, cie->has_augmentation_data ? cursor_uleb128(content) : 0);
+
 	for (letters += cie->has_augmentation_data; *letters; letters++) {
 		if (*letters == 'R')
 			cie->address_encoding = cursor_byte(&data);

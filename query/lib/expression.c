@@ -52,7 +52,7 @@ static uint64_t pop(struct evaluation *evaluation)
 
 static int64_t as_signed(const struct evaluation *evaluation, uint64_t value)
 {
-	return (int64_t)sign_extend(value, 8 * evaluation->machine->architecture->address_size);
+	return evaluation->machine->architecture->address_size == 8 ? (int64_t)value : (int32_t)value;
 }
 
 static uint64_t combine(struct evaluation *evaluation, unsigned opcode, uint64_t left, uint64_t right)

@@ -12,26 +12,26 @@ struct trampoline {
 	uint8_t unit;       /* of `code`, in bytes */
 	uint8_t count;
 	uint32_t code[9];
-	const char *symbol;  /* in a C library, whose code a core does not hold */
 	bool is_return_only; /* a thread that was stopped at such code is in the middle of another trampoline */
+	const char *symbol;  /* in a C library, whose code a core does not hold */
 };
 
 static const struct trampoline trampolines[] = {
-	{ ARCH_X86_64, 40, 1, 9, { 0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, 0x0f, 0x05 }, "__restore_rt" },
-	{ ARCH_I386, 4, 1, 8, { 0x58, 0xb8, 0x77, 0, 0, 0, 0xcd, 0x80 }, "__restore" },
-	{ ARCH_I386, 160, 1, 7, { 0xb8, 0xad, 0, 0, 0, 0xcd, 0x80 }, "__restore_rt" },
-	{ ARCH_AARCH64, 312, 4, 2, { 0xd2801168, 0xd4000001 }, "__restore_rt" },
-	{ ARCH_ARM, 32, 4, 2, { 0xe3a07077, 0xef900077 }, "__default_sa_restorer" },
-	{ ARCH_ARM, 160, 4, 2, { 0xe3a070ad, 0xef9000ad }, "__default_rt_sa_restorer" },
+	{ ARCH_X86_64, 40, 1, 9, { 0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, 0x0f, 0x05 }, .symbol = "__restore_rt" },
+	{ ARCH_I386, 4, 1, 8, { 0x58, 0xb8, 0x77, 0, 0, 0, 0xcd, 0x80 }, .symbol = "__restore" },
+	{ ARCH_I386, 160, 1, 7, { 0xb8, 0xad, 0, 0, 0, 0xcd, 0x80 }, .symbol = "__restore_rt" },
+	{ ARCH_AARCH64, 312, 4, 2, { 0xd2801168, 0xd4000001 }, .symbol = "__restore_rt" },
+	{ ARCH_ARM, 32, 4, 2, { 0xe3a07077, 0xef900077 }, .symbol = "__default_sa_restorer" },
+	{ ARCH_ARM, 160, 4, 2, { 0xe3a070ad, 0xef9000ad }, .symbol = "__default_rt_sa_restorer" },
 	{ ARCH_PPC64LE, 360, 4, 3, { 0x38210080, 0x380000ac, 0x44000002 } },
 	{ ARCH_PPC64, 360, 4, 3, { 0x38210080, 0x380000ac, 0x44000002 } },
 	/* qemu-user's */
-	{ ARCH_PPC64LE, 376, 4, 2, { 0x380000ac, 0x44000002 }, NULL, true },
-	{ ARCH_PPC64, 376, 4, 2, { 0x380000ac, 0x44000002 }, NULL, true },
-	{ ARCH_S390X, 176, 2, 1, { 0x0a77 }, "__restore" },
-	{ ARCH_S390X, 336, 2, 1, { 0x0aad }, "__restore_rt" },
-	{ ARCH_RISCV64, 304, 4, 2, { 0x08b00893, 0x00000073 }, "__restore_rt" },
-	{ ARCH_RISCV32, 288, 4, 2, { 0x08b00893, 0x00000073 }, "__restore_rt" },
+	{ ARCH_PPC64LE, 376, 4, 2, { 0x380000ac, 0x44000002 }, true },
+	{ ARCH_PPC64, 376, 4, 2, { 0x380000ac, 0x44000002 }, true },
+	{ ARCH_S390X, 176, 2, 1, { 0x0a77 }, .symbol = "__restore" },
+	{ ARCH_S390X, 336, 2, 1, { 0x0aad }, .symbol = "__restore_rt" },
+	{ ARCH_RISCV64, 304, 4, 2, { 0x08b00893, 0x00000073 }, .symbol = "__restore_rt" },
+	{ ARCH_RISCV32, 288, 4, 2, { 0x08b00893, 0x00000073 }, .symbol = "__restore_rt" },
 };
 
 static bool has_code(const struct machine *machine, uint64_t pc, const struct trampoline *trampoline)

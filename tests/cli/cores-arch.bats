@@ -50,18 +50,18 @@ setup() {
 	zstd -qc "$CORES/aarch64.core" | head -c -1 >short.zst
 	run -1 --separate-stderr symq --report --json short.core
 	assert_json '.stacks[0] | [.complete, names, (.note | test("the memory at 0x[0-9a-f]+ cannot be read"))]' '[false,"!fault on_signal",true]'
-	assert_matches "$output$stderr" "the core is cut short: it has 8192 of $(stat -c %s "$CORES/aarch64.core") bytes"
+	assert_matches "$output${stderr-}" "the core is cut short: it has 8192 of $(stat -c %s "$CORES/aarch64.core") bytes"
 	TMPDIR=$PWD run -1 --separate-stderr symq --report short.zst
-	assert_matches "$output$stderr" 'could not be unpacked whole: it is cut short'
+	assert_matches "$output${stderr-}" 'could not be unpacked whole: it is cut short'
 }
 
 @test "an index that is older than unwind rules says which sources to add again" {
 	local id text
 	cp -r "$FIXTURES/format-1/db" db
-	export SYMQ_DB=$PWD/db
+	isolate # for that database
 	read -r id text < <(symq --json -e libchain.so outer | jq -r '.answers[0] | "\(.object.id) \(.address)"')
 	echo '.globl _start; _start: ud2' >trap.s
-	cross_cc x86_64 -shared -Wl,--build-id="0x$id",--entry=_start,-z,separate-code,--section-start=.text="$text" trap.s -o libchain.so
+	cross_cc x86_64 -shared "-Wl,--build-id=0x$id,--entry=_start,-z,separate-code,--section-start=.text=$text" trap.s -o libchain.so
 	qemu_core x86_64 old.core ./libchain.so
 	run -1 --separate-stderr symq --report --json old.core
 	assert_json '.stacks[0] | [.complete, names]' '[false,"!outer"]'
@@ -75,5 +75,5 @@ setup() {
 	assert_json '.stacks[0].name | explode' '[27,91,50,74,34,10,65533]'
 	run -1 --separate-stderr symq --report named.core
 	assert_matches "$output" '\\x1b\[2J"\\x0a\\xff'
-	refute_matches "$output$stderr" $'\e'
+	refute_matches "$output${stderr-}" $'\e'
 }

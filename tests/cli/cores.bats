@@ -118,7 +118,7 @@ false !fault close_circle recurse: the stack is damaged: its frames lead in a ci
 }
 
 @test "an object that is not indexed is named with its build ID, and guesses are marked" {
-	export SYMQ_DB=$PWD/db
+	isolate # for an empty database
 	symdb add "$CORES/kept/O2"
 	report 1 O2-in_libc.core
 	assert_json '.stacks[0] | [.complete, (names | startswith("!- ?in_libc ?main"))]' '[false,true]'
@@ -126,7 +126,7 @@ false !fault close_circle recurse: the stack is damaged: its frames lead in a ci
 }
 
 @test "another build is never used, with a build ID or without" {
-	export SYMQ_DB=$PWD/db
+	isolate # for an empty database
 	cp "$CORES/kept/O0" O2
 	gcc -O1 -fuse-ld=lld -Wl,--build-id=none "$CORE_SOURCES/crash.c" -o lld
 	symdb add O2 lld
@@ -138,7 +138,7 @@ false !fault close_circle recurse: the stack is damaged: its frames lead in a ci
 @test "a debug file alone has no rules, and the two halves join in either order" {
 	objcopy --only-keep-debug "$CORES/kept/static" static.debug
 	objcopy --strip-all "$CORES/kept/static" static
-	export SYMQ_DB=$PWD/db
+	isolate # for an empty database
 	symdb add static.debug
 	report 1 static-altstack.core
 	assert_matches "$output" 'indexed by its debug file only'
@@ -152,7 +152,7 @@ false !fault close_circle recurse: the stack is damaged: its frames lead in a ci
 
 @test "a file without section headers has its rules through its segments" {
 	llvm-objcopy --strip-sections "$CORES/kept/O2" O2
-	export SYMQ_DB=$PWD/db
+	isolate # for an empty database
 	symdb add O2
 	report 1 O2-realigned.core
 	assert_json '.stacks[0].locations[:4] | map(select(.reliable).query) | join(" ")' "$(cut -d ' ' -f 2-5 "$CORES/O2-realigned.expected")"

@@ -24,6 +24,7 @@ segments.append((PT_NOTE, 0, 0, 0, struct.pack("<III8s", 5, len(files), NT_FILE,
 
 table, contents = b"", b""
 for kind, flags, address, span, content in segments:
-    table += HEADER.pack(kind, flags, 64 + len(segments) * HEADER.size + len(contents), address, 0, len(content), span, 0)
+    offset = 64 + len(segments) * HEADER.size + len(contents)
+    table += HEADER.pack(kind, flags, offset, address, 0, len(content), span, 0)
     contents += content
 sys.stdout.buffer.write(core[:56] + struct.pack("<H", len(segments)) + core[58:64] + table + contents)
