@@ -25,6 +25,7 @@ bool answer_link_address(struct targets *targets, struct target *target, struct 
 		answer->is_return = probe.is_return;
 		answer->evidence = 0;
 		answer->mismatch = NULL;
+		answer->length = 0;
 		answers->list.count++;
 	}
 }
