@@ -170,8 +170,11 @@ bool parse_query(char *text, enum radix radix, struct query *query)
 		return true;
 	if (is_digit(*text) && is_hex_word(text + (has_hex_prefix(text) ? 2 : 0)))
 		return fail("an address has at most 64 bits");
-	if (find_line(text))
-		return take_line(text, find_line(text), query);
+
+	const char *colon = find_line(text);
+
+	if (colon)
+		return take_line(text, colon, query);
 	if (!cut_offset(text, radix, is_demangled, query))
 		return fail("cannot parse the offset%s; " FORMS, radix == IN_DECIMAL ? " as decimal" : "");
 	if (!*text || has_hex_prefix(text) ||

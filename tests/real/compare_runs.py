@@ -68,7 +68,7 @@ def compare(file: Elf, addresses: list[int], every_byte: bool) -> Counter[str]:
             holders[line].append(address)
 
     generator = random.Random(1)
-    claims = []
+    claims: list[Claim] = []
     for line, runs in zip(sorted(holders), runs_of(file, sorted(holders)), strict=True):
         for address in holders[line]:
             is_held = any(run.start <= address < run.end for run in runs)
