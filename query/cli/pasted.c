@@ -2,6 +2,7 @@
 
 #include "common/error.h"
 #include "query/parse/parser.h"
+#include "query/parse/plain_line.h"
 
 static struct query query_of(const struct location *frame)
 {
@@ -27,6 +28,21 @@ static struct query query_of(const struct location *frame)
 	return query;
 }
 
+/* People cut the size off a frame, which no dialect of a log does. */
+static bool parse_shortened_frame(const char *line, location_list *locations, struct query *query)
+{
+	const char *place = skip_blanks(skip_prefix(line));
+	bool is_return = scan_literal(&place, "? ");
+
+	if (!is_return && !scan_literal(&place, "RIP: "))
+		return false;
+	vector_push(locations, (struct location){ .text = must_copy(skip_blanks(place)) });
+	if (!parse_query(vector_last(locations)->text, IN_HEX, query))
+		return false;
+	query->is_return = is_return && (query->has_address || query->offset);
+	return true;
+}
+
 bool parse_pasted_frame(const char *line, location_list *locations, struct query *query)
 {
 	const struct location *frame = NULL;
@@ -37,7 +53,8 @@ bool parse_pasted_frame(const char *line, location_list *locations, struct query
 			return fail("only a single frame of a kernel is a query; --decode reads that line");
 		frame = location;
 	}
-	if (frame)
-		*query = query_of(frame);
-	return frame;
+	if (!frame)
+		return parse_shortened_frame(line, locations, query);
+	*query = query_of(frame);
+	return true;
 }

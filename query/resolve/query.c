@@ -32,17 +32,29 @@ static char *cut_own_output(char *text)
 	return gap + 2;
 }
 
-/* x86 prints its code segment before a place, as in `0010:f+0x8/0x10`, and older kernels print `[<ADDRESS>]`. */
-static char *cut_kernel_marks(char *text)
+/* Older kernels print `[<ADDRESS>]`. */
+static bool take_bracketed_address(const char *text, struct query *query)
 {
-	size_t digit_count = starts_with(text, "[<") ? hex_length(text + 2) : 0;
+	query->has_address = scan_literal(&text, "[<") && scan_hex(&text, &query->address) && equal(text, ">]");
+	return query->has_address;
+}
 
-	if (digit_count && equal(text + 2 + digit_count, ">]")) {
-		text[0] = '0';
-		text[1] = 'x';
-		text[2 + digit_count] = 0;
-	}
+/* x86 prints its code segment before a place, as in `0010:f+0x8/0x10`. */
+static char *cut_segment(char *text)
+{
 	return starts_with(text, "00") && hex_length(text) == 4 && text[4] == ':' ? text + 5 : text;
+}
+
+/* gdb prints `<f+199>`. Its offset is always decimal. */
+static char *cut_gdb_brackets(char *text, enum radix *radix)
+{
+	char *plus = *text == '<' ? strrchr(text, '+') : NULL;
+
+	if (!plus || !is_digit(plus[1]) || !equal(plus + 1 + strspn(plus + 1, DIGITS), ">"))
+		return text;
+	*strchr(plus, '>') = 0;
+	*radix = IN_DECIMAL;
+	return text + 1;
 }
 
 /* Whether it starts as a name of C++ or Rust does. Those may have blanks, brackets and plus signs in them. */
@@ -158,9 +170,9 @@ static bool take_address(const char *text, struct query *query)
 bool parse_query(char *text, enum radix radix, struct query *query)
 {
 	*query = (struct query){ 0 };
-	if (take_address(text, query))
+	if (take_address(text, query) || take_bracketed_address(text, query))
 		return true;
-	text = cut_kernel_marks(cut_own_output(text));
+	text = cut_gdb_brackets(cut_segment(cut_own_output(text)), &radix);
 
 	bool is_demangled = looks_demangled(text);
 

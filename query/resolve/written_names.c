@@ -62,8 +62,10 @@ static enum fit fit_of(const struct written_name *written, const char *name)
 
 	if (equal(plain, written->text))
 		return FITS_AS_PRINTED;
+	/* Prose calls a C function `f()`. */
 	if (plain == name)
-		return FITS_NOT;
+		return starts_with(written->text, name) && equal(written->text + strlen(name), "()") ? FITS_SHORTENED
+												     : FITS_NOT;
 
 	struct plain_name full = split_plain_name(plain);
 

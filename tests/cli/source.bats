@@ -110,6 +110,7 @@ at() {
 		cloned => cloned.constprop.0+0x0, cloned.constprop.0.cold+0x0
 		cloned+0x1 => cloned.constprop.0+0x1, cloned.constprop.0.cold+0x1
 		cloned.constprop.0 => cloned.constprop.0+0x0
+		second() => second+0x0
 		clone => none
 		only_inlined+0x1 => none
 	EOF
@@ -158,6 +159,9 @@ at() {
 		[   43.389158] RIP: 0010:$1/$size => $exact
 		[   43.389158] pc : $1/$size => $exact
 		[<${address#0x}>] => $exact
+		RIP: 0010:$1 => $exact
+		<first+$((${1#*+}))> => $exact
+		? $1 => $before
 		? $1/$size => $before
 		[   43.389158]  $1/$size => $before
 		[   43.389158]  [<${address#0x}>] => $before

@@ -43,6 +43,8 @@ static void every_form_is_taken_apart(void **state)
 		{ "f+10", "name f;offset 10;or decimal;" },
 		{ "[<ffffffff810000a0>]", "address ffffffff810000a0;" },
 		{ "0010:g+0x4/0x8", "name g;offset 4;size 8;" },
+		{ "[<0xa0>]", "address a0;" },
+		{ "<g+199>", "name g;offset c7;" },
 		{ "f+9", "name f;offset 9;" },
 		{ "f+1a", "name f;offset 1a;" },
 		{ "fs/a.c:58", "name fs/a.c:58;file fs/a.c;line 58;" },
