@@ -235,6 +235,40 @@ Bytes that are not UTF-8 become U+FFFD. Later versions may add fields.
 *demangled*
 	Stands beside each *name* and *function* that has such a form.
 
+## A report
+
+*--report* prints a line for each crash.
+
+*file*, *kind*, *log_line*
+	Where it is from; *log*, *core* or *vmcore*; and in a log, its first line.
+
+*title*, *signature*
+	What happened, and the functions that tell this bug from others.
+
+*builds*
+	Each object that a frame is in: an answer's *object* fields, with the package
+	*version* and the *evidence*. The *id* is null if that build is not indexed.
+
+*code*
+	Where the crash has the faulting code: *instructions*, each with its *bytes*,
+	its *assembly* and whether it *faulted*; the *registers* that that one uses;
+	and a *note* if the code could not be disassembled.
+
+*notes*
+	What is missing from the crash as a whole.
+
+*stacks*
+	The crashed one first. Each has the *id* and *name* of its thread or task, its
+	*cpu*, whether it *crashed*, and whether it is *complete*, or else a *note*.
+	Its *locations* are lines as with *--decode*, innermost first, one for each
+	physical frame. In a dump, their *query* is the runtime address.
+
+## A group
+
+*--group* prints a line for each *signature*, with the *count* of its crashes,
+the first one's *title*, their *files*, and the *builds* in their crashed stacks,
+each with a *count*. A *note* says if the signature lacks a function's name.
+
 # DROP-INS
 
 The folder that *--shim-dir* prints holds an *addr2line* and an
@@ -280,14 +314,15 @@ documentation lists every difference.
 # EXIT STATUS
 
 *0*
-	Every query has an answer that is *found*.
+	Every query or location has an answer that is *found*, and every stack of a
+	report or a group is complete.
 
 *1*
-	Some query has none.
+	Some has none, or is not complete.
 
 *2*
 	*symq* could not run, as with a wrong option or no database, or it met a
-	damaged index.
+	damaged index or a file that it could not read.
 
 # EXAMPLES
 
@@ -297,6 +332,8 @@ symq -k 6.1.0-50-cloud-amd64 'xfs_trans_commit+0x8 [xfs]'
 symq -e ./program --json main+0x10
 symq -e libc.so.6 --search 'qsort*'
 dmesg | symq --decode
+symq --report /var/crash/vmcore
+symq --group /var/crash
 ```
 
 # SEE ALSO
