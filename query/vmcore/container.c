@@ -52,6 +52,9 @@ static struct elf_segments read_elf_segments(int descriptor)
 			read_at(descriptor, table + i * entry_size, bytes, sizeof(Elf64_Phdr), header.is_big_endian);
 		uint64_t type = cursor_unsigned(&entry, 4);
 
+		/* The true count is then elsewhere, and may be lower. */
+		if (count == PN_XNUM && type != PT_LOAD && type != PT_NOTE && !entry.has_overrun)
+			break;
 		entry = cursor_at(entry, word - 4);
 
 		uint64_t offset = cursor_unsigned(&entry, word);

@@ -19,7 +19,9 @@ gcores() {
 
 # qemu_core ARCH CORE ARG...: runs qemu-user, which writes a core of its own into the current folder.
 qemu_core() {
-	(ulimit -c unlimited && ! "qemu-$1" -s 131072 "${@:3}") 2>/dev/null
+	# The kernel may then dump qemu itself, which the filter keeps small.
+	(ulimit -c unlimited && echo 0 >/proc/self/coredump_filter && ! "qemu-$1" -s 131072 "${@:3}") 2>/dev/null
+	rm -f core
 	mv qemu_*.core "$2"
 }
 
