@@ -1,6 +1,6 @@
 #include "query/report/instruction.h"
 
-#include <capstone/capstone.h>
+#include "query/report/capstone.h"
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789"
 
@@ -72,6 +72,7 @@ static const struct machine {
 };
 
 struct disassembler {
+	const struct capstone *library;
 	const struct machine *machine;
 	const struct crash *crash;
 	uint64_t start; /* the address of the first byte */
@@ -88,23 +89,24 @@ static bool disassembler_init(struct disassembler *disassembler, const struct cr
 
 	const struct machine *machine = disassembler->machine;
 
-	if (!machine || cs_open(machine->family, (cs_mode)(crash->code.is_thumb ? CS_MODE_THUMB : machine->mode),
-				&disassembler->handle) != CS_ERR_OK)
+	if (!machine || disassembler->library->cs_open(machine->family,
+						       (cs_mode)(crash->code.is_thumb ? CS_MODE_THUMB : machine->mode),
+						       &disassembler->handle) != CS_ERR_OK)
 		return false;
 	/* As objdump and the kernel's decodecode print it. */
 	if (machine->family == CS_ARCH_X86)
-		cs_option(disassembler->handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
-	cs_option(disassembler->handle, CS_OPT_DETAIL, CS_OPT_ON);
-	disassembler->latest = cs_malloc(disassembler->handle);
+		disassembler->library->cs_option(disassembler->handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
+	disassembler->library->cs_option(disassembler->handle, CS_OPT_DETAIL, CS_OPT_ON);
+	disassembler->latest = disassembler->library->cs_malloc(disassembler->handle);
 	return disassembler->latest;
 }
 
 static void disassembler_deinit(struct disassembler *disassembler)
 {
 	if (disassembler->latest)
-		cs_free(disassembler->latest, 1);
+		disassembler->library->cs_free(disassembler->latest, 1);
 	if (disassembler->handle)
-		cs_close(&disassembler->handle);
+		disassembler->library->cs_close(&disassembler->handle);
 }
 
 static bool decode_at(const struct disassembler *disassembler, size_t offset, struct instruction *instruction)
@@ -115,7 +117,7 @@ static bool decode_at(const struct disassembler *disassembler, size_t offset, st
 	uint64_t address = disassembler->start + offset;
 	size_t left = code->size - offset;
 
-	if (!cs_disasm_iter(disassembler->handle, &next, &left, &address, disassembler->latest))
+	if (!disassembler->library->cs_disasm_iter(disassembler->handle, &next, &left, &address, disassembler->latest))
 		return false;
 	*instruction =
 		(struct instruction){ (int64_t)offset - (int64_t)code->fault, code->bytes + offset, decoded->size };
@@ -174,7 +176,9 @@ static void list_registers(const struct disassembler *disassembler, struct listi
 		use_register(disassembler, word, listing);
 	}
 	for (uint8_t i = 0; i < decoded->detail->regs_read_count; i++)
-		use_register(disassembler, or_empty(cs_reg_name(disassembler->handle, decoded->detail->regs_read[i])),
+		use_register(disassembler,
+			     or_empty(disassembler->library->cs_reg_name(disassembler->handle,
+									 decoded->detail->regs_read[i])),
 			     listing);
 }
 
@@ -188,6 +192,10 @@ void list_faulting_code(const struct crash *crash, uint64_t address, struct list
 	*listing = (struct listing){ 0 };
 	if (code->fault >= code->size)
 		return;
+	if (!(disassembler.library = load_capstone())) {
+		listing->note = "capstone, which would disassemble them, is not installed";
+		return;
+	}
 	if (!disassembler_init(&disassembler, crash)) {
 		listing->note = crash->arch ? "the installed capstone does not know this architecture"
 					    : "the architecture is not known";

@@ -1,0 +1,18 @@
+#include "query/report/capstone.h"
+
+#include <dlfcn.h>
+
+#define QUOTED(number) #number
+#define LIBRARY_OF_VERSION(major) "libcapstone.so." QUOTED(major)
+#define FIND_FUNCTION(name) functions.name = (__typeof__(name) *)dlsym(library, #name);
+
+const struct capstone *load_capstone(void)
+{
+	static struct capstone functions;
+	static void *library;
+
+	if (!library && (library = dlopen(LIBRARY_OF_VERSION(CS_API_MAJOR), RTLD_LAZY))) {
+		CAPSTONE_FUNCTIONS(FIND_FUNCTION)
+	}
+	return library ? &functions : NULL;
+}
