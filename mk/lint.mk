@@ -5,8 +5,14 @@ LINTED_C = $(filter-out fixtures/%,$(call tracked,'*.c'))
 SCRIPTS = $(sort $(call tracked,'*.bats' '*.bash' '*.sh') $(shell git grep -lE '^\#!/(usr/)?bin/(env )?(ba)?sh' -- ':!*.md'))
 PYTHON = $(sort $(call tracked,'*.py') $(shell git grep -lE '^\#!/usr/bin/(env )?python3'))
 
-.PHONY: lint lint-format lint-shell lint-python lint-tidy
-lint: lint-format lint-shell lint-python lint-tidy
+.PHONY: lint lint-includes lint-format lint-shell lint-python lint-tidy
+lint: lint-includes lint-format lint-shell lint-python lint-tidy
+
+# Includes run one way between folders: tsort fails on a loop. The writer and the reader meet only in query/lib.
+lint-includes:
+	@git grep '^#include "' -- build-db common query schema | sed 's|/[^/]*:#include "| |; s|/[^/]*"$$||' | tsort >/dev/null
+	@! git grep -E '^#include "build-db/' -- common query schema
+	@! git grep -P '^#include "query/(?!lib/)' -- build-db common schema query/lib
 
 # The source among the captured logs keeps the lines that its oopses name.
 lint-format:

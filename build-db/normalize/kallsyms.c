@@ -12,6 +12,8 @@ static bool is_left_out_of_vmlinux(const char *name)
 						"efistub_",
 						"kvm_nvhe_$",
 						"kvm_nvhe_.L",
+						"pi_$",
+						"pi_.L",
 						"kcfi_typeid_",
 						"AArch64ADRPThunk_",
 						"ARMV5PILongThunk_",

@@ -13,6 +13,7 @@ void explain_answers(const struct resolver *resolver, struct answers *answers)
 	const struct resolver_options *options = &resolver->options;
 	bool assumes_no_slide = options->modules && !options->has_slide && !options->kallsyms && !options->explain;
 
+	answers->has_evidence = resolver->space != resolver->loaded && resolver->space;
 	note_miss(resolver->space, answers);
 	if (answers->miss.is_set && !(answers->miss.mapping && answers->miss.mapping->image->other_builds.count)) {
 		if (options->maps)

@@ -4,6 +4,8 @@
 
 /* A serial line garbles far fewer frames than this. */
 #define FRAMES_PER_MISFIT 10
+/* Interrupts and patched code leave some frames that follow no call, but not this many and the most of them. */
+#define MIN_NON_CALLS 3
 
 void boot_reset(struct boot *boot)
 {
@@ -63,9 +65,40 @@ bool is_wrong_build(const struct boot *boot, const struct target *build)
 
 	if (build->entry.kind == KIND_KERNEL && boot->verdict == BUILD_WRONG)
 		return true;
+	if (record && !record->sized_fits && record->non_calls >= MIN_NON_CALLS && record->non_calls > record->calls)
+		return true;
 	/* One function that does not fit may be a line that was garbled on its way. */
 	return record && (record->is_foreign ||
 			  (record->has_other_misfit && record->misfits * FRAMES_PER_MISFIT >= record->frames));
+}
+
+static bool has_stated_version(const struct identity *identity, const struct target *build)
+{
+	if (!*identity->release || !equal(build->entry.release, identity->release))
+		return false;
+	/* Anyone can build a module for that release. */
+	return build->entry.kind == KIND_KERNEL ||
+	       (*identity->version && equal(build->entry.version, identity->version));
+}
+
+unsigned boot_evidence(const struct boot *boot, const struct target *build, const struct location *frame)
+{
+	const struct record *record = find_record(boot, build);
+	const struct image *image = resolver_kernel(boot->resolver);
+	const char *build_id = build->entry.kind == KIND_KERNEL ? boot->identity.build_id : or_empty(frame->build_id);
+	unsigned evidence = 0;
+
+	if (image && build->entry.kind != KIND_KERNEL)
+		image = space_image_named(boot->resolver->space, IMAGE_MODULE, build->entry.name);
+	if (has_build_id(build, build_id) || (image && has_build_id(build, or_empty(image->build_id))))
+		evidence |= EVIDENCE_BUILD_ID;
+	if (has_stated_version(&boot->identity, build))
+		evidence |= EVIDENCE_VERSION;
+	if (record && record->sized_fits)
+		evidence |= EVIDENCE_SIZES;
+	if (record && record->calls > record->non_calls)
+		evidence |= EVIDENCE_CALLS;
+	return evidence;
 }
 
 /* A kernel's own packages are numbered like it, 6.1.176-1 for 6.1.0-50; a module from elsewhere has its own numbers. */
@@ -102,9 +135,12 @@ static bool judge_module(struct boot *boot, const struct target *module, bool *i
 	return true;
 }
 
-static void add_to_record(struct record *record, const struct location *frame, bool fits)
+static void add_to_record(struct record *record, const struct location *frame, bool fits, enum verdict call)
 {
 	record->frames++;
+	record->sized_fits += fits && frame->has_size;
+	record->calls += call == VERDICT_FITS;
+	record->non_calls += call == VERDICT_CONTRADICTS;
 	if (fits)
 		return;
 	record->misfits++;
@@ -115,18 +151,21 @@ static void add_to_record(struct record *record, const struct location *frame, b
 static bool weigh_frame(struct boot *boot, const struct location *frame, const target_list *builds,
 			struct answers *answers)
 {
+	enum verdict call;
+
 	vector_each (build, builds) {
-		if (!try_frame(&boot->resolver->targets, *build, frame, answers))
+		if (!try_frame(&boot->resolver->targets, *build, frame, answers) ||
+		    !check_frame_call(frame, answers, &call))
 			return false;
 		/* A module in a list of names says nothing of the vmlinux around it. */
-		if (frame->module && is_names_only(*build))
+		if (!answers->list.count || (frame->module && is_names_only(*build)))
 			continue;
 		if (!find_record(boot, *build))
 			vector_push(&boot->records, (struct record){ .build = *build });
 
 		struct record *record = find_record(boot, *build);
 
-		add_to_record(record, frame, !is_misfit(answers));
+		add_to_record(record, frame, !is_misfit(answers), call);
 		if (frame->module && !(frame->build_id && has_build_id(*build, frame->build_id)) &&
 		    !judge_module(boot, *build, &record->is_foreign))
 			return false;

@@ -24,9 +24,11 @@ enum slide_source {
 struct record {
 	struct target *build;
 	uint64_t frames, misfits;
-	char *first_misfit;    /* a function's name */
-	bool has_other_misfit; /* in another function */
-	bool is_foreign;       /* whatever fits, it is of another kernel than the log's */
+	uint64_t sized_fits;
+	uint64_t calls, non_calls; /* how many return addresses do and do not follow a call */
+	char *first_misfit;        /* a function's name */
+	bool has_other_misfit;     /* in another function */
+	bool is_foreign;           /* whatever fits, it is of another kernel than the log's */
 };
 
 struct boot {
@@ -39,6 +41,12 @@ struct boot {
 	VECTOR(struct record) records;
 	uint64_t slide;
 	enum slide_source slide_source;
+	/* The stack of the latest frame, if that was an entry for interrupts or exceptions. */
+	struct {
+		uint64_t crash;
+		uint32_t stack;
+		bool is_sure; /* its name says so; the unwind rules mark system calls too */
+	} entry;
 	struct symq_space *space; /* made from the above when an address needs it */
 };
 
@@ -52,6 +60,9 @@ void boot_examine(struct boot *boot, const log_lines *lines);
 void boot_learn_slide(struct boot *boot, const struct location *frame, const struct answers *answers);
 /* Whether the log is from another build than this vmlinux or module, so that none of its frames can be trusted. */
 bool is_wrong_build(const struct boot *boot, const struct target *build);
+
+/* What ties a vmlinux or a module to the boot. `frame` may add its build ID. */
+unsigned boot_evidence(const struct boot *boot, const struct target *build, const struct location *frame);
 
 /* In boot_space.c. */
 

@@ -3,7 +3,7 @@
 #include "query/decode/named_frames.h"
 
 struct score {
-	uint64_t fits, own_misfits, module_misfits;
+	uint64_t fits, own_misfits, module_misfits, non_calls;
 };
 
 static bool score_frame(struct resolver *resolver, struct scope *scope, const struct location *frame,
@@ -13,6 +13,7 @@ static bool score_frame(struct resolver *resolver, struct scope *scope, const st
 	auto_targets target_list builds = { 0 };
 	bool has_fit = false;
 	bool has_misfit = false;
+	enum verdict call;
 
 	if (!find_frame_builds(resolver, scope, frame, &builds))
 		return false;
@@ -20,8 +21,10 @@ static bool score_frame(struct resolver *resolver, struct scope *scope, const st
 		/* A module that a build ID or -e names fits beside any kernel. */
 		if (frame->module && !equal((*build)->entry.release, (*scope->chosen.items)->entry.release))
 			continue;
-		if (!try_frame(&resolver->targets, *build, frame, &answers))
+		if (!try_frame(&resolver->targets, *build, frame, &answers) ||
+		    !check_frame_call(frame, &answers, &call))
 			return false;
+		score->non_calls += call == VERDICT_CONTRADICTS && !frame->has_size;
 		has_misfit |= is_misfit(&answers);
 		has_fit |= answers.list.count && !is_misfit(&answers);
 	}
@@ -54,6 +57,7 @@ static int compare_scores(const struct score *a, const struct score *b)
 {
 	ORDER_BY(a->own_misfits, b->own_misfits);
 	ORDER_BY(a->module_misfits, b->module_misfits);
+	ORDER_BY(a->non_calls, b->non_calls);
 	return 0;
 }
 
@@ -82,10 +86,10 @@ static bool keep_best(struct resolver *resolver, const log_lines *lines, struct 
 bool keep_best_fitting(struct resolver *resolver, const log_lines *lines, target_list *kernels)
 {
 	return kernels->count < 2 ||
-	       keep_best(resolver, lines, (struct score){ 0, UINT64_MAX, UINT64_MAX }, 0, kernels);
+	       keep_best(resolver, lines, (struct score){ 0, UINT64_MAX, UINT64_MAX, UINT64_MAX }, 0, kernels);
 }
 
 bool keep_proven(struct resolver *resolver, const log_lines *lines, target_list *kernels)
 {
-	return keep_best(resolver, lines, (struct score){ 0, 0, UINT64_MAX }, 1, kernels);
+	return keep_best(resolver, lines, (struct score){ 0, 0, UINT64_MAX, UINT64_MAX }, 1, kernels);
 }

@@ -4,18 +4,34 @@
 
 #define RECENT_LOCATIONS 4093
 
-void resolve_line(struct boot *boot, const log_lines *window, struct log_line *line)
+/* Says which builds only a name ties to the crash. */
+static void remark_unverified(struct resolution *resolution)
 {
-	(void)window;
-	vector_each (location, &line->locations) {
-		if (location->resolution)
+	resolution->answers.has_evidence = true;
+	vector_each (answer, &resolution->answers.list) {
+		const struct catalog_entry *entry = &answer->target->entry;
+		const char *version = *entry->release ? entry->release : entry->version;
+
+		if (answer->mismatch || answer->evidence || resolution->is_noise)
 			continue;
 
-		struct resolution *resolution = resolution_begin(location);
+		bool is_older = index_component_state(answer->target->index, CHUNK_CALL_SITES) == COMPONENT_PREDATED;
 
-		if (!(is_in_user_space(location) ? locate_in_user_space(boot->resolver, location, resolution)
-						 : locate_in_kernel(boot, location, resolution)))
-			resolution_fail(resolution);
+		resolution_remark(
+			resolution, "%s%s%s (%.12s) is unverified: only its name says that it is the build that ran%s",
+			entry->name, *version ? " " : "", version, entry->id,
+			is_older ? "; `symdb add` it again, and its index can check return addresses and code" : "");
+	}
+}
+
+void resolve_line(struct boot *boot, const log_lines *window, struct log_line *line)
+{
+	vector_each (location, &line->locations) {
+		if (!location->resolution && is_in_user_space(location))
+			locate_user_crash(boot->resolver, window, line, location->crash);
+		else if (!location->resolution && !locate_in_kernel(boot, location, resolution_begin(location)))
+			resolution_fail(location->resolution);
+		remark_unverified(location->resolution);
 	}
 }
 
@@ -40,9 +56,9 @@ void resolve_dump_crash(struct symq_space *space, struct crash *crash)
 			struct probe probe = { location->address, READING_RUNTIME, location->role == ROLE_RETURN };
 
 			resolution->is_return = location->role != ROLE_PC;
-			resolution->answers.has_evidence = true;
 			if (!answer_runtime(space, probe, &resolution->answers))
 				resolution_fail(resolution);
 			note_miss(space, &resolution->answers);
+			remark_unverified(resolution);
 		}
 }

@@ -13,6 +13,11 @@ void resolve_line(struct boot *boot, const log_lines *window, struct log_line *l
 /* Resolves every location of a dump's crash. */
 void resolve_dump_crash(struct symq_space *space, struct crash *crash);
 
-/* The parts of resolve_line(). Each returns false on an error. */
+/* The parts of resolve_line(). */
+
+#define CUT_NOTE "the line was cut within its offset, or may have been: no call ends there"
+
+/* False on an error. */
 bool locate_in_kernel(struct boot *boot, const struct location *location, struct resolution *resolution);
-bool locate_in_user_space(struct resolver *resolver, const struct location *location, struct resolution *resolution);
+/* Resolves the frames in user space of one crash, from this line of the window on. */
+void locate_user_crash(struct resolver *resolver, const log_lines *window, struct log_line *line, uint64_t crash);

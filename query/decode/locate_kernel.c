@@ -1,6 +1,7 @@
 /* The answers to one location of a kernel's log. */
 #include "query/decode/locate.h"
 #include "query/decode/named_frames.h"
+#include "query/lib/unwind_rules.h"
 #include "query/output/miss.h"
 
 /* A 32-bit kernel lies at a multiple of the first, and arm's modules within the second below it. */
@@ -17,29 +18,41 @@ static bool section_of(const struct answer *answer, struct section_info *section
 	return index_section(answer->target->index, location_section(&answer->location), section);
 }
 
+static bool is_padding(const struct symq_location *location)
+{
+	if (location->status == SYMQ_GAP)
+		return !location_has_frames(location);
+	return starts_with(location->symbol, "__pfx_") || starts_with(location->symbol, "__cfi_");
+}
+
 /*
- * No call ends in padding. So a supposed return address between padding and a function is a pointer to that
- * function, which the stack happened to hold.
+ * A supposed return address at a function's start, with no call before it, is a pointer to that function, which the
+ * stack happened to hold. Where the index has no call sites, padding still shows that there is no call.
  */
 static bool read_as_pointer(struct resolution *resolution)
 {
 	vector_each (answer, &resolution->answers.list) {
 		struct section_info section;
 		struct symq_location next;
+		struct frame_code code;
 
-		if (answer->mismatch || !answer->is_return || answer->location.status != SYMQ_GAP ||
-		    location_has_frames(&answer->location))
+		if (answer->mismatch || !answer->is_return)
+			continue;
+		if (!read_frame_code(answer, false, &code))
+			return false;
+		if (!is_padding(&answer->location) && !(code.starts_function && code.call == VERDICT_CONTRADICTS))
 			continue;
 		if (!section_of(answer, &section) ||
 		    lookup_key(answer->target->index, section.key + answer->location.section_offset + 1, &next) ==
 			    SYMQ_ERROR)
 			return false;
-		if (next.status != SYMQ_FOUND)
+		if (next.status != SYMQ_FOUND || next.offset)
 			continue;
+		answers_note(&resolution->answers, "a pointer to this function: %s",
+			     is_padding(&answer->location) ? "padding precedes it, not a call" : "no call precedes it");
 		answer->location = next;
 		answer->is_return = false;
 		resolution->is_pointer = true;
-		answers_note(&resolution->answers, "a pointer to this function: padding precedes it, not a call");
 	}
 	return true;
 }
@@ -66,6 +79,10 @@ static void explain_frame(const struct boot *boot, const struct location *frame,
 		if (boot->verdict == BUILD_CHOSEN || !boot->is_final)
 			resolution_remark(resolution, "%s for this kernel; `symdb add` its .ko or debug package",
 					  answers->note);
+	} else if (!answers->list.count && boot->verdict == BUILD_CHOSEN) {
+		answers_note(answers, starts_with(frame->name, "bpf_")
+					      ? "the kernel made this code at run time"
+					      : "vmlinux has no such symbol, and the log names no module");
 	} else if (!answers->list.count) {
 		answers_note(answers, "the log's kernel is not indexed");
 		resolution->is_explained = true;
@@ -104,7 +121,7 @@ static bool locate_named(struct boot *boot, const struct location *frame, bool i
 	boot_learn_slide(boot, frame, answers);
 	narrow_by_address(boot, frame, answers);
 	explain_frame(boot, frame, resolution);
-	return read_as_pointer(resolution);
+	return true;
 }
 
 static bool answer_address(struct boot *boot, struct probe probe, struct resolution *resolution)
@@ -165,7 +182,7 @@ static bool locate_number(struct boot *boot, const struct location *location, bo
 	resolution->is_noise = is_user_address(first_kernel(boot), probe.number) || probe.number == UINT64_MAX;
 	if (resolution->is_noise)
 		return true;
-	if (!answer_address(boot, probe, resolution) || !read_as_pointer(resolution))
+	if (!answer_address(boot, probe, resolution))
 		return false;
 	if (location->kind == KERNEL_REGISTER)
 		resolution->is_noise = !any_found(&resolution->answers);
@@ -175,18 +192,75 @@ static bool locate_number(struct boot *boot, const struct location *location, bo
 	return true;
 }
 
+static bool locate_as(struct boot *boot, const struct location *location, bool is_after_call,
+		      struct resolution *resolution)
+{
+	answers_clear(&resolution->answers);
+	resolution->is_return = is_after_call || location->role == ROLE_LANDING;
+	return (location->kind == KERNEL_SYMBOL ? locate_named : locate_number)(boot, location, is_after_call,
+										resolution);
+}
+
+static bool follows_entry(const struct boot *boot, const struct location *location)
+{
+	return location->stack && location->stack == boot->entry.stack && location->crash == boot->entry.crash &&
+	       !location->is_unreliable;
+}
+
+/* The frame after an interrupt's entry is the place that was interrupted. */
+static bool locate_at_right_byte(struct boot *boot, const struct location *location, struct resolution *resolution)
+{
+	struct answers *answers = &resolution->answers;
+	bool is_return = location->role == ROLE_RETURN || location->role == ROLE_PC_OR_RETURN;
+	bool is_after_entry = follows_entry(boot, location);
+	struct frame_code code;
+
+	if (!is_return || (is_after_entry && boot->entry.is_sure))
+		return locate_as(boot, location, location->role == ROLE_WARNING && is_arm_boot(boot), resolution);
+	if (!locate_as(boot, location, true, resolution))
+		return false;
+	if (!is_after_entry && location->role == ROLE_RETURN && !location->may_be_cut)
+		return read_as_pointer(resolution);
+	vector_each (answer, &answers->list) {
+		if (!answer->mismatch && !read_frame_code(answer, false, &code))
+			return false;
+		if (answer->mismatch || code.call != VERDICT_CONTRADICTS)
+			return read_as_pointer(resolution);
+	}
+	if (!answers->list.count || !location->may_be_cut)
+		return !answers->list.count || locate_as(boot, location, false, resolution);
+	answers_clear(answers);
+	answers_note(answers, CUT_NOTE);
+	return true;
+}
+
+static bool remember_entry(struct boot *boot, const struct location *location, const struct answers *answers)
+{
+	const struct answer *answer = answers->list.count && is_found(answers->list.items) ? answers->list.items : NULL;
+	enum symq_status marked = SYMQ_ABSENT;
+	uint64_t key;
+
+	if (location->is_unreliable || location->kind == KERNEL_REGISTER)
+		return true;
+	if (answer && (!location_key(answer->target->index, &answer->location, &key) ||
+		       (marked = index_is_signal_frame(answer->target->index, key)) == SYMQ_ERROR))
+		return false;
+	boot->entry.is_sure = is_interrupt_entry_name(location->name ?: answer ? answer->location.symbol : NULL);
+	boot->entry.stack = boot->entry.is_sure || marked == SYMQ_FOUND ? location->stack : 0;
+	boot->entry.crash = location->crash;
+	return true;
+}
+
 bool locate_in_kernel(struct boot *boot, const struct location *location, struct resolution *resolution)
 {
-	bool is_after_call = location->role == ROLE_RETURN || (location->role == ROLE_WARNING && is_arm_boot(boot));
-
-	resolution->is_return = is_after_call || location->role == ROLE_LANDING;
 	if (boot->verdict == BUILD_UNREADABLE) {
 		resolution->is_noise = location->kind == KERNEL_REGISTER;
 		return resolution->is_noise || fail("%s", boot->news);
 	}
-	if (!(location->kind == KERNEL_SYMBOL ? locate_named : locate_number)(boot, location, is_after_call,
-									      resolution))
+	if (!locate_at_right_byte(boot, location, resolution) || !remember_entry(boot, location, &resolution->answers))
 		return false;
+	vector_each (answer, &resolution->answers.list)
+		answer->evidence |= answer->mismatch ? 0 : (uint8_t)boot_evidence(boot, answer->target, location);
 	if (boot->news && !resolution->is_noise) {
 		resolution_remark(resolution, "%s", boot->news);
 		free(boot->news);

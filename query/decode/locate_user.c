@@ -1,100 +1,136 @@
-/* The answers to one location in a program or library. */
+/* The answers to the frames of a crash in user space, from the builds that its trial has left. */
 #include "query/decode/locate.h"
-#include "query/resolve/names.h"
+#include "query/decode/place_user.h"
+#include "query/decode/user_trial.h"
 
-static bool answer_in_mapping(struct targets *targets, struct target *build, const struct location *location,
-			      struct answers *answers)
+static bool is_signal_return(const struct user_trial *trial, const struct crash_frame *frame)
 {
-	uint64_t start;
-	enum symq_status status = find_code_mapping(build->index, location->size, &start);
+	const struct crash_file *file = &trial->files.items[frame->file];
 
-	if (status == SYMQ_ABSENT)
-		answers_add_mismatch(answers, build, "the mapped code has another length than this build's");
-	if (status != SYMQ_FOUND)
-		return status != SYMQ_ERROR;
-	/* A debug file alone cannot place a file offset. */
-	if (location->has_file_offset && build->entry.flags & OBJECT_HAS_FILE_OFFSETS)
-		return answer_file_offset(targets, build, (struct probe){ location->file_offset, READING_FILE_OFFSET },
-					  answers);
-	return answer_link_address(targets, build, (struct probe){ start + location->offset, READING_RUNTIME },
-				   answers);
+	for (size_t number = 0; number < file->candidates.count; number++)
+		if (!file->candidates.items[number].contradiction && frame->codes[number].is_signal_return)
+			return true;
+	return is_signal_trampoline_name(frame->location->name);
 }
 
-static bool answer_in_build(struct targets *targets, struct target *build, const struct location *location,
-			    struct answers *answers)
+/* A build that has passed its trial with a frame that follows no call shows that frame to be an exact place. */
+static bool is_exact_place(const struct user_trial *trial, const struct crash_frame *frame,
+			   const struct frame_code *code)
 {
-	struct probe probe = { location->offset, READING_LINK, location->role == ROLE_RETURN };
-	struct query query = { .name = location->name, .offset = location->offset, .is_return = probe.is_return };
-	uint64_t base;
+	const struct crash_frame *inner = inner_frame(trial, frame);
 
-	if (!target_index(targets, build))
-		return false;
-	switch (location->kind) {
-	case USER_SYMBOL:
-		return answer_name(targets, &(target_list){ &build, 1, 1 }, &query, answers);
-	case USER_FROM_BASE:
-		if (!lowest_load_address(build->index, &base))
-			return false;
-		probe.number += base;
-		return answer_link_address(targets, build, probe, answers);
-	case USER_LINK_ADDRESS:
-		return answer_link_address(targets, build, probe, answers);
-	default:
-		return answer_in_mapping(targets, build, location, answers);
-	}
+	return frame->location->role == ROLE_PC || (code && code->call == VERDICT_CONTRADICTS) ||
+	       is_signal_return(trial, frame) || (inner && is_signal_return(trial, inner)) ||
+	       (repeats_inner_frame(inner, frame) && inner->is_exact && frame->location->name &&
+		!equal(frame->location->name, or_empty(inner->location->name)));
 }
 
-static bool find_builds(struct resolver *resolver, const struct location *location, target_list *builds,
-			struct answers *answers)
+static bool answer_in_candidate(const struct user_trial *trial, struct crash_frame *frame, size_t number,
+				struct answers *own)
 {
-	struct scope *scope = &resolver->scope;
-	auto_targets target_list candidates = { 0 };
+	const struct candidate_build *candidate = &trial->files.items[frame->file].candidates.items[number];
+	const struct location *location = frame->location;
+	struct answers *answers = &location->resolution->answers;
+	const struct frame_code *code = candidate->contradiction ? NULL : &frame->codes[number];
+	bool is_exact = is_exact_place(trial, frame, code);
 
-	if (!location->build_id)
-		return scope_find_file(scope, location->module, builds);
-	if (!scope_find_build(scope, location->build_id, location->module, builds))
-		return false;
-	if (builds->count)
+	if (code && location->may_be_cut && location->role != ROLE_PC && code->call == VERDICT_CONTRADICTS) {
+		answers_note(answers, CUT_NOTE);
 		return true;
-	if (!scope_find_file(scope, location->module, &candidates))
+	}
+	answers_clear(own);
+	if (!(candidate->contradiction && location->build_id) &&
+	    !place_in_build(&trial->resolver->targets, candidate->build, location, !is_exact, own))
 		return false;
-	vector_each (other, &candidates)
-		answers_add_mismatch(answers, *other, "this build has another build ID");
+	if (candidate->contradiction && !(own->list.count && own->list.items->mismatch)) {
+		answers_add_mismatch(answers, candidate->build, candidate->contradiction);
+		return true;
+	}
+	frame->is_exact |= is_exact;
+	vector_each (answer, &own->list) {
+		answer->evidence = answer->mismatch ? 0 : (uint8_t)candidate->evidence;
+		vector_push(&answers->list, *answer);
+	}
 	return true;
 }
 
-bool locate_in_user_space(struct resolver *resolver, const struct location *location, struct resolution *resolution)
+static bool has_survivor(const struct crash_file *file)
 {
-	auto_targets target_list builds = { 0 };
-	struct answers *answers = &resolution->answers;
+	vector_each (candidate, &file->candidates)
+		if (!candidate->contradiction)
+			return true;
+	return false;
+}
 
-	if (!location->module || location->kind == USER_FROM_TEXT || location->kind == USER_ADDRESS) {
-		answers_note(answers, "the log does not say where its file was loaded");
-		return true;
-	}
-	if (location->kind == USER_FROM_MAPPING && location->offset >= location->size) {
-		answers_note(answers, "the address lies outside the mapping of %s that the kernel names",
-			     location->module);
-		return true;
-	}
-	if (!find_builds(resolver, location, &builds, answers))
-		return false;
-	vector_each (build, &builds)
-		if (!answer_in_build(&resolver->targets, *build, location, answers))
-			return false;
-	/* A library is loaded at a page, so the low bits of a runtime address rule most other builds out. */
-	vector_each (answer, &answers->list)
-		if (location->kind == USER_SYMBOL && !answer->mismatch &&
-		    (answer->location.address + answer->is_return - location->address) % SMALLEST_PAGE)
-			answer->mismatch = "the symbol is elsewhere in its page in this build";
-	drop_needless_mismatches(answers);
-	if (!builds.count || (answers->list.count && answers->list.items->mismatch))
-		answers_note(answers, "%s%s%s is not indexed%s; `symdb add` it, with its debug file", location->module,
+static void explain_frame(const struct crash_file *file, const struct location *location)
+{
+	struct answers *answers = &location->resolution->answers;
+
+	if (!file->candidates.count || (answers->list.count && answers->list.items->mismatch))
+		answers_note(answers, "%s%s%s%s%s is not indexed%s; `symdb add` it, with its debug file",
+			     location->module, location->version ? " " : "", or_empty(location->version),
 			     location->build_id ? " with build ID " : "", or_empty(location->build_id),
 			     answers->list.count ? " in the build that ran" : "");
 	else if (!answers->list.count)
 		answers_note(answers, "no indexed build of %s has that place", location->module);
 	if (answers->note)
-		resolution_remark(resolution, "%s", answers->note);
-	return true;
+		resolution_remark(location->resolution, "%s", answers->note);
+	if (answers->list.count > 1 && !answers->list.items->mismatch &&
+	    answers->list.items->target != vector_last(&answers->list)->target)
+		resolution_remark(location->resolution,
+				  "several indexed builds of %s fit this log, and each answers; -e NAME=VERSION or -e "
+				  "BUILD_ID picks one",
+				  location->module);
+}
+
+static void resolve_frame(const struct user_trial *trial, struct crash_frame *frame)
+{
+	const struct crash_file *file = &trial->files.items[frame->file];
+	struct location *location = frame->location;
+	struct resolution *resolution = resolution_begin(location);
+	auto_answers struct answers own = { 0 };
+
+	resolution->is_return = location->role != ROLE_PC;
+	if (!location->module || location->kind == USER_ADDRESS) {
+		answers_note(&resolution->answers, "the log does not say where its file was loaded");
+		return;
+	}
+	if (location->kind == USER_FROM_MAPPING && location->offset >= location->size) {
+		answers_note(&resolution->answers, "the address lies outside the mapping of %s that the kernel names",
+			     location->module);
+		return;
+	}
+	if (file->error)
+		error_set(0, "%s", file->error);
+
+	bool is_intact = !file->error;
+	bool is_refused = !has_survivor(file);
+
+	frame->is_exact = is_exact_place(trial, frame, NULL);
+	for (size_t number = 0; is_intact && number < file->candidates.count; number++)
+		if (is_refused || !file->candidates.items[number].contradiction)
+			is_intact = answer_in_candidate(trial, frame, number, &own);
+	resolution->is_return = !frame->is_exact;
+	drop_needless_mismatches(&resolution->answers);
+	if (is_intact)
+		explain_frame(file, location);
+	else
+		resolution_fail(resolution);
+}
+
+void locate_user_crash(struct resolver *resolver, const log_lines *window, struct log_line *line, uint64_t crash)
+{
+	CLEANUP(trial_deinit) struct user_trial trial = { resolver };
+	bool has_ended = false;
+
+	for (; !has_ended && line <= vector_last(window); line++)
+		vector_each (location, &line->locations) {
+			has_ended |= trial.frames.count && location->crash != crash;
+			if (location->crash == crash && is_in_user_space(location))
+				trial_add_frame(&trial, location);
+		}
+	trial_weigh(&trial);
+	vector_each (frame, &trial.frames)
+		if (!frame->location->resolution)
+			resolve_frame(&trial, frame);
 }

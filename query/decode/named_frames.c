@@ -51,6 +51,69 @@ bool find_frame_builds(struct resolver *resolver, struct scope *scope, const str
 	return true;
 }
 
+/* Clang's LTO makes a static `f` into `f.llvm.123`, `f.123` or `f$HASH`, and its kernels print that as `f`. */
+static bool list_renamed(struct target *build)
+{
+	const struct symq_index *index = build->index;
+	struct symbol_info symbol;
+
+	if (build->knows_renamed || strstr(index_text(index, OBJECT_BANNER), "gcc"))
+		return true;
+	string_list_free(&build->renamed);
+	for (uint32_t number = 1; number <= index_symbol_count(index); number++) {
+		if (!index_symbol(index, number, &symbol))
+			return false;
+
+		const char *suffix = symbol.name + strcspn(symbol.name, ".$");
+
+		if (symbol.flags & SYMBOL_FUNCTION && *suffix &&
+		    (*suffix == '$' || is_digit(suffix[1]) || strstr(suffix, ".llvm.")))
+			vector_push(&build->renamed, must_copy(symbol.name));
+	}
+	return build->knows_renamed = true;
+}
+
+static bool answer_renamed(struct targets *targets, struct target *build, struct query query, struct answers *answers)
+{
+	const char *stem = query.name;
+	size_t length = strlen(stem);
+
+	if (!target_index(targets, build) || !list_renamed(build))
+		return false;
+	vector_each (name, &build->renamed) {
+		query.name = *name;
+		if (strncmp(*name, stem, length) == 0 && ((*name)[length] == '.' || (*name)[length] == '$') &&
+		    !answer_name(targets, &(target_list){ &build, 1, 1 }, &query, answers))
+			return false;
+	}
+	return true;
+}
+
+/* The body of a weak function that was overridden is still there, but only DWARF names it, and the kernel cannot. */
+static bool drop_unlisted(struct answers *answers)
+{
+	struct symbol_info symbol;
+	size_t kept = 0;
+
+	if (answers->list.count < 2)
+		return true;
+	vector_each (answer, &answers->list) {
+		if (is_found(answer) &&
+		    !index_symbol(answer->target->index, location_symbol(&answer->location), &symbol))
+			return false;
+		if (!is_found(answer) || symbol.origin != ORIGIN_DWARF)
+			answers->list.items[kept++] = *answer;
+	}
+	answers->list.count = kept ?: answers->list.count;
+	return true;
+}
+
+/* Whether a build that lacks the frame's name may still be right. */
+static bool may_be_elsewhere(const struct target *build, const struct location *frame)
+{
+	return frame->module ? is_names_only(build) : !frame->has_size || starts_with(frame->name, "bpf_");
+}
+
 bool answer_frame(struct targets *targets, struct target *build, const struct location *frame, bool is_return,
 		  struct answers *answers)
 {
@@ -60,15 +123,36 @@ bool answer_frame(struct targets *targets, struct target *build, const struct lo
 			       .size = frame->size,
 			       .has_size = frame->has_size,
 			       .is_return = is_return };
-	size_t before = answers->list.count;
+	auto_answers struct answers own = { 0 };
 
 	if (frame->build_id && build->entry.flags & OBJECT_HAS_BUILD_ID && !has_build_id(build, frame->build_id))
 		query.build_id = frame->build_id;
-	if (!answer_name(targets, &(target_list){ &build, 1, 1 }, &query, answers))
+	if (!answer_name(targets, &(target_list){ &build, 1, 1 }, &query, &own) ||
+	    !answer_renamed(targets, build, query, &own) || !drop_unlisted(&own))
 		return false;
-	if (answers->list.count == before && !(frame->module && is_names_only(build)))
+	if (!own.list.count && !may_be_elsewhere(build, frame))
 		answers_add_mismatch(answers, build, "this build has no such symbol");
+	vector_each (answer, &own.list)
+		vector_push(&answers->list, *answer);
 	drop_needless_mismatches(answers);
+	return true;
+}
+
+bool check_frame_call(const struct location *frame, const struct answers *answers, enum verdict *call)
+{
+	struct frame_code code;
+
+	*call = VERDICT_UNKNOWN;
+	if (frame->is_unreliable || frame->may_be_cut ||
+	    (frame->role != ROLE_RETURN && frame->role != ROLE_PC_OR_RETURN))
+		return true;
+	vector_each (answer, &answers->list) {
+		if (answer->mismatch)
+			continue;
+		if (!read_frame_code(answer, false, &code))
+			return false;
+		*call = *call == VERDICT_FITS ? VERDICT_FITS : code.call;
+	}
 	return true;
 }
 

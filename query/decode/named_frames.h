@@ -1,7 +1,7 @@
 /* Frames of the form name+offset/size [module], against indexed builds. Each function returns false on an error. */
 #pragma once
 
-#include "query/crash/location.h"
+#include "query/decode/frame_code.h"
 #include "query/resolve/resolve.h"
 
 /* Whether an indexed file should have the frame: BPF programs and trampolines are made at run time. */
@@ -9,11 +9,14 @@ bool is_linked_frame(const struct location *location);
 /* The vmlinuxes or modules that the frame may be in, given the kernels of `scope` and the options. */
 bool find_frame_builds(struct resolver *resolver, struct scope *scope, const struct location *frame,
 		       target_list *builds);
-/* Appends at least a mismatch, unless `build` is a list of names that lacks the frame's module. */
+/* Appends at least a mismatch, unless the frame may be in code that the build need not have. */
 bool answer_frame(struct targets *targets, struct target *build, const struct location *frame, bool is_return,
 		  struct answers *answers);
 /* As answer_frame(), when only the name and size are on trial. Replaces the answers. */
 bool try_frame(struct targets *targets, struct target *build, const struct location *frame, struct answers *answers);
+
+/* After try_frame(): whether a frame that should follow a call does. */
+bool check_frame_call(const struct location *frame, const struct answers *answers, enum verdict *call);
 
 /* After try_frame(), which leaves a mismatch only where nothing fits. */
 static inline bool is_misfit(const struct answers *answers)

@@ -35,6 +35,8 @@ static const char *const statements[] = {
 				    " WHERE kernel = ?1 AND module IN " NAMED("?2"),
 	[HOLDING_ADDRESS] = SELECT "object o INDEXED BY object_by_end WHERE high >= ?3 AND low <= ?3 LIMIT ?4",
 	[WITH_HEX_NAME] = SELECT "object o WHERE hex_name_length > 0 AND hex_name_length >= ?3",
+	[WITH_ID_AND_VERSION] = SELECT "object o WHERE id = ?1 AND EXISTS (SELECT 1 FROM source s WHERE object = id"
+				       " AND substr(s.version, instr(s.version, ':') + 1) = ?2)",
 	[ALL_KERNELS] = SELECT "object o WHERE kind = 'kernel'",
 	[ALL_LINKED] = SELECT "object o WHERE high NOT NULL",
 	[ALL_OBJECTS] = SELECT "object o",

@@ -55,16 +55,17 @@ void catalog_entries_free(struct catalog_entries *entries);
 #define auto_entries CLEANUP(catalog_entries_free)
 
 enum catalog_search {
-	WITH_ID,            /* text */
-	WITH_ID_PREFIX,     /* text; a whole ID finds only itself */
-	WITH_NAME,          /* text */
-	READ_FROM_PATH,     /* text */
-	KERNELS_OF_RELEASE, /* text, or NULL for those without one */
-	MODULES_OF_RELEASE, /* text, and optionally name */
-	MODULES_OF_KERNEL,  /* text is its id */
-	MODULE_OF_KERNEL,   /* likewise, and name */
-	HOLDING_ADDRESS,    /* number, and optionally limit */
-	WITH_HEX_NAME,      /* number is the name's length */
+	WITH_ID,             /* text */
+	WITH_ID_PREFIX,      /* text; a whole ID finds only itself */
+	WITH_NAME,           /* text */
+	READ_FROM_PATH,      /* text */
+	KERNELS_OF_RELEASE,  /* text, or NULL for those without one */
+	MODULES_OF_RELEASE,  /* text, and optionally name */
+	MODULES_OF_KERNEL,   /* text is its id */
+	MODULE_OF_KERNEL,    /* likewise, and name */
+	HOLDING_ADDRESS,     /* number, and optionally limit */
+	WITH_HEX_NAME,       /* number is the name's length */
+	WITH_ID_AND_VERSION, /* text is the id, and name a version, without its epoch, of a package that had it */
 	ALL_KERNELS,
 	ALL_LINKED,
 	ALL_OBJECTS,

@@ -1,4 +1,5 @@
 #include "query/output/demangle.h"
+#include "query/output/evidence.h"
 #include "query/output/output.h"
 #include "query/output/source.h"
 
@@ -185,7 +186,7 @@ static bool put_frames(struct output *output, const struct answer *answer)
 	return true;
 }
 
-static bool put_answer(struct output *output, const struct answer *answer)
+static bool put_answer(struct output *output, const struct answer *answer, bool with_evidence)
 {
 	const struct symq_location *location = &answer->location;
 	bool is_placed = location->status != SYMQ_ABSENT;
@@ -196,6 +197,8 @@ static bool put_answer(struct output *output, const struct answer *answer)
 	put_char(buffer, '{');
 	put_json_field(buffer, "status", answer->mismatch ? "mismatch" : is_gap ? "gap" : "found");
 	put_object(buffer, &answer->target->entry);
+	if (with_evidence)
+		put_json_evidence(buffer, answer->evidence);
 	put_json_field(buffer, "reading", reading_name(answer->reading));
 	put_hex_field(buffer, "address", is_placed && !(location->flags & SYMQ_NO_ADDRESS), shown_address(answer));
 	put_json_field(buffer, "section", location->section);
@@ -224,7 +227,7 @@ bool close_json_line(struct output *output, const struct answers *answers)
 
 	put(&output->buffer, ",\"answers\":[");
 	vector_each (answer, &answers->list)
-		if (!put_answer(output, answer)) {
+		if (!put_answer(output, answer, answers->has_evidence)) {
 			output->buffer.count = start;
 			return false;
 		}

@@ -31,6 +31,7 @@ struct text_style {
 	bool with_frames;
 	bool with_reading;
 	bool with_build;    /* tells objects of one name apart */
+	bool is_unverified; /* only its name ties the build to a log or a dump */
 	const char *remark; /* after the last frame; may be NULL */
 };
 

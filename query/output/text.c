@@ -125,18 +125,18 @@ static const char *label_of(struct target *target)
 	return target->label = label.items;
 }
 
-static void put_object(struct output *output, struct target *target, bool with_build)
+static void put_object(struct output *output, struct target *target, const struct text_style *style)
 {
 	set_colour(output, DIM);
 	put(&output->buffer, label_of(target));
-	if (with_build) {
+	if (style->with_build || style->is_unverified) {
 		auto_free char *build =
 			must_format("%s%s %s %.*s", *target->entry.version ? " " : "", target->entry.version,
 				    target->entry.arch, SHORT_ID_LENGTH, target->entry.id);
 
 		put_printable(&output->buffer, build);
 	}
-	put_char(&output->buffer, ']');
+	put(&output->buffer, style->is_unverified ? ", unverified]" : "]");
 	set_colour(output, PLAIN);
 }
 
@@ -165,9 +165,13 @@ static bool put_place(struct output *output, const struct answer *answer, const 
 	}
 	if (!(answer->mismatch ? put_mismatch : location->symbol ? put_symbol : put_gap)(output, answer))
 		return false;
+<<<<<<< HEAD
 	if (answer->length)
 		put_format(buffer, "  %" PRIu64 " byte%s", answer->length, answer->length == 1 ? "" : "s");
 	put_object(output, answer->target, style->with_build);
+=======
+	put_object(output, answer->target, style);
+>>>>>>> 07f2eed (Let every frame of a log speak for or against a build)
 	put_char(buffer, '\n');
 	return true;
 }
@@ -259,12 +263,26 @@ bool put_text_answers(struct output *output, const struct answers *answers, stru
 
 	vector_each (answer, &answers->list)
 		style.with_build |= answer->target != answers->list.items->target;
+<<<<<<< HEAD
 	for (size_t i = 0; i < shown; i++)
 		if (!put_text_answer(output, &answers->list.items[i], &style)) {
 			output->buffer.count = start;
 			return false;
 		}
 	if (answers->list.count > shown)
+=======
+	for (size_t i = 0; i < min_u64(answers->list.count, MAX_TEXT_ANSWERS); i++) {
+		const struct answer *answer = &answers->list.items[i];
+
+		style.is_unverified = answers->has_evidence && !answer->evidence && !answer->mismatch;
+		style.with_place |= style.is_unverified;
+		if (!put_text_answer(output, answer, &style)) {
+			output->buffer.count = start;
+			return false;
+		}
+	}
+	if (answers->list.count > MAX_TEXT_ANSWERS)
+>>>>>>> 07f2eed (Let every frame of a log speak for or against a build)
 		put_format(&output->buffer,
 			   "%s... and %zu more; narrow them with -e OBJECT or -k KERNEL, or see all with --json\n",
 			   style.margin, answers->list.count - shown);

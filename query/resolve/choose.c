@@ -33,14 +33,19 @@ static bool find_file(struct targets *targets, const char *path, target_list *fo
 
 typedef bool finder(const struct symq_database *database, const char *word, struct catalog_entries *entries);
 
-static void keep_version(target_list *builds, const char *version)
+static bool keep_version(struct targets *targets, target_list *builds, const char *version)
 {
 	size_t kept = 0;
+	bool has_it;
 
-	vector_each (build, builds)
-		if (has_version(*build, version))
+	vector_each (build, builds) {
+		if (!target_has_version(targets, *build, version, &has_it))
+			return false;
+		if (has_it)
 			builds->items[kept++] = *build;
+	}
 	builds->count = kept;
+	return true;
 }
 
 /* A word that nothing has as a whole may be NAME=VERSION. */
@@ -64,7 +69,8 @@ static bool find_versioned(struct targets *targets, finder *find, const char *wo
 
 	size_t count = found->count;
 
-	keep_version(found, equals + 1);
+	if (!keep_version(targets, found, equals + 1))
+		return false;
 	return found->count || fail("%s is indexed in %zu build%s, but not as version %s; `symdb list` shows the "
 				    "versions, and `symdb add` takes its package",
 				    name, count, count == 1 ? "" : "s", equals + 1);
@@ -86,9 +92,9 @@ static bool choose_kernel(struct scope *scope, const char *kernel)
 		return false;
 	if (scope->chosen.count)
 		return true;
-	if (!targets_search(scope->targets, ALL_KERNELS, (struct catalog_key){ 0 }, &scope->chosen))
+	if (!targets_search(scope->targets, ALL_KERNELS, (struct catalog_key){ 0 }, &scope->chosen) ||
+	    !keep_version(scope->targets, &scope->chosen, kernel))
 		return false;
-	keep_version(&scope->chosen, kernel);
 	if (scope->chosen.count)
 		return true;
 	scope->release = must_copy(kernel);

@@ -16,6 +16,7 @@ void targets_deinit(struct targets *targets)
 		if (!(*target)->is_cached)
 			free((*target)->entry.id);
 		symq_index_close((*target)->index);
+		string_list_free(&(*target)->renamed);
 		free((*target)->label);
 		free(*target);
 	}
@@ -144,9 +145,19 @@ static const char *without_epoch(const char *version)
 	return version[digits] == ':' ? version + digits + 1 : version;
 }
 
-bool has_version(const struct target *build, const char *version)
+bool target_has_version(struct targets *targets, const struct target *build, const char *version, bool *has_it)
 {
-	return *version && equal(without_epoch(build->entry.version), without_epoch(version));
+	auto_entries struct catalog_entries found = { 0 };
+	struct catalog_key key = { .text = build->entry.id, .name = without_epoch(version) };
+
+	*has_it = *version && equal(without_epoch(build->entry.version), key.name);
+	if (*has_it || !*version || !*build->entry.version)
+		return true;
+
+	bool done = catalog_search(targets->database, WITH_ID_AND_VERSION, key, &found);
+
+	*has_it = found.count;
+	return done;
 }
 
 bool list_has(const target_list *list, const struct target *target)

@@ -8,7 +8,9 @@ struct target {
 	struct catalog_entry entry;
 	struct symq_index *index; /* NULL until opened */
 	bool is_cached;           /* from the cache of loose files, not from the database */
-	char *label;              /* for text output, made on first use */
+	string_list renamed;      /* the names of symbols that LTO has given a suffix, once `knows_renamed` */
+	bool knows_renamed;
+	char *label; /* for text output, made on first use */
 };
 typedef VECTOR(struct target *) target_list;
 
@@ -90,8 +92,9 @@ static inline const char *plain_name(const struct targets *targets, const char *
 
 /* A kernel pads a short build ID with zeros. */
 bool has_build_id(const struct target *build, const char *stated);
-/* Epochs are left out, as logs leave them out. */
-bool has_version(const struct target *build, const char *version);
+/* One build may be in several versions of its package. Epochs are left out, as logs leave them out. False on an error.
+ */
+bool target_has_version(struct targets *targets, const struct target *build, const char *version, bool *has_it);
 bool list_has(const target_list *list, const struct target *target);
 /* Of kernels that are equally likely, one with lines is worth more than a list of its names. */
 void prefer_full_kernels(target_list *kernels);

@@ -2,6 +2,7 @@
 # libsymq as it is built. install.bats has the installed one.
 
 load helpers
+load decode
 
 LIB=${SYMQ_BUILD:-$REPO/build}/lib
 
@@ -80,4 +81,20 @@ build_many() {
 	assert_matches "$output" "own_stack.c:$(grep -n '= backtrace' "$source" | cut -d: -f1)"
 	assert_matches "$output" "own_stack.c:$(grep -n 'show_stack(space) != 0' "$source" | cut -d: -f1)"
 	assert_matches "$output" '0x[0-9a-f]+ in /.*/libc.so.6'
+}
+
+@test "address spaces and the demangler, with each allocation failing in turn" {
+	decode_cc x86_64 -shared -fPIC -Wl,-z,separate-code "$DECODE/library.c" -o libdemo.so
+	build_kernel x86_64 vmlinux
+	build_module x86_64 demo.ko
+	symdb add libdemo.so vmlinux demo.ko
+	echo '61000-62000 r-xp 00001000 08:01 7 /lib/libdemo.so' >maps
+	{
+		kallsyms_of vmlinux 0x3c00000
+		printf 'ffffffffc0010000 t demo_work\t[demo]\n'
+	} >kallsyms
+	# shellcheck disable=SC2046,SC2086
+	gcc ${CFLAGS-} -I"$REPO" "$BATS_TEST_DIRNAME/library_space_test.c" ${LDFLAGS-} "$LIB/libsymq.a" -pthread -lcmocka \
+		$(pkg-config --libs sqlite3) -Wl,--wrap={malloc,calloc,reallocarray,strdup,strndup} -o space_test
+	BUILD_ID=$(build_id_of libdemo.so) ./space_test
 }

@@ -1,0 +1,85 @@
+#include "query/decode/frame_code.h"
+
+#include "common/arch.h"
+#include "query/lib/unwind_rules.h"
+
+/* Tools move a return address back by one byte, or by up to one instruction. */
+#define MAX_MOVED_BACK 4
+
+static bool starts_with_any(const char *name, const char *const *prefixes, size_t count)
+{
+	for (size_t i = 0; name && i < count; i++)
+		if (*name == *prefixes[i] && starts_with(name, prefixes[i]))
+			return true;
+	return false;
+}
+
+bool is_signal_trampoline_name(const char *name)
+{
+	static const char *const prefixes[] = {
+		"__restore_rt",       "__default_sa_restorer", "__default_rt_sa_restorer", "__kernel_rt_sigreturn",
+		"__kernel_sigreturn", "__kernel_sigtramp",     "__vdso_rt_sigreturn"
+	};
+
+	return starts_with_any(name, prefixes, ARRAY_COUNT(prefixes)) || equal(or_empty(name), "__restore");
+}
+
+bool is_interrupt_entry_name(const char *name)
+{
+	static const char *const prefixes[] = {
+		"asm_sysvec_",
+		"asm_common_interrupt",
+		"asm_spurious_interrupt",
+		"asm_exc_",
+		"end_repeat_nmi",
+		"__irq_svc",
+		"__dabt_svc",
+		"__und_svc",
+		"__pabt_svc",
+		"runtime.sigpanic",
+		"runtime.asyncPreempt",
+	};
+	static const char *const names[] = { "apic_timer_interrupt", "ret_from_intr", "el1_irq", "el1_sync" };
+
+	array_each (each, names)
+		if (equal(or_empty(name), *each))
+			return true;
+	return starts_with_any(name, prefixes, ARRAY_COUNT(prefixes)) ||
+	       (starts_with(or_empty(name), "el1h_64_") && !ends_with(name, "_handler"));
+}
+
+static bool read_code_at(const struct symq_index *index, uint64_t key, struct frame_code *code)
+{
+	struct symq_location here;
+	enum verdict call = check_call_site(index, key);
+
+	if (call == VERDICT_ERROR || lookup_key(index, key, &here) == SYMQ_ERROR)
+		return false;
+	code->call = code->call == VERDICT_FITS ? VERDICT_FITS : call;
+	code->has_symbol |= here.symbol != NULL;
+	code->starts_function |= here.symbol && !here.offset;
+	if (call == VERDICT_FITS || index_is_kernel_code(index))
+		return true;
+
+	enum symq_status marked = index_is_signal_frame(index, key);
+
+	code->is_signal_return |= marked == SYMQ_FOUND || (!here.offset && is_signal_trampoline_name(here.symbol));
+	return marked != SYMQ_ERROR;
+}
+
+bool read_frame_code(const struct answer *answer, bool is_moved_back, struct frame_code *code)
+{
+	const struct architecture *architecture = architecture_named(answer->target->entry.arch);
+	uint64_t reach = architecture && architecture->instruction_alignment == 1 ? 1 : MAX_MOVED_BACK;
+	uint64_t key;
+
+	*code = (struct frame_code){ .call = VERDICT_UNKNOWN };
+	if (!location_key(answer->target->index, &answer->location, &key))
+		return false;
+	if (!is_moved_back)
+		return read_code_at(answer->target->index, key + answer->is_return, code);
+	for (uint64_t ahead = 1; ahead <= reach; ahead++)
+		if (!read_code_at(answer->target->index, key + ahead, code))
+			return false;
+	return true;
+}

@@ -1,0 +1,14 @@
+/* The function that a log says a frame is in, against what a build has there. */
+#pragma once
+
+#include "query/lib/witness.h"
+#include "query/resolve/answer.h"
+
+/*
+ * The claim may be mangled or plain, an alias, an inlined function, or the nearest exported symbol before the place.
+ * It contradicts the answer only if it can be none of these.
+ */
+enum verdict check_name_claim(const struct answer *answer, const char *claim);
+/* Whether a tool that sees only exported symbols could have given the location's place this name. */
+enum verdict check_nearest_export(const struct symq_index *index, const struct symq_location *location,
+				  const char *claim);

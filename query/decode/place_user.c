@@ -1,0 +1,109 @@
+#include "query/decode/place_user.h"
+
+#include "query/decode/name_claim.h"
+#include "query/resolve/addresses.h"
+#include "query/resolve/names.h"
+#include "query/space/loaders.h"
+
+static bool place_in_mapping(struct targets *targets, struct target *build, const struct location *location,
+			     struct probe probe, struct answers *answers)
+{
+	uint64_t start;
+	enum symq_status status = find_code_mapping(build->index, location->size, &start);
+
+	if (status == SYMQ_ABSENT)
+		answers_add_mismatch(answers, build, "the mapped code has another length than this build's");
+	if (status != SYMQ_FOUND)
+		return status != SYMQ_ERROR;
+	/* A debug file alone cannot place a file offset. */
+	if (location->has_file_offset && build->entry.flags & OBJECT_HAS_FILE_OFFSETS)
+		return answer_file_offset(targets, build,
+					  (struct probe){ location->file_offset, READING_FILE_OFFSET, probe.is_return },
+					  answers);
+	return answer_link_address(targets, build,
+				   (struct probe){ start + probe.number, READING_RUNTIME, probe.is_return }, answers);
+}
+
+static bool place_in_text(struct targets *targets, struct target *build, const struct location *location,
+			  struct probe probe, struct answers *answers)
+{
+	struct section_info text;
+	uint32_t number = 0;
+	enum symq_status status = next_section_named(build->index, ".text", &number, &text);
+
+	if (status != SYMQ_FOUND)
+		return status != SYMQ_ERROR;
+	if (text.size != location->size) {
+		answers_add_mismatch(answers, build, "the loaded .text has another length than this build's");
+		return true;
+	}
+	return answer_link_address(targets, build,
+				   (struct probe){ text.address + probe.number, READING_RUNTIME, probe.is_return },
+				   answers);
+}
+
+/* A tool that sees only exported symbols counts from the nearest, however far past its end that leads. */
+static bool reach_past_symbol(const struct location *location, bool is_return, struct answer *answer)
+{
+	struct symq_location place;
+	enum symq_status status =
+		symq_lookup(answer->target->index, answer->location.address + location->offset - is_return, &place);
+
+	if (status != SYMQ_FOUND && status != SYMQ_GAP)
+		return status != SYMQ_ERROR;
+
+	enum verdict verdict = check_nearest_export(answer->target->index, &place, location->name);
+
+	if (verdict == VERDICT_FITS)
+		*answer = (struct answer){ .target = answer->target, .location = place, .is_return = is_return };
+	return verdict != VERDICT_ERROR;
+}
+
+static bool place_by_symbol(struct targets *targets, struct target *build, const struct location *location,
+			    bool is_return, struct answers *answers)
+{
+	struct query query = { .name = location->name, .offset = location->offset, .is_return = is_return };
+
+	if (!answer_name(targets, &(target_list){ &build, 1, 1 }, &query, answers))
+		return false;
+	vector_each (answer, &answers->list) {
+		if (answer->mismatch && answer->location.symbol && location->has_address &&
+		    !reach_past_symbol(location, is_return, answer))
+			return false;
+		/* A library is loaded at a page, so the low bits of a runtime address rule most other builds out. */
+		if (!answer->mismatch && location->has_address &&
+		    (shown_address(answer) - location->address) % SMALLEST_PAGE)
+			answer->mismatch = "the symbol is elsewhere in its page in this build";
+	}
+	drop_needless_mismatches(answers);
+	return true;
+}
+
+bool place_in_build(struct targets *targets, struct target *build, const struct location *location, bool is_return,
+		    struct answers *answers)
+{
+	struct probe probe = { location->offset, READING_LINK, is_return };
+	uint64_t base;
+
+	answers_clear(answers);
+	if (!target_index(targets, build))
+		return false;
+	switch (location->kind) {
+	case USER_SYMBOL:
+		return place_by_symbol(targets, build, location, is_return, answers);
+	case USER_FROM_BASE:
+		if (!lowest_load_address(build->index, &base))
+			return false;
+		probe.number += base;
+		return answer_link_address(targets, build, probe, answers);
+	case USER_FROM_MAPPING:
+		return place_in_mapping(targets, build, location, probe, answers);
+	case USER_FROM_TEXT:
+		return place_in_text(targets, build, location, probe, answers);
+	case USER_FILE_OFFSET:
+		probe.reading = READING_FILE_OFFSET;
+		return answer_file_offset(targets, build, probe, answers);
+	default:
+		return answer_link_address(targets, build, probe, answers);
+	}
+}

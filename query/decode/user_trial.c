@@ -1,0 +1,252 @@
+#include "query/decode/user_trial.h"
+
+#include "query/decode/name_claim.h"
+#include "query/decode/place_user.h"
+#include "query/lib/unwind_rules.h"
+
+#define NO_CALL "a return address in this crash follows no call in this build"
+/* A handler may start its trace at the place that was interrupted. This many calls outweigh that one frame. */
+#define CALLS_OVER_FIRST_FRAME 3
+#define X86_FUNCTION_ALIGNMENT 16
+/* The kinds of evidence that an index with fewer names can have too. */
+#define DECIDING_EVIDENCE (EVIDENCE_VERSION | EVIDENCE_CALLS | EVIDENCE_CODE)
+
+static void add_candidates(struct crash_file *file, const target_list *builds, unsigned evidence,
+			   const char *contradiction)
+{
+	vector_each (build, builds)
+		vector_push(&file->candidates, (struct candidate_build){ *build, evidence, contradiction });
+}
+
+static bool find_candidates(struct scope *scope, struct crash_file *file)
+{
+	const struct location *first = file->first;
+	auto_targets target_list builds = { 0 };
+
+	if (first->build_id && !scope_find_build(scope, first->build_id, first->module, &builds))
+		return false;
+	add_candidates(file, &builds, EVIDENCE_BUILD_ID, NULL);
+	if (builds.count)
+		return true;
+	if (!scope_find_file(scope, first->module, &builds))
+		return false;
+	add_candidates(file, &builds, 0, first->build_id ? "this build has another build ID" : NULL);
+	return true;
+}
+
+void trial_add_frame(struct user_trial *trial, struct location *location)
+{
+	size_t number = 0;
+
+	for (; number < trial->files.count; number++) {
+		const struct location *known = trial->files.items[number].first;
+
+		if (equal(or_empty(known->module), or_empty(location->module)) &&
+		    equal(or_empty(known->build_id), or_empty(location->build_id)))
+			break;
+	}
+	if (number == trial->files.count) {
+		struct crash_file file = { location };
+
+		if (location->module && !find_candidates(&trial->resolver->scope, &file))
+			file.error = must_copy(error_message());
+		vector_push(&trial->files, file);
+	}
+	vector_push(&trial->frames, (struct crash_frame){ location, number,
+							  must_allocate(trial->files.items[number].candidates.count,
+									sizeof(struct frame_code)) });
+}
+
+void trial_deinit(struct user_trial *trial)
+{
+	vector_each (file, &trial->files) {
+		vector_free(&file->candidates);
+		free(file->error);
+	}
+	vector_each (frame, &trial->frames)
+		free(frame->codes);
+	vector_free(&trial->files);
+	vector_free(&trial->frames);
+}
+
+const struct crash_frame *inner_frame(const struct user_trial *trial, const struct crash_frame *frame)
+{
+	return frame > trial->frames.items && frame->location->stack &&
+			       frame[-1].location->stack == frame->location->stack
+		       ? frame - 1
+		       : NULL;
+}
+
+bool repeats_inner_frame(const struct crash_frame *inner, const struct crash_frame *frame)
+{
+	return inner && inner->file == frame->file && frame->location->kind != USER_SYMBOL &&
+	       inner->location->kind == frame->location->kind && inner->location->offset == frame->location->offset;
+}
+
+/* A build ID is proof, so nothing else counts against it. Returns false on an error. */
+static bool hear(struct candidate_build *candidate, enum verdict verdict, enum evidence kind, const char *contradiction)
+{
+	if (verdict == VERDICT_FITS)
+		candidate->evidence |= kind;
+	if (verdict == VERDICT_CONTRADICTS && !candidate->contradiction && !(candidate->evidence & EVIDENCE_BUILD_ID))
+		candidate->contradiction = contradiction;
+	return verdict != VERDICT_ERROR;
+}
+
+static enum verdict check_version(struct targets *targets, const struct target *build, const char *version)
+{
+	bool has_it;
+
+	if (!version || !*build->entry.version)
+		return VERDICT_UNKNOWN;
+	if (!target_has_version(targets, build, version, &has_it))
+		return VERDICT_ERROR;
+	return has_it ? VERDICT_FITS : VERDICT_CONTRADICTS;
+}
+
+static enum verdict check_name(const struct location *location, const struct answer *answer)
+{
+	/* A symbol's name has placed the frame, and its address in the page has agreed. */
+	if (location->kind == USER_SYMBOL)
+		return location->has_address ? VERDICT_FITS : VERDICT_UNKNOWN;
+	return location->name && !location->may_be_cut ? check_name_claim(answer, location->name) : VERDICT_UNKNOWN;
+}
+
+static enum verdict check_code(const struct faulting_code *code, const struct answer *answer)
+{
+	return code ? check_code_bytes(answer->target->index, shown_address(answer) - code->fault, code->bytes,
+				       code->size)
+		    : VERDICT_UNKNOWN;
+}
+
+/*
+ * Coroutines and threads end in a return address that was stored by hand: the start of a function, which a stripped
+ * file does not name. ARM's signal trampolines have neither names nor rules there.
+ */
+static bool may_be_planted(const struct user_trial *trial, const struct crash_frame *frame, const struct answer *answer,
+			   const struct frame_code *code)
+{
+	static const char *const planters[] = { "runtime.goexit", "make_fcontext", "__start_context",
+						"__startcontext" };
+	bool is_outermost = frame == vector_last(&trial->frames) || !inner_frame(trial, frame + 1);
+	bool is_x86 = equal(answer->target->entry.arch, architectures[ARCH_X86_64].name);
+	struct unwind_rule rule;
+
+	array_each (planter, planters)
+		if (starts_with(or_empty(answer->location.symbol), *planter))
+			return true;
+	if (code->has_symbol || answer->location.symbol)
+		return is_outermost && code->starts_function && inner_frame(trial, frame);
+	if (equal(answer->target->entry.arch, architectures[ARCH_ARM].name))
+		return index_unwind_rule(answer->target->index, shown_address(answer), &rule) != SYMQ_FOUND;
+	return is_outermost && (!is_x86 || shown_address(answer) % X86_FUNCTION_ALIGNMENT == 0);
+}
+
+static void hear_call(const struct user_trial *trial, const struct crash_frame *frame, size_t number,
+		      const struct answer *answer)
+{
+	struct candidate_build *candidate = &trial->files.items[frame->file].candidates.items[number];
+	const struct location *location = frame->location;
+	const struct crash_frame *inner = inner_frame(trial, frame);
+	const struct frame_code *code = &frame->codes[number];
+	bool is_said_to_return = location->role == ROLE_RETURN || location->is_moved_back;
+	bool may_be_interrupted =
+		inner && (inner->file == frame->file ? inner->codes[number].is_signal_return ||
+							       is_interrupt_entry_name(inner->location->name)
+						     : !inner->is_ordinary);
+
+	if ((!is_said_to_return && location->role != ROLE_PC_OR_RETURN) || repeats_inner_frame(inner, frame))
+		return;
+	candidate->calls += code->call == VERDICT_FITS;
+	if (code->call != VERDICT_CONTRADICTS || code->is_signal_return || location->may_be_cut ||
+	    may_be_planted(trial, frame, answer, code))
+		return;
+	if (may_be_interrupted && inner->file == frame->file)
+		return;
+	if (!is_said_to_return || may_be_interrupted || location->is_unreliable)
+		candidate->non_calls++;
+	else if (!inner)
+		candidate->is_first_frame_odd = true;
+	else
+		hear(candidate, VERDICT_CONTRADICTS, EVIDENCE_CALLS, NO_CALL);
+}
+
+static bool hear_frame(struct user_trial *trial, struct crash_frame *frame, size_t number, struct answers *answers)
+{
+	struct candidate_build *candidate = &trial->files.items[frame->file].candidates.items[number];
+	struct targets *targets = &trial->resolver->targets;
+	const struct location *location = frame->location;
+	struct frame_code *code = &frame->codes[number];
+
+	if (!hear(candidate, check_version(targets, candidate->build, location->version), EVIDENCE_VERSION,
+		  "the log names another version of its package"))
+		return false;
+	if (location->resolution || (candidate->contradiction && location->build_id))
+		return true;
+	if (!place_in_build(targets, candidate->build, location, location->role != ROLE_PC, answers))
+		return false;
+
+	const struct answer *answer = answers->list.items;
+
+	if (!answers->list.count)
+		return true;
+	if (answer->mismatch)
+		return hear(candidate, location->may_be_cut ? VERDICT_UNKNOWN : VERDICT_CONTRADICTS, 0,
+			    "another frame of this crash does not fit this build");
+	if (!read_frame_code(answer, location->is_moved_back, code))
+		return false;
+	frame->is_ordinary |=
+		(code->call == VERDICT_FITS || (location->role == ROLE_PC && code->call != VERDICT_UNKNOWN)) &&
+		!code->is_signal_return && !is_interrupt_entry_name(answer->location.symbol);
+	if (!hear(candidate, check_code(location->code, answer), EVIDENCE_CODE,
+		  "the log's Code: bytes are not this build's") ||
+	    !hear(candidate, check_name(location, answer), EVIDENCE_NAMES,
+		  "the log names another function than this build has there"))
+		return false;
+	hear_call(trial, frame, number, answer);
+	return true;
+}
+
+static void sum_up(struct candidate_build *candidate)
+{
+	bool is_vouched_for = candidate->evidence & (EVIDENCE_BUILD_ID | EVIDENCE_VERSION | EVIDENCE_CODE);
+
+	if (candidate->is_first_frame_odd && !is_vouched_for && candidate->calls < CALLS_OVER_FIRST_FRAME)
+		hear(candidate, VERDICT_CONTRADICTS, EVIDENCE_CALLS, NO_CALL);
+	/* That frame may as well be the only one that a wrong build shows in. */
+	if (candidate->is_first_frame_odd && !is_vouched_for)
+		candidate->evidence = 0;
+	else if (candidate->calls > candidate->non_calls)
+		candidate->evidence |= EVIDENCE_CALLS;
+}
+
+static void pass_over_weaker(struct crash_file *file)
+{
+	unsigned best = 0;
+
+	vector_each (candidate, &file->candidates)
+		if (!candidate->contradiction && (candidate->evidence & best) == best)
+			best = candidate->evidence & DECIDING_EVIDENCE;
+	vector_each (candidate, &file->candidates)
+		if (!candidate->contradiction && (candidate->evidence & DECIDING_EVIDENCE) != best &&
+		    !(candidate->evidence & DECIDING_EVIDENCE & ~best))
+			candidate->contradiction = "another build fits better";
+}
+
+void trial_weigh(struct user_trial *trial)
+{
+	auto_answers struct answers answers = { 0 };
+
+	vector_each (frame, &trial->frames) {
+		struct crash_file *file = &trial->files.items[frame->file];
+
+		for (size_t number = 0; !file->error && number < file->candidates.count; number++)
+			if (!hear_frame(trial, frame, number, &answers))
+				file->error = must_copy(error_message());
+	}
+	vector_each (file, &trial->files) {
+		vector_each (candidate, &file->candidates)
+			sum_up(candidate);
+		pass_over_weaker(file);
+	}
+}

@@ -1,0 +1,46 @@
+/* A crash in user space, in which every frame speaks for or against each build that its file may be. */
+#pragma once
+
+#include "query/decode/frame_code.h"
+#include "query/resolve/resolve.h"
+
+/* One build, as the file of some frames. */
+struct candidate_build {
+	struct target *build;
+	unsigned evidence;
+	const char *contradiction; /* the first; NULL if there is none */
+	size_t calls, non_calls;   /* how many frames do and do not follow a call */
+	bool is_first_frame_odd;   /* a stack starts with a supposed return address that follows no call */
+};
+
+/* A file that frames name. */
+struct crash_file {
+	const struct location *first; /* its first frame, which has its name and build ID */
+	VECTOR(struct candidate_build) candidates;
+	char *error; /* in finding or reading its builds; usually NULL */
+};
+
+struct crash_frame {
+	struct location *location;
+	size_t file;              /* of the trial's */
+	struct frame_code *codes; /* for each of the file's candidates */
+	bool is_ordinary;         /* some build shows that the next frame was not interrupted */
+	bool is_exact;            /* set with its resolution: it is no return address */
+};
+
+struct user_trial {
+	struct resolver *resolver;
+	VECTOR(struct crash_file) files;
+	VECTOR(struct crash_frame) frames;
+};
+
+/* Frames are added in the log's order. */
+void trial_add_frame(struct user_trial *trial, struct location *location);
+/* Settles each candidate's evidence and contradiction, and drops those that the evidence has passed over. */
+void trial_weigh(struct user_trial *trial);
+void trial_deinit(struct user_trial *trial);
+
+/* The frame that this one called or was interrupted by; NULL for a stack's first. */
+const struct crash_frame *inner_frame(const struct user_trial *trial, const struct crash_frame *frame);
+/* Tools that know the source list each inlined function as a frame at the same address. */
+bool repeats_inner_frame(const struct crash_frame *inner, const struct crash_frame *frame);
