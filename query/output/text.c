@@ -165,13 +165,9 @@ static bool put_place(struct output *output, const struct answer *answer, const 
 	}
 	if (!(answer->mismatch ? put_mismatch : location->symbol ? put_symbol : put_gap)(output, answer))
 		return false;
-<<<<<<< HEAD
 	if (answer->length)
 		put_format(buffer, "  %" PRIu64 " byte%s", answer->length, answer->length == 1 ? "" : "s");
-	put_object(output, answer->target, style->with_build);
-=======
 	put_object(output, answer->target, style);
->>>>>>> 07f2eed (Let every frame of a log speak for or against a build)
 	put_char(buffer, '\n');
 	return true;
 }
@@ -263,15 +259,7 @@ bool put_text_answers(struct output *output, const struct answers *answers, stru
 
 	vector_each (answer, &answers->list)
 		style.with_build |= answer->target != answers->list.items->target;
-<<<<<<< HEAD
-	for (size_t i = 0; i < shown; i++)
-		if (!put_text_answer(output, &answers->list.items[i], &style)) {
-			output->buffer.count = start;
-			return false;
-		}
-	if (answers->list.count > shown)
-=======
-	for (size_t i = 0; i < min_u64(answers->list.count, MAX_TEXT_ANSWERS); i++) {
+	for (size_t i = 0; i < shown; i++) {
 		const struct answer *answer = &answers->list.items[i];
 
 		style.is_unverified = answers->has_evidence && !answer->evidence && !answer->mismatch;
@@ -281,8 +269,7 @@ bool put_text_answers(struct output *output, const struct answers *answers, stru
 			return false;
 		}
 	}
-	if (answers->list.count > MAX_TEXT_ANSWERS)
->>>>>>> 07f2eed (Let every frame of a log speak for or against a build)
+	if (answers->list.count > shown)
 		put_format(&output->buffer,
 			   "%s... and %zu more; narrow them with -e OBJECT or -k KERNEL, or see all with --json\n",
 			   style.margin, answers->list.count - shown);
