@@ -29,8 +29,12 @@ static bool is_padding(const struct symq_location *location)
  * A supposed return address at a function's start, with no call before it, is a pointer to that function, which the
  * stack happened to hold. Where the index has no call sites, padding still shows that there is no call.
  */
-static bool read_as_pointer(struct resolution *resolution)
+static bool read_as_pointer(const struct location *location, struct resolution *resolution)
 {
+	/* A frame that was unwound to the very end of a function is that function's, whose code may have been patched.
+	 */
+	bool may_be_pointer = location->is_unreliable || !location->offset;
+
 	vector_each (answer, &resolution->answers.list) {
 		struct section_info section;
 		struct symq_location next;
@@ -40,7 +44,8 @@ static bool read_as_pointer(struct resolution *resolution)
 			continue;
 		if (!read_frame_code(answer, false, &code))
 			return false;
-		if (!is_padding(&answer->location) && !(code.starts_function && code.call == VERDICT_CONTRADICTS))
+		if (!is_padding(&answer->location) &&
+		    !(may_be_pointer && code.starts_function && code.call == VERDICT_CONTRADICTS))
 			continue;
 		if (!section_of(answer, &section) ||
 		    lookup_key(answer->target->index, section.key + answer->location.section_offset + 1, &next) ==
@@ -220,12 +225,12 @@ static bool locate_at_right_byte(struct boot *boot, const struct location *locat
 	if (!locate_as(boot, location, true, resolution))
 		return false;
 	if (!is_after_entry && location->role == ROLE_RETURN && !location->may_be_cut)
-		return read_as_pointer(resolution);
+		return read_as_pointer(location, resolution);
 	vector_each (answer, &answers->list) {
 		if (!answer->mismatch && !read_frame_code(answer, false, &code))
 			return false;
 		if (answer->mismatch || code.call != VERDICT_CONTRADICTS)
-			return read_as_pointer(resolution);
+			return read_as_pointer(location, resolution);
 	}
 	if (!answers->list.count || !location->may_be_cut)
 		return !answers->list.count || locate_as(boot, location, false, resolution);

@@ -154,7 +154,7 @@ bool choose_scope(struct scope *scope, struct targets *targets, const struct cho
 	if (choice->kernel && !choose_kernel(scope, choice->kernel))
 		return false;
 	if (!choice->objects.count)
-		return targets_database(targets);
+		return targets_database(targets) || choice->may_lack_database;
 	vector_each (object, &choice->objects)
 		if (!add_object(scope, choice, *object, &objects))
 			return false;

@@ -87,7 +87,7 @@ SEGFAULT='a b[95]: segfault at 0 ip 00007f3d015c1018 sp 00007ffd49a69078 error 4
 	assert_decodes <<-EOF
 		    #1 0x7f3d015c1018  (/tmp/renamed.so+0x1018) (BuildId: $ID) => $AT_PC
 		    #2 0x7f3d015c1018 in parse (/usr/lib/libdemo.so.1+0x1018) (BuildId: $ID) => $AT_PC
-		    #3 0x401018  (/usr/bin/program+0x401018) => $AT_PC
+		    #3 0x401019  (/usr/bin/program+0x401019) => pc parse+0x9 @parse_after
 		    #4 0x401018 in parse /src/library.c:18:2
 		07-14 09:12:01.123  77  77 F DEBUG   :       #01 pc 0000000000001018  /system/lib64/libdemo.so.1 (parse+8) (BuildId: $ID) => $AT_PC
 	EOF
