@@ -33,15 +33,28 @@ static bool find_file(struct targets *targets, const char *path, target_list *fo
 
 typedef bool finder(const struct symq_database *database, const char *word, struct catalog_entries *entries);
 
+/* A vmlinux that came in no package still has the package's version in its banner. */
+static bool banner_has_word(const struct symq_index *index, const char *word)
+{
+	const char *banner = index_text(index, OBJECT_BANNER);
+
+	for (const char *at = banner; *word && (at = strstr(at, word)); at++)
+		if (at > banner && at[-1] == ' ' && strchr(" \n", at[strlen(word)]) && strchr(word, '-'))
+			return true;
+	return false;
+}
+
 static bool keep_version(struct targets *targets, target_list *builds, const char *version)
 {
 	size_t kept = 0;
 	bool has_it;
 
 	vector_each (build, builds) {
-		if (!target_has_version(targets, *build, version, &has_it))
+		bool is_loose_kernel = (*build)->entry.kind == KIND_KERNEL && !*(*build)->entry.version;
+
+		if (!target_has_version(targets, *build, version, &has_it) || (is_loose_kernel && !target_index(targets, *build)))
 			return false;
-		if (has_it)
+		if (has_it || (is_loose_kernel && banner_has_word((*build)->index, version)))
 			builds->items[kept++] = *build;
 	}
 	builds->count = kept;

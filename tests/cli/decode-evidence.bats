@@ -91,7 +91,7 @@ segfault_at() {
 
 @test "calls, code and a package's version each pick among builds" {
 	local fault
-	fault=$(address_of "$MADE/right/traces" crash)
+	fault=$(address_of "$MADE/right/traces" in_thread)
 	run -0 --separate-stderr symq --decode --json --db "$MADE/both.db" < <(
 		head -2 "$MADE/thread.log"
 		segfault_at "$fault"
