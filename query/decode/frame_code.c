@@ -56,7 +56,7 @@ static bool read_code_at(const struct symq_index *index, uint64_t key, struct fr
 	if (call == VERDICT_ERROR || lookup_key(index, key, &here) == SYMQ_ERROR)
 		return false;
 	code->call = code->call == VERDICT_FITS ? VERDICT_FITS : call;
-	code->has_symbol |= here.symbol != NULL;
+	code->symbol = here.symbol;
 	code->starts_function |= here.symbol && !here.offset;
 	if (call == VERDICT_FITS || index_is_kernel_code(index))
 		return true;

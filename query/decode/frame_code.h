@@ -8,7 +8,7 @@
 struct frame_code {
 	enum verdict call; /* whether a call ends at the address, or just after it where the log has moved it back */
 	bool starts_function;
-	bool has_symbol;
+	const char *symbol;    /* at the address; may be NULL */
 	bool is_signal_return; /* a signal trampoline: both it and the next frame are exact places */
 };
 

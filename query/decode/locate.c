@@ -42,10 +42,13 @@ void resolve_dump_crash(struct symq_space *space, struct crash *crash)
 
 	vector_each (stack, &crash->stacks)
 		vector_each (location, &stack->locations) {
+			/* A vmcore that cannot be unwound has frames from its log. */
+			if (location->resolution)
+				continue;
+
 			const struct location **twin = &recent[location->address % RECENT_LOCATIONS];
 
-			if (*twin && (*twin)->address == location->address && (*twin)->role == location->role &&
-			    !location->resolution) {
+			if (*twin && (*twin)->address == location->address && (*twin)->role == location->role) {
 				location->resolution = (*twin)->resolution;
 				location->resolution->sharers++;
 				continue;

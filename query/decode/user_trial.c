@@ -119,27 +119,35 @@ static enum verdict check_code(const struct faulting_code *code, const struct an
 		    : VERDICT_UNKNOWN;
 }
 
+/* Coroutines end in a return address that was stored by hand. */
+static bool is_known_landing(const char *symbol)
+{
+	static const char *const names[] = { "runtime.goexit", "make_fcontext", "__start_context", "__startcontext" };
+
+	array_each (name, names)
+		if (starts_with(or_empty(symbol), *name))
+			return true;
+	return false;
+}
+
 /*
- * Coroutines and threads end in a return address that was stored by hand: the start of a function, which a stripped
- * file does not name. ARM's signal trampolines have neither names nor rules there.
+ * Any function's start may be used so, and a stripped file does not name it. ARM's signal trampolines have neither
+ * names nor rules there.
  */
-static bool may_be_planted(const struct user_trial *trial, const struct crash_frame *frame, const struct answer *answer,
+static bool may_be_landing(const struct user_trial *trial, const struct crash_frame *frame, const struct answer *answer,
 			   const struct frame_code *code)
 {
-	static const char *const planters[] = { "runtime.goexit", "make_fcontext", "__start_context",
-						"__startcontext" };
 	bool is_outermost = frame == vector_last(&trial->frames) || !inner_frame(trial, frame + 1);
 	bool is_x86 = equal(answer->target->entry.arch, architectures[ARCH_X86_64].name);
 	struct unwind_rule rule;
 
-	array_each (planter, planters)
-		if (starts_with(or_empty(answer->location.symbol), *planter))
-			return true;
-	if (code->has_symbol || answer->location.symbol)
+	if (code->symbol)
 		return is_outermost && code->starts_function && inner_frame(trial, frame);
-	if (equal(answer->target->entry.arch, architectures[ARCH_ARM].name))
-		return index_unwind_rule(answer->target->index, shown_address(answer), &rule) != SYMQ_FOUND;
-	return is_outermost && (!is_x86 || shown_address(answer) % X86_FUNCTION_ALIGNMENT == 0);
+	if (equal(answer->target->entry.arch, architectures[ARCH_ARM].name) &&
+	    index_unwind_rule(answer->target->index, shown_address(answer), &rule) != SYMQ_FOUND)
+		return true;
+	return is_outermost &&
+	       (!is_x86 || frame->location->is_moved_back || shown_address(answer) % X86_FUNCTION_ALIGNMENT == 0);
 }
 
 static void hear_call(const struct user_trial *trial, const struct crash_frame *frame, size_t number,
@@ -159,14 +167,16 @@ static void hear_call(const struct user_trial *trial, const struct crash_frame *
 		return;
 	candidate->calls += code->call == VERDICT_FITS;
 	if (code->call != VERDICT_CONTRADICTS || code->is_signal_return || location->may_be_cut ||
-	    may_be_planted(trial, frame, answer, code))
+	    is_known_landing(code->symbol))
 		return;
 	if (may_be_interrupted && inner->file == frame->file)
 		return;
 	if (!is_said_to_return || may_be_interrupted || location->is_unreliable)
 		candidate->non_calls++;
+	else if (may_be_landing(trial, frame, answer, code))
+		candidate->has_odd_frame = true;
 	else if (!inner)
-		candidate->is_first_frame_odd = true;
+		candidate->has_odd_frame = candidate->is_first_frame_odd = true;
 	else
 		hear(candidate, VERDICT_CONTRADICTS, EVIDENCE_CALLS, NO_CALL);
 }
@@ -213,9 +223,9 @@ static void sum_up(struct candidate_build *candidate)
 
 	if (candidate->is_first_frame_odd && !is_vouched_for && candidate->calls < CALLS_OVER_FIRST_FRAME)
 		hear(candidate, VERDICT_CONTRADICTS, EVIDENCE_CALLS, NO_CALL);
-	/* That frame may as well be the only one that a wrong build shows in. */
-	if (candidate->is_first_frame_odd && !is_vouched_for)
-		candidate->evidence = 0;
+	/* Such a frame may as well be the only one that a wrong build shows in. */
+	if (candidate->has_odd_frame && !is_vouched_for)
+		candidate->evidence &= EVIDENCE_NAMES;
 	else if (candidate->calls > candidate->non_calls)
 		candidate->evidence |= EVIDENCE_CALLS;
 }

@@ -11,6 +11,7 @@ struct candidate_build {
 	const char *contradiction; /* the first; NULL if there is none */
 	size_t calls, non_calls;   /* how many frames do and do not follow a call */
 	bool is_first_frame_odd;   /* a stack starts with a supposed return address that follows no call */
+	bool has_odd_frame;        /* that, or one that may have been stored by hand */
 };
 
 /* A file that frames name. */

@@ -3,19 +3,25 @@
 objdump gives the instructions and the calls. A location is wrong in the build OTHER if addr2line names another function
 there. Each library must have its debug information joined to it.
 """
-import json
 import random
 import re
 import subprocess
 import sys
-from typing import Any
+from typing import NamedTuple
 
 BASE = 0x7F3A51C00000
-TRACES = 10_000
+TRACES = 100_000
 SEGFAULTS = 3_000
 CODE_BEFORE, CODE_SIZE = 42, 64
+ANSWER = re.compile(r'"status":"(\w+)","object":{"id":"(\w+)"[^}]*},"evidence":\[([^]]*)]')
 
 Crash = tuple[str, list[int]]  # its lines, and the link address of the byte that each location is about
+
+
+class Answer(NamedTuple):
+    status: str
+    id: str
+    evidence: str
 
 
 def run(*argv: str, stdin: str = "") -> str:
@@ -51,33 +57,37 @@ def make_segfault(image: bytes, start: int, length: int, fault: int) -> Crash:
             f"libc.so.6[{BASE + start:x}+{length:x}]\nCode: {' '.join(code)}\n"), [fault]
 
 
-def decode(database: str, crashes: list[Crash]) -> list[list[Any]]:
+def decode(database: str, crashes: list[Crash]) -> list[list[Answer]]:
     """For each crash, the answers to all its locations."""
     done = subprocess.run(["symq", "--db", database, "--decode", "--json"], capture_output=True, text=True,
                           input="".join(lines for lines, _ in crashes), check=False)
-    locations = [json.loads(line)["answers"] for line in done.stdout.splitlines()]
-    assert done.returncode in (0, 1) and len(locations) == sum(len(places) for _, places in crashes), done.stderr
+    # Only the start of each answer is read, since all of it would take gigabytes.
+    locations = [[Answer(*fields) for fields in ANSWER.findall(line)] for line in done.stdout.splitlines()]
+    assert done.returncode in (0, 1) and all(locations), done.stderr
+    assert len(locations) == sum(len(places) for _, places in crashes)
     rest = iter(locations)
     return [[answer for _ in places for answer in next(rest)] for _, places in crashes]
 
 
 def functions(library: str, crashes: list[Crash]) -> list[list[str]]:
-    addresses = "".join(f"{place:#x}\n" for _, places in crashes for place in places)
-    names = iter(run("addr2line", "-f", "-e", library, stdin=addresses).splitlines()[::2])
-    return [[next(names) for _ in places] for _, places in crashes]
+    addresses = sorted({place for _, places in crashes for place in places})
+    printed = run("addr2line", "-f", "-e", library, stdin="".join(f"{address:#x}\n" for address in addresses))
+    names = dict(zip(addresses, printed.splitlines()[::2]))
+    return [[names[place] for place in places] for _, places in crashes]
 
 
-def is_accepted(answers: list[Any]) -> bool:
-    return any(answer["status"] != "mismatch" for answer in answers)
+def is_accepted(answers: list[Answer]) -> bool:
+    """Neither refused nor said to be unverified."""
+    return any(answer.status != "mismatch" and answer.evidence != "" for answer in answers)
 
 
 def judge(label: str, crashes: list[Crash], for_other: list[Crash], evidence: str, allowed: float) -> bool:
     ran, other, ran_database, other_database, both = sys.argv[1:]
     ran_id = re.findall(r"Build ID: (\w+)", run("readelf", "--notes", ran))[0]
     right = decode(ran_database, crashes)
-    refused = sum(any(answer["status"] == "mismatch" for answer in answers) for answers in right)
-    proven = sum(all(evidence in answer["evidence"] for answer in answers) for answers in right)
-    lost = sum(all(answer["object"]["id"] != ran_id for answer in answers) for answers in decode(both, crashes))
+    refused = sum(any(answer.status == "mismatch" for answer in answers) for answers in right)
+    proven = sum(all(evidence in answer.evidence for answer in answers) for answers in right)
+    lost = sum(all(answer.id != ran_id for answer in answers) for answers in decode(both, crashes))
     wrong = [ours != theirs for ours, theirs in zip(functions(ran, crashes), functions(other, crashes))]
     unsaid = sum(is_wrong and is_accepted(answers) for is_wrong, answers in zip(wrong, decode(other_database, for_other)))
     print(f"{len(crashes)} {label}: in the right build {refused} refused and {proven} proven by {evidence}, among both "
