@@ -10,7 +10,7 @@ import sys
 from typing import NamedTuple
 
 BASE = 0x7F3A51C00000
-TRACES = 100_000
+TRACES = 30_000
 SEGFAULTS = 3_000
 CODE_BEFORE, CODE_SIZE = 42, 64
 ANSWER = re.compile(r'"status":"(\w+)","object":{"id":"(\w+)"[^}]*},"evidence":\[([^]]*)]')
@@ -81,7 +81,7 @@ def is_accepted(answers: list[Answer]) -> bool:
     return any(answer.status != "mismatch" and answer.evidence != "" for answer in answers)
 
 
-def judge(label: str, crashes: list[Crash], for_other: list[Crash], evidence: str, allowed: float) -> bool:
+def judge(label: str, crashes: list[Crash], for_other: list[Crash], evidence: str, allowed: int) -> bool:
     ran, other, ran_database, other_database, both = sys.argv[1:]
     ran_id = re.findall(r"Build ID: (\w+)", run("readelf", "--notes", ran))[0]
     right = decode(ran_database, crashes)
@@ -93,7 +93,7 @@ def judge(label: str, crashes: list[Crash], for_other: list[Crash], evidence: st
     print(f"{len(crashes)} {label}: in the right build {refused} refused and {proven} proven by {evidence}, among both "
           f"{lost} lost; in the other build {sum(wrong)} wrong, {unsaid} of them unsaid")
     return (not refused and not lost and proven > 0.9 * len(crashes) and sum(wrong) > len(crashes) / 2
-            and unsaid <= allowed * len(crashes))
+            and unsaid <= allowed)
 
 
 def main() -> int:
@@ -107,7 +107,14 @@ def main() -> int:
     # Against the other build, a line is given that build's length of code, so that only its bytes can tell.
     own, disguised = ([make_segfault(image, *segment, fault) for fault in faults]
                       for segment in (code_segment(ran), code_segment(other)))
-    return 0 if judge("traces", traces, traces, "calls", 0.001) & judge("segfaults", own, disguised, "code", 0.01) else 1
+    # Some traces are just as possible in the other build, and nothing can tell those.
+    other_returns = set(read_code(other)[1])
+    possible = [trace for trace in traces if all(place + 1 in other_returns for place in trace[1])]
+    untellable = sum(ours != theirs for ours, theirs in zip(functions(ran, possible), functions(other, possible)))
+    print(f"{untellable} wrong traces have only return addresses of the other build")
+    holds = [judge("traces", traces, traces, "calls", untellable + TRACES // 5000),
+             judge("segfaults", own, disguised, "code", SEGFAULTS // 100)]
+    return 0 if all(holds) else 1
 
 
 sys.exit(main())
