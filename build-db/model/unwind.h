@@ -3,7 +3,7 @@
 
 #include "build-db/model/intern.h"
 #include "build-db/model/intervals.h"
-#include "common/unwind_rule.h"
+#include "schema/unwind_rule.h"
 
 /* A clause, and the rest of its rule. */
 struct clause_record {

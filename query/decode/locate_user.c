@@ -20,9 +20,7 @@ static bool is_exact_place(const struct user_trial *trial, const struct crash_fr
 	const struct crash_frame *inner = inner_frame(trial, frame);
 
 	return frame->location->role == ROLE_PC || (code && code->call == VERDICT_CONTRADICTS) ||
-	       is_signal_return(trial, frame) || (inner && is_signal_return(trial, inner)) ||
-	       (repeats_inner_frame(inner, frame) && inner->is_exact && frame->location->name &&
-		!equal(frame->location->name, or_empty(inner->location->name)));
+	       is_signal_return(trial, frame) || (inner && is_signal_return(trial, inner));
 }
 
 static bool answer_in_candidate(const struct user_trial *trial, struct crash_frame *frame, size_t number,

@@ -77,7 +77,8 @@ const struct crash_frame *inner_frame(const struct user_trial *trial, const stru
 		       : NULL;
 }
 
-bool repeats_inner_frame(const struct crash_frame *inner, const struct crash_frame *frame)
+/* Tools that know the source list each inlined function as a frame at the same address. */
+static bool repeats_inner_frame(const struct crash_frame *inner, const struct crash_frame *frame)
 {
 	return inner && inner->file == frame->file && frame->location->kind != USER_SYMBOL &&
 	       inner->location->kind == frame->location->kind && inner->location->offset == frame->location->offset;

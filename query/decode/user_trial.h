@@ -43,5 +43,3 @@ void trial_deinit(struct user_trial *trial);
 
 /* The frame that this one called or was interrupted by; NULL for a stack's first. */
 const struct crash_frame *inner_frame(const struct user_trial *trial, const struct crash_frame *frame);
-/* Tools that know the source list each inlined function as a frame at the same address. */
-bool repeats_inner_frame(const struct crash_frame *inner, const struct crash_frame *frame);

@@ -1,8 +1,8 @@
 /* An index's unwind rules. index_component_state() of CHUNK_UNWIND_MAP says why one has none. */
 #pragma once
 
-#include "common/unwind_rule.h"
 #include "query/lib/index.h"
+#include "schema/unwind_rule.h"
 
 /* SYMQ_FOUND, SYMQ_ABSENT or SYMQ_ERROR. */
 enum symq_status index_unwind_rule(const struct symq_index *index, uint64_t key, struct unwind_rule *rule);
