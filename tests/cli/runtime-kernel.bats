@@ -134,7 +134,7 @@ PRINTED='"\(.kallsyms) \(marks)"'
 		 [<ffffffff81200028>] => return panic+0x8 @panic_call
 		Kernel Offset: 0x200000 from 0xffffffff81000000
 	EOF
-	assert_said_once 'kallsyms is from another boot'
+	assert_stderr 'kallsyms is from another boot'
 }
 
 @test "copies may have CRLF, a byte order mark, blanks for tabs and empty lines" {
