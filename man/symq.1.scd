@@ -205,7 +205,8 @@ Bytes that are not UTF-8 become U+FFFD. Later versions may add fields.
 	Null in a gap. Otherwise the raw *name*, the *offset* from its start, its
 	*size*, its *aliases*, *size_guessed* if it has no size and runs to the next
 	symbol, and its *source*: *symtab*, *minidebuginfo*, *dynsym*, *plt*,
-	*kallsyms* or *dwarf*.
+	*kallsyms*, *dwarf* or *gopclntab*. If the linker folded different functions
+	into this code, *shared_with* names the others.
 
 *after*
 	In a gap: the *name* of the symbol before it, and the *distance* from that
@@ -226,7 +227,7 @@ Bytes that are not UTF-8 become U+FFFD. Later versions may add fields.
 	*line* and a *column*. What is unknown is null or 0.
 
 *note*
-	Why *frames* is empty.
+	Why *frames* is empty, lacks its inline chain, or may be another function's.
 
 *excerpt*
 	With *--source*: the *file* that was read, its *lines*, and the number of the
