@@ -47,6 +47,8 @@ char *explain_missing_rule(struct symq_space *space, uint64_t address, const str
 	const struct image *image = hit->mapping ? hit->mapping->image : NULL;
 	auto_text text note = { 0 };
 
+	if (image && image->kind == IMAGE_MEMORY && *image->name)
+		return must_format("0x%" PRIx64 " lies in %s, which the dump lacks", address, image->name);
 	if (!image || image->kind == IMAGE_MEMORY)
 		return must_format("0x%" PRIx64 " lies in no known object, as generated code does", address);
 	if (hit->placement && !hit->is_ambiguous) {

@@ -56,3 +56,40 @@ enum verdict follows_call(struct sites *sites, const struct symq_registers *call
 		return VERDICT_FITS;
 	return verdict;
 }
+
+static bool is_in_lost_vdso(struct sites *sites, uint64_t address)
+{
+	struct space_hit hit;
+
+	return find_site(sites, address, &hit) && hit.mapping && hit.mapping->image->kind == IMAGE_MEMORY &&
+	       equal(hit.mapping->image->name, LOST_VDSO);
+}
+
+enum step_result unwind_lost_trampoline(struct sites *sites, uint64_t callee, struct symq_registers *registers)
+{
+	const struct machine *machine = &sites->walker->machine;
+	const struct symq_registers trampoline = *registers;
+	enum step_result result = STEP_DONE;
+	int best = 0;
+
+	if (!is_in_lost_vdso(sites, registers->pc) || is_in_lost_vdso(sites, callee))
+		return STEP_NO_RULE;
+	for (unsigned layout = 0; result != STEP_NO_RULE; layout++) {
+		struct symq_registers stopped = trampoline;
+		uint64_t word;
+
+		if ((result = unwind_signal_frame(machine, layout, &stopped)) != STEP_DONE)
+			continue;
+		/* A null call spoils only the first, and a stack overflow only the second. */
+		int score = is_code(sites, stopped.pc) +
+			    machine_read(machine, stopped.values[machine->architecture->stack_pointer], 1, &word);
+
+		/* The later layout is the one with a siginfo_t, in which the other would find a faulting address and a
+		 * stack. */
+		if (score && score >= best) {
+			best = score;
+			*registers = stopped;
+		}
+	}
+	return best ? STEP_DONE : STEP_NO_RULE;
+}

@@ -26,6 +26,11 @@ bool is_code(struct sites *sites, uint64_t address);
 bool lies_in_code(struct sites *sites, const struct symq_registers *registers);
 /* Whether a frame's `pc` can be a return address: it follows a call, or is a signal trampoline. */
 enum verdict follows_call(struct sites *sites, const struct symq_registers *caller);
+/*
+ * The vDSO calls nothing outside itself, so what returns to it from `callee` is a signal handler. STEP_NO_RULE unless
+ * that is so, the core lacks the vDSO, and some layout of signal frame gives registers that make sense.
+ */
+enum step_result unwind_lost_trampoline(struct sites *sites, uint64_t callee, struct symq_registers *registers);
 
 static inline bool has_one_build(const struct space_hit *hit)
 {

@@ -1,9 +1,10 @@
-/* The vDSO is no file, and the core holds all of it. */
+/* The vDSO is no file, and a core holds all of it, unless qemu-user wrote the core. */
 #include <sys/mman.h>
 
 #include "common/hash.h"
 #include "query/cache/cache.h"
 #include "query/core/objects.h"
+#include "query/core/walk.h"
 
 #define MAX_VDSO_SIZE (1U << 20)
 
@@ -64,5 +65,11 @@ bool add_vdso(struct objects *objects)
 
 	/* Its section headers lie past its one segment. */
 	load.end = min_u64(segment_end(segment), start + MAX_VDSO_SIZE);
-	return add_load(objects, &load, "linux-vdso.so.1", load.segments.count ? place_vdso : NULL);
+	if (load.segments.count)
+		return add_load(objects, &load, "linux-vdso.so.1", place_vdso);
+
+	struct image *lost = space_add_image(objects->space, IMAGE_MEMORY, LOST_VDSO, NULL, NULL);
+
+	return lost && space_add_mapping(objects->space,
+					 (struct mapping){ .start = start, .last = load.end - 1, .image = lost });
 }

@@ -255,6 +255,8 @@ static bool step(struct walk *walk)
 		return step_from_bad_address(walk);
 	if (!walker->is_kernel)
 		result = unwind_signal_trampoline(&walker->machine, landing, &caller);
+	if (result == STEP_NO_RULE && is_return && walk->frames.count > 1)
+		result = unwind_lost_trampoline(&walk->sites, walk->frames.items[walk->frames.count - 2].pc, &caller);
 	if (result == STEP_NO_RULE && has_one_build(&hit))
 		result = unwind_by_index(&walker->machine, hit.placement->target->index, hit.key, &caller);
 	if (result == STEP_DONE)

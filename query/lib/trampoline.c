@@ -2,6 +2,7 @@
  * The code that a signal handler returns to. Several vDSOs, qemu-user's page and some C libraries have no unwind rule
  * for it, or one that leads nowhere.
  */
+#include "query/lib/expression.h"
 #include "query/lib/saved_registers.h"
 
 #define MAX_TRAMPOLINE_SIZE 12
@@ -48,22 +49,35 @@ static bool has_code(const struct machine *machine, uint64_t pc, const struct tr
 	return true;
 }
 
+static enum step_result step_through(const struct machine *machine, const struct trampoline *trampoline,
+				     struct symq_registers *registers)
+{
+	uint64_t stack;
+
+	return register_get(machine, registers, machine->architecture->stack_pointer, &stack) &&
+			       load_signal_registers(machine, stack + trampoline->registers, registers)
+		       ? STEP_DONE
+		       : STEP_FAILED;
+}
+
 enum step_result unwind_signal_trampoline(const struct machine *machine, const char *symbol,
 					  struct symq_registers *registers)
 {
-	const struct architecture *architecture = machine->architecture;
 	bool is_return = registers->flags & SYMQ_PC_IS_RETURN;
 
-	array_each (row, trampolines) {
-		if (row->architecture != architecture->id || (row->is_return_only && !is_return) ||
-		    !register_is_known(registers, architecture->stack_pointer))
-			continue;
-		if ((symbol && row->symbol && equal(symbol, row->symbol)) || has_code(machine, registers->pc, row))
-			return load_signal_registers(machine,
-						     registers->values[architecture->stack_pointer] + row->registers,
-						     registers)
-				       ? STEP_DONE
-				       : STEP_FAILED;
-	}
+	array_each (row, trampolines)
+		if (row->architecture == machine->architecture->id && (is_return || !row->is_return_only) &&
+		    ((symbol && row->symbol && equal(symbol, row->symbol)) || has_code(machine, registers->pc, row)))
+			return step_through(machine, row, registers);
+	return STEP_NO_RULE;
+}
+
+enum step_result unwind_signal_frame(const struct machine *machine, unsigned layout, struct symq_registers *registers)
+{
+	const struct architecture *architecture = machine->architecture;
+
+	array_each (row, trampolines)
+		if (row->architecture == architecture->id && !row->is_return_only && !layout--)
+			return step_through(machine, row, registers);
 	return STEP_NO_RULE;
 }

@@ -54,3 +54,5 @@ enum step_result unwind_by_frame_pointer(const struct machine *machine, struct s
 /* STEP_NO_RULE unless a process's signal trampoline starts at `pc`, by its code or by `symbol`, which may be NULL. */
 enum step_result unwind_signal_trampoline(const struct machine *machine, const char *symbol,
 					  struct symq_registers *registers);
+/* For a trampoline that is known to be a vDSO's. An architecture's layouts count from 0, and STEP_NO_RULE ends them. */
+enum step_result unwind_signal_frame(const struct machine *machine, unsigned layout, struct symq_registers *registers);
