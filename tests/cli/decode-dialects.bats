@@ -73,6 +73,16 @@ WRITE_CALL='return vfs_write+0x10 @check @write_call'
 	assert_stderr 'wrong build'
 }
 
+@test "a line that has lost its module finds it, and an unknown name counts against no kernel" {
+	assert_decodes <<-EOF
+		$HEADER
+		 demo_work+0x8/0x20 [de> => return demo_work+0x8 @work_call
+		 absent+0x8/0x2> => return none
+		 missing+0x8/0x2> => return none
+		 vfs_write+0x10/0x20 => $WRITE_CALL
+	EOF
+}
+
 @test "lines that were joined are copied once, and each answer names its place" {
 	printf '%s' "$HEADER"'#012RIP: 0010:vfs_write+0x10/0x20#012 panic+0x8/0x10' >log
 	run -0 --separate-stderr symq --decode log

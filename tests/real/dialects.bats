@@ -16,7 +16,9 @@ setup_file() {
 		cc -g -O0 -pthread ${variant#*:} "$DECODE/crasher.c" -o "full/${variant%:*}"
 		strip "full/${variant%:*}" -o "${variant%:*}"
 	done
-	symdb add full "$LIBC" "$(type -P redis-server)"
+	# Debian's is a link to a file of another name.
+	cp "$(type -P redis-server)" full
+	symdb add full "$LIBC"
 	debug_without_symbols -ex 'run a' -ex 'gcore core' crasher
 }
 
