@@ -55,12 +55,13 @@ _symq() {
 _symdb() {
 	local current previous database='' command='' word
 	local -A options=(
-		[add]='-j --jobs --force --release --time-limit --json'
+		[add]='-j --jobs --force --exclude --dry-run --release --time-limit --json'
 		[list]='--kernels --failures --json'
 		[verify]=''
 		[remove]='--dry-run'
 		[prune]='--keep-days --dry-run'
 		[merge]='--json'
+		[export]='--to --json'
 		[rebuild]='--json'
 		[index]='-j --jobs --time-limit'
 	)
@@ -70,14 +71,14 @@ _symdb() {
 		[[ ! $command && $word && ${options[$word]+known} ]] && command=$word
 	done
 	case $previous:$current:$command in
-	--db:* | -j:* | --jobs:* | --time-limit:* | --keep-days:*) ;;
+	--db:* | --to:* | --exclude:* | -j:* | --jobs:* | --time-limit:* | --keep-days:*) ;;
 	--release:*) _symq_offer_field release --kernels ;;
 	*:-*:*)
 		# shellcheck disable=SC2086
 		_symq_offer_words --db --help --version ${command:+${options[$command]}}
 		;;
 	*:) _symq_offer_words "${!options[@]}" ;;
-	*:list | *:remove)
+	*:list | *:remove | *:export)
 		_symq_offer_field name
 		_symq_offer_field release --kernels
 		;;

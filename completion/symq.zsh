@@ -45,7 +45,7 @@ _symq_command() {
 _symq_symdb() {
 	local curcontext=$curcontext state state_descr line symq_database
 	local -A opt_args
-	local json='--json[print JSON]' dry_run='--dry-run[only show what would be removed]'
+	local json='--json[print JSON]' dry_run='--dry-run[only show what would be done]'
 	local objects='_alternative "names\:name\:_symq_names" "kernels\:kernel\:_symq_kernels"'
 	local -a reading=(
 		{-j+,--jobs=}'[read this many files at once]:number'
@@ -58,6 +58,7 @@ _symq_symdb() {
 		'remove:remove objects'
 		'prune:remove objects whose sources are long gone'
 		'merge:take in other databases'
+		'export:copy some objects into another database'
 		'rebuild:make a new catalog from the index files'
 		'index:write the index of one file'
 	)
@@ -66,7 +67,8 @@ _symq_symdb() {
 	symq_database=$opt_args[--db]
 	case $words[1] in
 	add)
-		_arguments -S $common $reading $json '--force[read unchanged inputs too]' \
+		_arguments -S $common $reading $json $dry_run '--force[read unchanged inputs too]' \
+			'*--exclude=[leave out the files and folders that match]:glob:_files' \
 			'--release=[the kernel release of a symbol list]:release:_symq_kernels' '*:path:_files'
 		;;
 	list)
@@ -77,6 +79,7 @@ _symq_symdb() {
 	remove) _arguments -S $common $dry_run "*:object:$objects" ;;
 	prune) _arguments $common $dry_run '--keep-days=[keep what was seen in this many days]:days' ;;
 	merge) _arguments -S $common $json '*:database:_directories' ;;
+	export) _arguments -S $common $json '--to=[the database to copy into]:folder:_directories' "*:object:$objects" ;;
 	rebuild) _arguments $common $json ;;
 	index) _arguments -S $common $reading '1:file:_files' '2:output:_files' ;;
 	esac
