@@ -7,6 +7,7 @@ const char offset_at_end[] = "the offset is just past the symbol's end";
 void answers_clear(struct answers *answers)
 {
 	answers->list.count = 0;
+	answers->unvisited = 0;
 	answers->is_listing = false;
 	free(answers->note);
 	answers->note = NULL;

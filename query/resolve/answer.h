@@ -36,8 +36,9 @@ struct answers {
 	VECTOR(struct answer) list;
 	char *note; /* what the user should know, above all why there is no answer; may be NULL */
 	struct miss miss;
-	bool is_listing;   /* many were asked for, so text shows them all */
-	bool has_evidence; /* they are to a location in a log or a dump, so each is verified or not */
+	uint64_t unvisited; /* how many more objects span the address, where the list is only a sample */
+	bool is_listing;    /* many were asked for, so text shows them all */
+	bool has_evidence;  /* they are to a location in a log or a dump, so each is verified or not */
 };
 
 /* The mismatch of an offset that would be right in a return address. */

@@ -68,6 +68,32 @@ static bool answer_address(struct resolver *resolver, const struct query *query,
 	return true;
 }
 
+bool resolve_sample(struct resolver *resolver, const struct query *query, unsigned limit, struct answers *answers)
+{
+	struct probe probe = { query->address, READING_LINK, query->is_return };
+
+	if (!resolver->scope.is_everything || !query->has_address || query->module || resolver->options.explain ||
+	    chosen_reading(resolver) != READING_LINK)
+		return false;
+
+	/* Without `0x`, it is a name first. */
+	const target_list *named = query->name ? scope_hex_named(&resolver->scope, query->name) : &(target_list){ 0 };
+	const target_list *sample = named && !named->count
+					    ? scope_sample_holding(&resolver->scope, probe.number - probe.is_return,
+								   limit, &answers->unvisited)
+					    : NULL;
+	bool done = true;
+
+	if (!sample)
+		return false;
+	vector_each (target, sample)
+		done = done && answer_link_address(&resolver->targets, *target, probe, answers);
+	if (done && any_found(answers))
+		return true;
+	answers_clear(answers);
+	return false;
+}
+
 static void keep_only(const target_list *wanted, const struct query *query, struct answers *answers)
 {
 	size_t kept = 0;

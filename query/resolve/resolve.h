@@ -50,6 +50,11 @@ static inline enum reading chosen_reading(const struct resolver *resolver)
 	return resolver->space ? READING_RUNTIME : resolver->options.file_offset ? READING_FILE_OFFSET : READING_LINK;
 }
 
+/*
+ * For a link address that very many objects span, answers from `limit` of them and counts the others. Returns false,
+ * with no answers, if the query is not of that kind or the sample finds nothing: resolve() then has the whole answer.
+ */
+bool resolve_sample(struct resolver *resolver, const struct query *query, unsigned limit, struct answers *answers);
 /* Both are false on an error, such as a damaged index. */
 bool resolve(struct resolver *resolver, const struct query *query, struct answers *answers);
 bool answer_reading(struct resolver *resolver, struct probe probe, struct answers *answers);

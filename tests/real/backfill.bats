@@ -4,6 +4,18 @@
 load ../cli/helpers
 load ../cli/database
 
+# The server is unpacked and not installed, which would start it for the whole machine.
+setup_file() {
+	local package libraries
+	build_parts && cd "$BATS_FILE_TMPDIR" || return
+	mapfile -t libraries < <(apt-cache depends openssh-server | sed -En 's/^ *Depends: (libwrap.*|libwtmpdb.*)/\1/p')
+	apt-get -qq download openssh-server "${libraries[@]}" || return
+	for package in *.deb; do
+		dpkg-deb --extract "$package" server || return
+	done
+	export SERVER_ROOT=$PWD/server
+}
+
 free_port() {
 	python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])'
 }
@@ -24,13 +36,21 @@ start_server() {
 	ssh-keygen -q -t ed25519 -N '' -f user_key
 	echo "[127.0.0.1]:$port $(<host_key.pub)" >known_hosts
 	printf '%s\n' "ListenAddress 127.0.0.1:$port" "HostKey $PWD/host_key" "AuthorizedKeysFile $PWD/user_key.pub" \
-		'AuthenticationMethods publickey' 'StrictModes no' 'UsePAM yes' 'PidFile none' \
-		"SetEnv PATH=$PWD/bin:/usr/bin:/bin HOME=$PWD" >sshd_config
+		'AuthenticationMethods publickey' 'StrictModes no' 'UsePAM no' 'PidFile none' \
+		"SetEnv PATH=$PWD/bin:/usr/bin:/bin" >sshd_config
 	printf '%s\n' 'HostName 127.0.0.1' "Port $port" "IdentityFile $PWD/user_key" 'IdentitiesOnly yes' 'IdentityAgent none' \
 		"UserKnownHostsFile $PWD/known_hosts" 'BatchMode yes' >ssh_config
-	# As root, sshd needs the folder that its service would make.
+	# Newer servers are several programs.
+	if [[ -e $SERVER_ROOT/usr/lib/openssh/sshd-session ]]; then
+		printf '%s\n' "SshdSessionPath $SERVER_ROOT/usr/lib/openssh/sshd-session" \
+			"SshdAuthPath $SERVER_ROOT/usr/lib/openssh/sshd-auth" >>sshd_config
+	fi
+	# As root, sshd needs the user and the folder that its installation would make.
+	printf '%s\n' "$(id -un):*:$(id -u):$(id -g)::$PWD:/bin/sh" 'sshd:*:65534:65534::/run/sshd:/bin/false' >passwd
 	((EUID)) || mkdir -p /run/sshd
-	/usr/sbin/sshd -D -e -f "$PWD/sshd_config" 2>sshd.log 3>&- &
+	LD_PRELOAD=libnss_wrapper.so NSS_WRAPPER_PASSWD=$PWD/passwd NSS_WRAPPER_GROUP=/etc/group \
+		LD_LIBRARY_PATH=$SERVER_ROOT/usr/lib/$(cc -print-multiarch) \
+		"$SERVER_ROOT/usr/sbin/sshd" -D -e -f "$PWD/sshd_config" 2>sshd.log 3>&- &
 	SERVER=$!
 	HOST="ssh -F $PWD/ssh_config worker"
 	for attempt in {1..50}; do
