@@ -217,9 +217,12 @@ bool dump_file_open(int descriptor, struct dump_file *file)
 	if (descriptor < 0 || !container_examine(descriptor, &file->container))
 		return false;
 	file->container.is_cut_short |= lacks_end;
-	return read_tail(descriptor, file) && open_library(descriptor, NULL, file) && read_vmcoreinfo(file) &&
-	       find_architecture(descriptor, file) && separate_blocks_from_pages(file) &&
-	       check(file, kdump_set_string_attr(file->library, KDUMP_ATTR_OSTYPE, "linux"));
+	if (!read_tail(descriptor, file) || !open_library(descriptor, NULL, file) || !read_vmcoreinfo(file) ||
+	    !find_architecture(descriptor, file) || !separate_blocks_from_pages(file))
+		return false;
+	/* This also reads the kernel's name from its memory, and takes effect even if that is damaged. */
+	kdump_set_string_attr(file->library, KDUMP_ATTR_OSTYPE, "linux");
+	return true;
 }
 
 void dump_file_close(struct dump_file *file)

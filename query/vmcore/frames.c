@@ -1,20 +1,26 @@
 #include "query/vmcore/frames.h"
 
+#include <inttypes.h>
+
 #include "query/space/space.h"
 
 static int read_for_walker(void *context, uint64_t address, void *buffer, size_t size)
 {
-	const struct kernel_walk *walk = context;
+	struct kernel_walk *walk = context;
 
-	return memory_read(walk->kernel->memory, address, buffer, size) ? 0 : -1;
+	if (memory_read(walk->kernel->memory, address, buffer, size))
+		return 0;
+	walk->unread = address;
+	return -1;
 }
 
 /* BPF programs and tracers' trampolines are in no image. */
 static bool is_code(void *context, uint64_t address, bool is_in_image)
 {
+	const struct kernel_walk *walk = context;
 	uint8_t byte;
 
-	return is_in_image || ((int64_t)address < 0 && read_for_walker(context, address, &byte, 1) == 0);
+	return is_in_image || ((int64_t)address < 0 && memory_read(walk->kernel->memory, address, &byte, 1));
 }
 
 enum hook_result end_complete(struct stack *stack)
@@ -115,11 +121,27 @@ void kernel_walk_deinit(struct kernel_walk *walk)
 	vector_free(&walk->stops);
 }
 
+/* The walker knows only that memory could not be read. */
+static void explain_unread(const struct kernel_walk *walk, struct stack *stack)
+{
+	auto_free char *address = must_format("0x%" PRIx64, walk->unread);
+	uint64_t word;
+
+	if (!stack->note || !strstr(stack->note, address) || memory_word(walk->kernel->memory, walk->unread, &word))
+		return;
+
+	auto_free char *note = stack->note;
+
+	stack->note = must_format("%s: %s", note, error_message());
+}
+
 void walk_kernel_stack(struct kernel_walk *walk, uint64_t task, struct symq_registers registers, struct stack *stack)
 {
 	walk->task = task;
-	walk->probe = 0;
+	walk->probe = walk->unread = 0;
 	walk->is_guess = false;
 	walk->stops.count = 0;
 	walk_stack(&walk->walker, registers, stack);
+	if (walk->unread)
+		explain_unread(walk, stack);
 }

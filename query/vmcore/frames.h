@@ -23,8 +23,9 @@ struct kernel_walk {
 	struct landmarks landmarks;
 	/* Of the latest walk. */
 	uint64_t task;
-	uint64_t probe; /* the last of the task's kretprobes that a frame has used; else 0 */
-	bool is_guess;  /* the latest step was one, which the frames after it do not depend on */
+	uint64_t probe;  /* the last of the task's kretprobes that a frame has used; else 0 */
+	uint64_t unread; /* the latest address that the walker could not read; else 0 */
+	bool is_guess;   /* the latest step was one, which the frames after it do not depend on */
 	VECTOR(struct stopped_frame) stops;
 };
 

@@ -19,6 +19,7 @@ import packages
 import source_lines
 import symcache
 import untuned
+import vmcores
 from rows import table
 from workspace import Workspace
 
@@ -36,6 +37,7 @@ GROUPS = {
     "package": packages.package_rows,
     "catalog": large_catalog.catalog_rows,
     "decode": crash_logs.decode_rows,
+    "vmcore": vmcores.vmcore_rows,
     "clients": clients.client_rows,
 }
 

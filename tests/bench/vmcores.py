@@ -1,0 +1,42 @@
+"""A real kdump's stacks and log, beside drgn and makedumpfile."""
+
+import sys
+from pathlib import Path
+from typing import Iterator
+
+from measure import Command, medians, output_of, warm
+from rows import Row
+from workspace import REPOSITORY, Workspace, corpus, only
+
+ONE_STACK = "print(prog.crashed_thread().stack_trace())\n"
+MEMORY_LIMIT = 30 * 10**6
+
+
+def vmcore_rows(space: Workspace) -> Iterator[Row]:
+    whole = Path(output_of(REPOSITORY / "tests/real/make-dump", "kernel-amd64", "kdump", "softdog")) / "vmcore.elf"
+    vmcore, script, log = (space.scratch / name for name in ("vmcore", "one_stack.py", "log"))
+    output_of("makedumpfile", "-d", "31", "-c", whole, vmcore)
+    script.write_text(ONE_STACK)
+    softdog = only(corpus("get", "kernel-amd64"), "root/usr/lib/debug/lib/modules/**/softdog.ko")
+    output_of("symdb", "--db", space.kernel_database, "add", softdog)
+
+    symq: list[str | Path] = ["symq", "--db", space.kernel_database]
+    report = Command([*symq, "--report", vmcore])
+    drgn = Command(["drgn", "--quiet", "--no-default-symbols", "-s", warm(space.vmlinux.file.path), "-s", softdog,
+                    "-c", vmcore, script])
+    for command in report, drgn:
+        if "hrtimer_interrupt" not in output_of(*command.arguments):
+            sys.exit(f"bench: {command.arguments[0]} does not find the panic's stack, so its time means nothing")
+    ours, theirs = medians(space.size(11), report.seconds, drgn.seconds)
+    yield Row("The panic and each CPU's stack, from a vmcore", ours, "drgn, one stack", theirs, is_speedup=True,
+              target=30, aim=70)
+    yield Row("Its peak memory", report.memory(), "the limit", MEMORY_LIMIT, unit="bytes", target=1)
+    yield Row(f"The same, from the whole {whole.stat().st_size // 10**6} MB dump",
+              Command([*symq, "--report", whole]).memory(), "the limit", MEMORY_LIMIT, unit="bytes", target=1)
+
+    def dump_dmesg() -> float:
+        log.unlink(missing_ok=True)
+        return Command(["makedumpfile", "--dump-dmesg", vmcore, log]).seconds()
+
+    ours, theirs = medians(space.size(31, 3), Command([*symq, "--decode", vmcore]).seconds, dump_dmesg)
+    yield Row("Its log, decoded", ours, "`makedumpfile --dump-dmesg`, not decoded", theirs)
