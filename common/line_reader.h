@@ -28,6 +28,22 @@ void line_reader_deinit(struct line_reader *reader);
 bool line_reader_next(struct line_reader *reader, struct line *line);
 
 /*
+ * For a caller that finds the next line's end itself: the bytes that are read already, followed by a NUL. They are
+ * valid until line_reader_next(). NULL in the middle of a line.
+ */
+static inline char *line_reader_rest(struct line_reader *reader)
+{
+	reader->buffer[reader->end] = 0;
+	return reader->mid_line ? NULL : reader->buffer + reader->start;
+}
+
+/* Steps over whole lines of those bytes. */
+static inline void line_reader_skip(struct line_reader *reader, size_t size)
+{
+	reader->start += size;
+}
+
+/*
  * Calls `visit` with each line of a file, NUL-terminated and without its line end, byte order mark or
  * surrounding blanks. Empty lines and `#` comments are left out. An error is given its line number.
  */

@@ -273,7 +273,8 @@ enum leaf_column {
 
 enum symbol_map_value {
 	MAP_PLACE, /* a row number << PLACE_KIND_BITS | what kind of place it is */
-	MAP_KALLSYMS
+	MAP_KALLSYMS,
+	MAP_FUNCTION_HINT /* the function in which the range starts; only for prefetching */
 };
 
 #define PLACE_KIND_BITS 2

@@ -69,3 +69,19 @@ uint32_t *make_lines_relative(struct lines *lines)
 	each_line(lines, bases, subtract);
 	return bases;
 }
+
+void add_function_hints(const struct lines *lines, map_rows *places)
+{
+	size_t count = 0;
+
+	vector_each (place, places) {
+		while (count < lines->rows.count && lines->rows.items[count].key <= place->key)
+			count++;
+		if (!count || !place->values[MAP_PLACE] ||
+		    place->values[MAP_PLACE] % (1U << PLACE_KIND_BITS) != PLACE_SYMBOL)
+			continue;
+		for (uint32_t scope = lines->rows.items[count - 1].values[MAP_SCOPE]; scope;
+		     scope = lines->scopes.items[scope - 1].caller)
+			place->values[MAP_FUNCTION_HINT] = lines->scopes.items[scope - 1].function;
+	}
+}

@@ -189,10 +189,11 @@ bool encode_index(struct object *object, text *bytes)
 
 	encoder_init(&encoder);
 	start(&lines, order_lines);
-	encode_map(&encoder, CHUNK_SYMBOL_MAP, &object->places);
 	encode_name_table(object, &chunks[CHUNK_NAME_BUCKETS], &chunks[CHUNK_NAME_ENTRIES]);
 	finish(&lines);
 	start(&lines, encode_line_map);
+	add_function_hints(&object->lines, &object->places);
+	encode_map(&encoder, CHUNK_SYMBOL_MAP, &object->places);
 	encode_tables(object, lines.base_lines, &encoder);
 	finish(&lines);
 	free(lines.base_lines);

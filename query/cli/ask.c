@@ -1,9 +1,11 @@
 #include "query/cli/ask.h"
 
 #include "common/line_reader.h"
+#include "common/scan.h"
 #include "query/cli/explain.h"
 #include "query/cli/pasted.h"
 #include "query/cli/typed.h"
+#include "query/resolve/address_run.h"
 #include "query/resolve/names.h"
 
 /* Working out why a query missed is slow, and a long batch would bury the terminal. */
@@ -153,6 +155,45 @@ int ask_arguments(struct resolver *resolver, struct output *output, bool is_retu
 	return finish(&session);
 }
 
+/* Takes a line that is at hand and is just `0x` and hex digits. Its newline becomes its NUL. */
+static const char *take_plain_address(struct line_reader *reader, uint64_t *address)
+{
+	char *line = line_reader_rest(reader);
+	const char *end = line;
+
+	if (!line || !has_hex_prefix(line) || !scan_hex(&end, address) || *end != '\n')
+		return NULL;
+	line[end - line] = 0;
+	line_reader_skip(reader, (size_t)(end - line) + 1);
+	return line;
+}
+
+/* A long list is nearly always of this kind. Returns whether there were any such lines. */
+static bool ask_plain_addresses(struct session *session, struct line_reader *reader)
+{
+	struct address_run run;
+	const char *lines[MAX_RUN_LENGTH];
+
+	run.is_return = session->is_return;
+	for (run.count = 0; run.count < MAX_RUN_LENGTH; run.count++)
+		if (!(lines[run.count] = take_plain_address(reader, &run.addresses[run.count])))
+			break;
+	resolve_run(session->resolver, &run);
+	for (size_t i = 0; i < run.count; i++) {
+		answers_clear(&session->answers);
+		if (!answer_from_run(&run, i, &session->answers)) {
+			ask(session, (struct line){ .bytes = lines[i], .length = strlen(lines[i]) });
+			continue;
+		}
+		if (session->output->json)
+			open_json_line(session->output, lines[i]);
+		if (!put_answers(session, lines[i]))
+			report_error(session, lines[i], EXIT_TROUBLE);
+		flush_if_full(session->output);
+	}
+	return run.count;
+}
+
 int ask_stdin(struct resolver *resolver, struct output *output, bool is_return)
 {
 	struct session session = { .resolver = resolver, .output = output, .is_return = is_return };
@@ -165,6 +206,8 @@ int ask_stdin(struct resolver *resolver, struct output *output, bool is_return)
 		line = line.overlong ? line : line_trimmed(line);
 		if (line.length && !line.continued)
 			ask(&session, line);
+		while (ask_plain_addresses(&session, &reader))
+			continue;
 	}
 	if (reader.error) {
 		tell(&session, "stdin", strerror(reader.error));

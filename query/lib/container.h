@@ -50,16 +50,23 @@ static ALWAYS_INLINE uint8_t block_state(const struct symq_index *index, uint64_
 	return atomic_load_explicit(&index->blocks[offset >> INDEX_BLOCK_SHIFT], memory_order_relaxed);
 }
 
+/* index_bytes(), for bytes that are known to lie in the body. */
+static ALWAYS_INLINE const uint8_t *index_inner_bytes(const struct symq_index *index, uint64_t offset, uint64_t size)
+{
+	if (unlikely(!(block_state(index, offset) & block_state(index, offset + size) & BLOCK_CHECKED)))
+		return index_check_bytes(index, offset, size);
+	return index->map + offset;
+}
+
 /*
  * At most one block's worth of bytes, or NULL. Eight more may be loaded, and masked away, because the
  * checksums follow the body.
  */
 static ALWAYS_INLINE const uint8_t *index_bytes(const struct symq_index *index, uint64_t offset, uint64_t size)
 {
-	if (unlikely(offset + size >= index->body_size ||
-		     !(block_state(index, offset) & block_state(index, offset + size) & BLOCK_CHECKED)))
+	if (unlikely(offset + size >= index->body_size))
 		return index_check_bytes(index, offset, size);
-	return index->map + offset;
+	return index_inner_bytes(index, offset, size);
 }
 
 /* String 0 is the empty one. */
@@ -91,7 +98,7 @@ static ALWAYS_INLINE bool index_row(const struct symq_index *index, enum chunk_t
 
 	if (unlikely(number - 1 >= chunk->row_count))
 		return index_damaged(index, "a row number is out of range");
-	row->bytes = index_bytes(index, row_offset(chunk, number), chunk->row_size);
+	row->bytes = index_inner_bytes(index, row_offset(chunk, number), chunk->row_size);
 	row->columns = chunk->columns;
 	return row->bytes;
 }

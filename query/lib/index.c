@@ -120,7 +120,7 @@ static bool check_header(struct symq_index *index)
 		return index_damaged(index, "it is cut short, or its size is wrong");
 	index->version = version;
 	index->body_size = body_size;
-	index->blocks = calloc(block_count, 1);
+	index->blocks = calloc(block_count + 1, 1); /* the byte after the body has a state too */
 	return index->blocks ? check_block(index, 0) : fail_errno("%s", index->path);
 }
 

@@ -4,11 +4,12 @@ bool read_frames(const struct answer *answer, struct frames *frames)
 {
 	struct symq_location cursor = answer->location;
 	enum symq_status status = SYMQ_ABSENT;
-	struct symq_frame frame;
+	size_t count = 0;
 
-	for (frames->count = 0; !answer->mismatch && location_has_frames(&cursor) &&
-				(status = symq_next_frame(answer->target->index, &cursor, &frame)) == SYMQ_FOUND;)
-		frames->list[frames->count++] = frame;
+	while (!answer->mismatch && location_has_frames(&cursor) &&
+	       (status = symq_next_frame(answer->target->index, &cursor, &frames->list[count])) == SYMQ_FOUND)
+		count++;
+	frames->count = count;
 	return status != SYMQ_ERROR;
 }
 
@@ -87,22 +88,20 @@ bool read_kernel_form(const struct answer *answer, struct kernel_form *form)
 {
 	const struct symq_index *index = answer->target->index;
 	const struct symq_location *location = &answer->location;
-	struct section_info section;
-	struct symbol_info symbol;
-	uint64_t key;
+	struct kernel_symbol_offset symbol;
 
 	*form = (struct kernel_form){ .module.start = "" };
 	if (!location_kernel_symbol(location))
 		return true;
-	if (!key_of(answer, &section, &key) || !index_symbol(index, location_kernel_symbol(location), &symbol))
+	if (!location_as_kernel(index, location, &symbol))
 		return false;
 	form->name = symbol.name;
-	form->offset = key - symbol.key;
-	form->size = symbol.kernel_size;
+	form->offset = symbol.offset + answer->is_return;
+	form->size = symbol.size;
 	if (index_kind(index) == KIND_MODULE)
 		form->module = (struct span){ index_text(index, OBJECT_NAME), strlen(index_text(index, OBJECT_NAME)) };
-	else if (index_flags(index) & OBJECT_NAMES_ONLY && *section.name == '[')
-		form->module = (struct span){ section.name + 1, strcspn(section.name + 1, "]") };
+	else if (index_flags(index) & OBJECT_NAMES_ONLY && *location->section == '[')
+		form->module = (struct span){ location->section + 1, strcspn(location->section + 1, "]") };
 	return true;
 }
 
@@ -112,6 +111,9 @@ bool next_alias(const struct answer *answer, struct alias_search *search, const 
 	bool is_first = !search->next;
 	struct symbol_info symbol;
 
+	*name = NULL;
+	if (is_first && !location_may_have_aliases(index, &answer->location))
+		return true;
 	/* A search by glob may have led to an alias, which is in the middle of its group. */
 	for (search->next = search->next ?: location_symbol(&answer->location); is_first; search->next--) {
 		if (!index_symbol(index, search->next, &symbol))
@@ -119,7 +121,7 @@ bool next_alias(const struct answer *answer, struct alias_search *search, const 
 		if (!(symbol.flags & SYMBOL_ALIAS))
 			break;
 	}
-	for (*name = NULL; !*name && search->next <= index_symbol_count(index); is_first = false) {
+	for (; !*name && search->next <= index_symbol_count(index); is_first = false) {
 		if (!index_symbol(index, search->next, &symbol))
 			return false;
 		if (!is_first && !(symbol.flags & SYMBOL_ALIAS))

@@ -1,0 +1,96 @@
+/* Many addresses at once. The time of a lookup is mostly cache misses, and here those of several overlap. */
+#include "query/lib/lookup_steps.h"
+
+/* How many addresses each step runs ahead of the next, so that what it prefetches has time to arrive. */
+#define LEAD 8UL
+#define RING_SIZE (4 * LEAD)
+#define PREFETCHED_FRAMES 2
+
+/*
+ * Fetches what symq_next_frame() will read of a scope, and returns its caller. Unchecked bytes only steer a
+ * prefetch here, which cannot fault.
+ */
+static ALWAYS_INLINE uint32_t prefetch_frame(const struct symq_index *index, uint32_t number)
+{
+	const struct chunk *scopes = &index->chunks[CHUNK_SCOPES];
+
+	if (number - 1 >= scopes->row_count)
+		return 0;
+
+	struct row scope = { index->map + row_offset(scopes, number), scopes->columns };
+
+	prefetch(index, row_offset(&index->chunks[CHUNK_FUNCTIONS], cell(scope, SCOPE_FUNCTION)));
+	prefetch(index, row_offset(scopes, cell(scope, SCOPE_CALLER)));
+	return (uint32_t)cell(scope, SCOPE_CALLER);
+}
+
+void prefetch_strings(const struct symq_index *index, const struct symq_location *locations, size_t count)
+{
+	const struct chunk *scopes = &index->chunks[CHUNK_SCOPES];
+	const struct chunk *functions = &index->chunks[CHUNK_FUNCTIONS];
+
+	for (const struct symq_location *location = locations; location < locations + count; location++) {
+		uint32_t number = location->internal[AT_SCOPE];
+
+		__builtin_prefetch(location->symbol);
+		prefetch(index, row_offset(&index->chunks[CHUNK_SYMBOLS], location->internal[AT_SYMBOL] + 2ULL));
+		if (number - 1 >= scopes->row_count)
+			continue;
+		number = (uint32_t)cell((struct row){ index->map + row_offset(scopes, number), scopes->columns },
+					SCOPE_FUNCTION);
+		if (number - 1 >= functions->row_count)
+			continue;
+
+		struct row function = { index->map + row_offset(functions, number), functions->columns };
+
+		prefetch(index, index->chunks[CHUNK_STRINGS].offset + cell(function, FUNCTION_NAME));
+		prefetch(index, index->chunks[CHUNK_STRINGS].offset + cell(function, FUNCTION_FILE));
+		prefetch(index, index->chunks[CHUNK_STRINGS].offset + cell(function, FUNCTION_FILE) + CACHE_LINE);
+	}
+}
+
+static ALWAYS_INLINE bool finish_lookup(const struct symq_index *index, uint64_t address, const struct hit *hit,
+					struct symq_location *location)
+{
+	uint32_t scope = hit->line[MAP_SCOPE];
+
+	for (unsigned level = 0; level < PREFETCHED_FRAMES; level++)
+		scope = prefetch_frame(index, scope) ?: scope;
+	describe(index, address, hit, location);
+	return only_if_at(address, location) != SYMQ_ERROR;
+}
+
+static bool lookup_pipelined(const struct symq_index *index, const uint64_t *addresses, size_t count,
+			     struct symq_location *locations)
+{
+	struct pending ring[RING_SIZE];
+
+	/* A position before the first wraps around, and so is not below `count`. */
+	for (size_t first = 0; first < count + 3 * LEAD; first++) {
+		size_t second = first - LEAD;
+		size_t third = second - LEAD;
+		size_t last = third - LEAD;
+
+		if ((first < count && !find_slots(index, addresses[first], &ring[first % RING_SIZE])) ||
+		    (second < count && !find_leaves(index, addresses[second], &ring[second % RING_SIZE])) ||
+		    (third < count && !read_leaves(index, addresses[third], &ring[third % RING_SIZE])) ||
+		    (last < count &&
+		     !finish_lookup(index, addresses[last], &ring[last % RING_SIZE].hit, &locations[last])))
+			return false;
+	}
+	return true;
+}
+
+enum symq_status symq_lookup_batch(const struct symq_index *index, const uint64_t *addresses, size_t count,
+				   struct symq_location *locations)
+{
+	enum symq_status status = SYMQ_FOUND;
+
+	if (!index_has_overlays(index) && has_both_maps(index) && lookup_pipelined(index, addresses, count, locations))
+		return SYMQ_FOUND;
+	/* One by one, damage costs only the addresses that meet it. */
+	for (size_t i = 0; i < count; i++)
+		if (symq_lookup(index, addresses[i], &locations[i]) == SYMQ_ERROR)
+			status = SYMQ_ERROR;
+	return status;
+}

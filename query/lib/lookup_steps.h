@@ -1,0 +1,156 @@
+/* The steps of an address's lookup, which lookup.c takes for one address and batch.c for many. */
+#pragma once
+
+#include "query/lib/lookup.h"
+#include "query/lib/range_map.h"
+
+#define CACHE_LINE 64ULL
+#define NEARBY_FUNCTIONS 5ULL /* most of a cache line's worth of rows */
+
+/* What the two maps hold for a key. */
+struct hit {
+	uint32_t place[MAP_VALUE_COUNT];
+	uint32_t line[MAP_VALUE_COUNT];
+};
+
+static ALWAYS_INLINE void set_frames(struct symq_location *location, const uint32_t line[MAP_VALUE_COUNT])
+{
+	location->internal[AT_SCOPE] = line[MAP_SCOPE];
+	location->internal[AT_LINE] = line[MAP_LINE];
+	location->internal[AT_COLUMN] = line[MAP_COLUMN];
+}
+
+static ALWAYS_INLINE bool describe_symbol(const struct symq_index *index, uint64_t key, uint32_t number,
+					  struct symq_location *location)
+{
+	struct row symbol;
+
+	if (!index_row(index, CHUNK_SYMBOLS, number, &symbol))
+		return false;
+	location->status = SYMQ_FOUND;
+	location->flags = cell(symbol, SYMBOL_FLAGS) & SYMBOL_SIZELESS ? SYMQ_SIZE_GUESSED : 0;
+	location->symbol = index_string(index, cell(symbol, SYMBOL_NAME));
+	location->offset = key - cell(symbol, SYMBOL_KEY);
+	location->size = cell(symbol, SYMBOL_BYTES);
+	location->internal[AT_SYMBOL] = number;
+	location->internal[AT_SECTION] = (uint32_t)cell(symbol, SYMBOL_SECTION);
+	return location->symbol;
+}
+
+bool describe_gap(const struct symq_index *index, const struct hit *hit, struct symq_location *location);
+
+static ALWAYS_INLINE bool describe_section(const struct symq_index *index, uint64_t key, struct symq_location *location)
+{
+	struct row section;
+
+	if (!index_row(index, CHUNK_SECTIONS, location->internal[AT_SECTION], &section))
+		return false;
+	location->section = index_string(index, cell(section, SECTION_NAME));
+	location->section_offset = key - cell(section, SECTION_KEY);
+	if (cell(section, SECTION_FLAGS) & SECTION_NO_ADDRESS)
+		location->flags |= SYMQ_NO_ADDRESS;
+	else
+		location->address = cell(section, SECTION_ADDRESS) + location->section_offset;
+	return location->section;
+}
+
+static ALWAYS_INLINE enum symq_status set_status(struct symq_location *location, enum symq_status status)
+{
+	static const struct symq_location nothing; /* copying it is faster than the `rep stos` of a literal */
+
+	*location = nothing;
+	return location->status = status;
+}
+
+static ALWAYS_INLINE enum symq_status describe(const struct symq_index *index, uint64_t key, const struct hit *hit,
+					       struct symq_location *location)
+{
+	uint32_t place = hit->place[MAP_PLACE];
+	bool intact;
+
+	set_status(location, SYMQ_ABSENT);
+	if (!place)
+		return SYMQ_ABSENT;
+	location->internal[AT_KALLSYMS] = hit->place[MAP_KALLSYMS];
+	if ((place & ((1U << PLACE_KIND_BITS) - 1)) == PLACE_SYMBOL) {
+		set_frames(location, hit->line);
+		intact = describe_symbol(index, key, place >> PLACE_KIND_BITS, location);
+	} else {
+		intact = describe_gap(index, hit, location);
+	}
+	return intact && describe_section(index, key, location) ? location->status : set_status(location, SYMQ_ERROR);
+}
+
+static ALWAYS_INLINE void prefetch(const struct symq_index *index, uint64_t offset)
+{
+	__builtin_prefetch((const void *)((uintptr_t)index->map + offset)); // NOLINT(performance-no-int-to-ptr)
+}
+
+/* A lookup goes in three steps, each of which prefetches what the next will read. */
+struct pending {
+	struct map_search place, line;
+	struct hit hit;
+};
+
+static ALWAYS_INLINE bool find_slots(const struct symq_index *index, uint64_t key, struct pending *pending)
+{
+	if (!map_find_slot(index, CHUNK_LINE_MAP, key, &pending->line) ||
+	    !map_find_slot(index, CHUNK_SYMBOL_MAP, key, &pending->place))
+		return false;
+	prefetch(index, pending->line.offset);
+	prefetch(index, pending->place.offset);
+	return true;
+}
+
+static ALWAYS_INLINE bool find_leaves(const struct symq_index *index, uint64_t key, struct pending *pending)
+{
+	if (!map_find_leaf(index, CHUNK_LINE_MAP, key, &pending->line) ||
+	    !map_find_leaf(index, CHUNK_SYMBOL_MAP, key, &pending->place))
+		return false;
+	prefetch(index, pending->place.offset);
+	prefetch(index, pending->place.offset + CACHE_LINE);
+	prefetch(index, pending->line.offset);
+	prefetch(index, pending->line.offset + CACHE_LINE);
+	prefetch(index, pending->line.offset + 2 * CACHE_LINE);
+	return true;
+}
+
+/* The symbol map is the smaller, so its leaf arrives first. */
+static ALWAYS_INLINE bool read_leaves(const struct symq_index *index, uint64_t key, struct pending *pending)
+{
+	struct hit *hit = &pending->hit;
+	struct map_leaf leaf;
+
+	if (!map_open_leaf(index, CHUNK_SYMBOL_MAP, pending->place.offset, &leaf))
+		return false;
+	leaf_values(&leaf, leaf_search(&leaf, key - pending->place.start), hit->place);
+	prefetch(index, row_offset(&index->chunks[CHUNK_SYMBOLS], hit->place[MAP_PLACE] >> PLACE_KIND_BITS));
+	prefetch(index, row_offset(&index->chunks[CHUNK_FUNCTIONS], hit->place[MAP_FUNCTION_HINT]));
+	prefetch(index, row_offset(&index->chunks[CHUNK_FUNCTIONS], hit->place[MAP_FUNCTION_HINT] + NEARBY_FUNCTIONS));
+	if (!map_open_leaf(index, CHUNK_LINE_MAP, pending->line.offset, &leaf))
+		return false;
+
+	/* The scopes of neighbouring code are neighbours, so they can be fetched while the leaf is searched. */
+	uint64_t first_scope =
+		row_offset(&index->chunks[CHUNK_SCOPES], cell(leaf.head, LEAF_VALUE_BASE + MAP_SCOPE) + 1);
+
+	prefetch(index, first_scope);
+	prefetch(index, first_scope + CACHE_LINE);
+	leaf_values(&leaf, leaf_search(&leaf, key - pending->line.start), hit->line);
+	prefetch(index, row_offset(&index->chunks[CHUNK_SCOPES], hit->line[MAP_SCOPE]));
+	return true;
+}
+
+static inline bool has_both_maps(const struct symq_index *index)
+{
+	return index->chunks[CHUNK_SYMBOL_MAP].size && index->chunks[CHUNK_LINE_MAP].size;
+}
+
+/* A key that was given to a section without an address of its own is no link address. */
+static ALWAYS_INLINE enum symq_status only_if_at(uint64_t address, struct symq_location *location)
+{
+	if (unlikely(location->address != address || location->flags & SYMQ_NO_ADDRESS) &&
+	    location->status != SYMQ_ERROR)
+		return set_status(location, SYMQ_ABSENT);
+	return location->status;
+}
