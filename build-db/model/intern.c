@@ -113,13 +113,6 @@ void record_set_clear(struct record_set *set)
 	set->bytes.count = 0;
 }
 
-void record_set_freeze(struct record_set *set)
-{
-	free(set->table.slots);
-	set->table.slots = NULL;
-	vector_shrink(&set->bytes);
-}
-
 void record_set_deinit(struct record_set *set)
 {
 	free(set->table.slots);

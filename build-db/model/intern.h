@@ -20,8 +20,6 @@ uint32_t record_set_add(struct record_set *set, const void *record, size_t size)
 uint32_t record_set_find(const struct record_set *set, const void *record, size_t size);
 /* Empties the set, and keeps its memory. */
 void record_set_clear(struct record_set *set);
-/* Frees what only adding needs. */
-void record_set_freeze(struct record_set *set);
 void record_set_deinit(struct record_set *set);
 
 static inline uint32_t record_set_count(const struct record_set *set)

@@ -244,7 +244,7 @@ void call_tree_reset(struct call_tree *tree)
 {
 	tree->calls.count = tree->names.count = tree->ranges.count = tree->functions.count = tree->put_off.count = 0;
 	tree->has_functions = tree->is_assembly = tree->is_thorough = false;
-	record_set_deinit(&tree->origins);
+	record_set_clear(&tree->origins);
 }
 
 bool read_call_tree(struct call_tree *tree)

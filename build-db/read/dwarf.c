@@ -92,16 +92,12 @@ static void share_out_keys(const struct dwarf_reader *reader, interval_list *cla
 
 static void append_scopes(struct lines *lines, struct unit *unit)
 {
-	const struct call_scope *scopes = record_set_items(&unit->scopes);
-	uint32_t before = (uint32_t)lines->scopes.count;
-
-	for (uint32_t i = 0; i < record_set_count(&unit->scopes); i++) {
-		vector_push(&lines->scopes, scopes[i]);
-		vector_last(&lines->scopes)->caller += scopes[i].caller ? before : 0;
+	unit->scopes_before = (uint32_t)lines->scopes.count;
+	vector_each (scope, &unit->scopes) {
+		scope->caller += scope->caller ? unit->scopes_before : 0;
+		vector_push(&lines->scopes, *scope);
 	}
-	vector_each (row, &unit->rows)
-		row->values[MAP_SCOPE] += row->values[MAP_SCOPE] ? before : 0;
-	record_set_deinit(&unit->scopes);
+	vector_free(&unit->scopes);
 }
 
 static void join_units(struct dwarf_reader *reader, struct lines *lines)
@@ -115,7 +111,7 @@ static void join_units(struct dwarf_reader *reader, struct lines *lines)
 		vector_push(&lines->functions, functions[i]);
 	vector_each (unit, &reader->units) {
 		row_count += unit->rows.count;
-		scope_count += record_set_count(&unit->scopes);
+		scope_count += unit->scopes.count;
 	}
 	vector_reserve(&lines->scopes, scope_count);
 	vector_each (unit, &reader->units)
@@ -124,12 +120,14 @@ static void join_units(struct dwarf_reader *reader, struct lines *lines)
 	vector_reserve(&lines->rows, row_count + claims.count);
 	prefer_huge_pages(lines->rows.items, lines->rows.capacity * sizeof(struct map_row));
 	vector_each (claim, &claims) {
-		const map_rows *rows = &claimant(reader, claim)->rows;
+		const struct unit *unit = claimant(reader, claim);
+		const map_rows *rows = &unit->rows;
 
 		for (size_t i = vector_count_up_to(rows, claim->start) - 1; rows->items[i].key < claim->end; i++) {
 			struct map_row row = rows->items[i];
 
 			row.key = max_u64(row.key, claim->start);
+			row.values[MAP_SCOPE] += row.values[MAP_SCOPE] ? unit->scopes_before : 0;
 			map_append(&lines->rows, row);
 		}
 		map_append(&lines->rows, (struct map_row){ .key = claim->end });

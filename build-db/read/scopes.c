@@ -3,12 +3,12 @@
 #include "common/bounds.h"
 #include "common/text.h"
 
-void scope_maker_start_unit(struct scope_maker *maker, const char *folder, struct record_set *scopes)
+void scope_maker_start_unit(struct scope_maker *maker, const char *folder)
 {
 	size_t file_count = maker->table->files.count;
 
 	maker->folder = folder;
-	maker->scopes = scopes;
+	record_set_clear(&maker->scopes);
 	maker->has_overlong_name = false;
 	vector_reserve(&maker->paths, file_count);
 	memset((void *)maker->paths.items, 0, file_count * sizeof(*maker->paths.items));
@@ -108,12 +108,13 @@ uint32_t make_scope(struct scope_maker *maker, uint32_t number, uint32_t file) /
 		scope.call_column = call->column;
 	}
 	call->latest_file = file;
-	return call->latest_scope = record_set_add(maker->scopes, &scope, sizeof(scope));
+	return call->latest_scope = record_set_add(&maker->scopes, &scope, sizeof(scope));
 }
 
 void scope_maker_deinit(struct scope_maker *maker)
 {
 	record_set_deinit(&maker->seen);
+	record_set_deinit(&maker->scopes);
 	vector_free(&maker->functions);
 	vector_free(&maker->paths);
 }

@@ -10,7 +10,7 @@ struct scope_maker {
 	struct call_tree *tree;
 	const struct line_table *table;
 	const char *folder;
-	struct record_set *scopes;
+	struct record_set scopes;
 	VECTOR(const char *) paths; /* by file, in the pool; made when first needed */
 	/* Units share a name's bytes, so its address finds a function without hashing the text or taking the lock. */
 	struct record_set seen;
@@ -18,7 +18,7 @@ struct scope_maker {
 	bool has_overlong_name;
 };
 
-void scope_maker_start_unit(struct scope_maker *maker, const char *folder, struct record_set *scopes);
+void scope_maker_start_unit(struct scope_maker *maker, const char *folder);
 /* For when the bytes that names were in have gone. */
 void scope_maker_forget_names(struct scope_maker *maker);
 uint32_t make_scope(struct scope_maker *maker, uint32_t call, uint32_t file);

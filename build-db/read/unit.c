@@ -178,6 +178,11 @@ static void join_range(struct unit_reader *reader, const struct interval *range)
 	map_append(&reader->rows, (struct map_row){ .key = range->end });
 }
 
+static void *copy_items(const void *items, size_t count, size_t size)
+{
+	return count ? memcpy(must_resize(NULL, count, size), items, count * size) : NULL;
+}
+
 static bool make_rows(struct unit_reader *reader, const struct dwarf_unit *linked, struct unit *unit)
 {
 	const char *folder = entry_string(linked, &linked->root, AT_FOLDER);
@@ -185,18 +190,17 @@ static bool make_rows(struct unit_reader *reader, const struct dwarf_unit *linke
 	pthread_mutex_lock(&reader->context->lock);
 	unit->folder = folder && *folder ? string_pool_add(reader->context->pool, folder, strlen(folder)) : NULL;
 	pthread_mutex_unlock(&reader->context->lock);
-	scope_maker_start_unit(&reader->maker, unit->folder, &unit->scopes);
+	scope_maker_start_unit(&reader->maker, unit->folder);
 	reader->rows.count = 0;
 	vector_each (range, &reader->extent)
 		join_range(reader, range);
-	if (reader->maker.has_overlong_name) {
-		record_set_deinit(&unit->scopes);
+	if (reader->maker.has_overlong_name)
 		return fail("a function's name is longer than the limit of %u bytes", MAX_NAME_LENGTH);
-	}
-	vector_reserve(&unit->rows, reader->rows.count);
-	unit->rows.count = reader->rows.count;
-	if (unit->rows.count)
-		memcpy(unit->rows.items, reader->rows.items, unit->rows.count * sizeof(*unit->rows.items));
+	unit->rows.count = unit->rows.capacity = reader->rows.count;
+	unit->rows.items = copy_items(reader->rows.items, unit->rows.count, sizeof(struct map_row));
+	unit->scopes.count = unit->scopes.capacity = record_set_count(&reader->maker.scopes);
+	unit->scopes.items =
+		copy_items(record_set_items(&reader->maker.scopes), unit->scopes.count, sizeof(struct call_scope));
 	return true;
 }
 
@@ -246,7 +250,6 @@ void read_unit(struct unit_reader *reader, struct unit *unit)
 		unit->error = must_copy(error_message());
 		unit->lacks_dwo = false;
 	}
-	record_set_freeze(&unit->scopes);
 	unit_cache_trim(&reader->cache);
 	if (reader->split.unit) {
 		scope_maker_forget_names(&reader->maker);
@@ -258,7 +261,7 @@ void unit_deinit(struct unit *unit)
 {
 	vector_free(&unit->rows);
 	vector_free(&unit->starts);
-	record_set_deinit(&unit->scopes);
+	vector_free(&unit->scopes);
 	free(unit->error);
 	unit->error = NULL;
 }

@@ -6,7 +6,8 @@
 struct unit {
 	const struct unit_header *header;
 	map_rows rows; /* their scopes are the unit's own */
-	struct record_set scopes;
+	VECTOR(struct call_scope) scopes;
+	uint32_t scopes_before; /* in the object, once the units are joined */
 	code_starts starts;
 	const char *folder;
 	char *error;            /* why it has no rows, or no inline chains */
