@@ -11,6 +11,7 @@ from pathlib import Path
 
 import clients
 import constant_time
+import cores
 import crash_logs
 import indexing
 import large_catalog
@@ -38,6 +39,7 @@ GROUPS = {
     "catalog": large_catalog.catalog_rows,
     "decode": crash_logs.decode_rows,
     "vmcore": vmcores.vmcore_rows,
+    "core": cores.core_rows,
     "clients": clients.client_rows,
 }
 
