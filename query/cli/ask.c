@@ -1,5 +1,7 @@
 #include "query/cli/ask.h"
 
+#include <inttypes.h>
+
 #include "common/line_reader.h"
 #include "common/scan.h"
 #include "query/cli/explain.h"
@@ -7,6 +9,7 @@
 #include "query/cli/typed.h"
 #include "query/resolve/address_run.h"
 #include "query/resolve/names.h"
+#include "query/resolve/refresh.h"
 
 /* Working out why a query missed is slow, and a long batch would bury the terminal. */
 #define MAX_EXPLAINED_MISSES 50
@@ -19,6 +22,7 @@ struct session {
 	struct answers answers;
 	text query, parts; /* as typed, and cut up */
 	unsigned note_count;
+	bool was_refreshed; /* by the latest query, so that earlier targets are gone */
 	enum exit_status status;
 };
 
@@ -61,15 +65,39 @@ static bool put_answers(struct session *session, const char *query)
 		return close_json_line(session->output, &session->answers);
 	if (!session->answers.list.count)
 		put_no_answer(session, query, "  not found\n");
-	return put_text_answers(session->output, &session->answers, style);
+	if (!put_text_answers(session->output, &session->answers, style))
+		return false;
+	if (session->answers.unvisited)
+		put_format(&session->output->buffer,
+			   "... and %" PRIu64
+			   " more objects span this address; narrow them with -e OBJECT or -k KERNEL, or see "
+			   "all with --json\n",
+			   session->answers.unvisited);
+	return true;
+}
+
+static bool find_answers(struct session *session, const struct query *query)
+{
+	answers_clear(&session->answers);
+	return (!session->output->json &&
+		resolve_sample(session->resolver, query, MAX_TEXT_ANSWERS, &session->answers)) ||
+	       resolve_typed(session->resolver, query, &session->answers);
+}
+
+/* A query fails if a writer has just removed an object that it had to look into. */
+static bool find_latest_answers(struct session *session, const struct query *query)
+{
+	for (session->was_refreshed = false; !find_answers(session, query); session->was_refreshed = true)
+		if (!resolver_refresh(session->resolver))
+			return false;
+	return true;
 }
 
 static void answer(struct session *session, const char *typed, const struct query *query)
 {
 	struct answers *answers = &session->answers;
 
-	answers_clear(answers);
-	if (!resolve_typed(session->resolver, query, answers)) {
+	if (!find_latest_answers(session, query)) {
 		report_error(session, typed, EXIT_TROUBLE);
 		return;
 	}
@@ -183,6 +211,7 @@ static bool ask_plain_addresses(struct session *session, struct line_reader *rea
 		answers_clear(&session->answers);
 		if (!answer_from_run(&run, i, &session->answers)) {
 			ask(session, (struct line){ .bytes = lines[i], .length = strlen(lines[i]) });
+			run.target = session->was_refreshed ? NULL : run.target;
 			continue;
 		}
 		if (session->output->json)
@@ -194,6 +223,11 @@ static bool ask_plain_addresses(struct session *session, struct line_reader *rea
 	return run.count;
 }
 
+static bool has_whole_line(const struct line_reader *reader)
+{
+	return memchr(reader->buffer + reader->start, '\n', reader->end - reader->start);
+}
+
 int ask_stdin(struct resolver *resolver, struct output *output, bool is_return)
 {
 	struct session session = { .resolver = resolver, .output = output, .is_return = is_return };
@@ -202,7 +236,10 @@ int ask_stdin(struct resolver *resolver, struct output *output, bool is_return)
 
 	line_reader_init(&reader, STDIN_FILENO, MAX_QUERY_LENGTH);
 	flush_before_waiting(&reader, &output->buffer);
-	while (line_reader_next(&reader, &line)) {
+	for (bool must_read = true; line_reader_next(&reader, &line); must_read = !has_whole_line(&reader)) {
+		/* A query that was written after a publish sees it, and a batch pays one stat() for each read. */
+		if (must_read)
+			resolver_refresh(resolver);
 		line = line.overlong ? line : line_trimmed(line);
 		if (line.length && !line.continued)
 			ask(&session, line);

@@ -60,15 +60,17 @@ static bool has_survivor(const struct crash_file *file)
 	return false;
 }
 
-static void explain_frame(const struct crash_file *file, const struct location *location)
+static void explain_frame(struct targets *targets, const struct crash_file *file, const struct location *location)
 {
 	struct answers *answers = &location->resolution->answers;
+	/* A build ID finds a debug file that has no name. */
+	const char *hint = file->candidates.count || location->build_id ? NULL : unnamed_objects_hint(targets);
 
 	if (!file->candidates.count || (answers->list.count && answers->list.items->mismatch))
-		answers_note(answers, "%s%s%s%s%s is not indexed%s; `symdb add` it, with its debug file",
-			     location->module, location->version ? " " : "", or_empty(location->version),
+		answers_note(answers, "%s%s%s%s%s is not indexed%s; `symdb add` it%s", location->module,
+			     location->version ? " " : "", or_empty(location->version),
 			     location->build_id ? " with build ID " : "", or_empty(location->build_id),
-			     answers->list.count ? " in the build that ran" : "");
+			     answers->list.count ? " in the build that ran" : "", hint ?: ", with its debug file");
 	else if (!answers->list.count)
 		answers_note(answers, "no indexed build of %s has that place", location->module);
 	if (answers->note)
@@ -111,7 +113,7 @@ static void resolve_frame(const struct user_trial *trial, struct crash_frame *fr
 	resolution->is_return = !frame->is_exact;
 	drop_needless_mismatches(&resolution->answers);
 	if (is_intact)
-		explain_frame(file, location);
+		explain_frame(&trial->resolver->targets, file, location);
 	else
 		resolution_fail(resolution);
 }

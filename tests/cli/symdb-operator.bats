@@ -90,7 +90,7 @@ demo $RELEASE 1  from linux
 	make_library tree/a.so.1 a
 	ln -s a.so.1 tree/a.so
 	assert_add '0 1 0 1 0' tree
-	assert_equal "$stderr" ''
+	assert_equal "${stderr?}" ''
 }
 
 @test "a boot image is named as one, and other binary files are not read as text" {
