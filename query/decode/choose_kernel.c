@@ -237,10 +237,22 @@ static bool choose_by_sizes(struct boot *boot, const log_lines *lines)
 	return true;
 }
 
+/* A dump knows its kernel better than its log does, so no other build may be chosen for it. The dump says why. */
+static bool refuse_for_dump(struct boot *boot, const struct image *kernel)
+{
+	give_verdict(boot, kernel->other_builds.count ? BUILD_WRONG : BUILD_MISSING, NULL);
+	set_scope(boot, &kernel->other_builds);
+	boot->is_final = true;
+	return true;
+}
+
 bool choose_kernel(struct boot *boot, const log_lines *lines)
 {
+	const struct image *known = resolver_kernel(boot->resolver);
 	auto_targets target_list given = { 0 };
 
+	if (known && !known->placements.count && boot->resolver->space != boot->resolver->loaded)
+		return refuse_for_dump(boot, known);
 	if (*boot->identity.release && (has_frames(lines) || has_location(lines, KERNEL_REGISTER)))
 		return choose_by_header(boot, lines);
 	if (!has_frames(lines))

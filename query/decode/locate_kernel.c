@@ -75,6 +75,17 @@ static void narrow_by_address(const struct boot *boot, const struct location *fr
 	answers->list.count = kept ?: answers->list.count;
 }
 
+/* A dump knows each module's build ID, though its log may not. */
+static bool dump_has_other_build(const struct resolver *resolver, const struct location *frame,
+				 const struct target *build)
+{
+	const struct image *loaded = frame->module && resolver->space
+					     ? space_image_named(resolver->space, IMAGE_MODULE, frame->module)
+					     : NULL;
+
+	return loaded && loaded->build_id && !has_build_id(build, loaded->build_id);
+}
+
 static void explain_frame(const struct boot *boot, const struct location *frame, struct resolution *resolution)
 {
 	struct answers *answers = &resolution->answers;
@@ -120,6 +131,8 @@ static bool locate_named(struct boot *boot, const struct location *frame, bool i
 	vector_each (build, &builds)
 		if (is_wrong_build(boot, *build))
 			answers_add_mismatch(answers, *build, "the log is from another build");
+		else if (dump_has_other_build(boot->resolver, frame, *build))
+			answers_add_mismatch(answers, *build, "this build has another build ID");
 		else if (!answer_frame(&boot->resolver->targets, *build, frame, is_after_call, answers))
 			return false;
 	drop_needless_mismatches(answers);

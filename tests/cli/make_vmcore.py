@@ -146,7 +146,7 @@ def physical_memory(kernel, options):
 
 def elf_form(machine, notes, memory):
     start = 64 + 56 * (len(memory) + 1)
-    header = b"\x7fELF\2\1\1" + struct.pack("<9xHHIQQQIHHHHHH", 4, machine, 1, 0, 64, 0, 0, 64, 56, len(memory) + 1, 0, 0, 0)
+    header = b"\x7fELF\2\1\1" + struct.pack("<9xHHIQQQIHHH6x", 4, machine, 1, 0, 64, 0, 0, 64, 56, len(memory) + 1)
     header += words(4, start, 0, 0, len(notes), len(notes), 0)
     for number, frame in enumerate(memory):
         header += words(1, start + len(notes) + number * PAGE, 0, frame * PAGE, PAGE, PAGE, 0)
@@ -192,7 +192,8 @@ def main():
     kernel.info.update({"OSRELEASE": release, "PAGESIZE": PAGE, "SYMBOL(_stext)": f"{kernel.symbols['_stext']:x}"})
     if options.linux >= 514:
         kernel.info["BUILD-ID"] = kernel.read(kernel.symbols["build_id"], 20).hex()
-    kernel.add("init_uts_ns", struct.pack("65s" * 6, b"Linux", b"host", release.encode(), b"#1", kernel.machine_name, b""))
+    names = b"Linux", b"host", release.encode(), b"#1", kernel.machine_name, b""
+    kernel.add("init_uts_ns", struct.pack("65s" * 6, *names))
     kernel.describe("uts_namespace", 390, name=0)
     records = [(number * 10**9 + 1999, line.encode().decode("unicode_escape").encode("latin-1"))
                for number, line in enumerate(open(options.log).read().splitlines())]

@@ -30,7 +30,7 @@ setup_file() {
 
 setup() {
 	isolate
-	SYMQ_DB=$KERNELS_DB
+	export SYMQ_DB=$KERNELS_DB
 }
 
 stacks_of() {
