@@ -5,6 +5,7 @@
 #include "common/elf_file.h"
 #include "query/cache/loose_file.h"
 #include "query/cli/ask.h"
+#include "query/cli/search.h"
 #include "query/decode/decode.h"
 #include "query/output/demangle.h"
 
@@ -40,8 +41,9 @@ int run_job(struct invocation *invocation, struct resolver *resolver)
 
 	if (invocation->decode)
 		return decode_log(resolver, output, count && !equal(*arguments, "-") ? *arguments : NULL);
+	resolver->targets.may_evict = true;
 	if (invocation->glob)
-		return ask_glob(resolver, output, invocation->glob);
+		return search_symbols(resolver, output, invocation->glob);
 	return count ? ask_arguments(resolver, output, invocation->is_return, arguments, count)
 		     : ask_stdin(resolver, output, invocation->is_return);
 }

@@ -6,6 +6,7 @@
 #include "query/dump/magic.h"
 #include "query/output/details.h"
 #include "query/resolve/plain_name.h"
+#include "query/resolve/reopen.h"
 #include "query/resolve/source_lines.h"
 #include "query/resolve/written_names.h"
 
@@ -85,7 +86,7 @@ void note_decimal_reading(struct resolver *resolver, const char *typed, bool is_
 	if (!resolve_typed(resolver, &query, &other))
 		return;
 	vector_each (answer, &other.list) {
-		if (!is_found(answer))
+		if (!is_found(answer) || !reopen_answer(answer))
 			continue;
 		if (symq_next_frame(answer->target->index, &answer->location, &frame) == SYMQ_FOUND && frame.file &&
 		    frame.line)

@@ -1,7 +1,9 @@
 #include "query/output/demangle.h"
 #include "query/output/evidence.h"
+#include "query/output/json_list.h"
 #include "query/output/output.h"
 #include "query/output/source.h"
+#include "query/resolve/reopen.h"
 
 static void put_hex_field(text *buffer, const char *key, bool is_known, uint64_t value)
 {
@@ -17,12 +19,6 @@ static void open_object(text *buffer, const char *key)
 {
 	put_json_key(buffer, key);
 	put_char(buffer, '{');
-}
-
-static void separate_item(text *buffer)
-{
-	if (*vector_last(buffer) != '[')
-		put_char(buffer, ',');
 }
 
 static void put_name(struct output *output, const char *key, const char *name)
@@ -54,7 +50,7 @@ static bool put_aliases(text *buffer, const char *key, const struct answer *answ
 	put_json_key(buffer, key);
 	put_char(buffer, '[');
 	while ((intact = next_alias(answer, &search, &alias)) && alias) {
-		separate_item(buffer);
+		separate_json_item(buffer);
 		put_json_string(buffer, alias);
 	}
 	put_char(buffer, ']');
@@ -152,7 +148,7 @@ static void put_excerpt(struct output *output, const struct symq_frame *frame)
 	put_json_key(buffer, "lines");
 	put_char(buffer, '[');
 	vector_each (line, &excerpt.lines) {
-		separate_item(buffer);
+		separate_json_item(buffer);
 		put_json_string(buffer, *line);
 	}
 	put(buffer, "]}");
@@ -168,7 +164,7 @@ static bool put_frames(struct output *output, const struct answer *answer)
 	put_json_key(buffer, "frames");
 	put_char(buffer, '[');
 	for (const struct symq_frame *frame = frames.list; frame < frames.list + frames.count; frame++) {
-		separate_item(buffer);
+		separate_json_item(buffer);
 		put_char(buffer, '{');
 		put_name(output, "function", frame->function);
 		put_json_field(buffer, "file", frame->file);
@@ -193,7 +189,7 @@ static bool put_answer(struct output *output, const struct answer *answer, bool 
 	bool is_gap = location->status == SYMQ_GAP && !answer->mismatch;
 	text *buffer = &output->buffer;
 
-	separate_item(buffer);
+	separate_json_item(buffer);
 	put_char(buffer, '{');
 	put_json_field(buffer, "status", answer->mismatch ? "mismatch" : is_gap ? "gap" : "found");
 	put_object(buffer, &answer->target->entry);
@@ -215,6 +211,16 @@ static bool put_answer(struct output *output, const struct answer *answer, bool 
 	return true;
 }
 
+bool put_json_answer(struct output *output, struct answer answer, bool with_evidence)
+{
+	size_t start = output->buffer.count;
+
+	if (reopen_answer(&answer) && put_answer(output, &answer, with_evidence))
+		return true;
+	output->buffer.count = start;
+	return false;
+}
+
 void open_json_line(struct output *output, const char *query)
 {
 	put(&output->buffer, "{\"query\":");
@@ -227,7 +233,7 @@ bool close_json_line(struct output *output, const struct answers *answers)
 
 	put(&output->buffer, ",\"answers\":[");
 	vector_each (answer, &answers->list)
-		if (!put_answer(output, answer, answers->has_evidence)) {
+		if (!put_json_answer(output, *answer, answers->has_evidence)) {
 			output->buffer.count = start;
 			return false;
 		}

@@ -46,5 +46,7 @@ bool put_text_answers(struct output *output, const struct answers *answers, stru
 
 /* A JSON line is opened, given any fields of the caller's, and closed with its answers or an error. */
 void open_json_line(struct output *output, const char *query);
+/* One item of a list of answers. */
+bool put_json_answer(struct output *output, struct answer answer, bool with_evidence);
 bool close_json_line(struct output *output, const struct answers *answers);
 void close_json_line_with_error(struct output *output, const char *error);

@@ -4,6 +4,7 @@
 #include "query/output/demangle.h"
 #include "query/output/output.h"
 #include "query/output/source.h"
+#include "query/resolve/reopen.h"
 
 #define MAX_NAME_COLUMN 48
 #define MAX_SHOWN_ALIASES 3
@@ -260,11 +261,11 @@ bool put_text_answers(struct output *output, const struct answers *answers, stru
 	vector_each (answer, &answers->list)
 		style.with_build |= answer->target != answers->list.items->target;
 	for (size_t i = 0; i < shown; i++) {
-		const struct answer *answer = &answers->list.items[i];
+		struct answer *answer = &answers->list.items[i];
 
 		style.is_unverified = answers->has_evidence && !answer->evidence && !answer->mismatch;
 		style.with_place |= style.is_unverified;
-		if (!put_text_answer(output, answer, &style)) {
+		if (!reopen_answer(answer) || !put_text_answer(output, answer, &style)) {
 			output->buffer.count = start;
 			return false;
 		}

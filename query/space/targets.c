@@ -2,7 +2,10 @@
 
 #include <search.h>
 
+/* Linux allows a process 65,530 mappings. Past the first number, indexes are closed when free, and past the second at
+ * once. */
 #define MAX_OPEN_INDEXES 16384
+#define MAX_HELD_INDEXES 24576
 
 static void keep_node(void *target)
 {
@@ -117,6 +120,14 @@ struct target *targets_adopt_index(struct targets *targets, struct symq_index *i
 
 const struct symq_index *open_target(struct targets *targets, struct target *target)
 {
+	struct target *latest = targets->latest_opened;
+
+	if (targets->may_evict && targets->open_count >= MAX_HELD_INDEXES && latest && latest->index) {
+		latest->evicted_from = targets;
+		latest->evicted_hash = index_content_hash(latest->index);
+		target_release(targets, latest);
+	}
+	targets->latest_opened = target;
 	target->index = catalog_open_index(targets->database, &target->entry);
 	targets->open_count += target->index != NULL;
 	return target->index;

@@ -10,7 +10,9 @@ struct target {
 	bool is_cached;           /* from the cache of loose files, not from the database */
 	string_list renamed;      /* the names of symbols that LTO has given a suffix, once `knows_renamed` */
 	bool knows_renamed;
-	char *label; /* for text output, made on first use */
+	struct targets *evicted_from; /* NULL unless its index was once closed while answers might refer to it */
+	uint64_t evicted_hash;        /* of that index */
+	char *label;                  /* for text output, made on first use */
 };
 typedef VECTOR(struct target *) target_list;
 
@@ -41,6 +43,8 @@ struct targets {
 	void *by_id; /* a tsearch() tree */
 	target_list all, cached;
 	size_t open_count;
+	bool may_evict; /* whoever reads an answer calls reopen_answer() first */
+	struct target *latest_opened;
 };
 
 void targets_deinit(struct targets *targets);
