@@ -67,11 +67,14 @@ first. Text output shows the first 20, but all runs of a line and all inlined co
 
 *-e* _OBJECT_
 	A file, a build ID or a unique start of one, or a name such as *libc.so.6*
-	or *xfs*. A file that is not in the database is indexed into the cache.
+	or *xfs*. _NAME_=_VERSION_ picks a build by its package's version. A file
+	that is not in the database is indexed into the cache. It may be repeated.
+	For a log or a dump it pins that name, and other files still answer from
+	the database.
 
 *-k* _KERNEL_
-	A release or a vmlinux build ID: that vmlinux and its modules. With *-e*,
-	that kernel's module.
+	A release, a package's version, _RELEASE_=_VERSION_ or a vmlinux build ID:
+	that vmlinux and its modules. With *-e*, that kernel's module.
 
 *--db* _DIR_
 	The database. See *ENVIRONMENT* for the default.
@@ -187,6 +190,13 @@ Bytes that are not UTF-8 become U+FFFD. Later versions may add fields.
 *object*
 	*id*, *name*, *build_id*, *arch* and *release*. The *id* is the build ID, or
 	a hash where *build_id* is null. Only kernels and modules have a *release*.
+
+*evidence*
+	For a location in a log or a dump, what ties this build to it, out of
+	*build-id*, *version*, *sizes*, *names*, *calls* and *code*. If it is empty,
+	only the file's name does, and the text and stderr call the build unverified.
+	In user space, one contradiction makes all of a file's frames in that crash a
+	*mismatch*.
 
 *reading*
 	How the number was read: *link*, *runtime*, *file-offset*, or
