@@ -113,12 +113,14 @@ static bool compare_place(const struct answer *answer, const char *claim, struct
 	return true;
 }
 
-enum verdict check_nearest_export(const struct symq_index *index, const struct symq_location *location,
-				  const char *claim)
+/* Whether a tool that sees only exported symbols could have given the location's place this name. */
+static enum verdict check_nearest_export(const struct symq_index *index, const struct symq_location *location,
+					 const char *claim)
 {
 	struct span claimed = own_word(claim);
 	struct symbol_info symbol;
 	uint32_t number = location_symbol(location);
+	bool is_library = strstr(index_text(index, OBJECT_NAME), ".so");
 	uint64_t export_key = 0;
 	uint64_t key;
 
@@ -136,10 +138,12 @@ enum verdict check_nearest_export(const struct symq_index *index, const struct s
 			return VERDICT_ERROR;
 		if (symbol.key < export_key)
 			return VERDICT_CONTRADICTS;
-		if (equal(symbol.name, claim) || (claimed.length && compare_names(claim, claimed, symbol.name) == SAME))
+		if (symbol.flags & (SYMBOL_GLOBAL | SYMBOL_SIZELESS) &&
+		    compare_names(claim, claimed, symbol.name) == SAME)
 			return VERDICT_FITS;
-		/* A program's global symbols are seldom exported, and a library's may be hidden by a version script. */
-		if (symbol.origin == ORIGIN_DYNSYM || *or_empty(index_symbol_version(index, number)))
+		/* A library exports its global symbols, but a program seldom does. */
+		if (symbol.origin == ORIGIN_DYNSYM ||
+		    (is_library && symbol.flags & SYMBOL_GLOBAL && !(symbol.flags & SYMBOL_SIZELESS)))
 			export_key = symbol.key;
 	}
 	return number ? VERDICT_UNKNOWN : VERDICT_CONTRADICTS;

@@ -9,6 +9,3 @@
  * It contradicts the answer only if it can be none of these.
  */
 enum verdict check_name_claim(const struct answer *answer, const char *claim);
-/* Whether a tool that sees only exported symbols could have given the location's place this name. */
-enum verdict check_nearest_export(const struct symq_index *index, const struct symq_location *location,
-				  const char *claim);

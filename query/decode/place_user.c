@@ -1,6 +1,5 @@
 #include "query/decode/place_user.h"
 
-#include "query/decode/name_claim.h"
 #include "query/resolve/addresses.h"
 #include "query/resolve/names.h"
 #include "query/space/loaders.h"
@@ -45,18 +44,19 @@ static bool place_in_text(struct targets *targets, struct target *build, const s
 /* A tool that sees only exported symbols counts from the nearest, however far past its end that leads. */
 static bool reach_past_symbol(const struct location *location, bool is_return, struct answer *answer)
 {
+	struct symbol_info holder = { 0 };
 	struct symq_location place;
 	enum symq_status status =
 		symq_lookup(answer->target->index, answer->location.address + location->offset - is_return, &place);
 
 	if (status != SYMQ_FOUND && status != SYMQ_GAP)
 		return status != SYMQ_ERROR;
-
-	enum verdict verdict = check_nearest_export(answer->target->index, &place, location->name);
-
-	if (verdict == VERDICT_FITS)
+	if (place.symbol && !index_symbol(answer->target->index, location_symbol(&place), &holder))
+		return false;
+	/* Such a tool would have named a library's global symbol. */
+	if (!(holder.flags & SYMBOL_GLOBAL && strstr(answer->target->entry.name, ".so")))
 		*answer = (struct answer){ .target = answer->target, .location = place, .is_return = is_return };
-	return verdict != VERDICT_ERROR;
+	return true;
 }
 
 static bool place_by_symbol(struct targets *targets, struct target *build, const struct location *location,

@@ -26,3 +26,18 @@ judge() {
 
 @test "crashes of the older libc" { judge libc-amd64-old libc-amd64; }
 @test "crashes of the newer libc" { judge libc-amd64 libc-amd64-old; }
+
+@test "no name that addr2line, LLVM or the nearest export gives a place in libc refuses it" {
+	cd "$BATS_FILE_TMPDIR" || return
+	python3 "$BATS_TEST_DIRNAME/name_claims.py" libc-amd64/libc.so.6 libc-amd64.db >&3
+}
+
+@test "nor does one in a C++ library" {
+	local root library id
+	root=$("$BATS_TEST_DIRNAME/corpus" get rados-amd64)/root
+	library=$(find "$root" -type f -name 'librados.so.*')
+	id=$(build_id_of "$library")
+	eu-unstrip "$library" "$root/usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug" -o librados.so.2
+	symdb add librados.so.2
+	python3 "$BATS_TEST_DIRNAME/name_claims.py" librados.so.2 "$SYMQ_DB" >&3
+}
