@@ -34,7 +34,9 @@ static bool put_aliases(struct output *output, const struct answer *answer, cons
 
 	while (alias) {
 		if (alias != shown && ++count <= MAX_SHOWN_ALIASES) {
-			put(&output->buffer, count == 1 ? "  (also " : ", ");
+			put(&output->buffer, count > 1                ? ", "
+					     : is_shared_code(answer) ? "  (code shared with "
+								      : "  (also ");
 			put_name(output, alias);
 		}
 		if (!next_alias(answer, &search, &alias))
@@ -241,6 +243,15 @@ static bool put_frames(struct output *output, const struct answer *answer, const
 		if (style->remark && i + 1 >= frames.count)
 			put_coloured(output, YELLOW, style->remark);
 		put_char(buffer, '\n');
+	}
+
+	const char *doubt = doubt_about_frames(answer, &frames);
+
+	if (doubt) {
+		put_margin(buffer, style);
+		put(buffer, style->with_place ? "    (" : "(");
+		put_printable(buffer, doubt);
+		put(buffer, ")\n");
 	}
 	if (output->source_tree && frames.count && frames.list->file && frames.list->line)
 		put_text_excerpt(output, frames.list, style->margin);

@@ -103,7 +103,7 @@ segfault_at() {
 	)
 	assert_json "$VIEW" $'return found [calls]\nreturn found [calls]\npc found [code]\npc found [version]\npc found [version]'
 	assert_equal "$(jq --raw-output '.answers[].object.id' <<<"$output" | uniq)" "$RIGHT"
-	assert_equal "$stderr" ''
+	refute_stderr .
 	run -1 --separate-stderr symq --decode --json --db "$MADE/other.db" < <(segfault_at "$fault")
 	assert_json "$VIEW" 'pc mismatch []'
 }
@@ -193,7 +193,7 @@ segfault_at() {
 		'pc vfs_write+16' 'return promoted.llvm.123+8' 'return null+null'{,} 'return worker+8' 'return worker+0' \
 		'return asm_sysvec_timer+0')"
 	assert_json 'select(.log_line == 2) | .answers[].evidence | join(",")' version,sizes,calls
-	assert_equal "$stderr" ''
+	refute_stderr .
 }
 
 @test "frames without sizes refute a kernel if most of them follow no call" {

@@ -30,7 +30,8 @@ def run(*argv: str, stdin: str = "") -> str:
 
 def read_code(library: str) -> tuple[list[int], list[int]]:
     """The addresses of the instructions in .text, and of those that follow a call."""
-    rows = re.findall(r"^ +([0-9a-f]+):\t(.*)", run("objdump", "-d", "-j", ".text", "--no-show-raw-insn", library), re.M)
+    listing = run("objdump", "-d", "-j", ".text", "--no-show-raw-insn", library)
+    rows = re.findall(r"^ +([0-9a-f]+):\t(.*)", listing, re.M)
     instructions = [int(address, 16) for address, text in rows if not re.search("nop|xchg +%ax,%ax", text)]
     returns = [int(after[0], 16) for row, after in zip(rows, rows[1:]) if row[1].startswith("call")]
     return instructions, returns
@@ -89,7 +90,8 @@ def judge(label: str, crashes: list[Crash], for_other: list[Crash], evidence: st
     proven = sum(all(evidence in answer.evidence for answer in answers) for answers in right)
     lost = sum(all(answer.id != ran_id for answer in answers) for answers in decode(both, crashes))
     wrong = [ours != theirs for ours, theirs in zip(functions(ran, crashes), functions(other, crashes))]
-    unsaid = sum(is_wrong and is_accepted(answers) for is_wrong, answers in zip(wrong, decode(other_database, for_other)))
+    unsaid = sum(is_wrong and is_accepted(answers)
+                 for is_wrong, answers in zip(wrong, decode(other_database, for_other)))
     print(f"{len(crashes)} {label}: in the right build {refused} refused and {proven} proven by {evidence}, among both "
           f"{lost} lost; in the other build {sum(wrong)} wrong, {unsaid} of them unsaid")
     return (not refused and not lost and proven > 0.9 * len(crashes) and sum(wrong) > len(crashes) / 2

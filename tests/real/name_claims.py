@@ -33,18 +33,21 @@ def symbolizer_claims(tool: list[str], places: list[int]) -> list[tuple[int, str
 def main() -> int:
     library, database = sys.argv[1:]
     random.seed(1)
-    places = sorted(start + random.randrange(size) for start, size, _ in random.choices(code_symbols(library), k=PLACES))
+    functions = random.choices(code_symbols(library), k=PLACES)
+    places = sorted(start + random.randrange(size) for start, size, _ in functions)
     claims = set()
     for style in [], ["-C"]:
         exports = code_symbols(library, "-D", *style)
-        claims |= {(place, exports[bisect.bisect(exports, (place + 1,)) - 1][2]) for place in places if place >= exports[0][0]}
+        claims |= {(place, exports[bisect.bisect(exports, (place + 1,)) - 1][2])
+                   for place in places if place >= exports[0][0]}
         claims |= set(symbolizer_claims(["llvm-addr2line-19", "-afi", *style, "-e", library], places))
         claims |= set(symbolizer_claims(["addr2line", "-afi", *style, "-e", library], places))
     frames = sorted((place, name) for place, name in claims if name != "??")
     name = library.rsplit("/", 1)[-1]
-    log = "".join(f"==7==ERROR: AddressSanitizer: SEGV\n    #0 0x1 in {claim} (/lib/{name}+{place:#x})\n" for place, claim in frames)
-    answers = subprocess.run(["symq", "--db", database, "--decode", "--json"], input=log, capture_output=True, text=True,
-                             check=False).stdout.splitlines()
+    log = "".join(f"==7==ERROR: AddressSanitizer: SEGV\n    #0 0x1 in {claim} (/lib/{name}+{place:#x})\n"
+                  for place, claim in frames)
+    answers = subprocess.run(["symq", "--db", database, "--decode", "--json"], input=log, capture_output=True,
+                             text=True, check=False).stdout.splitlines()
     refused = [frame for frame, answer in zip(frames, answers) if '"status":"mismatch"' in answer]
     proven = sum('"evidence":["names"]' in answer for answer in answers)
     print(f"{len(frames)} names: {len(answers)} read, {proven} proven, {len(refused)} refused", *refused[:10], sep="\n")
