@@ -201,13 +201,14 @@ static bool ask_plain_addresses(struct session *session, struct line_reader *rea
 {
 	struct address_run run;
 	const char *lines[MAX_RUN_LENGTH];
+	size_t count = 0;
 
+	while (count < MAX_RUN_LENGTH && (lines[count] = take_plain_address(reader, &run.addresses[count])))
+		count++;
+	run.count = count;
 	run.is_return = session->is_return;
-	for (run.count = 0; run.count < MAX_RUN_LENGTH; run.count++)
-		if (!(lines[run.count] = take_plain_address(reader, &run.addresses[run.count])))
-			break;
 	resolve_run(session->resolver, &run);
-	for (size_t i = 0; i < run.count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		answers_clear(&session->answers);
 		if (!answer_from_run(&run, i, &session->answers)) {
 			ask(session, (struct line){ .bytes = lines[i], .length = strlen(lines[i]) });
@@ -220,7 +221,7 @@ static bool ask_plain_addresses(struct session *session, struct line_reader *rea
 			report_error(session, lines[i], EXIT_TROUBLE);
 		flush_if_full(session->output);
 	}
-	return run.count;
+	return count;
 }
 
 static bool has_whole_line(const struct line_reader *reader)

@@ -63,7 +63,7 @@ static ALWAYS_INLINE bool finish_lookup(const struct symq_index *index, uint64_t
 static bool lookup_pipelined(const struct symq_index *index, const uint64_t *addresses, size_t count,
 			     struct symq_location *locations)
 {
-	struct pending ring[RING_SIZE];
+	struct pending ring[RING_SIZE] = { 0 };
 
 	/* A position before the first wraps around, and so is not below `count`. */
 	for (size_t first = 0; first < count + 3 * LEAD; first++) {
