@@ -8,7 +8,6 @@
 #include "query/cli/pasted.h"
 #include "query/cli/typed.h"
 #include "query/resolve/address_run.h"
-#include "query/resolve/names.h"
 #include "query/resolve/refresh.h"
 
 /* Working out why a query missed is slow, and a long batch would bury the terminal. */
@@ -250,41 +249,6 @@ int ask_stdin(struct resolver *resolver, struct output *output, bool is_return)
 	if (reader.error) {
 		tell(&session, "stdin", strerror(reader.error));
 		worsen(&session, EXIT_TROUBLE);
-	}
-	return finish(&session);
-}
-
-static bool put_matches(struct session *session)
-{
-	struct text_style style = { .margin = "", .with_place = true };
-
-	if (session->output->json)
-		return close_json_line(session->output, &session->answers);
-	vector_each (match, &session->answers.list) {
-		struct answer own = *match;
-
-		/* Under the name that matched, not the one that the kernel would print there. */
-		location_forget_kernel_symbol(&own.location);
-		if (!put_text_answer(session->output, &own, &style))
-			return false;
-		flush_if_full(session->output);
-	}
-	return true;
-}
-
-int ask_glob(struct resolver *resolver, struct output *output, const char *glob)
-{
-	struct session session = { .resolver = resolver, .output = output };
-	const target_list *all = scope_all(resolver_scope(resolver));
-
-	if (output->json)
-		open_json_line(output, glob);
-	if (!all || !answer_glob(&resolver->targets, all, glob, &session.answers) || !put_matches(&session)) {
-		report_error(&session, glob, EXIT_TROUBLE);
-	} else if (!session.answers.list.count) {
-		tell(&session, glob,
-		     "no symbol in scope matches; a glob must match the whole name, so try it between stars");
-		worsen(&session, EXIT_SOME_MISSING);
 	}
 	return finish(&session);
 }

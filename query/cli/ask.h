@@ -6,4 +6,3 @@
 
 int ask_arguments(struct resolver *resolver, struct output *output, bool is_return, char *const *queries, size_t count);
 int ask_stdin(struct resolver *resolver, struct output *output, bool is_return);
-int ask_glob(struct resolver *resolver, struct output *output, const char *glob);

@@ -19,7 +19,7 @@ static bool put_matches(struct resolver *resolver, struct output *output, const 
 
 	for (size_t i = 0; all && i < all->count; i++) {
 		answers_clear(&matches);
-		if (!answer_glob(&resolver->targets, &(target_list){ &all->items[i], 1, 1 }, glob, &matches))
+		if (!answer_glob(&resolver->targets, all->items[i], glob, &matches))
 			return false;
 		vector_each (match, &matches.list) {
 			if (!put_match(output, *match))

@@ -214,12 +214,14 @@ static bool matches(const struct targets *targets, const char *glob, const char 
 }
 
 /* The answer is under the name that matched, though that be an alias or a label. */
-static bool answer_matches(struct targets *targets, struct target *target, const char *glob, struct answers *answers)
+bool answer_glob(struct targets *targets, struct target *target, const char *glob, struct answers *answers)
 {
 	struct answer answer = { .target = target };
 	struct symbol_info listed = { 0 };
 	struct symbol_info symbol;
 
+	if (!target_index(targets, target))
+		return false;
 	for (uint32_t number = 1; number <= index_symbol_count(target->index); number++) {
 		if (!index_symbol(target->index, number, &symbol))
 			return false;
@@ -230,19 +232,6 @@ static bool answer_matches(struct targets *targets, struct target *target, const
 			return false;
 		vector_push(&answers->list, answer);
 		listed = symbol;
-	}
-	return true;
-}
-
-bool answer_glob(struct targets *targets, const target_list *candidates, const char *glob, struct answers *answers)
-{
-	vector_each (target, candidates) {
-		size_t before = answers->list.count;
-
-		if (!target_index(targets, *target) || !answer_matches(targets, *target, glob, answers))
-			return false;
-		if (answers->list.count == before)
-			target_release(targets, *target);
 	}
 	return true;
 }

@@ -8,4 +8,4 @@
 bool answer_name(struct targets *targets, const target_list *candidates, const struct query *query,
 		 struct answers *answers);
 /* The symbols whose raw or demangled name matches. */
-bool answer_glob(struct targets *targets, const target_list *candidates, const char *glob, struct answers *answers);
+bool answer_glob(struct targets *targets, struct target *target, const char *glob, struct answers *answers);
