@@ -122,7 +122,7 @@ static bool read_fde(const struct cfi_section *section, const struct cie *cie, s
 	/* A signal trampoline's entry starts one instruction early, which may be before its section. */
 	const struct interval *code = interval_at(section->code, cie->is_signal_frame ? start + size - 1 : start);
 
-	if (cie->has_augmentation_data)
+	if (cie->has_augmentation_data && content.next)
 		cursor_bytes(&content, cursor_uleb128(&content));
 	if (content.has_overrun)
 		return false;

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "query/core/judge.h"
 #include "query/core/objects.h"
 #include "query/core/title.h"
 #include "query/core/unpack.h"
@@ -159,18 +160,13 @@ static void add_notes(const struct core *core, struct crash *crash)
 		vector_push(&crash->notes, must_copy(core->objects.problem));
 }
 
-static bool read_core_crash(struct dump *dump, bool all_tasks, struct crash *crash)
+static void walk_threads(struct core *core, struct crash *crash)
 {
-	struct core *core = (struct core *)dump;
 	const struct process *process = &core->process;
 	struct walker walker = { .machine = { core->file.architecture, read_memory, core, signature_mask(core) },
-				 .space = dump->space,
+				 .space = core->dump.space,
 				 .is_code = is_code };
 
-	(void)all_tasks;
-	crash->kind = CRASH_IN_CORE;
-	crash->arch = core->file.architecture->name;
-	crash->title = core_title(process);
 	vector_each (thread, &process->threads) {
 		struct stack stack = { .id = thread->id, .has_id = true };
 
@@ -180,6 +176,22 @@ static bool read_core_crash(struct dump *dump, bool all_tasks, struct crash *cra
 		walk_stack(&walker, thread->registers, &stack);
 		vector_push(&crash->stacks, stack);
 	}
+}
+
+static bool read_core_crash(struct dump *dump, bool all_tasks, struct crash *crash)
+{
+	struct core *core = (struct core *)dump;
+	const struct process *process = &core->process;
+
+	(void)all_tasks;
+	walk_threads(core, crash);
+	while (refute_one_build(dump->space, core->file.architecture, crash)) {
+		crash_deinit(crash);
+		walk_threads(core, crash);
+	}
+	crash->kind = CRASH_IN_CORE;
+	crash->arch = core->file.architecture->name;
+	crash->title = core_title(process);
 	if (has_crashed(process))
 		describe_fault(core, &process->threads.items->registers, crash);
 	add_notes(core, crash);

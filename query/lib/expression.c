@@ -163,7 +163,10 @@ static void compute(struct evaluation *evaluation, unsigned opcode)
 		push(evaluation, opcode - DW_OP_lit0);
 		break;
 	case DW_OP_const1u ... DW_OP_const8s: {
-		unsigned size = 1U << (opcode - DW_OP_const1u) / 2;
+		unsigned size = opcode <= DW_OP_const1s   ? 1
+				: opcode <= DW_OP_const2s ? 2
+				: opcode <= DW_OP_const4s ? 4
+							  : 8;
 
 		push(evaluation, opcode & 1 ? (uint64_t)cursor_signed(code, size) : cursor_unsigned(code, size));
 		break;

@@ -45,6 +45,16 @@ setup() {
 	assert_json '[.builds[] | .name, .evidence - ["calls"]]' '["aarch64",[]]'
 }
 
+@test "such a build is refuted by a return address that follows no call in it" {
+	isolate # for an empty database
+	cross_cc aarch64 -g -O2 -static -fasynchronous-unwind-tables -mbranch-protection=pac-ret -march=armv8.3-a \
+		"-Wl,-Ttext=$(section_address "$CORES/programs/aarch64" .text 4)" "$CORE_SOURCES/bare.c" -o aarch64
+	symdb add aarch64
+	run -1 --separate-stderr symq --report --json "$CORES/aarch64.core"
+	assert_json '[.stacks[0].locations[].answers[].status] | unique' '["mismatch"]'
+	assert_matches "$output" 'no call precedes a return address of the crash'
+}
+
 @test "a core that is cut short gives what can be read, and says so" {
 	head -c 8192 "$CORES/aarch64.core" >short.core
 	zstd -qc "$CORES/aarch64.core" | head -c -1 >short.zst
