@@ -108,9 +108,10 @@ sample() {
 
 @test "a symbol without lines, a variable and a PLT stub" {
 	gcc -O2 "$DROPIN/words.c" -o words
-	same_for "$(address_of words main 1)" "$(address_of words histogram 4)" "$(section_address words .plt 0x10)" \
-		-- -afie words
+	same_for "$(address_of words main 1)" "$(section_address words .plt 0x10)" -- -afie words
 	assert_equal "$(sed -n 2,3p actual)" $'main\n??:?'
+	# As binutils 2.40 has it. Later ones name the label before the variable, `__bss_start`.
+	assert_equal "$(our_addr2line -fie words "$(address_of words histogram 4)")" $'??\n??:0'
 	gcc -O2 -s -shared -fPIC "$DROPIN/words.c" -o stripped.so
 	same_for "$(address_of stripped.so count_word 1)" -- -fpe stripped.so
 	assert_equal "$(<actual)" 'count_word at ??:?'

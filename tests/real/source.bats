@@ -13,7 +13,9 @@ runs_match() {
 	local vmlinux=("$("$BATS_TEST_DIRNAME/corpus" get kernel-amd64)"/root/usr/lib/debug/boot/vmlinux-*)
 	symdb add "${vmlinux[0]}"
 	runs_match 1000 "${vmlinux[0]}"
-	assert_answers '.frames | any(.function == "pde_write")' <<<'pde_write => true'
+	# proc_reg_write() calls it twice, and nothing else does.
+	assert_answers '"\(.frames[-2].function) in \(.symbol.name)"' \
+		<<<'pde_write => pde_write in proc_reg_write, pde_write in proc_reg_write'
 }
 
 @test "libc: the same" {
