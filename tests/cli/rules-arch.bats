@@ -3,10 +3,11 @@
 
 load helpers
 
-# check_mapping ARCH CC_OPTION REGEX: the regex is a mapping symbol that this assembler must emit.
+# check_mapping ARCH CC_OPTION REGEX [OBJCOPY_OPTION]...: the regex is a mapping symbol that the file must have.
 # The addresses are those in mapping.S.
 check_mapping() {
 	flat_link "$1" "$2" "$RULES/mapping.S" -o mapping
+	(($# == 3)) || binutil "$1" objcopy "${@:4}" mapping
 	assert_readelf mapping --syms " [$]$3"$'\n'
 	symdb add mapping
 	assert_answers 'place + (.region | if . then " \(.kind) at \(.address)" else "" end)' -e mapping <<-'EOF'
@@ -34,7 +35,8 @@ check_mapping() {
 }
 
 @test "mapping symbols: AArch64, with a suffix" {
-	check_mapping aarch64 -fintegrated-as 'x\.[0-9]+'
+	# LLVM wrote these suffixes until version 19.
+	check_mapping aarch64 -fintegrated-as 'x\.[0-9]+' --redefine-sym=\$x=\$x.1 --redefine-sym=\$d=\$d.2
 }
 
 @test "mapping symbols: ARM" {

@@ -165,7 +165,7 @@ check_any_order() {
 	cp "$WITH_ID" lib.so
 	number=$(readelf --syms --wide lib.so | awk '$NF == "internal" { print $1 + 0 }')
 	poke lib.so "$(section_offset lib.so .symtab "$number * 24 + 6")" '\x77\x77'
-	assert_readelf lib.so --syms '30583.* internal'
+	assert_readelf lib.so --syms '(30583|0x7777).* internal'
 	symdb add lib.so
 	assert_chain "$(address_of lib.so probe)" -e lib.so
 }

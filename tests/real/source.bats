@@ -29,7 +29,7 @@ runs_match() {
 @test "libceph-common: what --search prints of C++ leads back to its symbol" {
 	local library=("$("$BATS_TEST_DIRNAME/corpus" get rados-amd64)"/root/usr/lib/*/ceph/libceph-common.so.2)
 	symdb add "${library[0]}"
-	symq --search '_Z*' | sed -n 1~50p >found
+	symq --search '_Z*' | sed -n 1~10p >found
 	(($(wc -l <found) > 500))
 	awk -F '  ' '{ print $2 }' found | symq --json | jq --raw-output '[.answers[].address] | join(" ")' >answered
 	awk '{ print $1 }' found | paste - answered | awk '{ for (i = 2; i <= NF; i++) if ($i == $1) next; print }' >lost
