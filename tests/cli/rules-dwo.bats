@@ -23,6 +23,8 @@ check_lines_alone() {
 	assert_json '.answers[] | .symbol.name, (.frames[] | "\(.file):\(.line)")' \
 		"outer"$'\n'"$RULES/chain-inner.c:$(line_of "$RULES/chain-inner.c" leaf)"
 	assert_json ".answers[].note | test(\"inline chains are missing.*$1\")" true
+	run -0 symq -e lib.so "$(address_of lib.so probe)"
+	assert_matches "$output" 'inline chains are missing'
 }
 
 @test "a .dwo file with type units, plain and compressed" {

@@ -80,6 +80,9 @@ assert_shared() {
 	link_all 'gold lld' --icf=all
 	assert_real_places 8
 	assert_shared '[["first","second","third"]]'
+	run -0 symq -e programs/gcc-5-gold first
+	assert_matches "$output" 'first\+0x0/0x[0-9a-f]+  \(code shared with second, third\)'
+	assert_matches "$output" 'the linker folded identical functions'
 }
 
 @test "the llvm-symbolizer drop-in names the folded function whose line it gives" {
