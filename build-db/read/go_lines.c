@@ -62,8 +62,8 @@ static uint32_t add_scope(struct go_reader *reader, const char *name, int32_t fi
 }
 
 /* 0 if the tree cannot be followed. A caller has a lower number than its callee, which ends any cycle. */
-static uint32_t scope_at(struct go_reader *reader, uint64_t address, int32_t callee,
-			 unsigned depth) // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion): MAX_INLINE_DEPTH
+static uint32_t scope_at(struct go_reader *reader, uint64_t address, int32_t callee, unsigned depth)
 {
 	int32_t place[] = { value_at(&reader->inlined, address), value_at(&reader->files, address) };
 	struct call_scope scope = { 0 };

@@ -8,6 +8,7 @@ PLACES='place + " " + ([.frames[] | "\(.function) \(.file):\(.line)"] | join(" <
 # build_table ARCH VERSION [OPTION]...: builds `program`, and sets $code.
 build_table() {
 	cross_cc "$1" "-DGO=$2" -Wl,--entry=code "${@:3}" "$RULES/go-table.S" -o whole
+	# shellcheck disable=SC2034
 	code=$(address_of whole code)
 	binutil "$1" strip whole -o program
 }

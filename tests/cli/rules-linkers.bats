@@ -44,6 +44,7 @@ link_all() {
 
 # Each answer is a place in the source: every frame's line is in its function, and a caller's line calls the callee.
 assert_real_places() {
+	# shellcheck disable=SC2016
 	run -0 jq --slurp --compact-output --slurpfile source "$BATS_FILE_TMPDIR/source.json" '
 		def is_in_its_function: . as $frame | any($source[];
 			.name == $frame.function and .file == $frame.file and .first <= $frame.line and $frame.line <= .last);
