@@ -82,7 +82,7 @@ def add_libraries(space: Workspace, database: Path, library: bytes, count: int) 
 
 
 def shared_address_row(space: Workspace) -> Row:
-    library = build(space, "library", "-shared", "-Wl,-z,noseparate-code,-z,norelro").read_bytes()
+    library = build(space, "library", "-shared", "-fPIC", "-Wl,-z,noseparate-code,-z,norelro").read_bytes()
     count = space.size(100_000, 2_000)
     small, large = space.scratch / "few-libraries.db", space.scratch / "many-libraries.db"
     add_libraries(space, small, library, 20)
