@@ -16,7 +16,9 @@ symq - turn addresses, names and crash logs into symbols and source lines
 
 *symq* gives the symbol, file, line and inline chain of an address, from the
 database that *symdb*(1) builds. Without a _QUERY_ it reads one a line from
-standard input, and writes its answers out before it waits for more.
+standard input, and writes its answers out before it waits for more. Such a
+session sees what *symdb* adds and removes meanwhile, unless it has a dump or read
+a copy of a /proc file from a pipe.
 
 Results go to standard output and messages to standard error. Options may stand
 before or after queries.

@@ -36,12 +36,12 @@ def main() -> int:
     functions = random.choices(code_symbols(library), k=PLACES)
     places = sorted(start + random.randrange(size) for start, size, _ in functions)
     claims = set()
-    for style in [], ["-C"]:
-        exports = code_symbols(library, "-D", *style)
+    for style in "", "-C":
+        exports = code_symbols(library, "-D", *style.split())
         claims |= {(place, exports[bisect.bisect(exports, (place + 1,)) - 1][2])
                    for place in places if place >= exports[0][0]}
-        claims |= set(symbolizer_claims(["llvm-addr2line-19", "-afi", *style, "-e", library], places))
-        claims |= set(symbolizer_claims(["addr2line", "-afi", *style, "-e", library], places))
+        claims |= set(symbolizer_claims(["llvm-addr2line-19", "-afi", *style.split(), "-e", library], places))
+        claims |= set(symbolizer_claims(["addr2line", "-afi", *style.split(), "-e", library], places))
     frames = sorted((place, name) for place, name in claims if name != "??")
     name = library.rsplit("/", 1)[-1]
     log = "".join(f"==7==ERROR: AddressSanitizer: SEGV\n    #0 0x1 in {claim} (/lib/{name}+{place:#x})\n"
