@@ -1,10 +1,9 @@
 #include "build-db/walk/package.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <elf.h>
 #include <fcntl.h>
 
+#include "build-db/walk/archive.h"
 #include "build-db/walk/decompress.h"
 #include "build-db/walk/rpm.h"
 #include "common/bounds.h"
@@ -130,58 +129,6 @@ static bool spool_member(struct unpacker *unpacker, struct stream *stream, struc
 	return true;
 }
 
-/* An archive being read, which is also the stream of its current member. */
-struct archive_stream {
-	struct stream member;
-	struct archive *archive;
-	struct stream *container;
-	void *buffer;
-};
-
-static la_ssize_t feed_archive(struct archive *archive, void *context, const void **buffer)
-{
-	struct archive_stream *reader = context;
-
-	(void)archive;
-	*buffer = reader->buffer;
-	return stream_read(reader->container, reader->buffer, STREAM_BUFFER_SIZE);
-}
-
-static bool archive_failed(const struct archive_stream *reader)
-{
-	return !reader->container->is_broken &&
-	       fail("damaged or cut short (%s)", archive_error_string(reader->archive) ?: "the archive ends early");
-}
-
-static ssize_t pull_member(struct stream *stream, void *buffer, size_t size)
-{
-	struct archive_stream *reader = (struct archive_stream *)stream;
-	la_ssize_t got = archive_read_data(reader->archive, buffer, size);
-
-	return got >= 0 || archive_failed(reader) ? got : -1;
-}
-
-static void close_archive(struct archive_stream *reader)
-{
-	archive_read_free(reader->archive);
-	free(reader->buffer);
-}
-
-static bool open_archive(struct archive_stream *reader)
-{
-	reader->buffer = must_resize(NULL, STREAM_BUFFER_SIZE, 1);
-	reader->archive = archive_read_new();
-	if (!reader->archive)
-		out_of_memory();
-	archive_read_support_format_ar(reader->archive);
-	archive_read_support_format_tar(reader->archive);
-	archive_read_support_format_cpio(reader->archive);
-	archive_read_support_filter_bzip2(reader->archive);
-	archive_read_support_filter_lzma(reader->archive);
-	return archive_read_open(reader->archive, reader, NULL, feed_archive, NULL) == ARCHIVE_OK ||
-	       archive_failed(reader);
-}
-
 static char *member_name(struct place place, const char *name)
 {
 	while (starts_with(name, "./"))
@@ -276,7 +223,7 @@ static bool unpack_archive(struct unpacker *unpacker, struct stream *stream, str
 	if (!open_archive(&reader))
 		return false;
 	while ((status = archive_read_next_header(reader.archive, &entry)) == ARCHIVE_OK || status == ARCHIVE_WARN) {
-		reader.member = (struct stream){ .pull = pull_member };
+		start_member(&reader);
 		if (!(is_deb ? visit_deb_part(unpacker, &reader, entry, place, &has_data)
 			     : visit_file(unpacker, &reader, entry, place)) ||
 		    !count_rest_of_member(unpacker, &reader))

@@ -1,0 +1,23 @@
+/* ar, tar and cpio, through libarchive. */
+#pragma once
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include "build-db/walk/stream.h"
+
+/* An archive being read, which is also the stream of its current member. */
+struct archive_stream {
+	struct stream member;
+	struct archive *archive;
+	struct stream *container;
+	void *buffer;
+};
+
+/* For a reader that has only its container. Close it even after a failure. */
+bool open_archive(struct archive_stream *reader);
+void close_archive(struct archive_stream *reader);
+/* Makes `member` the stream of the entry whose header was read last. */
+void start_member(struct archive_stream *reader);
+/* Sets the error, unless the container has, and returns false. */
+bool archive_failed(const struct archive_stream *reader);
