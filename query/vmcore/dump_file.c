@@ -16,77 +16,70 @@ static size_t length_without_zeros(const uint8_t *bytes, size_t size)
 }
 
 /* The library would look the whole block up as if it were one page. */
-static kdump_status read_from_blocks(const struct dump_file *file, uint64_t address, uint8_t *buffer, size_t *size)
+static kdump_status read_from_block(const struct dump_file *file, uint64_t address, uint8_t *page, size_t *size)
 {
+	addrxlat_fulladdr_t place = { address, ADDRXLAT_KVADDR };
 	addrxlat_ctx_t *context;
 	addrxlat_sys_t *system;
-	size_t wanted = *size;
 	kdump_status status = kdump_get_addrxlat(file->library, &context, &system);
 
-	*size = 0;
 	if (status != KDUMP_OK)
 		return status;
-	while (*size < wanted && status == KDUMP_OK) {
-		addrxlat_fulladdr_t place = { address + *size, ADDRXLAT_KVADDR };
-		size_t length = min_u64(wanted - *size, SMALLEST_PAGE - place.addr % SMALLEST_PAGE);
-
-		if (addrxlat_fulladdr_conv(&place, ADDRXLAT_KPHYSADDR, context, system) != ADDRXLAT_OK)
-			status = KDUMP_ERR_ADDRXLAT;
-		else if ((status = kdump_read(file->library, KDUMP_KPHYSADDR, place.addr, buffer + *size, &length)) ==
-			 KDUMP_OK)
-			*size += length;
-	}
+	status = addrxlat_fulladdr_conv(&place, ADDRXLAT_KPHYSADDR, context, system) == ADDRXLAT_OK
+			 ? kdump_read(file->library, KDUMP_KPHYSADDR, place.addr, page, size)
+			 : KDUMP_ERR_ADDRXLAT;
 	addrxlat_sys_decref(system);
 	addrxlat_ctx_decref(context);
 	return status;
-}
-
-static bool read_through_library(const struct dump_file *file, uint64_t address, void *buffer, size_t size)
-{
-	size_t length = size;
-	kdump_status status = file->has_large_blocks
-				      ? read_from_blocks(file, address, buffer, &length)
-				      : kdump_read(file->library, KDUMP_KVADDR, address, buffer, &length);
-
-	if (status == KDUMP_OK)
-		return true;
-	address += length;
-	if (file->container.is_cut_short)
-		return fail("0x%" PRIx64 " is not in the dump, which is cut short", address);
-	if (status == KDUMP_ERR_NODATA)
-		return fail("0x%" PRIx64 " is in a page that was filtered out of the dump, or is not mapped", address);
-	if (status == KDUMP_ERR_ADDRXLAT)
-		return fail("0x%" PRIx64 " is not mapped, or its page table is not in the dump", address);
-	return fail("0x%" PRIx64 " cannot be read from the dump: %s", address, or_empty(kdump_get_err(file->library)));
 }
 
 /*
  * Past the file's end the library reads zeros, and says nothing. So a page counts as lost if it is nothing but the
  * file's last bytes, or none of them, and then zeros.
  */
-static bool check_page_is_whole(const struct dump_file *file, uint64_t address)
+static bool is_past_end(const struct dump_file *file, const uint8_t *page)
 {
-	uint8_t page[SMALLEST_PAGE];
+	size_t size = length_without_zeros(page, SMALLEST_PAGE);
 
-	if (!read_through_library(file, address, page, sizeof(page)))
-		return false;
+	return size <= file->tail_size && memcmp(page, file->tail + file->tail_size - size, size) == 0;
+}
 
-	size_t size = length_without_zeros(page, sizeof(page));
+/* Reads the whole page that the address is in. */
+static bool read_page(const struct dump_file *file, uint64_t address, uint8_t *page)
+{
+	uint64_t start = address - address % SMALLEST_PAGE;
+	size_t size = SMALLEST_PAGE;
+	kdump_status status = file->has_large_blocks ? read_from_block(file, start, page, &size)
+						     : kdump_read(file->library, KDUMP_KVADDR, start, page, &size);
 
-	return size > file->tail_size || memcmp(page, file->tail + file->tail_size - size, size) != 0 ||
-	       fail("0x%" PRIx64 " is not in the dump, which is cut short", address);
+	if (file->container.is_cut_short && (status != KDUMP_OK || is_past_end(file, page)))
+		return fail("0x%" PRIx64 " is not in the dump, which is cut short", address);
+	if (status == KDUMP_ERR_NODATA)
+		return fail("0x%" PRIx64 " is in a page that was filtered out of the dump, or is not mapped", address);
+	if (status == KDUMP_ERR_ADDRXLAT)
+		return fail("0x%" PRIx64 " is not mapped, or its page table is not in the dump", address);
+	return status == KDUMP_OK ||
+	       fail("0x%" PRIx64 " cannot be read from the dump: %s", address, or_empty(kdump_get_err(file->library)));
 }
 
 static bool read_memory(void *context, uint64_t address, void *buffer, size_t size)
 {
-	const struct dump_file *file = context;
-	uint64_t offset = address % SMALLEST_PAGE;
+	struct dump_file *file = context;
 
-	if (file->container.is_cut_short)
-		for (uint64_t page = 0; page < offset + size; page += SMALLEST_PAGE)
-			if (!check_page_is_whole(file, address - offset + page))
-				return false;
-	return read_through_library(file, address, buffer, size);
+	for (size_t done = 0, length; done < size; done += length, address += length) {
+		uint64_t number = address / SMALLEST_PAGE;
+		struct recent_page *page = &file->recent[number % ARRAY_COUNT(file->recent)];
+
+		if (!page->is_valid || page->number != number) {
+			page->number = number;
+			page->is_valid = read_page(file, address, page->bytes);
+		}
+		if (!page->is_valid)
+			return false;
+		length = min_u64(size - done, SMALLEST_PAGE - address % SMALLEST_PAGE);
+		memcpy((uint8_t *)buffer + done, page->bytes + address % SMALLEST_PAGE, length);
+	}
+	return true;
 }
 
 static bool read_tail(int descriptor, struct dump_file *file)

@@ -8,6 +8,12 @@
 #include "query/vmcore/container.h"
 #include "query/vmcore/memory.h"
 
+struct recent_page {
+	uint64_t number;
+	bool is_valid;
+	uint8_t bytes[SMALLEST_PAGE];
+};
+
 struct dump_file {
 	kdump_ctx_t *library;
 	struct container container;
@@ -19,6 +25,8 @@ struct dump_file {
 	/* Of a file that is cut short: its last bytes, without the zeros at their end. */
 	uint8_t tail[SMALLEST_PAGE];
 	size_t tail_size;
+	/* Most reads are of one word, and the library walks the page tables for each. */
+	struct recent_page recent[13];
 };
 
 /* It may not be moved. Close it even after a failure. */
