@@ -4,12 +4,14 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "common/arch.h"
 #include "common/bounds.h"
 #include "common/cursor.h"
 #include "common/memory.h"
 
 #define BUFFER_SIZE (64U << 10)
 #define PAGE_DESCRIPTOR_SIZE 24
+#define MAX_NOTES_SIZE (256U << 20)
 #define STATUS_INCOMPLETE 8
 #define FLATTENED_HEADER_SIZE 4096
 #define CONVERSION "convert it with `makedumpfile -R NEW < FILE`"
@@ -25,6 +27,8 @@ static struct cursor read_at(int descriptor, uint64_t offset, void *buffer, size
 struct elf_segments {
 	uint64_t end;      /* of their content in the file */
 	bool are_physical; /* a process's core has no physical addresses */
+	bool is_sound;     /* libkdumpfile 0.5.1 crashes on a header that is not */
+	uint64_t sections_end;
 };
 
 static struct elf_segments read_elf_segments(int descriptor)
@@ -38,15 +42,26 @@ static struct elf_segments read_elf_segments(int descriptor)
 	cursor_bytes(&header, EI_NIDENT);
 	if (cursor_unsigned(&header, 2) != ET_CORE)
 		return segments;
-	cursor_bytes(&header, 6 + word); /* the machine, the version and the entry */
+
+	unsigned machine = (unsigned)cursor_unsigned(&header, 2);
+
+	cursor_bytes(&header, 4 + word); /* the version and the entry */
 
 	uint64_t table = cursor_unsigned(&header, word);
+	uint64_t sections = cursor_unsigned(&header, word);
 
-	cursor_bytes(&header, word + 6); /* the section table, the flags and the header's size */
+	cursor_bytes(&header, 6); /* the flags and the header's size */
 
 	uint64_t entry_size = cursor_unsigned(&header, 2);
 	uint64_t count = cursor_unsigned(&header, 2);
+	uint64_t section_size = cursor_unsigned(&header, 2);
+	uint64_t section_count = cursor_unsigned(&header, 2);
 
+	segments.sections_end = sections + section_count * section_size;
+	segments.is_sound = architecture_of_elf(machine, word == 8, header.is_big_endian) &&
+			    !sections == !section_count && sections <= segments.sections_end &&
+			    (!sections || section_size == (word == 8 ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr))) &&
+			    cursor_unsigned(&header, 2) < max_u64(section_count, 1);
 	for (uint64_t i = 0; i < count; i++) {
 		struct cursor entry =
 			read_at(descriptor, table + i * entry_size, bytes, sizeof(Elf64_Phdr), header.is_big_endian);
@@ -68,6 +83,7 @@ static struct elf_segments read_elf_segments(int descriptor)
 			segments.end = UINT64_MAX;
 			break;
 		}
+		segments.is_sound &= type != PT_NOTE || size <= MAX_NOTES_SIZE;
 		if (size)
 			segments.end = max_u64(segments.end, offset + size);
 	}
@@ -130,22 +146,29 @@ static uint64_t count_bits(int descriptor, uint64_t start, uint64_t end)
 	return count;
 }
 
-/* Pages are stored in the order of their descriptors, except that all pages of zeros share the first. */
-static bool holds_last_page(int descriptor, const struct compressed_header *header, uint64_t file_size)
+/* libkdumpfile 0.5.1 copies as many bytes as a page's descriptor claims into a buffer of one block. */
+static bool check_pages(int descriptor, const struct compressed_header *header, struct container *container)
 {
+	auto_free uint8_t *buffer = must_allocate(BUFFER_SIZE, 1);
 	uint64_t bitmap_size = header->bitmap_blocks * header->block_size / 2;
 	uint64_t table = (1 + header->header_blocks + header->bitmap_blocks) * header->block_size;
-	uint64_t pages = table + count_bits(descriptor, table - bitmap_size, table) * PAGE_DESCRIPTOR_SIZE;
-	uint8_t bytes[PAGE_DESCRIPTOR_SIZE];
+	uint64_t end = table + count_bits(descriptor, table - bitmap_size, table) * PAGE_DESCRIPTOR_SIZE;
+	size_t batch = (size_t)BUFFER_SIZE / PAGE_DESCRIPTOR_SIZE * PAGE_DESCRIPTOR_SIZE;
 
-	for (uint64_t end = pages; end > table; end -= sizeof(bytes)) {
-		struct cursor page =
-			read_at(descriptor, end - sizeof(bytes), bytes, sizeof(bytes), header->is_big_endian);
-		uint64_t offset = cursor_unsigned(&page, 8);
-		uint64_t size = cursor_unsigned(&page, 4);
+	container->is_cut_short = header->status & STATUS_INCOMPLETE || end > container->size;
+	for (; table < min_u64(end, container->size); table += batch) {
+		struct cursor pages =
+			read_at(descriptor, table, buffer, min_u64(batch, end - table), header->is_big_endian);
 
-		if (offset != pages)
-			return size && offset <= file_size && size <= file_size - offset;
+		while (cursor_left(&pages)) {
+			struct cursor page = cursor_part(&pages, PAGE_DESCRIPTOR_SIZE);
+			uint64_t offset = cursor_unsigned(&page, 8);
+			uint64_t size = cursor_unsigned(&page, 4);
+
+			if (size > header->block_size)
+				return fail("its table of pages is damaged");
+			container->is_cut_short |= !size || offset > container->size || size > container->size - offset;
+		}
 	}
 	return true;
 }
@@ -160,6 +183,23 @@ static bool is_split(int descriptor, const struct compressed_header *header)
 	return cursor_unsigned(&second, 4);
 }
 
+/* The second header has an offset and a size for VMCOREINFO, for the notes and for the record of erased data. */
+static bool has_sound_parts(int descriptor, const struct compressed_header *header)
+{
+	uint8_t bytes[80];
+	struct cursor second = read_at(descriptor, header->block_size, bytes, sizeof(bytes), header->is_big_endian);
+	bool is_sound = true;
+
+	/* 32-bit kernels pad these fields in two ways. */
+	second = cursor_at(second, 32);
+	for (int part = 0; part < 3 && header->is_64_bit; part++) {
+		uint64_t offset = cursor_unsigned(&second, 8);
+
+		is_sound &= cursor_unsigned(&second, 8) <= MAX_NOTES_SIZE && offset <= INT64_MAX / 2;
+	}
+	return is_sound;
+}
+
 bool container_examine(int descriptor, struct container *container)
 {
 	struct compressed_header header;
@@ -169,8 +209,11 @@ bool container_examine(int descriptor, struct container *container)
 		return fail_errno("cannot read it");
 	*container = (struct container){ .form = container_form(descriptor), .size = (uint64_t)status.st_size };
 	if (container->form == FORM_ELF) {
-		container->is_cut_short = read_elf_segments(descriptor).end > container->size;
-		return true;
+		struct elf_segments segments = read_elf_segments(descriptor);
+
+		container->is_cut_short = segments.end > container->size;
+		return (segments.is_sound && segments.sections_end <= container->size) ||
+		       fail("its ELF header is damaged, or is of an architecture that is not supported");
 	}
 	if (container->form != FORM_COMPRESSED)
 		return fail("its header is damaged or cut short");
@@ -180,10 +223,10 @@ bool container_examine(int descriptor, struct container *container)
 		return fail("it is cut short before its first page");
 	if (is_split(descriptor, &header))
 		return fail("it is one part of a split dump; join them with `makedumpfile --reassemble PART... NEW`");
+	if (!has_sound_parts(descriptor, &header))
+		return fail("its header is damaged");
 	container->block_size = header.block_size;
-	container->is_cut_short =
-		header.status & STATUS_INCOMPLETE || !holds_last_page(descriptor, &header, container->size);
-	return true;
+	return check_pages(descriptor, &header, container);
 }
 
 /* The stream is a run of writes, each an offset, a size and the bytes. An offset of -1 ends it. */

@@ -99,11 +99,19 @@ static bool check(const struct dump_file *file, kdump_status status)
 		    kdump_get_err(file->library) ?: kdump_strerror(status));
 }
 
+/* Version 0.5.1 corrupts the heap as it frees a compressed dump, so only that dump's cache is given back. */
+static void close_library(const struct dump_file *file)
+{
+	if (file->library && file->container.form == FORM_COMPRESSED && KDUMPFILE_VERSION <= KDUMPFILE_MKVER(0, 5, 1))
+		kdump_set_number_attr(file->library, "cache.size", 1);
+	else if (file->library)
+		kdump_free(file->library);
+}
+
 /* `machine` is NULL where the file names it. */
 static bool open_library(int descriptor, const char *machine, struct dump_file *file)
 {
-	if (file->library)
-		kdump_free(file->library);
+	close_library(file);
 	file->library = kdump_new();
 	if (!file->library)
 		out_of_memory();
@@ -220,8 +228,7 @@ bool dump_file_open(int descriptor, struct dump_file *file)
 
 void dump_file_close(struct dump_file *file)
 {
-	if (file->library)
-		kdump_free(file->library);
+	close_library(file);
 	cleanup_descriptor(&file->copy);
 	free(file->vmcoreinfo);
 }

@@ -226,9 +226,7 @@ static void add_other_tasks(struct reporter *reporter)
 		vector_push(&running, processor->task);
 	vector_sort_by_key(&running);
 	vector_each (task, &tasks) {
-		size_t count = vector_count_up_to(&running, *task);
-
-		if (!count || running.items[count - 1] != *task)
+		if (vector_count_up_to(&running, *task) == vector_count_up_to(&running, *task - 1))
 			vector_push(&crash->stacks, stack_of_sleeper(reporter, *task));
 	}
 	if (crash->stacks.count > first)

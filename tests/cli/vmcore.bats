@@ -233,6 +233,12 @@ $X86_CRASH"
 	head -c 5000 part >short
 	run -2 --separate-stderr symq --decode short
 	assert_stderr 'short: it is cut short before its first page'
+	cp part oversized
+	poke oversized $((5 * 4096 + 9)) '\x80'
+	cp "$KERNELS/601/vmcore" sections
+	poke sections 0x2a '\xff'
+	run -2 --separate-stderr symq --report oversized sections
+	assert_stderr 'oversized: its table of pages is damaged.*sections: its ELF header is damaged'
 	poke part $((4096 + 12)) '\x01'
 	run -2 --separate-stderr symq --report part
 	assert_stderr 'part: it is one part of a split dump.*makedumpfile --reassemble'
