@@ -1,4 +1,6 @@
 /* symq: which program it is asked to be, and which job it is asked to do. */
+#include <sqlite3.h>
+
 #include "common/version.h"
 #include "query/cache/installed.h"
 #include "query/cli/jobs.h"
@@ -50,6 +52,9 @@ int main(int argc, char **argv)
 {
 	CLEANUP(invocation_deinit) struct invocation invocation = { 0 };
 
+	/* symq has one thread, and SQLite's locks and statistics would be a tenth of a lookup. */
+	sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
+	sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 	if (ends_with(program_invocation_short_name, "addr2line"))
 		return addr2line_main(argc, argv);
 	if (starts_with(program_invocation_short_name, "llvm-symbolizer"))

@@ -6,13 +6,14 @@
 
 struct resolution {
 	struct answers answers;
-	char *error;         /* an index could not be read, and the answers count for nothing; usually NULL */
-	string_list remarks; /* each is worth saying once for a whole log or dump */
-	unsigned sharers;    /* other locations that have it too */
-	bool is_return;      /* the location is a return address */
-	bool is_pointer;     /* it was given as one, but is the start of a function that no call precedes */
-	bool is_noise;       /* a number that turned out to be no location */
-	bool is_explained;   /* a remark on the whole boot says why it has no good answer */
+	char *error;           /* an index could not be read, and the answers count for nothing; usually NULL */
+	string_list remarks;   /* each is worth saying once for a whole log or dump */
+	unsigned sharers;      /* other locations that have it too */
+	bool is_return;        /* the location is a return address */
+	bool is_past_evidence; /* no frame checks its build this far into the file */
+	bool is_pointer;       /* it was given as one, but is the start of a function that no call precedes */
+	bool is_noise;         /* a number that turned out to be no location */
+	bool is_explained;     /* a remark on the whole boot says why it has no good answer */
 };
 
 /* Gives the location an empty resolution, in place of any that it has. location_deinit() frees it. */

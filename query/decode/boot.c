@@ -182,7 +182,7 @@ static bool weigh_frames(struct boot *boot, const log_lines *lines, bool in_modu
 
 	vector_each (line, lines)
 		vector_each (frame, &line->locations)
-			if (is_linked_frame(frame) && !!frame->module == in_modules &&
+			if (is_kernel_witness(frame) && !!frame->module == in_modules &&
 			    (!find_frame_builds(boot->resolver, &boot->scope, frame, &builds) ||
 			     !weigh_frame(boot, frame, &builds, &answers)))
 				return false;

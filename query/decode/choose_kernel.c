@@ -203,7 +203,7 @@ static bool names_a_vmlinux_function(const log_lines *lines)
 {
 	vector_each (line, lines)
 		vector_each (frame, &line->locations)
-			if (is_linked_frame(frame) && !frame->module)
+			if (is_kernel_witness(frame) && !frame->module)
 				return true;
 	return false;
 }

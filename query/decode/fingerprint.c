@@ -44,7 +44,7 @@ static bool score_kernel(struct resolver *resolver, struct target *kernel, const
 	*score = (struct score){ 0 };
 	vector_each (line, lines)
 		vector_each (frame, &line->locations) {
-			if (is_linked_frame(frame) && !score_frame(resolver, &scope, frame, score))
+			if (is_kernel_witness(frame) && !score_frame(resolver, &scope, frame, score))
 				return false;
 			if (score->own_misfits > tolerance)
 				return true;

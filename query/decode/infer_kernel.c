@@ -1,4 +1,5 @@
 #include "query/crash/resolution.h"
+#include "query/decode/frame_code.h"
 #include "query/decode/infer.h"
 #include "query/decode/load_bias.h"
 #include "query/decode/named_frames.h"
@@ -23,7 +24,7 @@ static bool lacks_offset(const struct location *frame)
 
 static bool may_lack_module(const struct location *frame)
 {
-	return is_linked_frame(frame) && !frame->has_size && !frame->module;
+	return is_kernel_witness(frame) && !frame->has_size && !frame->module;
 }
 
 /* Of the places in the function that have the address's low bits, a known slide picks one, or else a call does. */
@@ -101,7 +102,20 @@ static bool list_kernels(const struct boot *boot, target_list *kernels)
 			      (struct catalog_key){ .text = release }, kernels);
 }
 
-static bool add_offset(struct targets *targets, struct scope *scope, const struct kernel_fit *fit,
+/* On arm64, crash subtracts one instruction from every frame. That leads to a call, or to before an interrupted place.
+ */
+static void correct_arm64_frame(const struct symq_index *index, bool was_interrupted, struct location *frame,
+				struct estimate *estimate)
+{
+	if (was_interrupted) {
+		frame->address += ARM64_INSTRUCTION_SIZE;
+		estimate->offset += ARM64_INSTRUCTION_SIZE;
+	}
+	if (was_interrupted || check_call_site(index, estimate->key + ARM64_INSTRUCTION_SIZE) != VERDICT_CONTRADICTS)
+		frame->role = ROLE_PC;
+}
+
+static bool add_offset(struct targets *targets, struct scope *scope, const struct kernel_fit *fit, bool was_interrupted,
 		       struct location *frame)
 {
 	const target_list *builds = frame->module ? scope_module(scope, frame->module) : &scope->chosen;
@@ -116,10 +130,9 @@ static bool add_offset(struct targets *targets, struct scope *scope, const struc
 		if (!index ||
 		    !estimate_offset(index, frame, fit->lead && !frame->module ? &fit->slide : NULL, &estimate))
 			return false;
-		/* On arm64, crash prints the address of the call itself. */
-		if (estimate.count == 1 && frame->role == ROLE_RETURN && equal(fit->kernel->entry.arch, "aarch64") &&
-		    check_call_site(index, estimate.key + ARM64_INSTRUCTION_SIZE) != VERDICT_CONTRADICTS)
-			frame->role = ROLE_PC;
+		if (estimate.count == 1 && (frame->role == ROLE_RETURN || was_interrupted) &&
+		    equal(fit->kernel->entry.arch, "aarch64"))
+			correct_arm64_frame(index, was_interrupted, frame, &estimate);
 	}
 	if (estimate.count <= 1) {
 		frame->kind = KERNEL_SYMBOL;
@@ -180,34 +193,85 @@ static void settle_stray(struct location *frame)
 	}
 }
 
-static bool find_modules(struct resolver *resolver, struct scope *scope, frame_list *frames)
+/* Answers the frames from whichever of the kernel, its modules and the programs has their names. */
+static bool search_everywhere(struct resolver *resolver, struct scope *scope, const frame_list *strays)
 {
 	auto_targets target_list programs = { 0 };
-	size_t kept = 0;
 
-	vector_each (frame, frames) {
-		bool is_in_vmlinux = false;
-
-		if (scope->chosen.count &&
-		    !has_symbol(&resolver->targets, *scope->chosen.items, (*frame)->name, &is_in_vmlinux))
-			return false;
-		if (may_lack_module(*frame) && !is_in_vmlinux)
-			frames->items[kept++] = *frame;
-	}
-	frames->count = kept;
-	if (!kept)
+	if (!strays->count)
 		return true;
-	vector_each (frame, frames)
+	vector_each (frame, strays)
 		resolution_begin(*frame)->is_return = (*frame)->role != ROLE_PC && (*frame)->offset;
 
 	const target_list *members = scope->chosen.count ? scope_all(scope) : &programs;
 
-	if (!members || !answer_strays(&resolver->targets, members, frames) ||
-	    !list_searchable_programs(resolver, &programs) || !answer_strays(&resolver->targets, &programs, frames))
+	if (!members || !answer_strays(&resolver->targets, members, strays) ||
+	    !list_searchable_programs(resolver, &programs) || !answer_strays(&resolver->targets, &programs, strays))
 		return false;
-	vector_each (frame, frames)
+	vector_each (frame, strays)
 		settle_stray(*frame);
 	return true;
+}
+
+static bool is_same_stack(const struct location *a, const struct location *b)
+{
+	return a->stack && a->stack == b->stack && a->crash == b->crash;
+}
+
+/* Whether the search has found the name in a program, or nowhere. */
+static bool is_outside_kernel(const struct location *frame)
+{
+	const struct answers *answers = frame->resolution ? &frame->resolution->answers : NULL;
+
+	return answers && (!answers->list.count || answers->list.items->target->entry.kind == KIND_BINARY);
+}
+
+/*
+ * bpftrace prints a program's stack like the kernel's, and both have an `abort` or a `memcpy`. Lists the frames that
+ * vmlinux has a name for, in stacks whose outermost frame and at least half of all lie outside the kernel.
+ */
+static void list_namesakes(const frame_list *frames, frame_list *namesakes)
+{
+	for (size_t first = 0, end; first < frames->count; first = end) {
+		size_t outside = is_outside_kernel(frames->items[first]);
+
+		for (end = first + 1; end < frames->count && is_same_stack(frames->items[first], frames->items[end]);
+		     end++)
+			outside += is_outside_kernel(frames->items[end]);
+		if (2 * outside < end - first || !is_outside_kernel(frames->items[end - 1]))
+			continue;
+		for (size_t i = first; i < end; i++)
+			if (may_lack_module(frames->items[i]) && !frames->items[i]->has_address)
+				vector_push(namesakes, frames->items[i]);
+	}
+}
+
+static bool list_strays(struct targets *targets, const struct scope *scope, const frame_list *frames,
+			frame_list *strays)
+{
+	vector_each (frame, frames) {
+		bool is_in_vmlinux = false;
+
+		if (scope->chosen.count && !has_symbol(targets, *scope->chosen.items, (*frame)->name, &is_in_vmlinux))
+			return false;
+		if (may_lack_module(*frame) && !is_in_vmlinux)
+			vector_push(strays, *frame);
+	}
+	return true;
+}
+
+static bool find_modules(struct resolver *resolver, struct scope *scope, const frame_list *frames)
+{
+	frame_list strays = { 0 };
+	bool is_read =
+		list_strays(&resolver->targets, scope, frames, &strays) && search_everywhere(resolver, scope, &strays);
+
+	strays.count = 0;
+	if (is_read)
+		list_namesakes(frames, &strays);
+	is_read = is_read && search_everywhere(resolver, scope, &strays);
+	vector_free(&strays);
+	return is_read;
 }
 
 static bool infer(const struct boot *boot, frame_list *frames)
@@ -231,9 +295,13 @@ static bool infer(const struct boot *boot, frame_list *frames)
 	}
 	if (best.kernel && !scope_init_kernels(&scope, targets, &(target_list){ &best.kernel, 1, 1 }, NULL))
 		return false;
-	vector_each (frame, frames)
-		if (best.kernel && lacks_offset(*frame) && !add_offset(targets, &scope, &best, *frame))
+	vector_each (frame, frames) {
+		bool was_interrupted = frame > frames->items && is_same_stack(frame[-1], *frame) &&
+				       is_interrupt_entry_name(frame[-1]->name);
+
+		if (best.kernel && lacks_offset(*frame) && !add_offset(targets, &scope, &best, was_interrupted, *frame))
 			return false;
+	}
 	return find_modules(boot->resolver, &scope, frames);
 }
 

@@ -8,6 +8,8 @@
  */
 #define SURE_SCORE 8
 #define SURE_SCORE_AMONG_ALL 12
+/* Every program has a `_start` and a `main`, so one frame that fits is not enough to overrule a name. */
+#define SURE_SCORE_AGAINST_NAME 20
 
 struct inference {
 	struct resolver *resolver;
@@ -185,6 +187,63 @@ static bool place_crash(struct inference *inference)
 	return place_unnamed_files(inference);
 }
 
+static bool counts_from_symbol(const struct location *frame)
+{
+	return frame->kind == USER_SYMBOL && frame->module && !frame->build_id && !strstr(frame->module, ".so");
+}
+
+/* Of all programs, the one whose symbols and calls fit the witnesses well and best. Its build may be NULL. */
+static bool find_program(struct inference *inference, struct choice_of_build *best)
+{
+	struct resolver *resolver = inference->resolver;
+	const target_list *programs = scope_with_name(&resolver->scope, (*inference->witnesses.items)->name, NULL);
+
+	*best = (struct choice_of_build){ .estimate.score = SURE_SCORE_AGAINST_NAME - 1 };
+	if (!programs || programs->count > MAX_SEARCHED_PROGRAMS)
+		return programs;
+	vector_each (program, programs) {
+		struct bias_estimate estimate = { 0 };
+
+		if ((*program)->entry.kind == KIND_BINARY &&
+		    !estimate_bias(&resolver->targets, *program, &inference->witnesses, false, &estimate))
+			return false;
+		if (estimate.is_found && estimate.score > best->estimate.score)
+			*best = (struct choice_of_build){ *program, estimate };
+	}
+	return true;
+}
+
+/* glibc names a program as it was started, which may be by a link: `redis-server` for `redis-check-rdb`. */
+static bool follow_program_link(struct inference *inference)
+{
+	frame_list *witnesses = &inference->witnesses;
+	auto_targets target_list builds = { 0 };
+	struct choice_of_build choice;
+
+	witnesses->count = 0;
+	vector_each (frame, &inference->frames)
+		if (counts_from_symbol(*frame) && witnesses->count < MAX_WITNESSES &&
+		    (!witnesses->count || is_in_file(*frame, (*witnesses->items)->module)))
+			vector_push(witnesses, *frame);
+	if (witnesses->count < 2)
+		return true;
+
+	auto_free char *link = must_copy((*witnesses->items)->module);
+
+	if (!scope_find_file(&inference->resolver->scope, link, &builds))
+		return false;
+	if (builds.count)
+		return true;
+	if (!find_program(inference, &choice))
+		return false;
+	vector_each (frame, &inference->frames)
+		if (choice.build && is_in_file(*frame, link)) {
+			free((*frame)->module);
+			(*frame)->module = must_copy(choice.build->entry.name);
+		}
+	return true;
+}
+
 static void explain(struct location *frame)
 {
 	struct resolution *resolution = resolution_begin(frame);
@@ -207,6 +266,9 @@ static void infer_crash(struct inference *inference)
 {
 	bool is_needed = false;
 
+	if (!follow_program_link(inference))
+		vector_each (frame, &inference->witnesses)
+			resolution_fail(resolution_begin(*frame));
 	vector_each (frame, &inference->frames)
 		is_needed |= is_subject(*frame);
 	if (is_needed && !place_crash(inference))

@@ -48,6 +48,10 @@ static bool answer_in_candidate(const struct user_trial *trial, struct crash_fra
 	vector_each (answer, &own->list) {
 		answer->evidence = answer->mismatch ? 0 : (uint8_t)candidate->evidence;
 		vector_push(&answers->list, *answer);
+		/* An update moves the code after a change, and leaves the code before it where it was. */
+		if (answer->evidence && !(answer->evidence & WHOLE_FILE_EVIDENCE) &&
+		    shown_address(answer) > candidate->checked_up_to)
+			location->resolution->is_past_evidence = true;
 	}
 	return true;
 }
@@ -75,6 +79,10 @@ static void explain_frame(struct targets *targets, const struct crash_file *file
 		answers_note(answers, "no indexed build of %s has that place", location->module);
 	if (answers->note)
 		resolution_remark(location->resolution, "%s", answers->note);
+	else if (location->resolution->is_past_evidence)
+		answers_note(answers,
+			     "the frames that vouch for this build lie earlier in the file; another version may "
+			     "have other code here");
 	if (answers->list.count > 1 && !answers->list.items->mismatch &&
 	    answers->list.items->target != vector_last(&answers->list)->target)
 		resolution_remark(location->resolution,

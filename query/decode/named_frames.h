@@ -6,6 +6,13 @@
 
 /* Whether an indexed file should have the frame: BPF programs and trampolines are made at run time. */
 bool is_linked_frame(const struct location *location);
+
+/* Whether the frame speaks for or against a kernel. One that was answered from elsewhere does not. */
+static inline bool is_kernel_witness(const struct location *location)
+{
+	return is_linked_frame(location) && !location->resolution;
+}
+
 /* The vmlinuxes or modules that the frame may be in, given the kernels of `scope` and the options. */
 bool find_frame_builds(struct resolver *resolver, struct scope *scope, const struct location *frame,
 		       target_list *builds);

@@ -209,10 +209,15 @@ static bool hear_frame(struct user_trial *trial, struct crash_frame *frame, size
 	frame->is_ordinary |=
 		(code->call == VERDICT_FITS || (location->role == ROLE_PC && code->call != VERDICT_UNKNOWN)) &&
 		!code->is_signal_return && !is_interrupt_entry_name(answer->location.symbol);
+
+	enum verdict name = check_name(location, answer);
+	bool is_after_call = code->call == VERDICT_FITS && (location->role != ROLE_PC || location->is_moved_back);
+
+	if (name == VERDICT_FITS || is_after_call || code->is_signal_return)
+		candidate->checked_up_to = max_u64(candidate->checked_up_to, shown_address(answer));
 	if (!hear(candidate, check_code(location->code, answer), EVIDENCE_CODE,
 		  "the log's Code: bytes are not this build's") ||
-	    !hear(candidate, check_name(location, answer), EVIDENCE_NAMES,
-		  "the log names another function than this build has there"))
+	    !hear(candidate, name, EVIDENCE_NAMES, "the log names another function than this build has there"))
 		return false;
 	hear_call(trial, frame, number, answer);
 	return true;
@@ -220,7 +225,7 @@ static bool hear_frame(struct user_trial *trial, struct crash_frame *frame, size
 
 static void sum_up(struct candidate_build *candidate)
 {
-	bool is_vouched_for = candidate->evidence & (EVIDENCE_BUILD_ID | EVIDENCE_VERSION | EVIDENCE_CODE);
+	bool is_vouched_for = candidate->evidence & WHOLE_FILE_EVIDENCE;
 
 	if (candidate->is_first_frame_odd && !is_vouched_for && candidate->calls < CALLS_OVER_FIRST_FRAME)
 		hear(candidate, VERDICT_CONTRADICTS, EVIDENCE_CALLS, NO_CALL);

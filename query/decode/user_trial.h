@@ -10,9 +10,13 @@ struct candidate_build {
 	unsigned evidence;
 	const char *contradiction; /* the first; NULL if there is none */
 	size_t calls, non_calls;   /* how many frames do and do not follow a call */
+	uint64_t checked_up_to;    /* the highest link address at which a frame has agreed */
 	bool is_first_frame_odd;   /* a stack starts with a supposed return address that follows no call */
 	bool has_odd_frame;        /* that, or one that may have been stored by hand */
 };
+
+/* The kinds of evidence that speak for all of a file, and not only for the places that frames have. */
+#define WHOLE_FILE_EVIDENCE (EVIDENCE_BUILD_ID | EVIDENCE_VERSION | EVIDENCE_CODE)
 
 /* A file that frames name. */
 struct crash_file {

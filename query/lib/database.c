@@ -87,8 +87,7 @@ static enum catalog_state report_unopened(const struct symq_database *database, 
 		return CATALOG_DAMAGED;
 	}
 	if (cause == ENOENT)
-		error_set(0,
-			  "no database in %s yet; `symdb add PATH...` creates one, and --db or SYMQ_DB names another",
+		error_set(0, "no database in %s yet; `symdb add PATH...` creates one, or name another folder",
 			  database->folder);
 	else
 		error_set(cause, "%s: cannot open the catalog", path);

@@ -18,6 +18,7 @@ const struct dialect dialects[] = {
 	{ "KFENCE: {...}read in {place}", MENTION, IS_REPEATED, ROLE_PC },
 	{ "KFENCE: {...}write in {place}", MENTION, IS_REPEATED, ROLE_PC },
 	{ "CFI failure at {place}", MENTION, 0, ROLE_PC },
+	{ "idling at {place}", MENTION, 0, ROLE_PC },
 	{ "RIP: {place}", STOP, IS_REPEATED, ROLE_PC, .arch = "x86_64" },
 	{ "RIP {place}", STOP, IS_REPEATED, ROLE_PC, .arch = "x86_64" },
 	{ "RIP {hex} {place}", STOP, 0, ROLE_PC },
@@ -31,6 +32,7 @@ const struct dialect dialects[] = {
 	{ "NIP {place}", STOP, IS_REPEATED, ROLE_PC },
 	{ "epc : {place}", STOP, IS_REPEATED, ROLE_PC },
 	{ "epc: {place}", STOP, IS_REPEATED, ROLE_PC },
+	{ "sepc: {place}", STOP, IS_REPEATED, ROLE_PC },
 	{ "ERA: {place}", STOP, IS_REPEATED, ROLE_PC },
 	{ "era : {place}", STOP, IS_REPEATED, ROLE_PC },
 	{ "Krnl PSW : {place}", STOP, IS_REPEATED | AFTER_TRAP, ROLE_PC, .arch = "s390x" },
@@ -60,9 +62,12 @@ const struct dialect dialects[] = {
 	{ "#{number} [{hex}] `{symbol}+{distance}` at {address}", FRAME, 0, ROLE_RETURN, KERNEL_SYMBOL },
 	{ "#{number} [{hex}] `{name} at {address} [{file}]`", FRAME, 0, ROLE_RETURN, KERNEL_ADDRESS },
 	{ "#{number} [{hex}] `{name} at {address}`", FRAME, 0, ROLE_RETURN, KERNEL_ADDRESS },
+	{ "[Link Register~] [{hex}] `{name} at {address}`", MENTION, 0, ROLE_RETURN, KERNEL_ADDRESS },
 	{ "[exception RIP: `{symbol}+{distance}`]", STOP, 0, ROLE_PC, KERNEL_SYMBOL },
 	{ "[exception RIP: `{symbol}`]", STOP, 0, ROLE_PC, KERNEL_SYMBOL },
 	{ "[NIP : `{symbol}+{distance}`]", STOP, 0, ROLE_PC, KERNEL_SYMBOL },
+	{ "[LR : `{symbol}+{distance}`]", MENTION, 0, ROLE_RETURN, KERNEL_SYMBOL },
+	{ "NIP: {hex} MSR: ", OTHER_FRAME, NEXT_IS_EXACT },
 	{ "PC: {address} [`{symbol}+{distance}`]", STOP, 0, ROLE_PC, KERNEL_SYMBOL },
 	{ "LR: {address} [`{symbol}+{distance}`]", MENTION, 0, ROLE_RETURN, KERNEL_SYMBOL },
 
@@ -75,8 +80,16 @@ const struct dialect dialects[] = {
 	{ "#{number} 0x{address} {name} (n/a + 0x0)", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
 	{ "#{number} 0x{address} {name} (`{path} + 0x{offset}`)", FRAME, UNWINDER, ROLE_RETURN, USER_FROM_BASE },
 
-	/* Sanitizers. The third is ThreadSanitizer's. */
+	/* Sanitizers */
 	{ "#{number} 0x{address} in {name} (`{path}+0x{offset}`)", FRAME, SANITIZER, ROLE_PC, USER_LINK_ADDRESS },
+
+	/* LLVM's tools differ from those below only in the width of the address, which they do not move back. */
+	{ "#{number} 0x{wide} {name} (`{path}+0x{offset}`)$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_LINK_ADDRESS },
+	{ "#{number} 0x{wide} (`{path}+0x{offset}`)$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_LINK_ADDRESS },
+	{ "^{number} {file} 0x{wide} `{name} + {distance}`$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_ADDRESS },
+	{ "^{number} {file} `0x{wide}`$", FRAME, BY_PROGRAM | IN_STACK, ROLE_PC_OR_RETURN, USER_ADDRESS },
+
+	/* Sanitizers that have no name for the function; then ThreadSanitizer. */
 	{ "#{number} 0x{address}{...}(`{path}+0x{offset}`)", FRAME, SANITIZER, ROLE_PC, USER_LINK_ADDRESS },
 	{ "#{number} {name} {word} (`{path}+0x{offset}`)", FRAME, SANITIZER, ROLE_PC, USER_LINK_ADDRESS },
 	{ "#{number} `0x{address}` (<unknown module>)", FRAME, SANITIZER, ROLE_PC, USER_ADDRESS },
@@ -109,7 +122,8 @@ const struct dialect dialects[] = {
 	{ "#{number} `0x{address}` {name}$", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
 	{ "#{number} `0x{address}`$", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
 
-	/* Envoy */
+	/* Envoy. The trace of an ENVOY_BUG has no colons. */
+	{ "#{number} {name} [`0x{address}`]$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_ADDRESS },
 	{ "#{number}: [`0x{address}`]$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_ADDRESS },
 	{ "#{number}: {name} [`0x{address}`]$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_ADDRESS },
 
@@ -135,6 +149,8 @@ const struct dialect dialects[] = {
 	{ "{number}: `{file} (0x{hex}+0x{offset})` [0x{address}]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_FROM_BASE },
 	{ "{number}: `{file} ({symbol}+0x{offset})` [0x{address}]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_SYMBOL },
 	{ "{number}: `{file} (?+0x{hex}) [0x{address}]`$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_ADDRESS },
+	{ "{number}: ?? [`0x{address}`]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_ADDRESS },
+	{ "unw_get_proc_name failed: ", OTHER_FRAME, IN_STACK },
 
 	/* glibc's backtrace_symbols, and so Redis; then Ceph's rewriting of it. */
 	{ "`{file}({symbol}+{offset})`~[0x{address}]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_SYMBOL },
@@ -168,6 +184,11 @@ const struct dialect dialects[] = {
 	{ "== at 0x{hex}: ", UNREAD },
 	{ "== by 0x{hex}", UNREAD },
 	{ "^@ 0x{hex} {word}", UNREAD },
+	{ "^{number}# 0x{hex}", UNREAD },
+	{ "^{number}: 0x{wide} ", UNREAD },
+	{ "^{number}: 0x{hex} - {word}", UNREAD },
+	{ "{word})[0x{hex}]$", UNREAD },
+	{ "{word})+{decimal}$", UNREAD, IN_STACK },
 	{ "{word}.so{...}+~0x{hex}", UNREAD },
 	{ "{file}({symbol}+0x{hex})", UNREAD },
 	{ "{file}(+0x{hex})", UNREAD },

@@ -265,5 +265,8 @@ void read_locations(struct log_parser *parser, struct current_line *line)
 		return;
 	line->summary.dialect = dialect;
 	line->summary.is_frame = dialect->meaning != UNFINISHED;
-	parser->trace.next_is_exact = dialect->flags & NEXT_IS_EXACT;
+	if (dialect->meaning == OTHER_FRAME)
+		parser->trace.next_is_exact |= dialect->flags & NEXT_IS_EXACT;
+	else
+		parser->trace.next_is_exact = false;
 }

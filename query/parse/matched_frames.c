@@ -6,8 +6,9 @@
 #define MAX_FILE_OFFSET (1ULL << 32)
 
 /* What tools print where they know no function or no file. */
-static const char *const placeholders[] = { "??",        "???",       "?",       "n/a",    "<null>",       "<unknown>",
-					    "[unknown]", "(unknown)", "unknown", "(null)", "(below main)", NULL };
+static const char *const placeholders[] = { "??",           "???",       "?",         "n/a",     "<null>",
+					    "<unknown>",    "[unknown]", "(unknown)", "unknown", "(null)",
+					    "(below main)", "UNKNOWN",   NULL };
 
 static struct span trimmed(struct span span)
 {
@@ -48,7 +49,8 @@ static char *copy_name(struct span name)
 	/* Ceph gives C functions parentheses too. */
 	if (!memchr(name.start, ':', name.length))
 		drop(&rest, "()");
-	if ((version && starts_with(version, "@plt")) || !is_plausible(name))
+	/* Xorg marks a name that was too long for it. */
+	if ((version && starts_with(version, "@plt")) || drop(&rest, "...") || !is_plausible(name))
 		return NULL;
 	return copy_span(between(rest.start, rest.end));
 }
@@ -156,7 +158,8 @@ bool location_of_match(const struct dialect *dialect, const struct match *match,
 	if (is_accident(dialect, match))
 		return false;
 
-	const char *build_id = or_empty(after(match->text.start + match->text.length, "(BuildId: "));
+	const char *trail = match->text.start + match->text.length;
+	const char *build_id = or_empty(after(trail, "(BuildId: "));
 	struct span path = trimmed(span_of(match, FIELD_PATH));
 	struct span whole = match->text;
 
@@ -176,6 +179,7 @@ bool location_of_match(const struct dialect *dialect, const struct match *match,
 		.file_offset = value_of(match, FIELD_FILE_OFFSET),
 		.has_address = has_field(match, FIELD_ADDRESS),
 		.has_file_offset = has_field(match, FIELD_FILE_OFFSET),
+		.is_unreliable = dialect->kind == KERNEL_ADDRESS && strstr(trail, "(unreliable)"),
 		.has_source = dialect->flags & HAS_SOURCE,
 		.is_moved_back = dialect->flags & MOVED_BACK &&
 				 (!has_field(match, FIELD_NUMBER) || value_of(match, FIELD_NUMBER)),

@@ -18,7 +18,7 @@ static const struct {
 	{ "PK\x03\x04", "a zip archive", "pipe it through `unzip -p`" },
 	{ "LPKSHHRH", "a journal file", "pipe `journalctl --file` of it" },
 	{ "PERFILE2", "perf's data", "pipe `perf script` of it" },
-	{ "\177ELF", "an ELF file", "give a core or a vmcore by its name to --report, and a program to `symdb add`" },
+	{ "\177ELF", "an ELF file", "give a core or a vmcore by its name, not on stdin, and a program to `symdb add`" },
 	{ "KDUMP   ", "a vmcore", "give it by its name, not on stdin" },
 };
 
@@ -31,9 +31,9 @@ bool check_is_text(const char *head, size_t length)
 			return fail("%s, not a log's text; %s", format->what, format->advice);
 	length = min_u64(length, EXAMINED_BYTES);
 	/* NUL bytes come from serial lines and UTF-16, and escapes from terminals. */
-	for (const unsigned char *next = (const unsigned char *)head; next < (const unsigned char *)head + length;
-	     next++)
-		controls += *next < ' ' && *next && (*next < '\a' || *next > '\r') && *next != '\033';
+	for (size_t i = 0; i < length; i++)
+		if (unlikely((unsigned char)head[i] < ' '))
+			controls += head[i] && (head[i] < '\a' || head[i] > '\r') && head[i] != '\033';
 	return controls < MIN_CONTROLS || controls * BYTES_PER_CONTROL < length ||
 	       fail("a binary file, not a log's text");
 }

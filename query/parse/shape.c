@@ -10,6 +10,7 @@ enum syntax {
 	DECIMAL,
 	HEX,            /* with or without 0x */
 	HEX_OR_DECIMAL, /* by its 0x */
+	FULL_HEX,       /* sixteen digits */
 	HEX_DIGITS,     /* of any length */
 	SYMBOL,         /* as a linker spells it */
 	/* The rest are found by backtracking. */
@@ -32,6 +33,7 @@ static const struct field_syntax {
 	{ "{cpu}", DECIMAL, FIELD_CPU },
 	{ "{hex}", HEX },
 	{ "{address}", HEX, FIELD_ADDRESS },
+	{ "{wide}", FULL_HEX, FIELD_ADDRESS },
 	{ "{offset}", HEX, FIELD_OFFSET },
 	{ "{base}", HEX, FIELD_BASE },
 	{ "{end}", HEX, FIELD_END },
@@ -125,6 +127,8 @@ static bool scan_token(enum syntax syntax, const char **cursor, uint64_t *value)
 
 	if (syntax == DECIMAL || (syntax == HEX_OR_DECIMAL && !has_hex_prefix(start)))
 		return scan_decimal(cursor, value);
+	if (syntax == FULL_HEX)
+		return hex_length(start) == 2 * sizeof(*value) && scan_hex(cursor, value);
 	if (syntax == HEX || syntax == HEX_OR_DECIMAL)
 		return scan_hex(cursor, value);
 	while (syntax == SYMBOL ? is_name_character(**cursor) : hex_value(**cursor) >= 0)

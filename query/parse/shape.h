@@ -10,6 +10,8 @@
  */
 #pragma once
 
+#include <limits.h>
+
 #include "common/scan.h"
 
 #define MAX_SHAPE_LENGTH 64
@@ -56,7 +58,11 @@ bool shape_find(const struct shape *shape, const char *line, const char *end, st
 /* Whether a character of a shape's code stands for itself alone. */
 static inline bool is_literal(char code)
 {
-	return code > ' ' && code != '~' && code != '^' && code != '$' && code != '`';
+	static const bool is_mark[UCHAR_MAX + 1] = {
+		[0 ... ' '] = true, ['$'] = true, ['^'] = true, ['`'] = true, ['~'] = true
+	};
+
+	return !is_mark[(unsigned char)code];
 }
 
 static inline bool has_field(const struct match *match, enum field field)

@@ -83,6 +83,34 @@ WRITE_CALL='return vfs_write+0x10 @check @write_call'
 	EOF
 }
 
+@test "a program's function in a profiler's stack counts against no kernel that has its name too" {
+	assert_decodes <<-EOF
+		@[
+		    vfs_write+16 => $WRITE_CALL
+		,
+		    panic+999 => return mismatch
+		    parse+8 => $AT_CALL
+		, dd]: 3
+	EOF
+	refute_stderr 'wrong build|no indexed kernel'
+}
+
+@test "on arm64, crash prints each frame an instruction early, and so the one that was interrupted" {
+	cat >entry.s <<-EOF
+		.text
+		.type el1h_64_irq, %function; el1h_64_irq: bl idle; ret; .size el1h_64_irq, 8
+		.type idle, %function; idle: nop; nop; nop; ret; .size idle, 16
+		.section .rodata
+		.global linux_banner; linux_banner: .asciz "Linux version $RELEASE (a@b) (gcc) #1\n"; .size linux_banner, . - linux_banner
+	EOF
+	cross_cc aarch64 entry.s -Wl,--entry=0,-Ttext=0xffff800008000000 -o vmlinux
+	symdb add --db arm64.db vmlinux
+	SYMQ_DB=arm64.db assert_decodes <<-EOF
+		 #7 [ffffffc008003d90] el1h_64_irq at ffffffd4d5210000 => pc el1h_64_irq+0x0
+		 #8 [ffffffc008003db0] idle at ffffffd4d521000c => pc idle+0x8
+	EOF
+}
+
 @test "lines that were joined are copied once, and each answer names its place" {
 	printf '%s' "$HEADER"'#012RIP: 0010:vfs_write+0x10/0x20#012 panic+0x8/0x10' >log
 	run -0 --separate-stderr symq --decode log

@@ -117,6 +117,28 @@ segfault_at() {
 	assert_matches "$output" "crash\\+0x0.*\\[traces 1:1.0-1 x86_64 ${RIGHT:0:12}, unverified\\]"
 }
 
+@test "a frame that lies past all that vouch for its build says so" {
+	local call fault
+	call=$(sed -n '1s/.*(+\(0x[0-9a-f]*\)).*/\1/p' "$MADE/thread.log")
+	fault=$(address_of "$MADE/right/traces" in_coroutine)
+	printf '#%d  0x%x n/a (traces + %s)\n' 0 "$((BASE + fault))" "$fault" 1 "$((BASE + call))" "$call" >log
+	run -0 --separate-stderr symq --decode --json log
+	assert_json '.note != null' $'true\nfalse'
+	run -0 --separate-stderr symq --decode log
+	assert_matches "$output" 'another version may have other code here'
+}
+
+@test "a program that was started by a link is found by its frames" {
+	gcc -O1 -pthread -rdynamic -Dstatic= "$SOURCES/traces.c" -o program
+	ln -s program link
+	./link signal >log
+	symdb --db own.db add program
+	run -1 --separate-stderr symq --decode --json --db own.db log
+	assert_json '.answers[] | "\(.object.name) \(.symbol.name)"' "$(printf 'program %s\n' trace on_signal crash main _start)"
+	run -1 --separate-stderr symq --decode --json -e "$MADE/other/traces" log
+	assert_stderr 'link is not indexed'
+}
+
 @test "-e pins a build by its version, may be repeated, and leaves other files to the database" {
 	export SYMQ_DB=$MADE/both.db
 	run -1 --separate-stderr symq --decode --json -e traces=2.0-1 "$MADE/thread.log"

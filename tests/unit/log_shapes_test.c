@@ -94,6 +94,10 @@ static void debuggers(void **state)
 	{ " #3 [ffffd2e500003f18] f.cold at ffffffffc03e4135 [softdog]", "return kernel softdog:f.cold@ffffffffc03e4135" },
 	{ "#10 [ffffd2e500003f18] f+33 at ffffffff81000021\n#11 [ffffd2e500003f28] g+0x33 at ffffffff81000133",
 	  "return symbol f+21@ffffffff81000021; return symbol g+33@ffffffff81000133" },
+	{ " NIP: c000000000001008    MSR: 8000000100009033\n #4 [c00000004ac0ef80] f at c000000000001008\n [Link Register] [c00000004ac0ef80] g at c000000000002004\n"
+	  " #5 [c00000004ac0efd0] h at c008000000003004 [m]  (unreliable)",
+	  "pc kernel f@c000000000001008; return kernel g@c000000000002004; ?return kernel m:h@c008000000003004" },
+	{ " [NIP  : f+56]\n [LR   : f+48]\n #5 [c00000004ac0ef80] g at c000000000002004", "pc symbol f+38; return symbol f+30; return kernel g@c000000000002004" },
 	{ "    [exception RIP: f+43]\n    RIP: ffffffff8100002b  RSP: ffffd10a8043f9f0  RFLAGS: 00010246", "pc symbol f+2b@ffffffff8100002b" },
 	{ "     PC: ffff800008010024  [f+36]\n     LR: ffff800008010110  [g+16]", "pc symbol f+24@ffff800008010024; return symbol g+10@ffff800008010110" },
 	{ "#0  0x00007f0000001008 in ?? () from /lib/a b.so\n#1  0x00007f0000001010 in raise () from /lib/c.so\n#2  0x0000555555555243 in ?? ()",
@@ -154,6 +158,13 @@ static void reports_of_programs(void **state)
 	  "return address @7f000000f5d0; return named abort+d3@7f00000010d3; return named ceph::f(char const*, int)+1a9@5500000011a9; return address gsignal" },
 	{ "redis-server *:6379 [cluster](call+0xdb)[0x5500000010db]\n/bin/redis unixsocket:/run/r.sock(+0x64ef8)[0x550000064ef8]",
 	  "return named redis-server:call+db@5500000010db; return link /bin/redis:+64ef8@550000064ef8" },
+	{ "[1][error][envoy_bug] [./assert.h:43] #0 a::f() [0x550000001234]\n[1][error][envoy_bug] [./assert.h:43] #1 UNKNOWN [0x550000001300]",
+	  "either address a::f()@550000001234; either address @550000001300" },
+	{ " #0 0x00007f0000001008 a::f(int) (/c.so+0x1008)\n #1 0x00007f0000001020 (/c.so+0x1020)", "either link /c.so:a::f(int)+1008@7f0000001008; either link /c.so:+1020@7f0000001020" },
+	{ "0  c.so 0x00007f0000001008 a::f(int) + 8\n1  c.so 0x00007f0000001020", "either address c.so:a::f(int)@7f0000001008; either address c.so:@7f0000001020" },
+	{ "(EE) 1: <signal handler called>\n(EE) unw_get_proc_name failed: no unwind info found [-10]\n(EE) 2: /c.so (?+0x0) [0x7f0000001008]\n"
+	  "(EE) 3: ?? [0x7f0000001020]\n(EE) 4: /c.so (_ZN4long...+0x8) [0x7f0000001030]",
+	  "pc address /c.so:@7f0000001008; return address @7f0000001020; return address /c.so:@7f0000001030" },
 	{ "[1][critical][backtrace] [./backtrace.h:114] Address mapping: 550000001000-550000009000 /bin/envoy\n"
 	  "[1][critical][backtrace] [./backtrace.h:96] #0: [0x7f0000001000]\n[1][critical][backtrace] [./backtrace.h:96] #1: Envoy::f() [0x550000001234]",
 	  "either address @7f0000001000; either mapping /bin/envoy:Envoy::f()+234/8000@550000001234" });
@@ -194,6 +205,7 @@ static void lines_that_are_not_read(void **state)
 	{ " f+0x8/0x20\n g+0xZZ/0x20\n h+0x8/20", "return symbol f+8/20; 2 unread" },
 	{ "/lib/c.so(f+0x8) [0x7f00000>\n    @     0x7f0000001008  f\n#01 pc 00001018", "3 unread" },
 	{ "a[7]: segfault at 0 ip 00007f0000001018 sp 00007ffd49a69078 error 4 in c.so[7f00>", "1 unread" },
+	{ " 0# 0x000055D0DAD08AEE in ./a.out\n  12:     0x7f3a51c2724a - <unknown>\n    a::f(int const&)+12", "3 unread" },
 	{ "a[7]: segfault at 0 ip 0000000000000000 sp 00007ffd49a69078 error 14", "" },
 	{ "SUMMARY: AddressSanitizer: SEGV (/lib/c.so+0x139d)\n  Location is global 'x' of size 4 at 0x5555555580a8 (c.so+0x40a8)", "" },
 	{ "   0x401008 <f+8>:\tcall 0x401100 <g+0x10>\nthe register at base+0x10 is set\n1+1\nx86: Booting SMP: #1 #2 #3\nACPI: LAPIC (id[0x02] address[0xfec00000] lint[0x1])", "" });
