@@ -8,6 +8,13 @@
 #include "common/error.h"
 #include "common/text.h"
 
+const char *temporary_folder(void)
+{
+	const char *folder = getenv("TMPDIR");
+
+	return folder && *folder ? folder : "/var/tmp";
+}
+
 bool make_folder(const char *path)
 {
 	auto_free char *copy = must_format("%s/", path);

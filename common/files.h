@@ -3,6 +3,8 @@
 
 #include "common/memory.h"
 
+/* $TMPDIR, or else /var/tmp, since /tmp is often held in memory. */
+const char *temporary_folder(void);
 /* With its parents. */
 bool make_folder(const char *path);
 /* Adds the names in a folder, sorted. One that does not exist has none. */

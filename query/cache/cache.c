@@ -190,3 +190,20 @@ struct symq_index *cache_open_index(const struct cache_request *request)
 
 	return open_if_sound(entry) ?: fill_entry(&cache, request, entry);
 }
+
+struct symq_index *index_without_cache(const struct cache_request *request)
+{
+	auto_free char *folder = must_format("%s/symq-XXXXXX", temporary_folder());
+
+	if (!mkdtemp(folder)) {
+		error_set(errno, "cannot use the cache, nor %s (TMPDIR names another place)", temporary_folder());
+		return NULL;
+	}
+
+	auto_free char *path = must_format("%s/index", folder);
+	struct symq_index *index = run_indexer(request, path, -1) < 0 ? NULL : open_if_sound(path);
+
+	empty_folder(folder);
+	rmdir(folder);
+	return index;
+}

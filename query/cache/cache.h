@@ -12,3 +12,5 @@ struct cache_request {
 
 /* Makes the entry unless there is a sound one. NULL on an error. */
 struct symq_index *cache_open_index(const struct cache_request *request);
+/* Makes an index that is gone once it is closed. NULL on an error. */
+struct symq_index *index_without_cache(const struct cache_request *request);

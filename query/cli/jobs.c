@@ -26,7 +26,7 @@ bool open_resolver(const struct invocation *invocation, struct resolver *resolve
 {
 	struct resolver_options options = invocation->options;
 
-	options.services = (struct services){ target_of_runtime_file, open_build, demangle };
+	options.services = (struct services){ target_of_runtime_file, open_build, target_of_bytes, demangle };
 	if (resolver_init(resolver, &options))
 		return true;
 	say("%s", error_message());

@@ -26,6 +26,7 @@ void objects_deinit(struct objects *objects)
 {
 	vector_each (load, &objects->loads) {
 		vector_free(&(*load)->segments);
+		free((*load)->problem);
 		free(*load);
 	}
 	vector_free(&objects->loads);

@@ -14,6 +14,7 @@ struct load {
 	uint64_t bias;         /* known if it has segments */
 	char build_id[MAX_ID_LENGTH + 1];
 	bool has_notes; /* so that an empty build ID means that it has none */
+	char *problem;  /* why it could not be placed; may be NULL */
 };
 
 struct objects {

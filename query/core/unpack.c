@@ -8,6 +8,7 @@
 
 #include "common/bounds.h"
 #include "common/error.h"
+#include "common/files.h"
 #include "common/memory.h"
 
 #define INPUT_SIZE (64U << 10)
@@ -235,8 +236,7 @@ static bool unpack_into(int descriptor, int file, char **problem)
 
 int unpack_to_file(int descriptor, char **problem)
 {
-	/* /tmp is often held in memory. */
-	const char *folder = *or_empty(getenv("TMPDIR")) ? getenv("TMPDIR") : "/var/tmp";
+	const char *folder = temporary_folder();
 	auto_free char *path = must_format("%s/symq-core-XXXXXX", folder);
 	int file = mkostemp(path, O_CLOEXEC);
 

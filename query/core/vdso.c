@@ -1,32 +1,13 @@
 /* The vDSO is no file, and a core holds all of it, unless qemu-user wrote the core. */
-#include <sys/mman.h>
-
-#include "common/hash.h"
-#include "query/cache/cache.h"
 #include "query/core/objects.h"
 #include "query/core/walk.h"
 
 #define MAX_VDSO_SIZE (1U << 20)
 
-/* Its symbols and unwind rules come from an index in the cache, as those of any other ELF file do. */
-static struct symq_index *index_bytes_of(const uint8_t *bytes, size_t size)
-{
-	/* symdb inherits it. */
-	auto_close int descriptor = memfd_create("vdso", 0);
-
-	if (descriptor < 0 || !write_fully(descriptor, bytes, size)) {
-		error_set(errno, "cannot copy it");
-		return NULL;
-	}
-	auto_free char *path = must_format("/proc/self/fd/%d", descriptor);
-
-	return cache_open_index(
-		&(struct cache_request){ .path = path, .id = "vdso", .content_hash = hash_bytes(bytes, size, 0) });
-}
-
 static bool place_vdso(struct symq_space *space, struct image *image, uint64_t address)
 {
-	const struct load *load = image->context;
+	struct targets *targets = space->scope->targets;
+	struct load *load = image->context;
 	size_t size = load->end - load->start;
 	auto_free uint8_t *bytes = must_allocate(size, 1);
 
@@ -34,17 +15,16 @@ static bool place_vdso(struct symq_space *space, struct image *image, uint64_t a
 	if (image->build_id && !place_load(space, image, address))
 		return false;
 	vector_each (placement, &image->placements)
-		if (!target_index(space->scope->targets, placement->target) ||
+		if (!target_index(targets, placement->target) ||
 		    index_component_state(placement->target->index, CHUNK_UNWIND_MAP) == COMPONENT_STORED)
 			return placement->target->index;
-	if (!core_read(load->file, load->start, bytes, size))
+	if (!targets->services.open_bytes || load->problem || !core_read(load->file, load->start, bytes, size))
 		return true;
 
-	struct symq_index *index = index_bytes_of(bytes, size);
-	struct target *build = index ? targets_adopt_index(space->scope->targets, index) : NULL;
+	struct target *build = targets->services.open_bytes(targets, "vdso", bytes, size);
 
 	if (!build) {
-		say("the core's vDSO: %s", error_message());
+		load->problem = must_format("the core's vDSO could not be indexed: %s", error_message());
 		return true;
 	}
 	image->placements.count = image->other_builds.count = 0;

@@ -30,6 +30,8 @@ struct services {
 	struct target *(*open_file)(struct targets *targets, const char *path);
 	/* The same, but NULL without an error unless the file is there and has that build ID. */
 	struct target *(*open_build)(struct targets *targets, const char *path, const char *build_id);
+	/* An ELF file that is only in memory. Its name serves as that of an entry of the cache. NULL on an error. */
+	struct target *(*open_bytes)(struct targets *targets, const char *name, const void *bytes, size_t size);
 	/* The plain form of a mangled name, valid until the next call; else NULL. */
 	const char *(*demangle)(const char *name);
 };
