@@ -256,7 +256,8 @@ Bytes that are not UTF-8 become U+FFFD. Later versions may add fields.
 	Where it is from; *log*, *core* or *vmcore*; and in a log, its first line.
 
 *title*, *signature*
-	What happened, and the functions that tell this bug from others.
+	What happened, and the functions that tell this bug from others. A snapshot, in
+	which nothing has crashed, has a null *signature*.
 
 *builds*
 	Each object that a frame is in: an answer's *object* fields, with the package
@@ -280,7 +281,7 @@ Bytes that are not UTF-8 become U+FFFD. Later versions may add fields.
 
 *--group* prints a line for each *signature*, with the *count* of its crashes,
 the first one's *title*, their *files*, and the *builds* in their crashed stacks,
-each with a *count*. A *note* says if the signature lacks a function's name.
+each with a *count*. A *note* says if the signature may stand for several bugs.
 
 # DROP-INS
 

@@ -118,6 +118,8 @@ static void describe_fault(const struct core *core, const struct symq_registers 
 	const struct architecture *architecture = core->file.architecture;
 	struct faulting_code *code = &crash->code;
 
+	crash->is_far_from_stack =
+		faulted_far_from_stack(&core->process, registers->values[architecture->stack_pointer]);
 	add_register(crash, architecture->pc_name, registers->pc);
 	for (unsigned number = 0; number < REGISTER_COUNT; number++)
 		if (architecture->register_names[number] && register_is_known(registers, number))
@@ -158,6 +160,9 @@ static void add_notes(const struct core *core, struct crash *crash)
 					process->threads.count, process->thread_count, MAX_CORE_THREADS));
 	if (core->objects.problem)
 		vector_push(&crash->notes, must_copy(core->objects.problem));
+	vector_each (load, &core->objects.loads)
+		if ((*load)->problem)
+			vector_push(&crash->notes, must_copy((*load)->problem));
 }
 
 static void walk_threads(struct core *core, struct crash *crash)
@@ -192,6 +197,7 @@ static bool read_core_crash(struct dump *dump, bool all_tasks, struct crash *cra
 	crash->kind = CRASH_IN_CORE;
 	crash->arch = core->file.architecture->name;
 	crash->title = core_title(process);
+	crash->is_snapshot = !has_crashed(process);
 	if (has_crashed(process))
 		describe_fault(core, &process->threads.items->registers, crash);
 	add_notes(core, crash);

@@ -5,6 +5,7 @@
 #include <signal.h>
 
 #define MAX_FAULT_CODES 10
+#define LARGEST_FRAME (1U << 20)
 
 /* The signals that a fault raises, with the kernel's codes from 1. These come with an address. */
 static const struct fault {
@@ -54,6 +55,16 @@ static void put_cause(text *title, const struct process *process)
 			put_format(title, ", %s", fault->codes[signal->code - 1]);
 		put_format(title, " at 0x%" PRIx64, signal->address);
 	}
+}
+
+bool faulted_far_from_stack(const struct process *process, uint64_t stack_pointer)
+{
+	const struct fatal_signal *signal = &process->signal;
+
+	if (!signal->has_details || signal->code <= 0 || signal->code == SI_KERNEL)
+		return false;
+	return signal->number != SIGSEGV ||
+	       max_u64(signal->address, stack_pointer) - min_u64(signal->address, stack_pointer) > LARGEST_FRAME;
 }
 
 char *core_title(const struct process *process)

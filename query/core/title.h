@@ -6,3 +6,5 @@
 bool has_crashed(const struct process *process);
 /* The signal, its cause and the faulting address, as far as the core has them. To be freed. */
 char *core_title(const struct process *process);
+/* False if the core does not say where the fault was. */
+bool faulted_far_from_stack(const struct process *process, uint64_t stack_pointer);

@@ -9,7 +9,7 @@
 #define MAX_SHOWN_BUILDS 8
 #define MAX_SHOWN_FILES 3
 #define MARGIN "        "
-#define NAMELESS_NOTE "a function of this signature has no known name, so the group may hold several bugs"
+#define VAGUE_NOTE "the function at fault or its caller is not known, so the group may hold several bugs"
 
 struct counted_build {
 	struct seen_build build; /* owns its strings */
@@ -20,7 +20,7 @@ struct group {
 	char *signature; /* first, so that a pointer to one finds its group */
 	char *title;     /* the first that any of its crashes had */
 	uint64_t count;
-	bool has_nameless;
+	bool is_vague;
 	VECTOR(const char *) files;
 	VECTOR(struct counted_build) builds;
 };
@@ -41,7 +41,7 @@ static struct group *group_of(struct groups *groups, const struct report *report
 	struct group *group = must_allocate(1, sizeof(*group));
 
 	group->signature = must_copy(signature);
-	group->has_nameless = report->signature.has_nameless;
+	group->is_vague = report->signature.is_vague;
 	if (!tsearch(group, &groups->by_signature, compare_signatures))
 		out_of_memory();
 	vector_push(&groups->list, group);
@@ -82,8 +82,8 @@ static void put_json_group(struct output *output, const struct group *group)
 	put_json_field(buffer, "signature", group->signature);
 	put_json_number(buffer, "count", group->count);
 	put_json_field(buffer, "title", group->title);
-	if (group->has_nameless)
-		put_json_field(buffer, "note", NAMELESS_NOTE);
+	if (group->is_vague)
+		put_json_field(buffer, "note", VAGUE_NOTE);
 	open_json_list(buffer, "builds");
 	vector_each (counted, &group->builds) {
 		open_json_item(buffer);
@@ -108,7 +108,7 @@ static void put_text_group(struct output *output, const struct group *group)
 	set_colour(output, PLAIN);
 	put(buffer, "\n" MARGIN);
 	put_printable(buffer, group->title ?: "a stack trace");
-	put(buffer, group->has_nameless ? "\n" MARGIN "(" NAMELESS_NOTE ")\n" : "\n");
+	put(buffer, group->is_vague ? "\n" MARGIN "(" VAGUE_NOTE ")\n" : "\n");
 	for (size_t i = 0; i < min_u64(group->builds.count, MAX_SHOWN_BUILDS); i++) {
 		const struct counted_build *counted = &group->builds.items[i];
 

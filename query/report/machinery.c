@@ -25,7 +25,9 @@ static const struct name_class in_user_space[] = {
 	  "memcpy memmove memset memcmp memchr mempcpy bcmp strlen strnlen strcpy stpcpy strncpy strcat strcmp strncmp "
 	  "strchr strrchr strdup strstr __mem* __str* __stp* __wcs* __wmem* __rawmemchr* malloc calloc realloc free "
 	  "cfree _int_* __libc_malloc __libc_calloc __libc_realloc __libc_free unlink_chunk malloc_consolidate "
-	  "munmap_chunk __kernel_vsyscall std::* __gnu_cxx::* core::*" },
+	  "munmap_chunk __kernel_vsyscall std::* __gnu_cxx::* "
+	  "core::ptr::* core::slice::* core::str::* core::ops::* core::fmt::* core::iter::* core::option::* "
+	  "core::result::* core::cell::*" },
 };
 
 static const struct name_class in_kernel[] = {
@@ -57,8 +59,26 @@ static const struct name_class in_kernel[] = {
 };
 
 /* What is defined in these folders serves all callers alike, and changes with the architecture and the version. */
-static const char *const helper_folders[] = { "/include/asm/", "include/asm-generic/", "include/linux/",
-					      "/include/c++/", "/usr/include/" };
+static const char *const helper_folders[] = {
+	"/include/asm/",  "include/asm-generic/", "include/linux/", "/include/c++/",       "/usr/include/",
+	"/libsanitizer/", "/compiler-rt/lib/",    "/rustc/",        "-linux-gnu/include/", "-linux-gnueabihf/include/"
+};
+
+/* The same for whole objects. Whether their inner functions have names depends on what is indexed. */
+static const char system_libraries[] =
+	"libc.so* libc-2.* libm.so* libm-2.* libpthread.so* libpthread-2.* libdl.so* libdl-2.* librt.so* librt-2.* "
+	"ld-linux* ld-2.* ld.so* ld64.so* ld-musl* libc.musl* libstdc++.so* libc++.so* libc++abi.so* libgcc_s.so* "
+	"libasan.so* libubsan.so* libtsan.so* liblsan.so* libhwasan.so* libclang_rt.* libjemalloc.so* libtcmalloc* "
+	"linux-vdso* linux-gate* [vdso]";
+
+/* In a static program, only these names and the lack of lines tell the C library. Leading underscores are left out. */
+static const char c_library_functions[] =
+	"IO_* libc_* pthread_* isoc99_* isoc23_* dl_* sem_* printf* fprintf* sprintf* snprintf* asprintf* dprintf* "
+	"vprintf* vfprintf* vsprintf* vsnprintf* vasprintf* vdprintf* sscanf fscanf vfscanf* puts fputs fputc putc "
+	"fgets* fgetc getc getline getdelim fopen* fclose fread* fwrite* fflush fseek* ftell* feof ferror fileno "
+	"readdir* closedir atoi atol atoll atof strto* strncat strcasecmp* strncasecmp* strndup strspn strcspn strsep "
+	"strftime* localtime* gmtime* mktime time gettimeofday clock_get* getenv qsort* msort_with_tmp bsearch exit "
+	"run_exit_handlers dynamic_cast";
 
 static bool is_listed(const char *names, const char *name)
 {
@@ -85,7 +105,46 @@ enum machinery machinery_of(const struct source_frame *frame, bool is_kernel)
 	array_each (folder, helper_folders)
 		if (strstr(or_empty(frame->file), *folder))
 			return GENERAL_HELPER;
-	return NO_MACHINERY;
+	return !is_kernel && (frame->is_in_c_library || is_listed(system_libraries, or_empty(frame->object)))
+		       ? GENERAL_HELPER
+		       : NO_MACHINERY;
+}
+
+void mark_static_c_library(struct source_stack *stack)
+{
+	bool is_called_by_library = false;
+
+	for (size_t i = stack->is_kernel ? 0 : stack->count; i--;) {
+		struct source_frame *frame = &stack->frames[i];
+		const char *name = or_empty(frame->function);
+
+		/* Where the program has no lines either, what the library calls may be the program's callback. */
+		frame->is_in_c_library = !frame->file && (is_listed(c_library_functions, name + strspn(name, "_")) ||
+							  (is_called_by_library && frame->object_has_lines));
+		is_called_by_library = frame->is_in_c_library && !is_system_caller(name) && !frame->is_stopped;
+	}
+}
+
+void assume_signal_frame(struct source_stack *stack)
+{
+	size_t trampoline = 0;
+
+	for (size_t i = 0; i < stack->count && !stack->is_kernel; i++) {
+		const struct source_frame *frame = &stack->frames[i];
+
+		if (frame->is_stopped || is_system_caller(or_empty(frame->function)) ||
+		    is_entry_point(or_empty(frame->function)))
+			return;
+		if (machinery_of(frame, false) != NO_MACHINERY) {
+			trampoline = trampoline ?: frame->function || frame->is_indexed ? 0 : i;
+		} else if (trampoline) {
+			stack->frames[trampoline + 1].is_stopped = true;
+			return;
+		}
+	}
+	/* backtrace() ends there after a call through a null pointer. */
+	if (trampoline && trampoline == stack->count - 1)
+		stack->frames[trampoline].is_stopped = true;
 }
 
 bool is_entry_point(const char *function)
@@ -95,7 +154,7 @@ bool is_entry_point(const char *function)
 
 bool is_system_caller(const char *function)
 {
-	return is_listed(
-		"start_thread __start_context __startcontext execute_native_thread_routine asan_thread_start kthread",
-		function);
+	return is_listed("_start __libc_start_* start_thread clone3 __clone* thread_start __start_context "
+			 "__startcontext execute_native_thread_routine asan_thread_start kthread",
+			 function);
 }

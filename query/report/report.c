@@ -2,6 +2,7 @@
 
 #include "query/output/demangle.h"
 #include "query/report/function_names.h"
+#include "query/report/machinery.h"
 
 /* A crafted dump could name a new object in each of a million frames. */
 #define MAX_LISTED_BUILDS 1024
@@ -41,6 +42,8 @@ static void add_function(struct flattened *flat, const struct location *location
 		.file = file,
 		.object = answer ? answer->target->entry.name : stated_object(location),
 		.is_stopped = is_innermost && was_stopped(location),
+		.is_indexed = answer,
+		.object_has_lines = answer && answer->target->entry.flags & OBJECT_HAS_LINES,
 	};
 	stack->is_kernel |= answer && index_is_kernel_code(answer->target->index);
 }
@@ -70,6 +73,15 @@ static void add_functions(struct flattened *flat, const struct location *locatio
 		add_stated_function(flat, location);
 }
 
+/* A sanitizer's title names the kind of fault. */
+static bool has_not_overflowed(const struct crash *crash)
+{
+	const char *title = or_empty(crash->title);
+
+	return crash->is_far_from_stack ||
+	       (strstr(title, "Sanitizer: ") && !strstr(title, "Sanitizer: stack-overflow"));
+}
+
 static void sign(struct report *report)
 {
 	const struct crash *crash = report->crash;
@@ -86,6 +98,9 @@ static void sign(struct report *report)
 			add_functions(&flat, location);
 		}
 	report->is_kernel = flat.stack.is_kernel;
+	flat.stack.has_not_overflowed = has_not_overflowed(crash);
+	mark_static_c_library(&flat.stack);
+	assume_signal_frame(&flat.stack);
 	make_signature(&flat.stack, &report->signature);
 	text_string(&report->signature.words);
 	if (report->signature.culprit < flat.stack.count)

@@ -32,9 +32,10 @@ struct report {
 void report_init(struct report *report, const char *file, const struct crash *crash);
 void report_deinit(struct report *report);
 
+/* NULL if nothing has crashed. */
 static inline const char *report_signature(const struct report *report)
 {
-	return report->signature.words.items;
+	return report->crash->is_snapshot ? NULL : report->signature.words.items;
 }
 
 /* Whether a fault, signal or interrupt stopped the frame, which is then not waiting for a call to return. */

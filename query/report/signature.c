@@ -8,13 +8,17 @@
 #define MACHINERY_DEPTH 48
 #define RECURSION_DEPTH 64
 #define RECURSION_COUNT 8
+/* For a stack that repeats exactly: the longest cycle and the deepest callee, and the fewest frames and turns. */
+#define MAX_CYCLE_LENGTH 32
+#define MIN_RUNAWAY_FRAMES 24
+#define MIN_RUNAWAY_TURNS 4
 
 /* The frames from one place where execution was stopped up to the next such place. */
 struct stretch {
 	size_t end;
 	size_t after_machinery;
 	enum machinery outermost;
-	bool handles_fault, reports_caller;
+	bool handles_fault, reports_caller, has_own_function;
 };
 
 static struct stretch read_stretch(const struct source_stack *stack, size_t start)
@@ -26,6 +30,7 @@ static struct stretch read_stretch(const struct source_stack *stack, size_t star
 						   ? machinery_of(&stack->frames[stretch.end], stack->is_kernel)
 						   : NO_MACHINERY;
 
+		stretch.has_own_function |= machinery == NO_MACHINERY;
 		stretch.end++;
 		stretch.handles_fault |= machinery == HANDLES_FAULT;
 		stretch.reports_caller |= machinery == REPORTS_CALLER;
@@ -41,13 +46,18 @@ static struct stretch read_stretch(const struct source_stack *stack, size_t star
 /* Whether the stretch only reports a fault that struck further out. A handler can have a bug of its own, too. */
 static bool is_fault_handler(const struct source_stack *stack, size_t start, const struct stretch *stretch)
 {
-	const struct source_frame *top = &stack->frames[start];
-	bool has_faulted = top->is_stopped && stretch->outermost == NO_MACHINERY &&
-			   machinery_of(top, stack->is_kernel) != RETURNS_FROM_SIGNAL;
+	/* A log gives a signal trampoline as a place that was stopped, and a stripped C library does not name it. */
+	bool has_faulted =
+		stack->frames[start].is_stopped && stretch->outermost == NO_MACHINERY && stretch->has_own_function;
 
 	if (stretch->end == stack->count)
 		return false;
 	return stack->is_kernel ? stretch->handles_fault : !has_faulted && !stretch->reports_caller;
+}
+
+static const char *word_for(const struct source_frame *frame)
+{
+	return frame->function ?: or_empty(frame->object);
 }
 
 /* An address in no object is a bad pointer that the next frame called. */
@@ -55,12 +65,8 @@ static bool is_own_function(const struct source_stack *stack, size_t number)
 {
 	const struct source_frame *frame = &stack->frames[number];
 
-	return (frame->function || frame->object) && machinery_of(frame, stack->is_kernel) == NO_MACHINERY;
-}
-
-static const char *word_for(const struct source_frame *frame)
-{
-	return frame->function ?: or_empty(frame->object);
+	return (frame->function || frame->object) && machinery_of(frame, stack->is_kernel) == NO_MACHINERY &&
+	       (stack->is_kernel || !is_system_caller(word_for(frame)));
 }
 
 static void put_function(struct signature *signature, const char *separator, const struct source_frame *frame)
@@ -72,46 +78,89 @@ static void put_function(struct signature *signature, const char *separator, con
 		put_format(&signature->words, "?? before %s", frame->next_function);
 	else
 		put_format(&signature->words, "?? in %s", frame->object ?: "no object");
-	signature->has_nameless |= !frame->function;
+	signature->is_vague |= !frame->function;
 }
 
-/* A C library has a string function for each kind of processor, as `__strlen_avx2` is for `strlen`. */
-static void put_lone_helper(struct signature *signature, const struct source_frame *frame)
+/* All that is known may be one frame in a library, as in a `segfault at` line. */
+static void put_lone_helper(const struct source_stack *stack, const struct stretch *stretch,
+			    struct signature *signature)
 {
+	signature->culprit = min_u64(stretch->after_machinery, stretch->end - 1);
+	while (signature->culprit + 1 < stretch->end &&
+	       !is_system_caller(word_for(&stack->frames[signature->culprit + 1])))
+		signature->culprit++;
+
+	const struct source_frame *frame = &stack->frames[signature->culprit];
 	const char *name = or_empty(frame->function);
 
+	/* A C library has a string function for each kind of processor, as `__strlen_avx2` is for `strlen`. */
 	if (starts_with(name, "__mem") || starts_with(name, "__str") || starts_with(name, "__wcs"))
 		put_bytes(&signature->words, name + 2, strcspn(name + 2, "_"));
+	else if (machinery_of(frame, stack->is_kernel) == RETURNS_FROM_SIGNAL)
+		put(&signature->words, "?? under a signal handler");
 	else
 		put_function(signature, "", frame);
+	signature->is_vague = true;
 }
 
-static bool recurs(const struct source_stack *stack, size_t start, size_t number)
+/* The functions that have at least `least_count` of these frames. */
+struct cycle {
+	size_t start, end;
+	size_t least_count;
+};
+
+static bool is_in_cycle(const struct source_stack *stack, const struct cycle *cycle, size_t number)
 {
 	size_t count = 0;
 
-	for (size_t i = start; stack->frames[number].function && i < min_u64(stack->count, start + RECURSION_DEPTH);
-	     i++)
+	for (size_t i = cycle->start; stack->frames[number].function && i < cycle->end; i++)
 		count += equal(word_for(&stack->frames[i]), word_for(&stack->frames[number]));
-	return count >= RECURSION_COUNT;
+	return count >= cycle->least_count;
+}
+
+/* A stack often runs out in a function that the recursion merely calls. That is believed only of an exact cycle. */
+static bool find_exact_cycle(const struct source_stack *stack, size_t culprit, size_t end, struct cycle *cycle)
+{
+	for (size_t length = 1; length <= MAX_CYCLE_LENGTH && culprit + length < end; length++) {
+		*cycle = (struct cycle){ end - length, end, 1 };
+		while (cycle->start > culprit && equal(word_for(&stack->frames[cycle->start - 1]),
+						       word_for(&stack->frames[cycle->start - 1 + length])))
+			cycle->start--;
+		if (cycle->start - culprit <= MAX_CYCLE_LENGTH &&
+		    end - cycle->start >= max_u64(MIN_RUNAWAY_FRAMES, MIN_RUNAWAY_TURNS * length))
+			return true;
+	}
+	return false;
+}
+
+/* Recursion that ends within a few dozen frames is a program's ordinary work. */
+static bool find_runaway_cycle(const struct source_stack *stack, size_t culprit, size_t end, struct cycle *cycle)
+{
+	if (find_exact_cycle(stack, culprit, end, cycle))
+		return true;
+	*cycle = (struct cycle){ culprit, min_u64(end, culprit + RECURSION_DEPTH), RECURSION_COUNT };
+	return is_in_cycle(stack, cycle, culprit) && is_in_cycle(stack, cycle, cycle->end - 1);
 }
 
 /* A stack overflows in whichever function of the cycle comes next, so they are named in alphabetical order. */
-static void put_cycle(const struct source_stack *stack, struct signature *signature)
+static void put_cycle(const struct source_stack *stack, const struct cycle *cycle, struct signature *signature)
 {
 	for (const char *latest = "";;) {
 		const struct source_frame *next = NULL;
 
-		for (size_t i = signature->culprit; i < min_u64(stack->count, signature->culprit + RECURSION_DEPTH);
-		     i++) {
+		for (size_t i = cycle->start; i < cycle->end; i++) {
 			const char *word = word_for(&stack->frames[i]);
 
 			if (strcmp(word, latest) > 0 && (!next || strcmp(word, word_for(next)) < 0) &&
-			    recurs(stack, signature->culprit, i) && is_own_function(stack, i))
+			    is_in_cycle(stack, cycle, i) && is_own_function(stack, i))
 				next = &stack->frames[i];
 		}
 		if (!next)
 			return;
+
+		size_t number = (size_t)(next - stack->frames);
+
+		signature->culprit = *latest ? min_u64(signature->culprit, number) : number;
 		put_function(signature, " <> ", next);
 		latest = word_for(next);
 	}
@@ -138,7 +187,7 @@ void make_signature(const struct source_stack *stack, struct signature *signatur
 
 	if (!stack->count) {
 		put(&signature->words, "no stack");
-		signature->has_nameless = true;
+		signature->is_vague = true;
 		return;
 	}
 
@@ -149,14 +198,16 @@ void make_signature(const struct source_stack *stack, struct signature *signatur
 	for (signature->culprit = stretch.after_machinery;
 	     signature->culprit < stretch.end && !is_own_function(stack, signature->culprit);)
 		signature->culprit++;
-	if (signature->culprit == stretch.end) {
-		/* All that is known may be one frame in a library, as in a `segfault at` line. */
-		signature->culprit = stretch.end - 1;
-		put_lone_helper(signature, &stack->frames[signature->culprit]);
-	} else if (recurs(stack, signature->culprit, signature->culprit)) {
-		put_cycle(stack, signature);
-	} else {
-		/* A function that calls panic() has said itself what is wrong, and arm's traces often end there. */
+
+	bool may_have_overflowed =
+		!stack->has_not_overflowed && (stack->is_kernel || stretch.outermost == NO_MACHINERY);
+	struct cycle cycle;
+
+	if (signature->culprit == stretch.end)
+		put_lone_helper(stack, &stretch, signature);
+	else if (may_have_overflowed && find_runaway_cycle(stack, signature->culprit, stretch.end, &cycle))
+		put_cycle(stack, &cycle, signature);
+	/* A function that calls panic() has said itself what is wrong, and arm's traces often end there. */
+	if (!signature->words.count)
 		put_callers(stack, stretch.end, stretch.outermost == PANICS ? 1 : NAMED_FUNCTIONS, signature);
-	}
 }

@@ -13,18 +13,21 @@ struct source_frame {
 	const char *object;        /* NULL if the address is in none */
 	const char *next_function; /* in the object, where only that is known; else NULL */
 	bool is_stopped;           /* the innermost function at the place where a fault, signal or interrupt struck */
+	bool is_indexed, object_has_lines;
+	bool is_in_c_library; /* that was linked into the object */
 };
 
 struct source_stack {
 	struct source_frame frames[MAX_SIGNATURE_DEPTH]; /* the reliable ones, innermost first */
 	size_t count;
 	bool is_kernel;
+	bool has_not_overflowed; /* the crash is known to have another cause */
 };
 
 struct signature {
 	text words;
-	size_t culprit;    /* the number of the frame that it starts with; the stack's count if there is none */
-	bool has_nameless; /* so it may stand for several bugs */
+	size_t culprit; /* the number of the frame that it starts with; the stack's count if there is none */
+	bool is_vague;  /* it lacks the name of a function, so it may stand for several bugs */
 };
 
 /* Fills a zeroed signature, whose words are then to be freed. */

@@ -66,8 +66,10 @@ static bool take_crash(void *context, struct crash *crash)
 	struct output *output = &survey->invocation->output;
 	CLEANUP(report_deinit) struct report report;
 
-	weigh_crash(survey, crash);
 	report_init(&report, survey->file, crash);
+	if (survey->invocation->group && crash->is_snapshot)
+		return true;
+	weigh_crash(survey, crash);
 	survey->crash_count++;
 	if (survey->invocation->group) {
 		groups_add(&survey->groups, &report);

@@ -75,7 +75,8 @@ static void put_head(struct output *output, const struct report *report)
 	put_printable(buffer, crash->title ?: "a stack trace");
 	set_colour(output, PLAIN);
 	put_char(buffer, '\n');
-	put_field(output, "Signature:", report_signature(report));
+	if (report_signature(report))
+		put_field(output, "Signature:", report_signature(report));
 	vector_each (build, &report->builds) {
 		put_label(output, build == report->builds.items ? "Build:" : "");
 		put_text_build(buffer, build);

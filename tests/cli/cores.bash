@@ -33,15 +33,15 @@ eu_stack_addresses() {
 
 # Filters for assert_json.
 #   addresses   of a crash, as eu_stack_addresses prints them
-#   names       of a stack: `!` marks a frame that was stopped and `?` a guess; `-` is code without a name
+#   names       of a stack: `!` signs a frame that was stopped and `?` a guess; `-` is code without a name
 #   own         the same with lines, of the frames that are in fixtures/core
 # shellcheck disable=SC2016 # jq's variables
 JQ_VIEWS+='
 	def addresses: [.stacks[] | [.id, .locations[].query] | join(" ")] | sort[];
-	def marks: (if .reliable then "" else "?" end) + (if .role == "pc" then "!" else "" end);
-	def names: [.locations[] | marks + (.answers[0].symbol.name // "-")] | join(" ");
-	def own: [.locations[] | marks as $marks | .answers[0].frames[]? | select(.file // "" | contains("/fixtures/core/"))
-		| "\($marks)\(.function):\(.line)"] | join(" ");
+	def signs: (if .reliable then "" else "?" end) + (if .role == "pc" then "!" else "" end);
+	def names: [.locations[] | signs + (.answers[0].symbol.name // "-")] | join(" ");
+	def own: [.locations[] | signs as $signs | .answers[0].frames[]? | select(.file // "" | contains("/fixtures/core/"))
+		| "\($signs)\(.function):\(.line)"] | join(" ");
 '
 
 # at SOURCE FUNCTION[@MARKER]...: what `own` gives for these frames. A function is its own marker unless one is given.

@@ -12,20 +12,24 @@ setup_file() {
 	gcc -g -O2 -static "$source" -o static
 	gcc -g -O2 -fuse-ld=lld -Wl,--build-id=none "$source" -o lld
 	g++ -g -O2 "$CORE_SOURCES/throw.cc" -o throw
+	g++ -g -O0 "$CORE_SOURCES/throw.cc" -o throwO0
+	g++ -g -O2 -static "$CORE_SOURCES/throw.cc" -o throwstatic
 	gcores O2 threads worker null overflow altstack handled_null noreturn realigned callback in_libc vdso smashed zeroed
 	gcores O0 threads cyclic
 	gcores static altstack context
 	gcores lld worker
-	gcores throw uncaught
+	for program in throw{,O0,static}; do
+		gcores "$program" uncaught
+	done
 	qemu_core "$(uname -m)" qemu.core ./O2 noreturn
-	for program in O2-{threads,worker,altstack,noreturn,realigned,callback,vdso} O0-threads static-altstack lld-worker throw-uncaught; do
+	for program in O2-{threads,worker,altstack,noreturn,realigned,callback,vdso} O0-threads static-altstack lld-worker throw{,O0,static}-uncaught; do
 		eu_stack_addresses "$program.core" "${program%-*}" >"$program.expected"
 	done
 	mapfile -t libraries < <(ldd throw | grep -oE '/\S+/(libc|libstdc\+\+|libgcc_s)\.so\S*')
 	mkdir lib kept
 	cp "${libraries[@]}" lib
-	symdb --db db add O2 O0 static lld throw lib
-	mv O2 O0 static lld throw kept
+	symdb --db db add O2 O0 static lld throw{,O0,static} lib
+	mv O2 O0 static lld throw{,O0,static} kept
 }
 
 setup() {
@@ -88,6 +92,25 @@ report() {
 	assert_json '.stacks[0] | [.complete, (names | test("^!fault realigned __start_?context$"))]' '[true,true]'
 	report 0 O2-vdso.core
 	assert_json '.stacks[0].locations[0].answers[0] | [.object.name, (.symbol.name | endswith("clock_getres"))]' '["linux-vdso.so.1",true]'
+}
+
+@test "the vDSO is read where there is no cache, and a note says if nothing can be written" {
+	mkdir scratch
+	HOME='' XDG_CACHE_HOME='' TMPDIR=scratch report 0 O2-vdso.core
+	assert_json addresses "$(<"$CORES/O2-vdso.expected")"
+	assert_equal "$stderr$(ls scratch)" ''
+	XDG_CACHE_HOME=/dev/null TMPDIR=none report 1 O2-vdso.core
+	assert_json '.notes[] | test("vDSO.*TMPDIR names another place")' true
+}
+
+@test "a snapshot has no signature, and is in no group" {
+	gdb -q -batch -nx --readnever -ex 'handle SIGSTOP stop' -ex 'break main' -ex run -ex 'signal SIGSTOP' -ex 'gcore core' \
+		"$CORES/kept/O2" >/dev/null 2>&1
+	run -0 --separate-stderr symq --report --json core
+	assert_json '[.signature, .stacks[].crashed]' '[null,false]'
+	run -0 --separate-stderr symq --group core
+	assert_equal "$output" ''
+	assert_stderr 'core: no crash was recognized'
 }
 
 @test "without NT_FILE, libraries are placed by the dynamic linker's list" {

@@ -3,6 +3,7 @@
 
 load helpers
 load decode
+load cores
 
 BUGS=$FIXTURES/report/bugs.cc
 NULL_POINTER='BUG: kernel NULL pointer dereference, address: 0000000000000018'
@@ -13,14 +14,17 @@ setup_file() {
 	mkdir logs
 	for level in 0 2; do
 		c++ -g "-O$level" "$BUGS" -o "bugs$level"
-		for bug in price tax stock label; do
-			(ulimit -c 0 && exits 134 "./bugs$level" "$bug") >"logs/$bug$level" 2>&1
+		for bug in price tax stock label format overflow; do
+			(ulimit -c 0 -s 256 && exits 134 "./bugs$level" "$bug") >"logs/$bug$level" 2>&1
 		done
 	done
+	mv logs/overflow? .
 	DEBUGINFOD_URLS='' gdb -batch -nx -iex 'set auto-load off' -readnever -ex 'handle SIGSEGV nostop' -ex run \
 		-ex 'gcore price.core' --args ./bugs2 price >/dev/null 2>&1
+	c++ -g -Os -static "$BUGS" -o static
+	gcores static format overflow deep
 	build_kernel x86_64 vmlinux
-	symdb add --db db vmlinux bugs0 bugs2 "$(cc -print-file-name=libc.so.6)" >/dev/null
+	symdb add --db db vmlinux bugs0 bugs2 static "$(cc -print-file-name=libc.so.6)" >/dev/null
 }
 
 setup() {
@@ -90,10 +94,31 @@ panic() {
 		"3 store_price < shop::sell: price0 price2 price.core
 2 check_stock < shop::sell: stock0 stock2
 2 shop::measure_label < shop::sell: label0 label2
+2 shop::print_label < shop::sell: format0 format2
 2 shop::store_tax < shop::sell: tax0 tax2"
 	assert_json 'select(.count == 3) | .builds[] | select(.name | startswith("bugs")) | "\(.count) \(.build_id)"' \
 		"2 $(build_id_of "$BATS_FILE_TMPDIR/bugs2")
 1 $(build_id_of "$BATS_FILE_TMPDIR/bugs0")"
+}
+
+@test "an overflow is signed by its cycle, deep recursion is not, and a static program's C library never is" {
+	run -1 --separate-stderr symq --report --json "$BATS_FILE_TMPDIR"/overflow{0,2}
+	assert_json .signature $'shop::add_up\nshop::add_up'
+	run -0 --separate-stderr symq --report --json "$BATS_FILE_TMPDIR"/static-{format,overflow,deep}.core
+	assert_json .signature $'shop::print_label < shop::sell\nshop::add_up\nstore_price < shop::add_up'
+}
+
+@test "a handler's trace has the same signature with a stripped C library, and with none" {
+	local logs=("$BATS_FILE_TMPDIR"/logs/{price,format,stock}2)
+	local expected=$'store_price < shop::sell\nshop::print_label < shop::sell\ncheck_stock < shop::sell'
+	isolate # for an empty database
+	symdb add "$BATS_FILE_TMPDIR/bugs2"
+	run -1 --separate-stderr symq --report --json "${logs[@]}"
+	assert_json .signature "$expected"
+	llvm-objcopy -R .note.gnu.build-id -R .gnu_debuglink "$(cc -print-file-name=libc.so.6)" libc.so.6
+	symdb add libc.so.6
+	run -1 --separate-stderr symq --report --json "${logs[@]}"
+	assert_json .signature "$expected"
 }
 
 @test "a core's report marks the frame that faulted, below its handler" {
