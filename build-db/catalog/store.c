@@ -20,8 +20,10 @@ __asm__(".pushsection .rodata\n"
 	".byte 0\n"
 	"search_files_schema: .incbin \"schema/search_files.sql\"\n"
 	".byte 0\n"
+	"older_writer_schema: .incbin \"schema/older_writer.sql\"\n"
+	".byte 0\n"
 	".popsection");
-extern const char catalog_schema[], search_files_schema[];
+extern const char catalog_schema[], search_files_schema[], older_writer_schema[];
 
 /* The draft is a file, with a small cache, because memory that the writer holds slows every fork(). */
 static const char draft_settings[] = "PRAGMA journal_mode = OFF;"
@@ -135,6 +137,8 @@ static bool open_draft(struct store *store)
 		sql_script(sql, catalog_schema);
 	if (!sql_run(sql, "SELECT 1 FROM sqlite_schema WHERE name = 'unfiltered'"))
 		sql_script(sql, search_files_schema);
+	if (!sql_run(sql, "SELECT 1 FROM sqlite_schema WHERE name = 'rewritten'"))
+		sql_script(sql, older_writer_schema);
 	/* This gives the pages their size and their room for a checksum again. */
 	if (store->is_edited)
 		sql_script(sql, "COMMIT; VACUUM; BEGIN");

@@ -84,9 +84,9 @@ static void take_in_unlisted(struct store *store)
 	if (!count)
 		return;
 	link_kernels(store, LINK_WITHOUT_TREES);
-	say("took in %zu index%s that the catalog did not name, as a stopped writer, a copy or a restored catalog "
-	    "leaves "
-	    "them; `symdb add` of the same paths brings back the records of their sources",
+	say("took in %zu index%s that the catalog did not name, left by a stopped writer, a copy or a restored "
+	    "catalog; "
+	    "`symdb add` of the same paths brings back the records of their sources",
 	    count, count == 1 ? "" : "es");
 }
 

@@ -1,5 +1,6 @@
 /* symdb merge and symdb export: both copy objects out of a database that may be in use. */
 #include "build-db/catalog/import.h"
+#include "build-db/catalog/index_files.h"
 #include "build-db/catalog/kernels.h"
 #include "build-db/catalog/objects.h"
 #include "build-db/catalog/publish.h"
@@ -53,6 +54,20 @@ static void copy_objects(struct store *store, struct store *other, const string_
 	}
 }
 
+/* The other database may be deleted next. While a writer is at work there, such a file may be one that it retired. */
+static void copy_unlisted(struct store *store, struct store *other, struct tally *tally)
+{
+	CLEANUP(string_list_free) string_list files = { 0 };
+
+	if (!find_unlisted_indexes(other, &files))
+		count_failure(tally, error_message());
+	if (has_unfinished_writer(other->folder) || catalog_identity(other->folder) != other->identity)
+		return;
+	vector_each (file, &files)
+		if (!take_in(store, other, *file) && error_number() != ENOENT)
+			count_failure(tally, error_message());
+}
+
 static void merge_database(struct store *store, const char *folder, struct tally *tally)
 {
 	auto_store struct store other = { 0 };
@@ -63,6 +78,7 @@ static void merge_database(struct store *store, const char *folder, struct tally
 		count_failure(tally, error_message());
 		return;
 	}
+	copy_unlisted(store, &other, tally);
 	list_object_ids(&other, false, &ids);
 	copy_objects(store, &other, &ids, &taken, tally);
 

@@ -81,6 +81,32 @@ wait_until_stopped() {
 	assert_tidy
 }
 
+@test "merge takes the indexes that the other catalog does not name" {
+	cp -a "$SCENE/poor" other
+	symdb --db other add "$SCENE/b.so"
+	cp "$SCENE/poor/catalog.sqlite" other
+	symdb merge other
+	assert_lines b
+	assert_tidy
+}
+
+@test "what version 1.0 drops when it rewrites an index comes back with the next add" {
+	local whole poorer
+	symdb add "$SCENE"/{runtime,b.so}
+	symdb add "$SCENE/debug"
+	assert_add '0 0 2 0 0' "$SCENE"/{runtime,debug,b.so}
+	assert_equal "$(sql 'SELECT min(revision) > 1 FROM input')" 1
+	cp -a "$SYMQ_DB" before
+	whole=$(index_of a)
+	poorer=$("$BATS_TEST_DIRNAME/alter_index.py" 14 "$whole" "$SYMQ_DB")
+	rm "$whole"
+	# That version replaces the row in this way.
+	sqlite3 "$SYMQ_DB/catalog.sqlite" "CREATE TEMP TABLE row AS SELECT * FROM object WHERE id = '$(id_of a)';
+		UPDATE row SET file = '${poorer##*/objects/}'; INSERT OR REPLACE INTO object SELECT * FROM row"
+	assert_add '0 1 1 0 0' "$SCENE"/{runtime,debug,b.so}
+	assert_same_indexes before "$SYMQ_DB"
+}
+
 @test "after a catalog is restored, an add that is stopped keeps the newer indexes" {
 	start_from poor
 	symdb add "$SCENE/b.so"
