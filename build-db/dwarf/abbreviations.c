@@ -87,6 +87,9 @@ bool read_abbreviations(struct cursor bytes, struct dwarf_sizes sizes, struct ab
 
 			if (!name && !form)
 				break;
+			if (unlikely(name == DW_AT_low_pc && form == DW_FORM_exprloc))
+				form = FORM_ADDRESS_EXPRESSION;
+
 			struct step step = { .form = (uint16_t)form,
 					     .encoding = (uint8_t)encoding_of(form, sizes),
 					     .attribute = (uint8_t)attribute_of(name) };

@@ -26,8 +26,8 @@ static ALWAYS_INLINE void take_steps(const struct dwarf_unit *unit, const step_l
 		value->form = step->form;
 		if (!step->encoding)
 			value->number = step->constant;
-		else if (unlikely(step->encoding == ENCODING_INDIRECT))
-			*cursor = read_form(*cursor, DW_FORM_indirect, unit->header.sizes, value);
+		else if (unlikely(step->encoding == ENCODING_RARE))
+			*cursor = read_form(*cursor, step->form, unit->header.sizes, value);
 		else
 			read_encoded(cursor, step->encoding, value);
 	}

@@ -67,10 +67,25 @@ enum encoding encoding_of(uint64_t form, struct dwarf_sizes sizes)
 	case DW_FORM_block4:
 		return ENCODING_BLOCK_4;
 	case DW_FORM_indirect:
-		return ENCODING_INDIRECT;
+	case FORM_ADDRX_OFFSET:
+	case FORM_ADDRESS_EXPRESSION:
+		return ENCODING_RARE;
 	default:
 		return ENCODING_UNKNOWN;
 	}
+}
+
+/* Any other expression stays a block, which is no address. */
+static void read_address_expression(struct cursor expression, struct dwarf_value *value)
+{
+	uint8_t first = cursor_byte(&expression);
+	uint64_t index = cursor_uleb128(&expression);
+	bool has_constant = cursor_byte(&expression) == DW_OP_const4u;
+
+	value->number = index << 32 | cursor_unsigned(&expression, 4);
+	if ((first == DW_OP_addrx || first == DW_OP_GNU_addr_index) && has_constant &&
+	    cursor_byte(&expression) == DW_OP_plus && !cursor_left(&expression))
+		value->form = FORM_ADDRX_OFFSET;
 }
 
 struct cursor read_form(struct cursor cursor, uint64_t form, struct dwarf_sizes sizes, struct dwarf_value *value)
@@ -78,6 +93,13 @@ struct cursor read_form(struct cursor cursor, uint64_t form, struct dwarf_sizes 
 	if (form == DW_FORM_indirect)
 		form = cursor_uleb128(&cursor);
 	*value = (struct dwarf_value){ .form = (uint16_t)form };
-	read_encoded(&cursor, encoding_of(form, sizes), value);
+	if (form == FORM_ADDRX_OFFSET) {
+		value->number = cursor_uleb128(&cursor) << 32;
+		value->number |= cursor_unsigned(&cursor, 4);
+	} else if (form == FORM_ADDRESS_EXPRESSION) {
+		read_address_expression(cursor_part(&cursor, cursor_uleb128(&cursor)), value);
+	} else {
+		read_encoded(&cursor, encoding_of(form, sizes), value);
+	}
 	return cursor;
 }

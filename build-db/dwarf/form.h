@@ -3,6 +3,13 @@
 
 #include "build-db/dwarf/file.h"
 
+/*
+ * clang can give an address as an index and an offset, in a form of its own or as an expression. A value of either
+ * has the first form, with the index in the upper half of its number. The second is a number of our own.
+ */
+#define FORM_ADDRX_OFFSET 0x2001
+#define FORM_ADDRESS_EXPRESSION 0xffff
+
 /* The values from 0 to 16 stand for that many bytes. */
 enum encoding {
 	ENCODING_LARGEST_FIXED = 16,
@@ -13,7 +20,7 @@ enum encoding {
 	ENCODING_BLOCK_1,
 	ENCODING_BLOCK_2,
 	ENCODING_BLOCK_4,
-	ENCODING_INDIRECT,
+	ENCODING_RARE, /* only read_form() reads it */
 	ENCODING_UNKNOWN
 };
 

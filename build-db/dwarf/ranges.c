@@ -8,8 +8,20 @@ static bool is_address_index(uint16_t form)
 	       (form >= DW_FORM_addrx1 && form <= DW_FORM_addrx4);
 }
 
+/* A linker marks the base of discarded code with the highest address, or the one below. Offsets must not wrap it. */
+static bool is_tombstone(const struct dwarf_unit *unit, uint64_t base)
+{
+	return base >= (UINT64_MAX >> (64 - 8 * unit->header.sizes.address)) - 1;
+}
+
 bool address_of(const struct dwarf_unit *unit, const struct dwarf_value *value, uint64_t *address)
 {
+	if (unlikely(value->form == FORM_ADDRX_OFFSET)) {
+		bool is_known = table_item(unit->addresses, value->number >> 32, unit->header.sizes.address, address);
+
+		*address += is_tombstone(unit, *address) ? 0 : (uint32_t)value->number;
+		return is_known;
+	}
 	if (is_address_index(value->form))
 		return table_item(unit->addresses, value->number, unit->header.sizes.address, address);
 	*address = value->form == DW_FORM_addr ? value->number : 0;
@@ -29,12 +41,6 @@ static bool read_bounds(const struct dwarf_unit *unit, const struct dwarf_entry 
 		return false;
 	vector_push(ranges, range);
 	return true;
-}
-
-/* A linker marks the base of discarded code with the highest address, or the one below. Offsets must not wrap it. */
-static bool is_tombstone(const struct dwarf_unit *unit, uint64_t base)
-{
-	return base >= (UINT64_MAX >> (64 - 8 * unit->header.sizes.address)) - 1;
 }
 
 /* .debug_ranges, up to DWARF 4. */

@@ -51,6 +51,17 @@ check_unreadable() {
 	check_chain
 }
 
+@test "DWARF 2 and 3, 64-bit DWARF, and clang's three ways to share an address" {
+	local build words
+	for build in 'gcc -gdwarf-2' 'clang -gdwarf-3' 'gcc -gdwarf64' 'clang -gdwarf-4 -gdwarf64' \
+		'clang -mllvm -minimize-addr-in-v5='{Ranges,Form,Expressions}; do
+		read -ra words <<<"$build"
+		rm -rf "$SYMQ_DB"
+		host_chain "${words[@]}"
+		check_chain
+	done
+}
+
 @test "no .debug_aranges" {
 	host_chain gcc
 	objcopy --remove-section=.debug_aranges lib.so
