@@ -123,7 +123,8 @@ static bool take_option(int code, struct invocation *invocation)
 		invocation->destination = optarg;
 		return *optarg || fail("--to takes a folder");
 	case 'x':
-		/* A shell completes a folder's name with a slash. */
+		/* The paths of a walk have no `./`, and a shell completes a folder's name with a slash. */
+		optarg += starts_with(optarg, "./") ? strlen("./") : 0;
 		vector_push(&invocation->excluded, must_copy_part(optarg, strlen(optarg) - ends_with(optarg, "/")));
 		break;
 	case 'r':

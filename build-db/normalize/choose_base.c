@@ -1,5 +1,6 @@
 /* Which of two sources is the base: the one whose lines, and so whose keys, are kept. */
 #include "build-db/normalize/join.h"
+#include "common/bytes.h"
 
 static int compare_strings(const char *a, const char *b)
 {
@@ -58,6 +59,18 @@ static int compare_sections(const struct object *a, const struct object *b)
 	return 0;
 }
 
+/* Rounded to a power of two, since two revisions need not make the same rows of the same DWARF. */
+static unsigned named_row_magnitude(const struct lines *lines)
+{
+	uint64_t count = 0;
+
+	vector_each (row, &lines->rows)
+		if (row->values[MAP_SCOPE])
+			count += lines->functions.items[lines->scopes.items[row->values[MAP_SCOPE] - 1].function - 1]
+					 .name != NULL;
+	return bit_width(count);
+}
+
 /* A file that is read again does not push out fuller lines, which may be another file's and the only copy. */
 int compare_bases(const struct object *a, const struct object *b)
 {
@@ -66,6 +79,9 @@ int compare_bases(const struct object *a, const struct object *b)
 		/* Only DWARF has the lines of a Go program's C code. */
 		ORDER_BY(b->flags & OBJECT_LINES_FROM_GO, a->flags & OBJECT_LINES_FROM_GO);
 		ORDER_BY(!a->strings[OBJECT_NOTE], !b->strings[OBJECT_NOTE]);
+		/* Both are partial. `.dwo` files that one reading had may be gone by the next. */
+		if (a->strings[OBJECT_NOTE])
+			ORDER_BY(named_row_magnitude(&a->lines), named_row_magnitude(&b->lines));
 		ORDER_BY(a->revision, b->revision);
 		ORDER_BY(a->lines.rows.count, b->lines.rows.count);
 	}

@@ -65,6 +65,18 @@ check_lines_alone() {
 	check_lines_alone 'chain.dwo cannot be used: it is from another build'
 }
 
+@test "a reading with no .dwo file left does not replace one that had some" {
+	seq -f 'int f%.0f(int x) { return x + 1; }' 50 >other.c
+	gcc -g -gsplit-dwarf -fPIC -c other.c
+	link_chain gcc -gsplit-dwarf
+	gcc -shared -nostdlib -Wl,--build-id chain.o other.o -o lib.so
+	mv other.dwo away
+	run -1 symdb add lib.so
+	rm chain.dwo
+	run -1 symdb add lib.so
+	assert_chain "$(address_of lib.so probe)" -e lib.so
+}
+
 @test "dwz -5: lines without its supplementary file, and chains with it" {
 	link_chain gcc -gdwarf-5
 	cp lib.so other.so

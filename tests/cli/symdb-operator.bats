@@ -49,7 +49,7 @@ assert_objects() {
 @test "--exclude leaves out files and folders, and ends a file's nightly failure" {
 	cp -r "$MIRROR" .
 	echo junk >mirror/junk_1.deb
-	assert_add '2 0 0 3 1' --exclude old/ --exclude 'o?e.deb' --exclude "$(pwd -P)/mirror/two.deb" mirror
+	assert_add '2 0 0 3 1' --exclude ./old/ --exclude 'o?e.deb' --exclude "$(pwd -P)/mirror/two.deb" mirror
 	assert_objects a b
 	assert_add '0 0 2 2 0' --exclude 'junk_*' --exclude mirror/one.deb mirror/{junk_1,one,ab}.deb
 	run -0 symdb list --failures
