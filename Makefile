@@ -19,7 +19,10 @@ COMPILE = $(call step,CC) $(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(call step,LINK) $(CC) -pthread $(CFLAGS) $(LDFLAGS)
 
 WRITER_LIBS = $(shell $(PKG_CONFIG) --libs libelf sqlite3 libarchive liblzma libzstd libdeflate zlib)
-CRASH_LIBS = $(shell $(PKG_CONFIG) --libs libkdumpfile libaddrxlat liblzma libzstd liblz4)
+CRASH_LIBS = $(shell $(PKG_CONFIG) --libs liblzma libzstd liblz4)
+# The library is loaded on demand, and its header does not have this name.
+LIBKDUMPFILE_SONAME = $(shell readelf -d $$($(PKG_CONFIG) --variable=libdir libkdumpfile)/libkdumpfile.so | \
+	grep -o 'libkdumpfile\.so\.[0-9]*')
 
 # Loading shared libraries would be a quarter of a lookup's whole time. Distributions set STATIC_READER=no.
 STATIC_READER ?= yes
@@ -56,6 +59,7 @@ $(BUILD)/obj/pic/%.o: %.c | $(SETUP)
 	@mkdir -p $(@D)
 	$(COMPILE) -fPIC -fvisibility=hidden -fno-lto -MMD -MP -c $< -o $@
 
+%/query/vmcore/libkdumpfile.o: OWN_CFLAGS += -DLIBKDUMPFILE_SONAME='"$(LIBKDUMPFILE_SONAME)"'
 $(call objects,build-db/catalog/store.c): $(wildcard schema/*.sql)
 
 # Bound at the start, or each worker process would bind the same functions again.

@@ -1,10 +1,7 @@
 #include "query/report/capstone.h"
 
-#include <dlfcn.h>
-
 #define QUOTED(number) #number
 #define LIBRARY_OF_VERSION(major) "libcapstone.so." QUOTED(major)
-#define FIND_FUNCTION(name) functions.name = (__typeof__(name) *)dlsym(library, #name);
 
 const struct capstone *load_capstone(void)
 {

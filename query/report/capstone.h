@@ -3,11 +3,12 @@
 
 #include <capstone/capstone.h>
 
+#include "query/dump/on_demand.h"
+
 #define CAPSTONE_FUNCTIONS(each)                                                                                       \
 	each(cs_open) each(cs_option) each(cs_malloc) each(cs_disasm_iter) each(cs_reg_name) each(cs_free)             \
 		each(cs_close)
 
-#define DECLARE_POINTER(name) __typeof__(name) *(name);
 struct capstone {
 	CAPSTONE_FUNCTIONS(DECLARE_POINTER)
 };

@@ -7,6 +7,7 @@
 #include "common/arch.h"
 #include "common/bounds.h"
 #include "common/cursor.h"
+#include "common/files.h"
 #include "common/memory.h"
 
 #define BUFFER_SIZE (64U << 10)
@@ -262,8 +263,7 @@ static bool replay_writes(int from, int to, bool *is_cut_short)
 
 int container_unflatten(int descriptor, bool *is_cut_short)
 {
-	/* /tmp is often in memory. */
-	const char *folder = getenv("TMPDIR") ?: "/var/tmp";
+	const char *folder = temporary_folder();
 	auto_free char *path = must_format("%s/symq-XXXXXX", folder);
 	struct stat status;
 

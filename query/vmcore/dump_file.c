@@ -21,15 +21,15 @@ static kdump_status read_from_block(const struct dump_file *file, uint64_t addre
 	addrxlat_fulladdr_t place = { address, ADDRXLAT_KVADDR };
 	addrxlat_ctx_t *context;
 	addrxlat_sys_t *system;
-	kdump_status status = kdump_get_addrxlat(file->library, &context, &system);
+	kdump_status status = file->library->kdump_get_addrxlat(file->context, &context, &system);
 
 	if (status != KDUMP_OK)
 		return status;
-	status = addrxlat_fulladdr_conv(&place, ADDRXLAT_KPHYSADDR, context, system) == ADDRXLAT_OK
-			 ? kdump_read(file->library, KDUMP_KPHYSADDR, place.addr, page, size)
+	status = file->library->addrxlat_fulladdr_conv(&place, ADDRXLAT_KPHYSADDR, context, system) == ADDRXLAT_OK
+			 ? file->library->kdump_read(file->context, KDUMP_KPHYSADDR, place.addr, page, size)
 			 : KDUMP_ERR_ADDRXLAT;
-	addrxlat_sys_decref(system);
-	addrxlat_ctx_decref(context);
+	file->library->addrxlat_sys_decref(system);
+	file->library->addrxlat_ctx_decref(context);
 	return status;
 }
 
@@ -49,8 +49,9 @@ static bool read_page(const struct dump_file *file, uint64_t address, uint8_t *p
 {
 	uint64_t start = address - address % SMALLEST_PAGE;
 	size_t size = SMALLEST_PAGE;
-	kdump_status status = file->has_large_blocks ? read_from_block(file, start, page, &size)
-						     : kdump_read(file->library, KDUMP_KVADDR, start, page, &size);
+	kdump_status status = file->has_large_blocks
+				      ? read_from_block(file, start, page, &size)
+				      : file->library->kdump_read(file->context, KDUMP_KVADDR, start, page, &size);
 
 	if (file->container.is_cut_short && (status != KDUMP_OK || is_past_end(file, page)))
 		return fail("0x%" PRIx64 " is not in the dump, which is cut short", address);
@@ -58,8 +59,8 @@ static bool read_page(const struct dump_file *file, uint64_t address, uint8_t *p
 		return fail("0x%" PRIx64 " is in a page that was filtered out of the dump, or is not mapped", address);
 	if (status == KDUMP_ERR_ADDRXLAT)
 		return fail("0x%" PRIx64 " is not mapped, or its page table is not in the dump", address);
-	return status == KDUMP_OK ||
-	       fail("0x%" PRIx64 " cannot be read from the dump: %s", address, or_empty(kdump_get_err(file->library)));
+	return status == KDUMP_OK || fail("0x%" PRIx64 " cannot be read from the dump: %s", address,
+					  or_empty(file->library->kdump_get_err(file->context)));
 }
 
 static bool read_memory(void *context, uint64_t address, void *buffer, size_t size)
@@ -96,50 +97,77 @@ static bool check(const struct dump_file *file, kdump_status status)
 {
 	return status == KDUMP_OK ||
 	       fail("it is %s: %s", file->container.is_cut_short ? "cut short" : "damaged, or of an unknown kind",
-		    kdump_get_err(file->library) ?: kdump_strerror(status));
+		    file->library->kdump_get_err(file->context) ?: file->library->kdump_strerror(status));
+}
+
+static kdump_status set_number(const struct dump_file *file, const char *key, uint64_t number)
+{
+	return file->library->kdump_set_attr(file->context, key, &(kdump_attr_t){ KDUMP_NUMBER, { .number = number } });
+}
+
+static kdump_status set_string(const struct dump_file *file, const char *key, const char *string)
+{
+	return file->library->kdump_set_attr(file->context, key, &(kdump_attr_t){ KDUMP_STRING, { .string = string } });
+}
+
+/* Zeros if the dump has no such attribute of that type. */
+static kdump_attr_value_t attribute(const struct dump_file *file, const char *key, kdump_attr_type_t type)
+{
+	kdump_attr_t found;
+
+	if (file->library->kdump_get_attr(file->context, key, &found) != KDUMP_OK || found.type != type)
+		return (kdump_attr_value_t){ 0 };
+	return found.val;
+}
+
+static bool put_blob(const struct dump_file *file, const char *key, text *bytes)
+{
+	kdump_blob_t *blob = attribute(file, key, KDUMP_BLOB).blob;
+
+	if (!blob)
+		return false;
+	put_bytes(bytes, file->library->kdump_blob_pin(blob), file->library->kdump_blob_size(blob));
+	file->library->kdump_blob_unpin(blob);
+	return true;
 }
 
 /* Version 0.5.1 corrupts the heap as it frees a compressed dump, so only that dump's cache is given back. */
 static void close_library(const struct dump_file *file)
 {
-	if (file->library && file->container.form == FORM_COMPRESSED && KDUMPFILE_VERSION <= KDUMPFILE_MKVER(0, 5, 1))
-		kdump_set_number_attr(file->library, "cache.size", 1);
-	else if (file->library)
-		kdump_free(file->library);
+	if (file->context && file->container.form == FORM_COMPRESSED && KDUMPFILE_VERSION <= KDUMPFILE_MKVER(0, 5, 1))
+		set_number(file, "cache.size", 1);
+	else if (file->context)
+		file->library->kdump_free(file->context);
 }
 
 /* `machine` is NULL where the file names it. */
 static bool open_library(int descriptor, const char *machine, struct dump_file *file)
 {
 	close_library(file);
-	file->library = kdump_new();
-	if (!file->library)
+	file->context = file->library->kdump_new();
+	if (!file->context)
 		out_of_memory();
 	/* Mapped pages would count as our memory, and one past the end of the file would kill the process. */
-	return check(file, kdump_set_number_attr(file->library, KDUMP_ATTR_FILE_MMAP_POLICY, KDUMP_MMAP_NEVER)) &&
-	       check(file, kdump_set_number_attr(file->library, "cache.size", CACHED_PAGES)) &&
-	       (!machine || check(file, kdump_set_string_attr(file->library, KDUMP_ATTR_ARCH_NAME, machine))) &&
-	       check(file, kdump_open_fd(file->library, descriptor));
+	return check(file, set_number(file, KDUMP_ATTR_FILE_MMAP_POLICY, KDUMP_MMAP_NEVER)) &&
+	       check(file, set_number(file, "cache.size", CACHED_PAGES)) &&
+	       (!machine || check(file, set_string(file, KDUMP_ATTR_ARCH_NAME, machine))) &&
+	       check(file, file->library->kdump_open_fdset(file->context, 1, &descriptor));
 }
 
 static uint64_t number_attribute(const struct dump_file *file, const char *key)
 {
-	kdump_num_t number = 0;
-
-	kdump_get_number_attr(file->library, key, &number);
-	return number;
+	return attribute(file, key, KDUMP_NUMBER).number;
 }
 
 static bool read_vmcoreinfo(struct dump_file *file)
 {
-	kdump_attr_t raw;
+	auto_text text raw = { 0 };
 
-	if (kdump_get_attr(file->library, "linux.vmcoreinfo.raw", &raw) != KDUMP_OK || raw.type != KDUMP_BLOB)
+	if (!put_blob(file, "linux.vmcoreinfo.raw", &raw))
 		return fail(
 			"it has no VMCOREINFO note, which says what kernel ran; under QEMU, give the guest `-device "
 			"vmcoreinfo` and load qemu_fw_cfg in it");
-	file->vmcoreinfo = must_copy_part(kdump_blob_pin(raw.val.blob), kdump_blob_size(raw.val.blob));
-	kdump_blob_unpin(raw.val.blob);
+	file->vmcoreinfo = must_copy(text_string(&raw));
 
 	/* The file may end in the middle of a value. */
 	char *last_newline = strrchr(file->vmcoreinfo, '\n');
@@ -175,9 +203,9 @@ static bool find_architecture(int descriptor, struct dump_file *file)
 		{ KDUMP_ARCH_ARM, EM_ARM },       { KDUMP_ARCH_PPC64, EM_PPC64 }, { KDUMP_ARCH_S390X, EM_S390 },
 		{ "riscv64", EM_RISCV },
 	};
-	const char *name = NULL;
+	const char *name = attribute(file, KDUMP_ATTR_ARCH_NAME, KDUMP_STRING).string;
 
-	if (kdump_get_string_attr(file->library, KDUMP_ATTR_ARCH_NAME, &name) != KDUMP_OK) {
+	if (!name) {
 		name = guess_machine(file->vmcoreinfo);
 		if (name && !open_library(descriptor, name, file))
 			return false;
@@ -204,15 +232,17 @@ static bool separate_blocks_from_pages(struct dump_file *file)
 
 	file->has_large_blocks = block_size && block_size != number_attribute(file, KDUMP_ATTR_PAGE_SIZE);
 	return !file->has_large_blocks ||
-	       (check(file, kdump_set_number_attr(file->library, KDUMP_ATTR_PAGE_SIZE, block_size)) &&
-		check(file, kdump_set_number_attr(file->library, KDUMP_ATTR_XLAT_FORCE ".page_shift", page_shift)));
+	       (check(file, set_number(file, KDUMP_ATTR_PAGE_SIZE, block_size)) &&
+		check(file, set_number(file, KDUMP_ATTR_XLAT_FORCE ".page_shift", page_shift)));
 }
 
 bool dump_file_open(int descriptor, struct dump_file *file)
 {
 	bool lacks_end = false;
 
-	*file = (struct dump_file){ .copy = -1 };
+	*file = (struct dump_file){ .library = load_libkdumpfile(), .copy = -1 };
+	if (!file->library)
+		return false;
 	if (container_form(descriptor) == FORM_FLATTENED)
 		descriptor = file->copy = container_unflatten(descriptor, &lacks_end);
 	if (descriptor < 0 || !container_examine(descriptor, &file->container))
@@ -222,7 +252,7 @@ bool dump_file_open(int descriptor, struct dump_file *file)
 	    !find_architecture(descriptor, file) || !separate_blocks_from_pages(file))
 		return false;
 	/* This also reads the kernel's name from its memory, and takes effect even if that is damaged. */
-	kdump_set_string_attr(file->library, KDUMP_ATTR_OSTYPE, "linux");
+	set_string(file, KDUMP_ATTR_OSTYPE, "linux");
 	return true;
 }
 
@@ -236,11 +266,6 @@ void dump_file_close(struct dump_file *file)
 bool dump_file_status_note(const struct dump_file *file, size_t number, text *note)
 {
 	auto_free char *key = must_format("cpu.%zu.PRSTATUS", number);
-	kdump_attr_t status;
 
-	if (kdump_get_attr(file->library, key, &status) != KDUMP_OK || status.type != KDUMP_BLOB)
-		return false;
-	put_bytes(note, kdump_blob_pin(status.val.blob), kdump_blob_size(status.val.blob));
-	kdump_blob_unpin(status.val.blob);
-	return true;
+	return put_blob(file, key, note);
 }

@@ -1,11 +1,10 @@
 /* A vmcore's file, through libkdumpfile: its VMCOREINFO, its memory and its notes of registers. */
 #pragma once
 
-#include <libkdumpfile/kdumpfile.h>
-
 #include "common/arch.h"
 #include "common/text.h"
 #include "query/vmcore/container.h"
+#include "query/vmcore/libkdumpfile.h"
 #include "query/vmcore/memory.h"
 
 struct recent_page {
@@ -15,7 +14,8 @@ struct recent_page {
 };
 
 struct dump_file {
-	kdump_ctx_t *library;
+	const struct libkdumpfile *library;
+	kdump_ctx_t *context;
 	struct container container;
 	int copy; /* of a flattened dump; else -1 */
 	char *vmcoreinfo;

@@ -1,0 +1,8 @@
+/* For a library that is loaded on first use, whose functions are listed in a macro that applies these to each. */
+#pragma once
+
+#include <dlfcn.h>
+
+#define DECLARE_POINTER(name) __typeof__(name) *(name);
+/* From the handle `library` into the structure `functions`. */
+#define FIND_FUNCTION(name) functions.name = (__typeof__(name) *)dlsym(library, #name);
