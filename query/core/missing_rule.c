@@ -59,7 +59,7 @@ char *explain_missing_rule(struct symq_space *space, uint64_t address, const str
 		put(&note, image->kind == IMAGE_KERNEL ? "the kernel " : "the module ");
 	put_object(&note, image->name, image->build_id);
 	if (hit->is_ambiguous)
-		put(&note, " fits several indexed builds; choose one with -e");
+		put(&note, " fits several indexed builds; choose one with `symq -e BUILD`");
 	else if (image->placements.count)
 		put_format(&note, " has no code at 0x%" PRIx64, address);
 	else if (image->other_builds.count)

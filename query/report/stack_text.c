@@ -156,6 +156,18 @@ static void put_symbol_alone(struct stack_printer *printer, const struct locatio
 	close_frame(printer, location, object_label(answer));
 }
 
+static void put_note(struct stack_printer *printer, const char *note)
+{
+	text *buffer = &printer->output->buffer;
+
+	if (equal(note, or_empty(printer->latest_note)))
+		return;
+	printer->latest_note = note;
+	put(buffer, DETAIL_MARGIN "(");
+	put_printable(buffer, note);
+	put(buffer, ")\n");
+}
+
 /* A frame without one good answer is shown as the crash has it, and then what is known of it. */
 static void put_unsettled(struct stack_printer *printer, const struct location *location)
 {
@@ -172,13 +184,8 @@ static void put_unsettled(struct stack_printer *printer, const struct location *
 	if (answers->list.count > 1 && !answers->list.items->mismatch)
 		put_format(&output->buffer, "  (ambiguous: %zu candidates)", answers->list.count);
 	close_frame(printer, location, printer->address_width ? stated_object(location) : NULL);
-	if (note && equal(note, or_empty(printer->latest_note)))
-		return;
 	if (note) {
-		printer->latest_note = note;
-		put(&output->buffer, DETAIL_MARGIN "(");
-		put_printable(&output->buffer, note);
-		put(&output->buffer, ")\n");
+		put_note(printer, note);
 	} else if (!resolution->is_explained) {
 		printer->is_intact &= put_text_answers(
 			output, answers,
@@ -202,6 +209,8 @@ static void put_location(struct stack_printer *printer, const struct location *l
 		put_chain(printer, location, answer, &frames);
 	else
 		put_symbol_alone(printer, location, answer);
+	if (location->resolution->is_past_evidence && location->resolution->answers.note)
+		put_note(printer, location->resolution->answers.note);
 	printer->shown_count++;
 	flush_if_full(printer->output);
 }

@@ -70,10 +70,12 @@ static void take_trace(struct stack *stack, struct stack *trace)
 	location_list_free(&stack->locations);
 	stack->locations = trace->locations;
 	trace->locations = (location_list){ 0 };
-	stack->note = must_format("these frames are from the log, because %s", reason ?: "the dump has none");
+	stack->is_complete = false;
+	stack->note =
+		must_format("these frames are from the log, because %s", reason ?: "the dump gives no better ones");
 }
 
-void complete_from_log(struct crash *crash, struct crash *logged)
+void complete_from_log(struct crash *crash, struct crash *logged, bool is_indexed)
 {
 	struct stack *stack = crash->stacks.items;
 	struct stack *trace = logged->stacks.items;
@@ -89,7 +91,8 @@ void complete_from_log(struct crash *crash, struct crash *logged)
 	}
 	if (!stack->name && trace->name)
 		stack->name = must_copy(trace->name);
-	if (stack->is_complete || count_reliable(stack) > 1 || count_reliable(trace) <= 1)
+	/* Frame records lead far without an index too, but only the log has names and knows where the crash began. */
+	if ((is_indexed && (stack->is_complete || count_reliable(stack) > 1)) || count_reliable(trace) <= 1)
 		return;
 	take_trace(stack, trace);
 	if (!crash->registers.count) {

@@ -179,7 +179,7 @@ static void add_crashed_stack(struct reporter *reporter, uint64_t cpu, struct cr
 		cut_back_to_crash(reporter, &crashed, &stack);
 	stack.is_crashed = true;
 	vector_push(&reporter->crash->stacks, stack);
-	complete_from_log(reporter->crash, logged);
+	complete_from_log(reporter->crash, logged, reporter->kernel->index);
 }
 
 static struct stack stack_of_sleeper(struct reporter *reporter, uint64_t task)
@@ -253,18 +253,22 @@ bool read_vmcore_crash(struct vmcore *vmcore, bool all_tasks, struct crash *cras
 	crash->arch = vmcore->file.architecture->name;
 	vector_each (note, &vmcore->dump.notes)
 		vector_push(&crash->notes, must_copy(*note));
-	if (!read_logged_crash(vmcore, &logged))
+
+	bool has_whole_log = read_logged_crash(vmcore, &logged);
+
+	if (!has_whole_log)
 		vector_push(&crash->notes, must_copy(error_message()));
 	kernel_walk_init(&reporter.walk, reporter.kernel, vmcore->dump.space, signature_mask(&vmcore->file));
 	read_processors(reporter.kernel, &vmcore->file, &reporter.processors);
 
 	bool has_crashed = find_crashed_cpu(&reporter, &logged, &cpu);
 
+	crash->is_snapshot = !has_crashed && !logged.title && has_whole_log;
 	if (has_crashed)
 		add_crashed_stack(&reporter, cpu, &logged);
 	else if (logged.title)
 		crash->title = must_copy(logged.title);
-	else if (!crash->notes.count)
+	else if (crash->is_snapshot)
 		crash->title = must_copy("The kernel had not crashed when it was dumped");
 	vector_each (processor, &reporter.processors)
 		if (!has_crashed || processor->number != cpu)

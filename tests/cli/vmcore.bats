@@ -128,6 +128,19 @@ build-id"
 @test "a kernel that had not crashed has no crashed stack" {
 	report 1 601 --qemu --fill panic_cpu:4
 	assert_json '[.stacks[].crashed] | unique[]' false
+	cp -r "$KERNELS/601" running
+	echo 'Nothing has happened.' >running/log
+	make_vmcore running --qemu --fill panic_cpu:4 >vmcore
+	run -0 --separate-stderr symq --report --json vmcore
+	assert_json '[.title, .signature]' '["The kernel had not crashed when it was dumped",null]'
+}
+
+@test "an arm64 kernel that is not indexed is signed by its log, not by nameless frame records" {
+	isolate # for an empty database
+	symdb add "$KERNELS/601/vmlinux"
+	make_vmcore "$KERNELS/arm601" >vmcore
+	run -1 --separate-stderr symq --report --json vmcore
+	assert_json '[.signature, .stacks[0].complete]' '["demo_fire",false]'
 }
 
 @test "--decode gives the ring and the older buffer as dmesg does, with their frames" {

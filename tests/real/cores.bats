@@ -90,3 +90,46 @@ qemu_cores_match() {
 
 @test "qemu-user's cores: i386" { qemu_cores_match i386 i686-linux-gnu threads altstack noreturn; }
 @test "qemu-user's cores: ppc64" { qemu_cores_match ppc64 powerpc64-linux-gnu threads noreturn; }
+
+# deep_core KIB: of a stack of that size that has overflowed, with frames of 16 bytes.
+deep_core() {
+	gcc -g -O2 "$CORE_SOURCES/crash.c" -o crash
+	symdb add crash "$(gcc -print-file-name=libc.so.6)"
+	(ulimit -s "$1" && gdb -q -batch -nx --readnever -ex 'run overflow' -ex 'gcore core' crash >/dev/null 2>&1)
+}
+
+# repeat_thread COUNT: gives the core that many threads, all with the registers of its first.
+repeat_thread() {
+	python3 - "$1" <<-'END'
+		import struct, sys
+		core = bytearray(open("core", "rb").read())
+		header = struct.unpack_from("<Q", core, 32)[0]
+		offset, _, _, size = struct.unpack_from("<4Q", core, header + 8)
+		notes, place = core[offset:offset + size], 0
+		while True:
+		    name, content, kind = struct.unpack_from("<3I", notes, place)
+		    length = 12 + (name + 3 & ~3) + (content + 3 & ~3)
+		    if kind == 1:
+		        break
+		    place += length
+		notes += notes[place:place + length] * (int(sys.argv[1]) - 1)
+		struct.pack_into("<4Q", core, header + 8, len(core), 0, 0, len(notes))
+		open("core", "wb").write(core + notes)
+	END
+}
+
+@test "limits: a stack of more frames than are kept stops, and says so" {
+	deep_core 20000
+	run -1 --separate-stderr symq --report core
+	assert_matches "$output" 'Signature: overflow'
+	assert_matches "$output" 'again, 1048574 more times'
+	assert_matches "$output" 'more than 1048576 frames, which is the limit'
+}
+
+@test "limits: more threads, and more frames in all, than are kept" {
+	deep_core 256
+	repeat_thread 131073
+	run -1 --separate-stderr symq --report core
+	assert_matches "$output" 'only 131072 of 131073 threads were read; the limit is 131072'
+	assert_matches "$output" 'together have more than 4194304 frames, which is the limit'
+}
