@@ -99,7 +99,8 @@ first. Text output shows the first 20, but all runs of a line and all inlined co
 	A runtime address in a process, placed by a copy of /proc/_PID_/maps.
 
 *--core* _FILE_
-	A runtime address in this core or vmcore, placed by the dump itself.
+	A runtime address in this core or vmcore, placed by the dump itself. Names and
+	lines are sought in the builds that ran.
 
 *--file-offset*
 	An offset in the file. It needs the runtime file to be indexed, as a debug

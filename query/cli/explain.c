@@ -4,6 +4,7 @@
 
 #include "common/scan.h"
 #include "query/output/miss.h"
+#include "query/resolve/dump_builds.h"
 
 /* Trying other readings opens every object that it considers. */
 #define MAX_OBJECTS_FOR_HINT 2000
@@ -14,6 +15,8 @@ void explain_answers(const struct resolver *resolver, struct answers *answers)
 	bool assumes_no_slide = options->modules && !options->has_slide && !options->kallsyms && !options->explain;
 
 	answers->has_evidence = resolver->space != resolver->loaded && resolver->space;
+	if (answers->has_evidence)
+		weigh_by_dump(resolver->space, answers);
 	note_miss(resolver->space, answers);
 	if (answers->miss.is_set && !(answers->miss.mapping && answers->miss.mapping->image->other_builds.count)) {
 		if (options->maps)

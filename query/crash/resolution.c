@@ -13,6 +13,7 @@ void resolution_destroy(struct resolution *resolution)
 	answers_deinit(&resolution->answers);
 	string_list_free(&resolution->remarks);
 	free(resolution->error);
+	free(resolution->missing_release);
 	free(resolution);
 }
 

@@ -7,6 +7,7 @@
 struct resolution {
 	struct answers answers;
 	char *error;           /* an index could not be read, and the answers count for nothing; usually NULL */
+	char *missing_release; /* of the log's kernel, where that is not indexed; else NULL */
 	string_list remarks;   /* each is worth saying once for a whole log or dump */
 	unsigned sharers;      /* other locations that have it too */
 	bool is_return;        /* the location is a return address */

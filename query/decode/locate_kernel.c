@@ -279,6 +279,8 @@ bool locate_in_kernel(struct boot *boot, const struct location *location, struct
 		return false;
 	vector_each (answer, &resolution->answers.list)
 		answer->evidence |= answer->mismatch ? 0 : (uint8_t)boot_evidence(boot, answer->target, location);
+	if (boot->verdict != BUILD_CHOSEN && *boot->identity.release && !resolution->missing_release)
+		resolution->missing_release = must_copy(boot->identity.release);
 	if (boot->news && !resolution->is_noise) {
 		resolution_remark(resolution, "%s", boot->news);
 		free(boot->news);

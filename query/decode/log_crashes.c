@@ -171,6 +171,7 @@ static bool finish_crash(struct gatherer *gatherer, struct crash_outline *outlin
 		else
 			location_deinit(frame);
 	gatherer->frames.count = 0;
+	crash->is_snapshot = outline->is_task_dump;
 	arrange_stacks(crash, !outline->is_task_dump);
 	settle_architecture(crash);
 	if (outline->unread_count)

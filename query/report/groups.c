@@ -57,6 +57,7 @@ static void count_build(struct group *group, struct seen_build build)
 		}
 	build.name = build.name ? must_copy(build.name) : NULL;
 	build.build_id = build.build_id ? must_copy(build.build_id) : NULL;
+	build.release = build.release ? must_copy(build.release) : NULL;
 	vector_push(&group->builds, (struct counted_build){ build, 1 });
 }
 
@@ -149,6 +150,7 @@ static int compare_builds(const void *left, const void *right)
 	ORDER_BY(!first, !second);
 	if (!first)
 		return strcmp(a->build.name, b->build.name)
+			       ?: strverscmp(or_empty(a->build.release), or_empty(b->build.release))
 			       ?: strcmp(or_empty(a->build.build_id), or_empty(b->build.build_id));
 	return strcmp(first->entry.name, second->entry.name) ?: strverscmp(first->entry.release, second->entry.release)
 								    ?: strcmp(first->entry.id, second->entry.id);
@@ -173,6 +175,7 @@ static void free_group(void *node)
 	vector_each (counted, &group->builds) {
 		free((char *)counted->build.name);
 		free((char *)counted->build.build_id);
+		free((char *)counted->build.release);
 	}
 	vector_free(&group->builds);
 	vector_free(&group->files);

@@ -22,7 +22,7 @@ void put_json_build(text *buffer, const struct seen_build *build)
 	put_json_field(buffer, "name", entry->name ?: build->name);
 	put_json_field(buffer, "build_id", entry->flags & OBJECT_HAS_BUILD_ID ? entry->id : build->build_id);
 	put_json_field(buffer, "arch", entry->arch);
-	put_json_field(buffer, "release", entry->release);
+	put_json_field(buffer, "release", entry->release ?: build->release);
 	put_json_field(buffer, "version", entry->version);
 }
 

@@ -6,6 +6,7 @@
 #include "query/decode/decode.h"
 #include "query/report/formats.h"
 #include "query/report/survey.h"
+#include "query/resolve/dump_builds.h"
 
 static int fail_on(const char *path)
 {
@@ -55,6 +56,7 @@ static int run_in_dump(struct invocation *invocation, struct resolver *resolver,
 	if (!dump)
 		return fail_on(path);
 	resolver->space = dump->space;
+	narrow_to_process(resolver);
 
 	int status = invocation->decode ? decode_dump(invocation, resolver, dump, path) : run_job(invocation, resolver);
 

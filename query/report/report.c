@@ -115,7 +115,8 @@ bool is_same_build(const struct seen_build *a, const struct seen_build *b)
 {
 	if (a->target || b->target)
 		return a->target == b->target;
-	return equal(a->name, b->name) && equal(or_empty(a->build_id), or_empty(b->build_id));
+	return equal(a->name, b->name) && equal(or_empty(a->build_id), or_empty(b->build_id)) &&
+	       equal(or_empty(a->release), or_empty(b->release));
 }
 
 static void add_build(struct report *report, struct seen_build build)
@@ -145,6 +146,7 @@ static void add_builds(struct report *report, const struct stack *stack, const s
 		   !location->resolution->error) {
 		build.name = stated_object(location);
 		build.build_id = location->build_id;
+		build.release = location->resolution->missing_release;
 		build.has_other_build = answers->list.count;
 		add_build(report, build);
 	}

@@ -9,7 +9,8 @@
 /* An object that some frame is in. */
 struct seen_build {
 	const struct target *target; /* NULL if the build that ran is not indexed */
-	const char *name, *build_id; /* the crash's own word for it, where there is no target; the ID may be NULL */
+	/* What the crash itself says of it, where there is no target. All but the name may be NULL. */
+	const char *name, *build_id, *release;
 	unsigned evidence;
 	bool is_in_crashed_stack;
 	bool has_other_build; /* which is indexed, and was refused */

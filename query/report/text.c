@@ -21,6 +21,7 @@ void put_text_build(text *buffer, const struct seen_build *build)
 {
 	if (!build->target) {
 		put_printable(buffer, build->name);
+		put_word(buffer, or_empty(build->release));
 		put_word(buffer, or_empty(build->build_id));
 		return;
 	}

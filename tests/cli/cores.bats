@@ -181,13 +181,15 @@ false !fault close_circle recurse: the stack is damaged: its frames lead in a ci
 	assert_json '.stacks[0].locations[:4] | map(select(.reliable).query) | join(" ")' "$(cut -d ' ' -f 2-5 "$CORES/O2-realigned.expected")"
 }
 
-@test "--core makes numbers runtime addresses" {
+@test "--core makes numbers runtime addresses, and names and lines those of the builds that ran" {
 	local pc
 	pc=$(cut -d ' ' -f 2 "$CORES/O2-realigned.expected")
 	assert_answers chain --core "$CORES/O2-realigned.core" <<-EOF
 		$pc => store:$(line_of "$CORE_SOURCES/crash.c" store) < fault:$(line_of "$CORE_SOURCES/crash.c" fault)
 		0x10 => none
 	EOF
+	run -0 --separate-stderr symq --core "$CORES/O2-realigned.core" --json fault "crash.c:$(line_of "$CORE_SOURCES/crash.c" fault)"
+	assert_json '[.answers[] | .object.name, .evidence[]] | unique' $'["O2","build-id"]\n["O2","build-id"]'
 }
 
 @test "a core that zstd, lz4 or xz has compressed gives the same stacks" {

@@ -148,6 +148,7 @@ panic() {
 	run -1 --separate-stderr symq --group --json other.log
 	assert_json '[.signature, .note != null, .builds[].id]' \
 		$'["?? before sysrq_next",true,null]\n["vfs_write",false,null]'
+	assert_json '.builds[].release' $'7.0.0-other\n7.0.0-other'
 	assert_stderr '7.0.0-other.* not indexed'
 }
 

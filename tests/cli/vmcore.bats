@@ -185,6 +185,8 @@ build-id"
 		run -1 --separate-stderr symq --report --json "$KERNELS/$version/vmcore"
 		assert_json '.stacks[0] | stack' '10 0 crashed panic mismatch ...'
 		assert_json 'note(10) | test("demo")' true
+		run -1 --separate-stderr symq --core "$KERNELS/$version/vmcore" --json vfs_read 'demo_fire [demo]'
+		assert_json '.answers[] | [.status, .evidence]' $'["found",["build-id"]]\n["mismatch",[]]'
 		run -1 --separate-stderr symq --decode --json "$KERNELS/$version/vmcore"
 		assert_json '[., inputs | frame] | join(" ")' 'panic mismatch run_timers'
 	done
