@@ -160,7 +160,8 @@ void cutter_take_statement(struct crash_cutter *cutter, const struct dialect *di
 
 	if (dialect->meaning >= TITLE && dialect->meaning <= TASK_DUMP) {
 		take_title(cutter, dialect, match);
-	} else if (dialect->meaning == HEADING || dialect->meaning == CRASHED_HEADING) {
+	} else if (dialect->meaning >= HEADING && dialect->meaning <= LATE_HEADING) {
+		open->has_ended &= dialect->meaning != LATE_HEADING;
 		take_heading(cutter, dialect, match);
 	} else if (dialect->meaning == TASK) {
 		take_task(cutter, dialect, match);

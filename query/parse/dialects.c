@@ -292,6 +292,7 @@ const struct dialect dialects[] = {
 	{ "ERROR: {word}Sanitizer: ", FATAL_TITLE, BY_PROGRAM },
 	{ "{word}: runtime error: ", TITLE, BY_PROGRAM },
 	{ "SUMMARY: {word}Sanitizer: ", CRASH_END },
+	{ "Thread T{decimal} {...}created by ", LATE_HEADING, BY_PROGRAM },
 	{ "Thread {word} \"{task}\" received signal ", TITLE, BY_PROGRAM },
 	{ "Program received signal ", TITLE, BY_PROGRAM },
 	{ "Program terminated with signal ", TITLE, BY_PROGRAM },

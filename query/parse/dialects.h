@@ -25,6 +25,7 @@ enum meaning {
 	TASK_DUMP,
 	HEADING,         /* of a further stack of the same crash */
 	CRASHED_HEADING, /* of the one that crashed */
+	LATE_HEADING,    /* of one that follows the line that ends its crash */
 	TASK,            /* who was running */
 	TRACE_END,
 	USER_ENTRY, /* the kernel's stack reached user space */

@@ -121,6 +121,19 @@ panic() {
 	assert_json .signature "$expected"
 }
 
+@test "the stack that created a thread, after a sanitizer's summary, is no second crash" {
+	cat >asan.log <<-END
+		==7==ERROR: AddressSanitizer: SEGV on unknown address 0x000000000010 (pc 0x5010 bp 0x0 sp 0x7000 T1)
+		    #0 0x5010 in work /src/a.c:3
+		SUMMARY: AddressSanitizer: SEGV /src/a.c:3 in work
+		Thread T1 created by T0 here:
+		    #0 0x5020 in main /src/a.c:9
+		==7==ABORTING
+	END
+	run -1 --separate-stderr symq --report --json asan.log
+	assert_json '[.signature, .stacks[].crashed]' '["work",true,false]'
+}
+
 @test "a core's report marks the frame that faulted, below its handler" {
 	run -0 symq --report "$BATS_FILE_TMPDIR/price.core"
 	assert_matches "${lines[0]}" SIGABRT

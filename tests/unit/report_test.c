@@ -97,8 +97,12 @@ static void a_recursion_has_one_signature_wherever_it_ends(void **state)
 #define TURNS "pong ping pong ping pong ping pong ping pong ping pong ping pong ping pong ping"
 	(void)state;
 	assert_signature(false, "!ping " TURNS, "ping <> pong");
-	assert_signature(false, "!" TURNS " main", "ping <> pong");
-	assert_signature(false, "!store " TURNS, "store < pong");
+	assert_signature(false, "!" TURNS " " TURNS " " TURNS " " TURNS " main", "ping <> pong");
+	assert_signature(false, "!__strlen_avx2 label " TURNS " " TURNS, "ping <> pong");
+	/* These stacks have not run out. */
+	assert_signature(false, "!" TURNS " main", "pong < ping");
+	assert_signature(false, "!store " TURNS " " TURNS " main", "store < pong");
+	assert_signature(false, "!? raise abort check " TURNS " " TURNS, "check < pong");
 }
 
 static void a_kernel_s_signature_is_the_same_from_its_log_and_its_dump(void **state)
