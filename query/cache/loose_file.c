@@ -104,8 +104,9 @@ static struct target *open_file(struct targets *targets, const char *path, bool 
 
 	struct target *known = find_in_database(targets, id);
 
+	/* Each query then meets the damage, and has the error in its own line of output. */
 	if (known && !target_index(targets, known))
-		return NULL;
+		return known;
 
 	bool is_moved = known && known->entry.kind == KIND_BINARY && has_code_elsewhere(&file, known->index);
 	bool must_join = known && (wants_runtime_half || is_moved) && adds_runtime_half(&file, known);

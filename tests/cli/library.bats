@@ -66,7 +66,8 @@ build_many() {
 }
 
 @test "the library calls nothing that exits, prints, spawns or handles a signal" {
-	nm --dynamic --undefined-only "$LIB/libsymq.so" >undefined
+	# The archive, since the shared library may hold a sanitizer's runtime too.
+	nm --undefined-only "$LIB/libsymq.a" >undefined
 	grep -q ' mmap' undefined
 	run -1 grep -E ' (_?exit|(__)?v?f?printf(_chk)?|f?puts|write|fork|posix_spawn|exec[a-z]*|signal|sigaction|setitimer)(@|$)' undefined
 }

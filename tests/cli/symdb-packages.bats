@@ -180,6 +180,8 @@ make_dwz_trees() {
 
 @test "a package that is cut anywhere, or has a wrong checksum, is a failure" {
 	local kind size part
+	# A flipped bit of the compressed data may stand for the same content, but not one of the checksum.
+	local -A checksum_from_end=([xz]=28 [zstd]=3 [gzip]=7)
 	make_library tree/a.so a
 	mkdir mirror
 	for kind in xz zstd gzip; do
@@ -189,7 +191,7 @@ make_dwz_trees() {
 			head -c $part whole.deb >mirror/$kind-$part.deb
 		done
 		cp whole.deb mirror/$kind-flipped.deb
-		flip_bit mirror/$kind-flipped.deb $((size - 40))
+		flip_bit mirror/$kind-flipped.deb $((size - checksum_from_end[$kind]))
 	done
 	run -1 symdb add mirror
 	assert_equal "$(sql 'SELECT count(DISTINCT path) FROM failures')" 24
