@@ -51,6 +51,33 @@ static void drop_blanks(struct span *text)
 		continue;
 }
 
+/* Up to a type's `*` or `&`, or to the end of the parameter or template argument that it is. */
+static size_t type_length(const char *type)
+{
+	size_t length = 0;
+
+	for (size_t depth = 0; type[length] && (depth || !strchr("*&,()[>", type[length])); length++)
+		depth = depth + (type[length] == '<') - (type[length] == '>');
+	return length;
+}
+
+void respell_as_demangler(char *name)
+{
+	static const char leading[] = { 'c', 'o', 'n', 's', 't', ' ' };
+	static const char trailing[] = { ' ', 'c', 'o', 'n', 's', 't' };
+
+	for (char *next = name; (next = strpbrk(next, "(,<"));) {
+		next += 1 + strspn(next + 1, " ");
+		if (strncmp(next, leading, sizeof(leading)) != 0)
+			continue;
+
+		size_t length = type_length(next + sizeof(leading));
+
+		memmove(next, next + sizeof(leading), length);
+		memcpy(next + length, trailing, sizeof(trailing));
+	}
+}
+
 struct plain_name split_plain_name(const char *name)
 {
 	const char *suffix = strstr(name, " [clone ") ?: strchrnul(name, '@');

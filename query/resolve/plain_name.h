@@ -11,6 +11,8 @@ struct plain_name {
 	struct span suffix;     /* [clone .cold], or @plt */
 };
 
+/* Rewrites a name as the demangler would spell it: `f(const char *)` becomes `f(char const *)`. */
+void respell_as_demangler(char *name);
 struct plain_name split_plain_name(const char *name);
 /*
  * Whether `written` can mean `full`, apart from their suffixes. It may leave out the parameters, qualifiers, return

@@ -176,10 +176,14 @@ static bool answer_inlined(struct targets *targets, const target_list *candidate
 bool answer_written_name(struct targets *targets, const target_list *candidates, const struct query *query,
 			 struct answers *answers)
 {
-	struct plain_name parts = split_plain_name(query->name);
+	auto_free char *name = must_copy(query->name);
+
+	respell_as_demangler(name);
+
+	struct plain_name parts = split_plain_name(name);
 	struct span word = word_in_mangled_form(&parts);
 	auto_free char *copied_word = must_copy_part(word.start, word.length);
-	struct written_name written = { targets, query->name, parts, copied_word };
+	struct written_name written = { targets, name, parts, copied_word };
 	CLEANUP(matches_clear) struct matches matches = { .fit = FITS_NOT };
 	auto_targets target_list having_word = { 0 };
 

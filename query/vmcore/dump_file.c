@@ -134,7 +134,7 @@ static bool put_blob(const struct dump_file *file, const char *key, text *bytes)
 /* Version 0.5.1 corrupts the heap as it frees a compressed dump, so only that dump's cache is given back. */
 static void close_library(const struct dump_file *file)
 {
-	if (file->context && file->container.form == FORM_COMPRESSED && KDUMPFILE_VERSION <= KDUMPFILE_MKVER(0, 5, 1))
+	if (file->context && file->container.form == FORM_COMPRESSED && KDUMPFILE_VERSION < KDUMPFILE_MKVER(0, 5, 2))
 		set_number(file, "cache.size", 1);
 	else if (file->context)
 		file->library->kdump_free(file->context);

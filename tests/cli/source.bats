@@ -77,6 +77,8 @@ at() {
 		shop::price => _ZN4shop5priceEPKcl+0, _ZN4shop5priceEi+0
 		shop::price(int)+0x2 => _ZN4shop5priceEi+2
 		shop::price(char const *,long) => _ZN4shop5priceEPKcl+0
+		shop::price(const char *, long) => _ZN4shop5priceEPKcl+0
+		shop::cart::operator<(const shop::cart &) => _ZN4shop4cartltERKS0_+0
 		shop::price_list => _ZN4shop10price_listE+0
 		shop::cart::total => _ZN4shop4cart5totalEv+0, _ZNK4shop4cart5totalEv+0
 		shop::cart::total() => _ZN4shop4cart5totalEv+0
