@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # bats sets $stderr
 # Cores of this machine's architecture, with its C library. cores-arch.bats has the others.
 
 load helpers

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # bats sets $stderr
 # --report and --group: what crashed, and have we seen it before.
 
 load helpers

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2030,SC2031 # each test has its own SYMQ_DB
 # Vmcores of the small kernels in fixtures/vmcore, whose assembly lays out every stack that is expected here.
 
 load helpers
