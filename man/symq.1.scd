@@ -333,7 +333,8 @@ documentation lists every difference.
 	report or a group is complete.
 
 *1*
-	Some has none, or is not complete.
+	One has no such answer, a stack is not complete, or a line of a log looks like
+	a frame but was not read.
 
 *2*
 	*symq* could not run, as with a wrong option or no database, or it met a

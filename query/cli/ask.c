@@ -128,7 +128,9 @@ static bool parse(struct session *session, const char *typed, location_list *loc
 {
 	enum radix radix = session->resolver->options.decimal ? IN_DECIMAL : IN_HEX;
 
-	if (parse_query(session->parts.items, radix, query) || parse_pasted_frame(typed, locations, query)) {
+	/* HTML's `f&#43;0x8` would pass for a name. */
+	if ((!strstr(typed, "&#") && parse_query(session->parts.items, radix, query)) ||
+	    parse_pasted_frame(typed, locations, query)) {
 		query->is_return |= session->is_return;
 		return true;
 	}

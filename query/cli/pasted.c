@@ -34,8 +34,8 @@ static bool parse_shortened_frame(const char *line, location_list *locations, st
 	const char *place = skip_blanks(skip_prefix(line));
 	bool is_return = scan_literal(&place, "? ");
 
-	if (!is_return && !scan_literal(&place, "RIP: "))
-		return false;
+	if (!is_return && !scan_literal(&place, "RIP: ") && !scan_literal(&place, "pc : "))
+		return fail("cannot parse it; " QUERY_FORMS);
 	vector_push(locations, (struct location){ .text = must_copy(skip_blanks(place)) });
 	if (!parse_query(vector_last(locations)->text, IN_HEX, query))
 		return false;

@@ -156,9 +156,28 @@ bool check_frame_call(const struct location *frame, const struct answers *answer
 	return true;
 }
 
+/* A terminal's edge cuts a line without a mark, and may leave the first digits of the right size. */
+static bool drop_if_size_is_cut(const struct location *frame, struct answers *answers)
+{
+	struct symbol_info symbol;
+	bool is_cut = false;
+
+	vector_each (answer, &answers->list) {
+		if (!answer->mismatch || !answer->location.symbol || !frame->has_size)
+			continue;
+		if (!index_symbol(answer->target->index, location_symbol(&answer->location), &symbol))
+			return false;
+		for (uint64_t digits = symbol.kernel_size >> 4; digits; digits >>= 4)
+			is_cut |= digits == frame->size;
+	}
+	if (is_cut)
+		answers_clear(answers);
+	return true;
+}
+
 bool try_frame(struct targets *targets, struct target *build, const struct location *frame, struct answers *answers)
 {
 	answers_clear(answers);
 	/* Read as a return address, an offset at the very end is inside. */
-	return answer_frame(targets, build, frame, frame->offset > 0, answers);
+	return answer_frame(targets, build, frame, frame->offset > 0, answers) && drop_if_size_is_cut(frame, answers);
 }

@@ -1,5 +1,6 @@
 #include "query/decode/place_user.h"
 
+#include "common/arch.h"
 #include "query/resolve/addresses.h"
 #include "query/resolve/names.h"
 #include "query/space/loaders.h"
@@ -59,9 +60,21 @@ static bool reach_past_symbol(const struct location *location, bool is_return, s
 	return true;
 }
 
-static bool place_by_symbol(struct targets *targets, struct target *build, const struct location *location,
+/* A Thumb function's symbol is one above its code. glibc counts from there, to an address that may be odd too. */
+static struct location without_thumb_bits(const struct target *build, struct location location)
+{
+	if (!location.has_address || !equal(build->entry.arch, architectures[ARCH_ARM].name))
+		return location;
+	location.offset = (location.offset + !(location.address & 1)) & ~1ULL;
+	location.address &= ~1ULL;
+	return location;
+}
+
+static bool place_by_symbol(struct targets *targets, struct target *build, const struct location *logged,
 			    bool is_return, struct answers *answers)
 {
+	struct location even = without_thumb_bits(build, *logged);
+	const struct location *location = &even;
 	struct query query = { .name = location->name, .offset = location->offset, .is_return = is_return };
 
 	if (!answer_name(targets, &(target_list){ &build, 1, 1 }, &query, answers))

@@ -2,7 +2,8 @@
 
 #include "query/parse/lead.h"
 
-#define MIN_BUILD_ID_DIGITS 16
+/* The kernel prints 40. An address in the next line, if that was joined to this one, has 16. */
+#define MIN_BUILD_ID_DIGITS 32
 
 /* Stops at what a paste may have put after a line's last word, such as a quote or `^M`. */
 static void copy_word(char *field, const char *word)

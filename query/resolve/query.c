@@ -5,9 +5,6 @@
 #include "common/error.h"
 #include "common/scan.h"
 
-#define FORMS                                                                                                          \
-	"a query is ADDRESS, NAME, NAME+0xOFF, NAME+0xOFF/0xSIZE, .SECTION+0xOFF or FILE:LINE, and may end in "        \
-	"[MODULE]"
 #define DIGITS "0123456789"
 
 static void trim_end(const char *start, char *end)
@@ -177,7 +174,7 @@ bool parse_query(char *text, enum radix radix, struct query *query)
 	bool is_demangled = looks_demangled(text);
 
 	if (!cut_module(text, is_demangled, query))
-		return fail("cannot parse the part in brackets; " FORMS);
+		return fail("cannot parse the part in brackets; " QUERY_FORMS);
 	if (take_address(text, query))
 		return true;
 	if (is_digit(*text) && is_hex_word(text + (has_hex_prefix(text) ? 2 : 0)))
@@ -188,10 +185,10 @@ bool parse_query(char *text, enum radix radix, struct query *query)
 	if (colon)
 		return take_line(text, colon, query);
 	if (!cut_offset(text, radix, is_demangled, query))
-		return fail("cannot parse the offset%s; " FORMS, radix == IN_DECIMAL ? " as decimal" : "");
+		return fail("cannot parse the offset%s; " QUERY_FORMS, radix == IN_DECIMAL ? " as decimal" : "");
 	if (!*text || has_hex_prefix(text) ||
 	    (!is_demangled && (strpbrk(text, " \t") || !strchr(text, '[') != !strchr(text, ']'))))
-		return fail("cannot parse it; " FORMS);
+		return fail("cannot parse it; " QUERY_FORMS);
 	query->name = text;
 	return true;
 }

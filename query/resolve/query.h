@@ -3,6 +3,10 @@
 
 #include "common/util.h"
 
+#define QUERY_FORMS                                                                                                    \
+	"a query is ADDRESS, NAME, NAME+0xOFF, NAME+0xOFF/0xSIZE, .SECTION+0xOFF or FILE:LINE, and may end in "        \
+	"[MODULE]"
+
 struct query {
 	const char *name;              /* a symbol or a section; NULL for what can only be an address */
 	const char *module, *build_id; /* from `[module build-id]`; may be NULL */

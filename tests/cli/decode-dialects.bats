@@ -83,6 +83,29 @@ WRITE_CALL='return vfs_write+0x10 @check @write_call'
 	EOF
 }
 
+@test "sizes that have lost digits without a mark count against no kernel" {
+	assert_decodes <<-EOF
+		$HEADER
+		 vfs_write+0x10/0x2 => return mismatch
+		 panic+0x8/0x1 => return mismatch
+		 vfs_write+0x10/0x20 => $WRITE_CALL
+	EOF
+}
+
+@test "glibc counts from a Thumb function's odd symbol" {
+	printf '%s\n' .syntax\ unified .thumb '.global f; .type f, %function; f: nop; bl f; nop; .size f, . - f' >thumb.s
+	cross_cc arm -march=armv7-a thumb.s -Wl,--entry=0,-Ttext=0x20000 -o thumb
+	assert_decodes -e ./thumb <<-EOF
+		thumb(f+0x5)[0x20006] => return f+0x6
+		thumb(f+0x6)[0x20007] => return f+0x6
+	EOF
+}
+
+@test "a pasted frame is a query though HTML has escaped it" {
+	run -0 --separate-stderr symq --json 'vfs_write&#43;0x10/0x20' 'pc : vfs_write+0x10'
+	assert_json '.answers[0].symbol | "\(.name)+\(.offset)"' $'vfs_write+16\nvfs_write+16'
+}
+
 @test "a program's function in a profiler's stack counts against no kernel that has its name too" {
 	assert_decodes <<-EOF
 		@[

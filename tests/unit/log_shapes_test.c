@@ -46,7 +46,8 @@ static void describe(text *out, const struct parsed *parsed)
 
 static void describe_identity(text *out, const struct parsed *parsed)
 {
-	put_format(out, "%s|%s|%s", parsed->identity.release, parsed->identity.build_number, parsed->identity.version);
+	put_format(out, "%s|%s|%s%s", parsed->identity.release, parsed->identity.build_number, parsed->identity.version,
+		   parsed->identity.build_id);
 }
 
 /* clang-format off */
@@ -216,6 +217,7 @@ static void names_of_kernels(void **state)
 	(void)state;
 	CHECK_EXAMPLES(describe_identity,
 	{ "[ 1.5] 6.1.0-49-amd64 #1 Tainted: G        W", "6.1.0-49-amd64|1|" },
+	{ "CPU: 1 PID: 7 Comm: a Not tainted 6.1.0 #1 Call Trace: RSP: 00007ffff7bd4b90", "6.1.0|1|" },
 	{ "4,1021,12100000,-;6.8.0-rc1+ #12 Not tainted", "6.8.0-rc1+|12|" },
 	{ "     RELEASE: 6.1.0-50-amd64\n     VERSION: #1 SMP PREEMPT_DYNAMIC Debian 6.1.176-1 (2026-07-02)", "6.1.0-50-amd64|1|6.1.176-1" },
 	{ "[ 1.5] CPU: 1 PID: 7 Comm: a Not tainted\n6.1.0-50-amd64 #1  Debian 6.1.176-1", "6.1.0-50-amd64|1|6.1.176-1" },
