@@ -1,5 +1,4 @@
 #include "build-db/arch/arch.h"
-#include "common/scan.h"
 
 #define PLT_STUB_SIZE 32
 
@@ -37,18 +36,6 @@ static bool has_expolines(const struct object *module)
 		    starts_with(section->name, ".text.__s390_indirect_jump"))
 			return true;
 	return false;
-}
-
-/* As major * 1000 + minor, or 0. */
-static uint64_t kernel_version(const struct object *module)
-{
-	const char *release = or_empty(module->strings[OBJECT_RELEASE]);
-	uint64_t major;
-	uint64_t minor;
-
-	return scan_decimal(&release, &major) && scan_literal(&release, ".") && scan_decimal(&release, &minor)
-		       ? major * 1000 + minor
-		       : 0;
 }
 
 /*

@@ -6,9 +6,5 @@ extern const struct component unwind_component;
 extern const struct component layouts_component;
 
 const struct component *const components[] = {
-	&call_sites_component,
-	&code_hashes_component,
-	&unwind_component,
-	&layouts_component,
-	NULL,
+	&call_sites_component, &code_hashes_component, &unwind_component, &layouts_component, NULL,
 };

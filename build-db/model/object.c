@@ -3,6 +3,7 @@
 #include "build-db/model/component.h"
 #include "build-db/model/intervals.h"
 #include "common/error.h"
+#include "common/scan.h"
 
 /* Away from 0, which DWARF uses for code that was discarded. */
 #define FIRST_SPARE_KEY 0x1000
@@ -87,4 +88,15 @@ bool assign_section_keys(struct object *object)
 				return fail("damaged: its sections are larger than the address space");
 		}
 	return true;
+}
+
+uint64_t kernel_version(const struct object *object)
+{
+	const char *release = or_empty(object->strings[OBJECT_RELEASE]);
+	uint64_t major;
+	uint64_t minor;
+
+	return scan_decimal(&release, &major) && scan_literal(&release, ".") && scan_decimal(&release, &minor)
+		       ? major * 1000 + minor
+		       : 0;
 }

@@ -117,6 +117,8 @@ void object_deinit(struct object *object);
 
 /* A lasting copy. NULL and the empty string give NULL. */
 const char *object_string(struct object *object, const char *string);
+/* Of a kernel or a module, as major * 1000 + minor; 0 if its release is not known. */
+uint64_t kernel_version(const struct object *object);
 
 static inline struct section *object_section(const struct object *object, uint32_t number)
 {

@@ -10,6 +10,7 @@ void normalize(struct object *object)
 	follow_descriptors(object);
 	merge_duplicates(object);
 	identify_kernel(object);
+	drop_prefixed_labels(object);
 	name_from_dwarf(object);
 	merge_aliases(object);
 	mark_shared_symbols(object);

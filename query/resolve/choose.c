@@ -52,7 +52,8 @@ static bool keep_version(struct targets *targets, target_list *builds, const cha
 	vector_each (build, builds) {
 		bool is_loose_kernel = (*build)->entry.kind == KIND_KERNEL && !*(*build)->entry.version;
 
-		if (!target_has_version(targets, *build, version, &has_it) || (is_loose_kernel && !target_index(targets, *build)))
+		if (!target_has_version(targets, *build, version, &has_it) ||
+		    (is_loose_kernel && !target_index(targets, *build)))
 			return false;
 		if (has_it || (is_loose_kernel && banner_has_word((*build)->index, version)))
 			builds->items[kept++] = *build;

@@ -99,7 +99,7 @@ report() {
 	mkdir scratch
 	HOME='' XDG_CACHE_HOME='' TMPDIR=scratch report 0 O2-vdso.core
 	assert_json addresses "$(<"$CORES/O2-vdso.expected")"
-	assert_equal "$stderr$(ls scratch)" ''
+	assert_equal "${stderr?}$(ls scratch)" ''
 	XDG_CACHE_HOME=/dev/null TMPDIR=none report 1 O2-vdso.core
 	assert_json '.notes[] | test("vDSO.*TMPDIR names another place")' true
 }

@@ -218,6 +218,16 @@ segfault_at() {
 	refute_stderr .
 }
 
+@test "a kernel's prefixed mapping symbols are none, but Linux 6.1 prints one at a function's start" {
+	assert_answers '.symbol.name' -e vmlinux <<-'EOF'
+		__pi_$x => none
+		__pi_.Llabel => none
+		__pi_$d => last_of_all
+	EOF
+	RELEASE=6.12.0-1-test build_kernel x86_64 newer "$SOURCES/kernel.S"
+	assert_answers '.symbol.name' -e ./newer <<<"__pi_\$d => none"
+}
+
 @test "frames without sizes refute a kernel if most of them follow no call" {
 	run -0 --separate-stderr symq --decode --json < <(printf '@[\n%s\n]: 1\n' "$(printf '    %s\n' {panic,vfs_write,kthread,worker}+6)")
 	assert_json 'select(.log_line == 3) | .answers[].evidence[]' calls

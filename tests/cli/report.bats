@@ -171,7 +171,7 @@ panic() {
 	run -0 script --quiet --return --command 'symq --group 1.log 2.log' /dev/null
 	assert_matches "$output" '0 of 2 files'
 	run -0 --separate-stderr symq --group 1.log 2.log
-	assert_equal "$stderr" ''
+	assert_equal "${stderr?}" ''
 }
 
 @test "options that do not go together are refused, and released abbreviations still work" {

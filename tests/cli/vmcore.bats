@@ -61,7 +61,7 @@ setup_file() {
 setup() {
 	isolate
 	KERNELS=$BATS_FILE_TMPDIR
-	SYMQ_DB=$KERNELS/db
+	export SYMQ_DB=$KERNELS/db
 }
 
 # report STATUS KERNEL [MAKE_VMCORE_OPTION]...: `--report --all --json` of a new dump.
@@ -194,7 +194,7 @@ build-id"
 }
 
 @test "an index without layouts gives the log's trace, and says what to add" {
-	export SYMQ_DB=db
+	isolate # for a database of its own
 	binutil x86_64 objcopy --strip-debug --remove-section='.orc*' "$KERNELS/601/vmlinux" vmlinux
 	symdb add vmlinux
 	run -1 --separate-stderr symq --report --json "$KERNELS/601/vmcore"

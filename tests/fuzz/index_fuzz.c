@@ -4,6 +4,7 @@
 
 #include "common/hash.h"
 #include "query/cli/ask.h"
+#include "query/cli/search.h"
 #include "query/lib/unwind_rules.h"
 #include "query/lib/witness.h"
 #include "tests/fuzz/harness.h"
@@ -70,7 +71,7 @@ static void ask_everything(struct resolver *resolver, const struct symq_index *i
 
 	make_queries(index, &queries);
 	ask_arguments(resolver, &output, false, queries.items, queries.count);
-	ask_glob(resolver, &output, "*e*");
+	search_symbols(resolver, &output, "*e*");
 	output.json = resolver->options.explain = true;
 	ask_arguments(resolver, &output, true, queries.items, queries.count);
 	text_free(&output.buffer);

@@ -28,11 +28,20 @@ setup() {
 	export SYMQ_DB=$KERNELS_DB
 }
 
+# symq_json SYMQ_OPTION...: the exit status must be the one that the answers call for.
+symq_json() {
+	local json status=0
+	json=$(command symq --json "$@") || status=$?
+	[[ $status == "$(jq --slurp "$JQ_VIEWS due_status" <<<"$json")" ]] ||
+		echo "symq --json $*: exit status $status" >>"$PROBLEMS.status"
+	echo "$json"
+}
+
 # compare_truth PORT SYMQ_OPTION... < TRUTH: sets lines_in, exact, placed, unanswered and wrong. A line is placed if
 # it has the kernel's name and offset, and in vmlinux its size too.
 compare_truth() {
 	cat >truth
-	sed 's/^/0x/; s/\t.*//' truth | { symq --json "${@:2}" 2>/dev/null || (($? == 1)); } >answers
+	sed 's/^/0x/; s/\t.*//' truth | symq_json "${@:2}" 2>/dev/null >answers
 	read -r lines_in exact placed unanswered wrong < <(
 		jq --raw-output '[.answers[].kallsyms // empty] | join(" or ")' answers | paste truth - | awk -F '\t' '
 			function unsized(form) { if (form ~ /\]$/) sub("/0x[0-9a-f]+", "", form); return form }
@@ -45,7 +54,7 @@ compare_truth() {
 
 # Each line of the log that has a location, with its role and frames.
 frames_in() {
-	{ symq --decode --json "$@" || (($? == 1)); } |
+	symq_json --decode "$@" |
 		jq --compact-output '[.log_line, .role, .reliable, (.answers[] | .object.id, .symbol.name, .frames)]'
 }
 
@@ -79,7 +88,7 @@ frames_in() {
 	local port
 	for port in "${PORTS[@]}"; do
 		cut -f 3 "$LOGS/$port/sections.txt" |
-			{ symq --json -k "${RELEASES[$port]}" --modules "$LOGS/$port/modules.txt" || (($? == 1)); } >answers
+			symq_json -k "${RELEASES[$port]}" --modules "$LOGS/$port/modules.txt" >answers
 		jq --raw-output '.answers[] | [.object.name, .section, .section_offset] | @tsv' answers |
 			diff - <(sed 's/0x.*/0x0/' "$LOGS/$port/sections.txt")
 	done
@@ -93,7 +102,7 @@ frames_in() {
 @test "each console finds its kernel and 99.5% of its locations, and sysrq_handle_crash calls panic" {
 	local port found
 	for port in "${PORTS[@]}"; do
-		run --separate-stderr symq --decode --json "$LOGS/$port/console.log"
+		run -0 --separate-stderr symq_json --decode "$LOGS/$port/console.log"
 		refute_stderr .
 		found=$(grep -c '"status":"found"' <<<"$output")
 		echo "# $port: $found of ${#lines[@]} locations found" >&3
@@ -110,7 +119,7 @@ frames_in() {
 	local port
 	for port in "${PORTS[@]}"; do
 		grep -aq 'WARNING: .* mm/page_alloc.c:5634 ' "$LOGS/$port/console.log"
-		run --separate-stderr symq --decode --json < <(sed '/WARNING: /,/Call [Tt]race\|end trace/!d' "$LOGS/$port/console.log")
+		run -0 --separate-stderr symq_json --decode < <(sed '/WARNING: /,/Call [Tt]race\|end trace/!d' "$LOGS/$port/console.log")
 		assert_json '[., inputs | select(.query | startswith("__alloc_pages+")) | .answers[].frames[0].line] |
 			[length > 1, unique]' '[true,[5634]]'
 	done
@@ -175,7 +184,7 @@ frames_in() {
 	isolate
 	symdb add "$(corpus debs libc-amd64)"
 	while IFS=$'\t' read -r name pid ip address function source; do
-		run -0 symq --decode --json < <(grep -F "segv[$pid]" "$LOGS/amd64-user/segfault.log")
+		run -0 --separate-stderr symq --decode --json < <(grep -F "segv[$pid]" "$LOGS/amd64-user/segfault.log")
 		assert_matches "$(jq --raw-output "$filter" <<<"$output")" "^$address $function .*$source$"
 		awk -v name="$name" '$1 == "#" { wanted = $3 == name } wanted' "$LOGS/amd64-user/maps.txt" >maps
 		run -0 symq --json --maps maps "$ip"

@@ -116,8 +116,8 @@ static void overlapping_mappings_in_any_order(void **state)
 
 		mappings[count] = (struct mapping){ start, start + random_below(&random, 8 * TEXT_SIZE), image,
 						    .layer = (enum layer)random_below(&random, LAYER_COUNT) };
-		assert_true(image_place_section(image, world->library, 1, start) &&
-			    space_add_mapping(world->space, mappings[count++]));
+		assert_true(image_place_section(image, world->library, 1, start));
+		assert_true(space_add_mapping(world->space, mappings[count++]));
 		for (unsigned round = 0; round < 200; round++) {
 			const struct mapping *near = &mappings[random_below(&random, count)];
 			uint64_t edges[] = { near->start, near->start + TEXT_SIZE, near->last,
