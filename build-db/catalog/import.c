@@ -1,6 +1,7 @@
 #include "build-db/catalog/import.h"
 
 #include "build-db/catalog/objects.h"
+#include "build-db/catalog/older_writer.h"
 
 /* The columns that `query` gives in the other catalog are the arguments of `change` in ours. */
 struct transfer {
@@ -26,8 +27,10 @@ static const struct transfer object_transfers[] = {
 static const struct transfer input_transfers[] = {
 	{ "SELECT * FROM dwz", "INSERT OR IGNORE INTO dwz VALUES (?, ?)" },
 	{ "SELECT * FROM failure", "INSERT OR IGNORE INTO failure SELECT ?1, ?2, ?3, ?4 WHERE " IS_NEW_INPUT },
-	{ "SELECT * FROM input", "INSERT INTO input VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-				 " ON CONFLICT DO UPDATE SET last_seen = max(last_seen, excluded.last_seen)" },
+	{ "SELECT path, stamp, iif(" WATCHES_OLDER_WRITER ", revision, 1), retry, skipped, is_package, build_id,"
+	  " debuglink, debug_stamp, last_seen FROM input",
+	  "INSERT INTO input VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+	  " ON CONFLICT DO UPDATE SET last_seen = max(last_seen, excluded.last_seen)" },
 	{ "SELECT path, member, object FROM source WHERE current",
 	  "UPDATE input SET retry = 1 WHERE path = ?1"
 	  " AND NOT EXISTS (SELECT 1 FROM source WHERE path = ?1 AND member = ?2 AND object = ?3)" },

@@ -70,8 +70,6 @@ static void record_summary(struct store *store, const char *file, const struct s
 	sql_run(sql, "INSERT OR IGNORE INTO touched VALUES (?1, (SELECT file FROM object WHERE id = ?1), 0)", id);
 	sql_run(sql, "INSERT OR IGNORE INTO retired SELECT file FROM object WHERE id = ? AND file != ?", id, file);
 	sql_run(sql, "INSERT OR IGNORE INTO unsynced VALUES (substr(?, 1, 2))", file);
-	/* This keeps the trigger in schema/older_writer.sql from firing. */
-	sql_run(sql, "UPDATE object SET file = NULL WHERE id = ? AND file != ?", id, file);
 	/* The version and the time come from its sources. */
 	sql_run(sql,
 		"INSERT OR REPLACE INTO object SELECT ?1, ?2, ?3, ?4, ?5, ?6, max(version), ?7,"

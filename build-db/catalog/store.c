@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "build-db/catalog/older_writer.h"
 #include "build-db/catalog/pages.h"
 #include "build-db/catalog/publish.h"
 #include "build-db/catalog/retired.h"
@@ -20,10 +21,8 @@ __asm__(".pushsection .rodata\n"
 	".byte 0\n"
 	"search_files_schema: .incbin \"schema/search_files.sql\"\n"
 	".byte 0\n"
-	"older_writer_schema: .incbin \"schema/older_writer.sql\"\n"
-	".byte 0\n"
 	".popsection");
-extern const char catalog_schema[], search_files_schema[], older_writer_schema[];
+extern const char catalog_schema[], search_files_schema[];
 
 /* The draft is a file, with a small cache, because memory that the writer holds slows every fork(). */
 static const char draft_settings[] = "PRAGMA journal_mode = OFF;"
@@ -137,8 +136,7 @@ static bool open_draft(struct store *store)
 		sql_script(sql, catalog_schema);
 	if (!sql_run(sql, "SELECT 1 FROM sqlite_schema WHERE name = 'unfiltered'"))
 		sql_script(sql, search_files_schema);
-	if (!sql_run(sql, "SELECT 1 FROM sqlite_schema WHERE name = 'rewritten'"))
-		sql_script(sql, older_writer_schema);
+	unwatch_older_writer(sql);
 	/* This gives the pages their size and their room for a checksum again. */
 	if (store->is_edited)
 		sql_script(sql, "COMMIT; VACUUM; BEGIN");
@@ -167,7 +165,10 @@ static bool open_for_trial(struct store *store)
 
 	sql_close(&store->sql);
 	store->sql = copy;
-	return status == SQLITE_OK || fail("%s: cannot copy the catalog: %s", store->folder, sqlite3_errstr(status));
+	if (status != SQLITE_OK)
+		return fail("%s: cannot copy the catalog: %s", store->folder, sqlite3_errstr(status));
+	unwatch_older_writer(&store->sql);
+	return true;
 }
 
 static bool claim_work_folder(struct store *store)
