@@ -25,13 +25,22 @@ struct walk {
 /* makecontext() makes the start of one of these a coroutine's return address. */
 static const char *const context_starts[] = { "__start_context", "__startcontext", "__makecontext_ret", NULL };
 
-/* A process, a thread or a coroutine begins in these. Not every architecture's rules say so: some give a return address
- * of 0. */
-static const char *const outermost_functions[] = {
-	"_start",      "_dl_start_user", "__libc_start_main", "__libc_start_main_impl", "clone",
-	"__clone",     "clone3",         "__clone3",          "thread_start",           "__thread_start",
-	"makecontext", "__makecontext",  "runtime.goexit",    "runtime.goexit.abi0",    NULL
-};
+/* Not every architecture's rules mark these as outermost: some give a return address of 0, and some are missing. */
+static const char *const process_starts[] = { "_start", "_dl_start_user", "__libc_start_main", "__libc_start_main_impl",
+					      NULL };
+/* A new thread or coroutine begins in these. The thread that creates it may run them too, and has callers. */
+static const char *const thread_starts[] = { "clone",
+					     "__clone",
+					     "clone3",
+					     "__clone3",
+					     "thread_start",
+					     "__thread_start",
+					     "makecontext",
+					     "__makecontext",
+					     "runtime.goexit",
+					     "runtime.goexit.abi0",
+					     "runtime.clone.abi0",
+					     NULL };
 
 static bool is_among(const char *name, const char *const *names)
 {
@@ -44,6 +53,12 @@ static bool is_among(const char *name, const char *const *names)
 static const char *symbol_of(const struct space_hit *hit)
 {
 	return has_one_build(hit) ? hit->location.symbol : NULL;
+}
+
+static bool is_outermost_by_name(const struct walk *walk, const struct space_hit *hit)
+{
+	return is_among(symbol_of(hit), process_starts) ||
+	       (walk->registers.flags & SYMQ_PC_IS_RETURN && is_among(symbol_of(hit), thread_starts));
 }
 
 /* Takes the note over, and returns false. */
@@ -145,7 +160,10 @@ static bool step_from_bad_address(struct walk *walk)
 	return true;
 }
 
-/* A leaf such as strlen() makes no frame, so the frame pointer would skip its caller. */
+/*
+ * A leaf such as strlen() makes no frame, so the frame pointer would skip its caller. A link register that points into
+ * the function itself is left over from a call that it made.
+ */
 static bool guess_leaf(struct walk *walk, const struct space_hit *hit, struct symq_registers *caller)
 {
 	struct space_hit other;
@@ -154,7 +172,7 @@ static bool guess_leaf(struct walk *walk, const struct space_hit *hit, struct sy
 	       unwind_at_entry(&walk->walker->machine, caller) == STEP_DONE &&
 	       follows_call(&walk->sites, caller) == VERDICT_FITS &&
 	       find_site(&walk->sites, frame_address(caller), &other) && other.mapping &&
-	       other.mapping->image != hit->mapping->image;
+	       (other.mapping->image != hit->mapping->image || symbol_of(&other) != symbol_of(hit));
 }
 
 static bool guess_by_frame_pointer(struct walk *walk, struct symq_registers *caller)
@@ -193,7 +211,7 @@ static bool accept_caller(struct walk *walk, const struct space_hit *hit, const 
 
 	if (!is_return)
 		mark_landing(walk);
-	if (is_return && !caller->pc && is_among(symbol_of(hit), outermost_functions))
+	if (is_return && !caller->pc && is_outermost_by_name(walk, hit))
 		return finish(walk);
 	if (is_return && !caller->pc)
 		return stop(walk, must_copy("the next return address is 0: the stack is overwritten, or starts here "
@@ -261,7 +279,7 @@ static bool step(struct walk *walk)
 		result = unwind_by_index(&walker->machine, hit.placement->target->index, hit.key, &caller);
 	if (result == STEP_DONE)
 		return accept_caller(walk, &hit, &caller);
-	if (result == STEP_OUTERMOST || (result == STEP_NO_RULE && is_among(symbol_of(&hit), outermost_functions)))
+	if (result == STEP_OUTERMOST || (result == STEP_NO_RULE && is_outermost_by_name(walk, &hit)))
 		return finish(walk);
 	if (result == STEP_NO_RULE)
 		return guess(walk, &hit, explain_missing_rule(walker->space, caller.pc, &hit));

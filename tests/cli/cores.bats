@@ -127,6 +127,14 @@ report() {
 	assert_json '.stacks[0] | names | split(" ")[:3] | join(" ")' $'!strlen@plt in_libc main\n!strlen@plt in_libc main'
 }
 
+@test "a thread that is creating another has not reached its start in clone()" {
+	cp "$CORES/kept/O2" .
+	gdb -q -batch -nx --readnever -ex 'catch syscall clone clone3' -ex 'run worker' -ex 'gcore core' O2 >/dev/null 2>&1
+	# The C library's rules leave out the instructions after the system call.
+	run -1 --separate-stderr symq --report --json core
+	assert_json '.stacks[0] | [.complete, (names | test("^!\\S+ .*\\?worker \\?main "))]' '[false,true]'
+}
+
 @test "a stack that overflowed is unwound to its start, and folded in text" {
 	run -0 --separate-stderr symq --report "$CORES/O2-overflow.core"
 	assert_matches "$output" '#[0-9]{4,} +0x[0-9a-f]+ +_start'
