@@ -83,7 +83,7 @@ static bool is_last_record(const struct kernel *kernel, const struct frame_recor
 }
 
 /* Before Linux 5.14, kernel threads and idle tasks had no last record. */
-static bool starts_a_thread(const struct kernel *kernel, uint64_t address)
+static bool starts_a_task(const struct kernel *kernel, uint64_t address)
 {
 	return is_in_function(kernel, address, "ret_from_fork") || is_in_function(kernel, address, "start_kernel") ||
 	       is_in_function(kernel, address, "secondary_start_kernel");
@@ -137,7 +137,7 @@ static enum hook_result step(struct kernel_walk *walk, struct symq_registers *re
 		error_set(0, "its frame pointer cannot be read");
 		return end_incomplete(stack);
 	}
-	if (!registers->values[FP] && starts_a_thread(walk->kernel, frame_address(registers)))
+	if (!registers->values[FP] && starts_a_task(walk->kernel, frame_address(registers)))
 		return end_complete(stack);
 	if (!read_record(walk, registers->values[FP], &record))
 		return end_incomplete(stack);

@@ -1,5 +1,6 @@
-/* ORC describes all of an x86-64 kernel's own code. A kernel built with frame pointers has no rules for its assembly.
- */
+/* ORC describes all of an x86-64 kernel's code. With frame pointers instead, its assembly has no rules. */
+#include <inttypes.h>
+
 #include "query/lib/saved_registers.h"
 #include "query/vmcore/frames.h"
 
@@ -13,7 +14,6 @@ enum {
 
 /* In words. A `struct pt_regs` is also the start of an NT_PRSTATUS note's registers. */
 enum {
-	PT_REGS_IP = 16,
 	PT_REGS_CS = 17,
 	PT_REGS_SS = 20,
 	PT_REGS_COUNT = 21,
@@ -61,12 +61,8 @@ static enum hook_result leave_entry_code(struct kernel_walk *walk, struct symq_r
 	/* With FRED, the bits above a selector are in use. */
 	uint16_t cs = (uint16_t)saved_word(saved, PT_REGS_CS);
 	uint16_t ss = (uint16_t)saved_word(saved, PT_REGS_SS);
-	bool is_user = (cs & ss & USER_PRIVILEGE) == USER_PRIVILEGE && (cs | ss) <= UINT8_MAX;
-	bool is_kernel_thread = !cs && !saved_word(saved, PT_REGS_IP) &&
-				(is_in_function(walk->kernel, registers->pc, "ret_from_fork") ||
-				 is_in_function(walk->kernel, registers->pc, "ret_from_fork_asm"));
 
-	if (is_user || is_kernel_thread)
+	if ((cs & ss & USER_PRIVILEGE) == USER_PRIVILEGE && (cs | ss) <= UINT8_MAX)
 		return end_complete(stack);
 	return is_marked && load_thread_registers(walk->kernel->architecture, cursor_over(saved, sizeof(saved), false),
 						  registers)
@@ -74,20 +70,43 @@ static enum hook_result leave_entry_code(struct kernel_walk *walk, struct symq_r
 		       : HOOK_PASS;
 }
 
+/* A new task starts in one of the first two, and an idle task in the others. */
+static bool starts_a_task(const struct kernel *kernel, uint64_t address)
+{
+	static const char *const names[] = { "ret_from_fork", "ret_from_fork_asm", "secondary_startup_64",
+					     "secondary_startup_64_no_verify", "common_startup_64" };
+
+	array_each (name, names)
+		if (is_in_function(kernel, address, *name))
+			return true;
+	return false;
+}
+
+/* Before Linux 6.4, ORC has one mark for the end of a stack and for code that it cannot describe, such as retpolines.
+ */
+static bool is_false_end(const struct kernel_walk *walk, const struct unwind_rule *rule,
+			 struct symq_registers registers)
+{
+	return !(registers.flags & SYMQ_PC_IS_RETURN) && !is_in_entry_code(walk, registers.pc) &&
+	       unwind_by_rule(&walk->walker.machine, rule, &registers) == STEP_OUTERMOST &&
+	       !starts_a_task(walk->kernel, registers.pc);
+}
+
 static enum hook_result step(struct kernel_walk *walk, struct symq_registers *registers, struct stack *stack)
 {
 	uint64_t address = frame_address(registers);
 	struct unwind_rule rule;
 
-	if (find_kernel_rule(walk, address, &rule))
-		return HOOK_PASS;
+	if (find_kernel_rule(walk, address, &rule)) {
+		if (!is_false_end(walk, &rule, *registers))
+			return HOOK_PASS;
+		error_set(0, "the kernel's unwind rules do not describe the code at 0x%" PRIx64, address);
+		return end_incomplete(stack);
+	}
+	if (starts_a_task(walk->kernel, address))
+		return end_complete(stack);
 	if (is_in_entry_code(walk, address))
 		return leave_entry_code(walk, registers, stack);
-	/* The idle tasks start here. */
-	if (is_in_function(walk->kernel, address, "secondary_startup_64_no_verify") ||
-	    is_in_function(walk->kernel, address, "secondary_startup_64") ||
-	    is_in_function(walk->kernel, address, "common_startup_64"))
-		return end_complete(stack);
 	if (find_ftrace_original(walk->kernel, address, &address) && find_kernel_rule(walk, address, &rule) &&
 	    unwind_by_rule(&walk->walker.machine, &rule, registers) == STEP_DONE)
 		return HOOK_STEPPED;

@@ -51,6 +51,7 @@ setup_file() {
 	build_crashed_kernel 603 x86_64 603 63 -DCYCLIC
 	build_crashed_kernel 614 x86_64 614 64
 	build_crashed_kernel oops x86_64 612 0e -DOOPS
+	build_crashed_kernel no-orc x86_64 612 0f -DOOPS -DNO_ORC
 	build_crashed_kernel arm601 aarch64 601 a1
 	build_crashed_kernel arm614 aarch64 614 a4
 	symdb --db db add -- */vmlinux */demo.ko
@@ -96,6 +97,19 @@ build-id"
 	assert_json '.stacks[] | select(.id == 21) | .name' $'re"ad\eer'
 	run -1 symq --report --all vmcore
 	refute_matches "$output" $'\e'
+}
+
+@test "without ORC, x86-64 goes through entry code by its frame pointer, and ends where a kernel thread starts" {
+	report 1 no-orc
+	assert_json '.stacks[] | select(.id == 10 or .id == 2 or .id == 21) | stack' \
+		'10 0 crashed copy_data! vfs_read entry_SYSCALL_64
+2 - schedule kthread ret_from_fork
+21 - schedule demo_wait ksys_read entry_SYSCALL_64'
+}
+
+@test "a CPU that stopped in a retpoline, which ORC marks as the end of a stack before 6.4, is not complete" {
+	report 1 601 --registers=retpoline_registers
+	assert_json '.stacks[0].complete, (note(10) | test("rules do not describe the code at 0x"))' $'false\ntrue'
 }
 
 @test "arm64 follows signed frame records, saved registers and leaves, before and after 6.13" {
