@@ -27,7 +27,7 @@ static const struct name_class in_user_space[] = {
 	  "cfree _int_* __libc_malloc __libc_calloc __libc_realloc __libc_free unlink_chunk malloc_consolidate "
 	  "munmap_chunk __kernel_vsyscall std::* __gnu_cxx::* "
 	  "core::ptr::* core::slice::* core::str::* core::ops::* core::fmt::* core::iter::* core::option::* "
-	  "core::result::* core::cell::*" },
+	  "core::result::* core::cell::* runtime.*" },
 };
 
 static const struct name_class in_kernel[] = {

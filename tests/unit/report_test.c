@@ -42,8 +42,7 @@ static void names_are_the_source_s_own(void **state)
 	}
 }
 
-/* Functions apart by blanks. `!` marks one that was stopped, `?` one without a name, and `0` an address in no object.
- */
+/* Blank-separated names. `!` marks one that was stopped, `?` one without a name, and `0` an address in no object. */
 static void assert_signature(bool is_kernel, const char *functions, const char *wanted)
 {
 	auto_free struct source_stack *stack = must_allocate(1, sizeof(*stack));
@@ -80,6 +79,7 @@ static void a_program_s_signature_leaves_the_machinery_out(void **state)
 	assert_signature(false, "!? raise abort __libc_message malloc_printerr _int_free free drop main",
 			 "drop < main");
 	assert_signature(false, "!? price", "?? in libx.so < price");
+	assert_signature(false, "!runtime.memmove main.store main.main runtime.main", "main.store < main.main");
 }
 
 static void a_handler_counts_only_for_its_own_bug(void **state)
