@@ -2,13 +2,12 @@
 
 #include <inttypes.h>
 
-#include "query/core/judge.h"
 #include "query/core/objects.h"
+#include "query/core/refute.h"
 #include "query/core/title.h"
 #include "query/core/unpack.h"
-#include "query/core/walk.h"
-
-#define CODE_BEFORE_FAULT 32
+#include "query/dump/fault.h"
+#include "query/dump/walk.h"
 
 struct core {
 	struct dump dump;
@@ -18,7 +17,7 @@ struct core {
 	struct process process;
 	struct objects objects;
 	struct targets *targets;
-	struct services services; /* as they were before */
+	struct services services; /* those of `targets`, which closing the core puts back */
 };
 
 static bool recognizes_core(int descriptor)
@@ -35,6 +34,7 @@ static void close_core(struct dump *dump)
 
 	core->targets->services = core->services;
 	space_destroy(dump->space);
+	string_list_free(&dump->notes);
 	objects_deinit(&core->objects);
 	process_deinit(&core->process);
 	core_file_deinit(&core->file);
@@ -53,13 +53,34 @@ static bool read_core(struct core *core, int descriptor)
 	if (!core_file_init(&core->file, descriptor))
 		return false;
 	read_notes(&core->file, &core->process);
-	if (process->is_kernel && !process->has_auxiliary_vector)
+	if (process->has_kernel_notes && !process->has_auxiliary_vector)
 		return fail("it is a kernel's dump%s",
 			    core->unpacked >= 0 ? "; unpack it first" : " that cannot be read");
 	if (!process->threads.count && core->file.size < core->file.full_size)
 		return fail("it is cut short, at %" PRIu64 " of %" PRIu64 " bytes, before the registers of any thread",
 			    core->file.size, core->file.full_size);
 	return process->threads.count || fail("its notes are damaged, or hold the registers of no thread");
+}
+
+static void note_damage(struct core *core)
+{
+	const struct core_file *file = &core->file;
+	const struct process *process = &core->process;
+	string_list *notes = &core->dump.notes;
+
+	if (core->packing_problem)
+		vector_push(notes,
+			    must_format("the compressed core could not be unpacked whole: %s", core->packing_problem));
+	if (file->size < file->full_size)
+		vector_push(notes, must_format("the core is cut short: it has %" PRIu64 " of %" PRIu64 " bytes",
+					       file->size, file->full_size));
+	if (process->has_damaged_notes)
+		vector_push(notes, must_copy("the core's notes are damaged or cut short, so threads may be missing"));
+	if (process->threads.count < process->thread_count)
+		vector_push(notes, must_format("only %zu of %" PRIu64 " threads were read; the limit is %u",
+					       process->threads.count, process->thread_count, MAX_CORE_THREADS));
+	if (core->objects.problem)
+		vector_push(notes, must_copy(core->objects.problem));
 }
 
 static struct dump *open_core(int descriptor, struct resolver *resolver)
@@ -73,8 +94,10 @@ static struct dump *open_core(int descriptor, struct resolver *resolver)
 	core->objects = (struct objects){ &core->file, &core->process, core->dump.space };
 	/* A core's paths are those of another machine and time. Only the database and `-e` supply builds. */
 	core->targets->services.open_build = NULL;
-	if (core->dump.space && read_core(core, descriptor) && place_objects(&core->objects))
+	if (core->dump.space && read_core(core, descriptor) && place_objects(&core->objects)) {
+		note_damage(core);
 		return &core->dump;
+	}
 	close_core(&core->dump);
 	return NULL;
 }
@@ -105,72 +128,28 @@ static uint64_t signature_mask(const struct core *core)
 	return (core->process.signature_mask ?: UINT64_MAX << min_u64(width, 55)) | 0xffULL << 56;
 }
 
-static void add_register(struct crash *crash, const char *name, uint64_t value)
+static struct machine machine_of(struct core *core)
 {
-	struct register_value entry = { .value = value };
-
-	snprintf(entry.name, sizeof(entry.name), "%s", name);
-	vector_push(&crash->registers, entry);
+	return (struct machine){ core->file.architecture, read_memory, core, signature_mask(core) };
 }
 
-static void describe_fault(const struct core *core, const struct symq_registers *registers, struct crash *crash)
+static void describe_fault(struct core *core, const struct symq_registers *registers, struct crash *crash)
 {
 	const struct architecture *architecture = core->file.architecture;
-	struct faulting_code *code = &crash->code;
+	struct machine machine = machine_of(core);
 
 	crash->is_far_from_stack =
 		faulted_far_from_stack(&core->process, registers->values[architecture->stack_pointer]);
-	add_register(crash, architecture->pc_name, registers->pc);
-	for (unsigned number = 0; number < REGISTER_COUNT; number++)
-		if (architecture->register_names[number] && register_is_known(registers, number))
-			add_register(crash, architecture->register_names[number], registers->values[number]);
-
-	const struct program_header *segment = core_segment(&core->file, registers->pc);
-
+	add_fault_registers(architecture, registers, crash);
 	/* Most cores hold only the code that came from no file. ARM's would also need the instruction set. */
-	if (!segment || !(segment->flags & PF_X) || architecture->id == ARCH_ARM)
-		return;
-	size_t before = min_u64(CODE_BEFORE_FAULT, registers->pc - segment->address);
-	size_t size = before + min_u64(CODE_BEFORE_FAULT, segment_end(segment) - registers->pc);
-
-	if (core_read(&core->file, registers->pc - before, code->bytes, size)) {
-		code->size = size;
-		code->fault = before;
-		code->address = registers->pc;
-	}
-}
-
-static void add_notes(const struct core *core, struct crash *crash)
-{
-	const struct core_file *file = &core->file;
-	const struct process *process = &core->process;
-
-	if (core->packing_problem)
-		vector_push(&crash->notes,
-			    must_format("the compressed core could not be unpacked whole: %s", core->packing_problem));
-	if (file->size < file->full_size)
-		vector_push(&crash->notes, must_format("the core is cut short: it has %" PRIu64 " of %" PRIu64 " bytes",
-						       file->size, file->full_size));
-	if (process->has_damaged_notes)
-		vector_push(&crash->notes,
-			    must_copy("the core's notes are damaged or cut short, so threads may be missing"));
-	if (process->threads.count < process->thread_count)
-		vector_push(&crash->notes,
-			    must_format("only %zu of %" PRIu64 " threads were read; the limit is %u",
-					process->threads.count, process->thread_count, MAX_CORE_THREADS));
-	if (core->objects.problem)
-		vector_push(&crash->notes, must_copy(core->objects.problem));
-	vector_each (load, &core->objects.loads)
-		if ((*load)->problem)
-			vector_push(&crash->notes, must_copy((*load)->problem));
+	if (is_code(core, registers->pc, false) && architecture->id != ARCH_ARM)
+		add_faulting_code(&machine, registers->pc, crash);
 }
 
 static void walk_threads(struct core *core, struct crash *crash)
 {
 	const struct process *process = &core->process;
-	struct walker walker = { .machine = { core->file.architecture, read_memory, core, signature_mask(core) },
-				 .space = core->dump.space,
-				 .is_code = is_code };
+	struct walker walker = { .machine = machine_of(core), .space = core->dump.space, .is_code = is_code };
 
 	vector_each (thread, &process->threads) {
 		struct stack stack = { .id = thread->id, .has_id = true };
@@ -200,7 +179,10 @@ static bool read_core_crash(struct dump *dump, bool all_tasks, struct crash *cra
 	crash->is_snapshot = !has_crashed(process);
 	if (has_crashed(process))
 		describe_fault(core, &process->threads.items->registers, crash);
-	add_notes(core, crash);
+	/* An object is placed only when a frame first lies in it. */
+	vector_each (load, &core->objects.loads)
+		if ((*load)->problem)
+			vector_push(&crash->notes, must_copy((*load)->problem));
 	return true;
 }
 

@@ -3,7 +3,7 @@
 
 #include "common/arch.h"
 #include "common/memory.h"
-#include "query/core/headers.h"
+#include "query/dump/headers.h"
 
 typedef VECTOR(struct program_header) segment_list;
 

@@ -9,11 +9,12 @@
 #define MAX_SEARCHED_BYTES (64U << 20)
 #define MAX_DYNAMIC_SIZE 65536
 
+/* The start of a `struct link_map`. */
 struct link {
 	uint64_t bias, path, dynamic, next, previous;
 };
 
-/* For when the list's name for it points into a page that the core lacks. */
+/* The dynamic linker's usual names, for when the list's name for it lies in a page that the core lacks. */
 static const char *const interpreters[ARCH_COUNT] = {
 	[ARCH_X86_64] = "ld-linux-x86-64.so.2",
 	[ARCH_I386] = "ld-linux.so.2",
@@ -36,7 +37,9 @@ static bool read_link(const struct core_file *file, uint64_t address, struct lin
 	return true;
 }
 
-/* A DT_DEBUG entry leads to `struct r_debug`, and that to the program's link, which leads back to the entry's section.
+/*
+ * The address of the program's link, or 0 unless `entry` is its DT_DEBUG. That leads to `struct r_debug` and on to the
+ * link, which points back at the dynamic section.
  */
 static uint64_t first_link_through(const struct core_file *file, uint64_t entry)
 {

@@ -45,9 +45,11 @@ static bool is_loaded(const struct load *load, const struct mapped_file *last)
 	return true;
 }
 
-/* Without the ELF header, a second load of a file shows only by going back to its first page. lld maps that several
- * times. */
-static bool continues(const struct mapped_file *entry)
+/*
+ * Whether a mapping belongs to the same load as the one before. Without the ELF header, a second load shows only by
+ * going back to offset 0. lld's programs map that offset several times in a row.
+ */
+static bool continues_load(const struct mapped_file *entry)
 {
 	return equal(entry->path, entry[-1].path) && (entry->offset || !entry[-1].offset);
 }
@@ -67,7 +69,7 @@ static bool add_next(struct objects *objects, const struct mapped_file **next, c
 			last++;
 		is_object = equal(last->path, first->path) && is_loaded(&load, last);
 	} else {
-		while (is_object && last + 1 < end && continues(last + 1))
+		while (is_object && last + 1 < end && continues_load(last + 1))
 			last++;
 		load.end = last->end;
 	}

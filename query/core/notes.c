@@ -11,28 +11,20 @@
 struct note_reader {
 	const struct core_file *file;
 	struct process *process;
-	struct thread *thread; /* the one that the notes are about; NULL if it was not kept */
-	uint64_t bytes_left;   /* segments may overlap */
+	struct status_note *thread; /* the one that the notes are about; NULL if it was not kept */
+	uint64_t bytes_left;        /* segments may overlap */
 };
 
 static void take_thread(struct note_reader *reader, struct cursor status)
 {
-	const struct architecture *architecture = reader->file->architecture;
 	struct process *process = reader->process;
-	unsigned word = architecture->address_size;
-	struct thread thread;
+	struct status_note thread;
+	bool is_whole = parse_status_note(reader->file->architecture, status, &thread);
 
-	cursor_bytes(&status, 12); /* pr_info */
-	int signal = (int)cursor_unsigned(&status, 2);
-
-	cursor_bytes(&status, 2 + 2 * word); /* the pending and the held signals */
-	thread.id = (uint32_t)cursor_unsigned(&status, 4);
-	cursor_bytes(&status, 12 + 8 * word); /* three more IDs and four times */
 	reader->thread = NULL;
 	if (!process->thread_count++)
-		process->signal.number = signal;
-	if (process->threads.count == MAX_CORE_THREADS ||
-	    !load_thread_registers(architecture, status, &thread.registers))
+		process->signal.number = thread.signal;
+	if (!is_whole || process->threads.count == MAX_CORE_THREADS)
 		return;
 	vector_push(&process->threads, thread);
 	reader->thread = vector_last(&process->threads);
@@ -57,12 +49,12 @@ static void take_signal(struct note_reader *reader, struct cursor info)
 	signal->has_details = !info.has_overrun;
 }
 
-/* The fields before these differ between architectures. */
+/* NT_PRPSINFO is read from its end, because its first fields differ between architectures. */
 static void take_description(struct process *process, struct cursor info)
 {
 	cursor_bytes(&info, cursor_left(&info) - (16 + PROCESS_NAME_SIZE + PROCESS_ARGUMENTS_SIZE));
 	process->id = (uint32_t)cursor_unsigned(&info, 4);
-	cursor_bytes(&info, 12);
+	cursor_bytes(&info, 12); /* three more IDs */
 	for (unsigned i = 0; i < PROCESS_NAME_SIZE; i++)
 		process->name[i] = (char)cursor_byte(&info);
 }
@@ -141,7 +133,7 @@ static bool read_note(struct note_reader *reader, uint64_t *offset, uint64_t end
 		return false;
 	reader->bytes_left -= content + size - *offset;
 	*offset = content + align_up(size, 4);
-	reader->process->is_kernel |= equal(owner, "VMCOREINFO") || equal(owner, "QEMU");
+	reader->process->has_kernel_notes |= equal(owner, "VMCOREINFO") || equal(owner, "QEMU");
 	if (!equal(owner, "CORE") && !equal(owner, "LINUX"))
 		return true;
 	if (type == NT_FILE)

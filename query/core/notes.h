@@ -3,14 +3,9 @@
 
 #include "common/text.h"
 #include "query/core/core_file.h"
-#include "query/lib/unwind.h"
+#include "query/dump/status_note.h"
 
 #define PROCESS_NAME_SIZE 16
-
-struct thread {
-	uint32_t id;
-	struct symq_registers registers;
-};
 
 struct fatal_signal {
 	int number; /* 0 if there was none */
@@ -21,14 +16,14 @@ struct fatal_signal {
 };
 
 struct process {
-	VECTOR(struct thread) threads; /* the one that got the signal first */
-	uint64_t thread_count;         /* with those that are past the limit or damaged */
+	VECTOR(struct status_note) threads; /* the first got the signal */
+	uint64_t thread_count;              /* with those that are past the limit or damaged */
 	struct fatal_signal signal;
 	uint32_t id;
 	char name[PROCESS_NAME_SIZE + 1];
 	text files;              /* the content of NT_FILE; empty if there is none */
 	uint64_t signature_mask; /* 0 if the core does not say */
-	bool has_auxiliary_vector, is_kernel, has_damaged_notes;
+	bool has_auxiliary_vector, has_kernel_notes, has_damaged_notes;
 	/* From the auxiliary vector; 0 if absent. */
 	uint64_t program_headers, entry, interpreter, vdso, program_path;
 };

@@ -13,7 +13,7 @@ struct load {
 	segment_list segments; /* its PT_LOADs; empty if the core lacks its ELF header */
 	uint64_t bias;         /* known if it has segments */
 	char build_id[MAX_ID_LENGTH + 1];
-	bool has_notes; /* so that an empty build ID means that it has none */
+	bool has_notes; /* the core holds all its notes, so an empty `build_id` means that it has none */
 	char *problem;  /* why it could not be placed; may be NULL */
 };
 

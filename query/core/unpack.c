@@ -1,15 +1,14 @@
 #include "query/core/unpack.h"
 
-#include <fcntl.h>
 #include <lz4frame.h>
 #include <lzma.h>
-#include <sys/stat.h>
 #include <zstd.h>
 
 #include "common/bounds.h"
 #include "common/error.h"
 #include "common/files.h"
 #include "common/memory.h"
+#include "query/dump/scratch.h"
 
 #define INPUT_SIZE (64U << 10)
 #define OUTPUT_SIZE (256U << 10)
@@ -225,27 +224,23 @@ static bool unpack_into(int descriptor, int file, char **problem)
 		if (!unpack_next(&unpacker))
 			*problem = must_copy(error_message());
 		if (!write_sparsely(file, size, unpacker.output, unpacker.output_used, &stored))
-			return fail_errno("cannot write");
+			return fail_errno("cannot write in %s", temporary_folder());
 		size += unpacker.output_used;
 		if (size > MAX_UNPACKED_CORE_SIZE ||
 		    (stored > MAX_UNPACKED_SIZE && !is_within_expansion(unpacker.position, stored)))
 			return fail("it unpacks to more than the limit; unpack it yourself first");
 	} while (!*problem && unpacker.output_used == OUTPUT_SIZE);
-	return ftruncate(file, (off_t)size) == 0 || fail_errno("cannot write");
+	return ftruncate(file, (off_t)size) == 0 || fail_errno("cannot write in %s", temporary_folder());
 }
 
 int unpack_to_file(int descriptor, char **problem)
 {
-	const char *folder = temporary_folder();
-	auto_free char *path = must_format("%s/symq-core-XXXXXX", folder);
-	int file = mkostemp(path, O_CLOEXEC);
+	int file = create_scratch_file();
 
-	if (file < 0 || unlink(path) != 0)
-		error_set(errno, "cannot create a file");
-	else if (unpack_into(descriptor, file, problem))
+	if (file >= 0 && unpack_into(descriptor, file, problem))
 		return file;
 	if (error_number())
-		error_prefix("unpacking it in %s (TMPDIR names another place)", folder);
+		error_prefix("unpacking it (TMPDIR names another place)");
 	cleanup_descriptor(&file);
 	return -1;
 }

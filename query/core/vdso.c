@@ -1,6 +1,6 @@
 /* The vDSO is no file, and a core holds all of it, unless qemu-user wrote the core. */
 #include "query/core/objects.h"
-#include "query/core/walk.h"
+#include "query/dump/lost_vdso.h"
 
 #define MAX_VDSO_SIZE (1U << 20)
 

@@ -10,8 +10,8 @@ struct symq_space;
 /* The first member of each format's own structure. */
 struct dump {
 	const struct dump_format *format;
-	struct symq_space *space; /* where each object lay; the dump's own */
-	string_list notes;        /* what it lacks, and what to index; read_crash() copies them into the crash */
+	struct symq_space *space; /* where each object lay; the dump owns it */
+	string_list notes;        /* what it was found to lack when it was opened, and what to index */
 };
 
 struct dump_format {
@@ -19,9 +19,10 @@ struct dump_format {
 	bool (*recognizes)(int descriptor);
 	/* Places the dump's objects. The descriptor stays open, and the caller's, until close(). NULL on an error. */
 	struct dump *(*open)(int descriptor, struct resolver *resolver);
-	/* Fills a zeroed crash with locations of kind DUMP_ADDRESS. What is missing is a note, not an error. */
+	/* Fills an empty crash with locations of kind DUMP_ADDRESS. What is missing is a note, not an error. */
 	bool (*read_crash)(struct dump *dump, bool all_tasks, struct crash *crash);
-	/* Appends the kernel's log as dmesg prints it, or with an error what can be read. NULL for a core. */
+	/* Appends the kernel's log as dmesg prints it. After an error, it has appended what it could. NULL for a core.
+	 */
 	bool (*read_log)(struct dump *dump, text *log);
 	void (*close)(struct dump *dump);
 };

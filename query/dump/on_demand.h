@@ -1,4 +1,4 @@
-/* For a library that is loaded on first use, whose functions are listed in a macro that applies these to each. */
+/* For a library that is loaded on first use. A macro lists its functions, and applies one of these to each. */
 #pragma once
 
 #include <dlfcn.h>

@@ -8,10 +8,10 @@ struct repetition {
 	size_t period, more_times;
 };
 
-/* The longest one that starts with location `first`. If none is worth folding, that one frame and no more. */
+/* The one that starts with location `first`. If none is worth folding, it is that one frame, with no more times. */
 struct repetition find_repetition(const location_list *locations, size_t first);
 
-/* The stacks that have the same frames as one before them hang on it as a chain, in their order. */
+/* Stacks with the same frames form a chain, in their order. All but its first are repeats. */
 struct twin {
 	size_t next; /* the number of the next stack in the chain; 0 at its end */
 	bool is_repeat;

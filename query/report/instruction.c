@@ -52,12 +52,12 @@ static void keep_name(const char *name, char *whole, size_t size)
 	snprintf(whole, size, "%s", name);
 }
 
-static const struct machine {
+static const struct instruction_set {
 	const char *arch;
 	cs_arch family;
 	unsigned mode;
 	register_widener *widen; /* gives each register and its parts one name */
-} machines[] = {
+} instruction_sets[] = {
 	{ "x86_64", CS_ARCH_X86, CS_MODE_64, widen_x86_64 },
 	{ "i386", CS_ARCH_X86, CS_MODE_32, widen_i386 },
 	{ "aarch64", CS_ARCH_ARM64, CS_MODE_LITTLE_ENDIAN, widen_aarch64 },
@@ -73,7 +73,7 @@ static const struct machine {
 
 struct disassembler {
 	const struct capstone *library;
-	const struct machine *machine;
+	const struct instruction_set *set;
 	const struct crash *crash;
 	uint64_t start; /* the address of the first byte */
 	csh handle;
@@ -83,18 +83,18 @@ struct disassembler {
 static bool disassembler_init(struct disassembler *disassembler, const struct crash *crash)
 {
 	disassembler->crash = crash;
-	array_each (machine, machines)
-		if (equal(machine->arch, or_empty(crash->arch)))
-			disassembler->machine = machine;
+	array_each (set, instruction_sets)
+		if (equal(set->arch, or_empty(crash->arch)))
+			disassembler->set = set;
 
-	const struct machine *machine = disassembler->machine;
+	const struct instruction_set *set = disassembler->set;
 
-	if (!machine || disassembler->library->cs_open(machine->family,
-						       (cs_mode)(crash->code.is_thumb ? CS_MODE_THUMB : machine->mode),
-						       &disassembler->handle) != CS_ERR_OK)
+	if (!set ||
+	    disassembler->library->cs_open(set->family, (cs_mode)(crash->code.is_thumb ? CS_MODE_THUMB : set->mode),
+					   &disassembler->handle) != CS_ERR_OK)
 		return false;
 	/* As objdump and the kernel's decodecode print it. */
-	if (machine->family == CS_ARCH_X86)
+	if (set->family == CS_ARCH_X86)
 		disassembler->library->cs_option(disassembler->handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
 	disassembler->library->cs_option(disassembler->handle, CS_OPT_DETAIL, CS_OPT_ON);
 	disassembler->latest = disassembler->library->cs_malloc(disassembler->handle);
@@ -148,13 +148,13 @@ static void use_register(const struct disassembler *disassembler, const char *na
 
 	if (!*name || is_digit(*name))
 		return;
-	disassembler->machine->widen(name, wanted, sizeof(wanted));
+	disassembler->set->widen(name, wanted, sizeof(wanted));
 	vector_each (known, &disassembler->crash->registers) {
 		size_t place = 0;
 
 		if (!*known->name)
 			continue;
-		disassembler->machine->widen(known->name, whole, sizeof(whole));
+		disassembler->set->widen(known->name, whole, sizeof(whole));
 		if (!equal(whole, wanted))
 			continue;
 		while (place < listing->register_count && listing->registers[place] != known)

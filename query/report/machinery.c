@@ -136,7 +136,8 @@ void assume_signal_frame(struct source_stack *stack)
 		    is_entry_point(or_empty(frame->function)))
 			return;
 		if (machinery_of(frame, false) != NO_MACHINERY) {
-			trampoline = trampoline ?: frame->function || frame->is_indexed ? 0 : i;
+			if (!trampoline && !frame->function && !frame->is_indexed)
+				trampoline = i;
 		} else if (trampoline) {
 			stack->frames[trampoline + 1].is_stopped = true;
 			return;

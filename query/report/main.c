@@ -1,9 +1,9 @@
 /* symq-crash: symq with the libraries that dumps and reports need. symq runs it with its own arguments. */
 #include <fcntl.h>
-#include <sys/mman.h>
 
 #include "query/cli/jobs.h"
 #include "query/decode/decode.h"
+#include "query/dump/scratch.h"
 #include "query/report/formats.h"
 #include "query/report/survey.h"
 #include "query/resolve/dump_builds.h"
@@ -25,19 +25,17 @@ static int decode_dump(struct invocation *invocation, struct resolver *resolver,
 	}
 
 	auto_free char *damage = dump->format->read_log(dump, &log) ? NULL : must_copy(error_message());
-	auto_close int descriptor = memfd_create("log", MFD_CLOEXEC);
+	auto_close int descriptor = hold_log(&log);
 
-	if (descriptor < 0 || !write_fully(descriptor, log.items, log.count) || lseek(descriptor, 0, SEEK_SET) != 0) {
-		error_set(errno, "cannot hold its log");
+	if (descriptor < 0)
 		return fail_on(path);
-	}
 
 	int status = log.count ? decode_descriptor(resolver, &invocation->output, descriptor, path) : EXIT_ALL_FOUND;
 
 	if (!damage)
 		return status;
 	say("%s: %s", path, damage);
-	return log.count ? status ?: EXIT_SOME_MISSING : EXIT_TROUBLE;
+	return log.count ? (int)max_u64((uint64_t)status, EXIT_SOME_MISSING) : EXIT_TROUBLE;
 }
 
 /* --core, and --decode of a dump: the dump's address space takes the place of the options'. */
@@ -62,7 +60,9 @@ static int run_in_dump(struct invocation *invocation, struct resolver *resolver,
 
 	vector_each (note, &dump->notes)
 		say("%s: %s", path, *note);
-	return status ?: dump->notes.count && invocation->decode ? EXIT_SOME_MISSING : EXIT_ALL_FOUND;
+	if (status == EXIT_ALL_FOUND && invocation->decode && dump->notes.count)
+		return EXIT_SOME_MISSING;
+	return status;
 }
 
 int main(int argc, char **argv)

@@ -45,6 +45,16 @@ static inline bool was_stopped(const struct location *location)
 	return !location->resolution->is_return && !location->resolution->is_pointer && !location->is_moved_back;
 }
 
+/* NULL unless the location has an answer from a build that fits. */
+static inline const struct answer *first_fitting(const struct location *location)
+{
+	const struct answers *answers = &location->resolution->answers;
+
+	return answers->list.count && !answers->list.items->mismatch && !location->resolution->error
+		       ? answers->list.items
+		       : NULL;
+}
+
 /* The object as the crash names it; NULL if it does not. */
 const char *stated_object(const struct location *location);
 

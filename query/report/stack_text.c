@@ -169,15 +169,13 @@ static void put_note(struct stack_printer *printer, const char *note)
 }
 
 /* A frame without one good answer is shown as the crash has it, and then what is known of it. */
-static void put_unsettled(struct stack_printer *printer, const struct location *location)
+static void put_unresolved(struct stack_printer *printer, const struct location *location)
 {
 	const struct resolution *resolution = location->resolution;
 	const struct answers *answers = &resolution->answers;
 	struct output *output = printer->output;
-	const char *note = resolution->error
-				   ?: answers->list.count || resolution->is_explained || location->has_source
-				      ? NULL
-				      : answers->note;
+	bool needs_no_note = answers->list.count || resolution->is_explained || location->has_source;
+	const char *note = resolution->error ?: (needs_no_note ? NULL : answers->note);
 
 	open_line(printer, location, 0);
 	put_printable(&output->buffer, printer->address_width ? "??" : location->text);
@@ -204,7 +202,7 @@ static void put_location(struct stack_printer *printer, const struct location *l
 		put_coloured(printer->output, DIM,
 			     "       -- a signal, interrupt or exception stopped the next frame --\n");
 	if (!answer || !read_frames(answer, &frames) || !(frames.count || is_found(answer)))
-		put_unsettled(printer, location);
+		put_unresolved(printer, location);
 	else if (frames.count)
 		put_chain(printer, location, answer, &frames);
 	else

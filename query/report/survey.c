@@ -107,6 +107,16 @@ static void name_objects(struct symq_space *space, struct crash *crash)
 		}
 }
 
+/* The dump's own notes come first, since they explain the others. */
+static void take_notes(struct dump *dump, struct crash *crash)
+{
+	vector_each (note, &crash->notes)
+		vector_push(&dump->notes, *note);
+	vector_free(&crash->notes);
+	crash->notes = dump->notes;
+	dump->notes = (string_list){ 0 };
+}
+
 static bool read_dump(struct survey *survey, const struct dump_format *format, int descriptor)
 {
 	auto_dump struct dump *dump = format->open(descriptor, survey->resolver);
@@ -114,6 +124,7 @@ static bool read_dump(struct survey *survey, const struct dump_format *format, i
 
 	if (!dump || !format->read_crash(dump, survey->invocation->all_tasks, &crash))
 		return false;
+	take_notes(dump, &crash);
 	/* Only the crashed stack counts for a group. */
 	while (survey->invocation->group && crash.stacks.count > 1)
 		stack_deinit(&crash.stacks.items[--crash.stacks.count]);

@@ -1,14 +1,11 @@
 #include "query/vmcore/container.h"
 
-#include <elf.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 
 #include "common/arch.h"
 #include "common/bounds.h"
-#include "common/cursor.h"
-#include "common/files.h"
-#include "common/memory.h"
+#include "query/dump/headers.h"
+#include "query/dump/scratch.h"
 
 #define BUFFER_SIZE (64U << 10)
 #define PAGE_DESCRIPTOR_SIZE 24
@@ -32,61 +29,43 @@ struct elf_segments {
 	uint64_t sections_end;
 };
 
+static bool has_sound_sections(const struct elf_header *header)
+{
+	unsigned entry_size = header->word_size == 8 ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr);
+
+	return !header->sections_offset == !header->section_count &&
+	       (!header->sections_offset || header->section_entry_size == entry_size) &&
+	       header->names_section < max_u64(header->section_count, 1);
+}
+
 static struct elf_segments read_elf_segments(int descriptor)
 {
 	uint8_t bytes[sizeof(Elf64_Ehdr)] = { 0 };
-	struct cursor header = read_at(descriptor, 0, bytes, sizeof(bytes), false);
-	unsigned word = bytes[EI_CLASS] == ELFCLASS64 ? 8 : 4;
 	struct elf_segments segments = { 0 };
+	struct elf_header header;
 
-	header.is_big_endian = bytes[EI_DATA] == ELFDATA2MSB;
-	cursor_bytes(&header, EI_NIDENT);
-	if (cursor_unsigned(&header, 2) != ET_CORE)
+	read_at(descriptor, 0, bytes, sizeof(bytes), false);
+	if (!parse_elf_header(bytes, &header) || header.type != ET_CORE)
 		return segments;
+	segments.sections_end = header.sections_offset + (uint64_t)header.section_count * header.section_entry_size;
+	segments.is_sound = architecture_of_elf(header.machine, header.word_size == 8, header.is_big_endian) &&
+			    has_sound_sections(&header) && header.sections_offset <= segments.sections_end;
+	for (uint64_t i = 0; i < header.segment_count; i++) {
+		struct cursor entry = read_at(descriptor, header.segments_offset + i * header.segment_entry_size, bytes,
+					      sizeof(Elf64_Phdr), header.is_big_endian);
+		struct program_header segment = parse_program_header(&header, &entry);
 
-	unsigned machine = (unsigned)cursor_unsigned(&header, 2);
-
-	cursor_bytes(&header, 4 + word); /* the version and the entry */
-
-	uint64_t table = cursor_unsigned(&header, word);
-	uint64_t sections = cursor_unsigned(&header, word);
-
-	cursor_bytes(&header, 6); /* the flags and the header's size */
-
-	uint64_t entry_size = cursor_unsigned(&header, 2);
-	uint64_t count = cursor_unsigned(&header, 2);
-	uint64_t section_size = cursor_unsigned(&header, 2);
-	uint64_t section_count = cursor_unsigned(&header, 2);
-
-	segments.sections_end = sections + section_count * section_size;
-	segments.is_sound = architecture_of_elf(machine, word == 8, header.is_big_endian) &&
-			    !sections == !section_count && sections <= segments.sections_end &&
-			    (!sections || section_size == (word == 8 ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr))) &&
-			    cursor_unsigned(&header, 2) < max_u64(section_count, 1);
-	for (uint64_t i = 0; i < count; i++) {
-		struct cursor entry =
-			read_at(descriptor, table + i * entry_size, bytes, sizeof(Elf64_Phdr), header.is_big_endian);
-		uint64_t type = cursor_unsigned(&entry, 4);
-
-		/* The true count is then elsewhere, and may be lower. */
-		if (count == PN_XNUM && type != PT_LOAD && type != PT_NOTE && !entry.has_overrun)
-			break;
-		entry = cursor_at(entry, word - 4);
-
-		uint64_t offset = cursor_unsigned(&entry, word);
-
-		entry = cursor_at(entry, word);
-		segments.are_physical |= cursor_unsigned(&entry, word) && type == PT_LOAD;
-
-		uint64_t size = cursor_unsigned(&entry, word);
-
+		segments.are_physical |= segment.type == PT_LOAD && segment.physical_address;
 		if (entry.has_overrun) {
 			segments.end = UINT64_MAX;
 			break;
 		}
-		segments.is_sound &= type != PT_NOTE || size <= MAX_NOTES_SIZE;
-		if (size)
-			segments.end = max_u64(segments.end, offset + size);
+		/* The true count is then elsewhere, and may be lower. */
+		if (header.segment_count == PN_XNUM && segment.type != PT_LOAD && segment.type != PT_NOTE)
+			break;
+		segments.is_sound &= segment.type != PT_NOTE || segment.file_size <= MAX_NOTES_SIZE;
+		if (segment.file_size)
+			segments.end = max_u64(segments.end, segment.offset + segment.file_size);
 	}
 	return segments;
 }
@@ -263,8 +242,6 @@ static bool replay_writes(int from, int to, bool *is_cut_short)
 
 int container_unflatten(int descriptor, bool *is_cut_short)
 {
-	const char *folder = temporary_folder();
-	auto_free char *path = must_format("%s/symq-XXXXXX", folder);
 	struct stat status;
 
 	if (fstat(descriptor, &status) != 0 || (uint64_t)status.st_size > MAX_FLATTENED_SIZE) {
@@ -272,14 +249,11 @@ int container_unflatten(int descriptor, bool *is_cut_short)
 		return -1;
 	}
 
-	int copy = mkostemp(path, O_CLOEXEC);
+	int copy = create_scratch_file();
 
-	if (copy < 0 || unlink(path) != 0)
-		error_set(errno, "cannot make a copy in %s", folder);
-	else if (replay_writes(descriptor, copy, is_cut_short))
+	if (copy >= 0 && replay_writes(descriptor, copy, is_cut_short))
 		return copy;
-	if (copy >= 0)
-		close(copy);
+	cleanup_descriptor(&copy);
 
 	auto_free char *cause = must_copy(error_message());
 

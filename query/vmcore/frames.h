@@ -1,7 +1,7 @@
 /* Unwinding a kernel's stack: what its unwind rules do not say. */
 #pragma once
 
-#include "query/core/walk.h"
+#include "query/dump/walk.h"
 #include "query/vmcore/kernel.h"
 
 /* A frame that an interrupt or exception stopped. */
@@ -25,7 +25,7 @@ struct kernel_walk {
 	uint64_t task;
 	uint64_t probe;  /* the last of the task's kretprobes that a frame has used; else 0 */
 	uint64_t unread; /* the latest address that the walker could not read; else 0 */
-	bool is_guess;   /* the latest step was one, which the frames after it do not depend on */
+	bool is_guess;   /* the latest step was a guess; the frames after the guessed one do not depend on it */
 	VECTOR(struct stopped_frame) stops;
 };
 

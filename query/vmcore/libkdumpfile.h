@@ -1,4 +1,4 @@
-/* libkdumpfile, loaded on first use: with the C++ library that it brings, it would be a third of a core's report. */
+/* libkdumpfile is loaded on first use. Loading it and its C++ library would take a third of a core's report. */
 #pragma once
 
 #include <libkdumpfile/kdumpfile.h>

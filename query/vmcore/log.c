@@ -6,7 +6,7 @@
 #include "query/vmcore/vmcoreinfo.h"
 
 #define NANOSECONDS 1000000000U
-/* Its kernel allows 2 GiB. */
+/* The kernel allows a ring of 2 GiB. */
 #define MAX_RING_BITS 31
 
 struct log_reader {

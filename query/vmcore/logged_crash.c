@@ -1,8 +1,7 @@
 #include "query/vmcore/logged_crash.h"
 
-#include <sys/mman.h>
-
 #include "query/decode/log_crashes.h"
+#include "query/dump/scratch.h"
 #include "query/vmcore/log.h"
 #include "query/vmcore/vmcoreinfo.h"
 
@@ -23,11 +22,11 @@ static bool parse_log(struct vmcore *vmcore, const text *log, struct crash *logg
 {
 	struct resolver *resolver = vmcore->resolver;
 	struct symq_space *other_space = resolver->space;
-	auto_close int descriptor = memfd_create("log", MFD_CLOEXEC);
+	auto_close int descriptor = hold_log(log);
 	struct log_losses losses;
 
-	if (descriptor < 0 || !write_fully(descriptor, log->items, log->count) || lseek(descriptor, 0, SEEK_SET) != 0)
-		return fail_errno("cannot hold its log");
+	if (descriptor < 0)
+		return false;
 	resolver->space = vmcore->dump.space;
 
 	bool is_read = read_log_crashes(resolver, descriptor, keep_latest, logged, &losses);
@@ -91,8 +90,11 @@ void complete_from_log(struct crash *crash, struct crash *logged, bool is_indexe
 	}
 	if (!stack->name && trace->name)
 		stack->name = must_copy(trace->name);
+
 	/* Frame records lead far without an index too, but only the log has names and knows where the crash began. */
-	if ((is_indexed && (stack->is_complete || count_reliable(stack) > 1)) || count_reliable(trace) <= 1)
+	bool is_unwound = is_indexed && (stack->is_complete || count_reliable(stack) > 1);
+
+	if (is_unwound || count_reliable(trace) <= 1)
 		return;
 	take_trace(stack, trace);
 	if (!crash->registers.count) {

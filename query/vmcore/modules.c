@@ -121,7 +121,7 @@ static bool read_sections(const struct kernel *kernel, uint64_t address, uint64_
 	return true;
 }
 
-/* The note is loaded with the module in every kernel, where `module.build_id` needs an option of 5.14. */
+/* Every kernel loads the note with the module. `module.build_id` exists only with an option of Linux 5.14. */
 static bool read_build_id(const struct kernel_memory *memory, struct kernel_module *module)
 {
 	uint8_t bytes[MAX_BUILD_ID_SIZE];

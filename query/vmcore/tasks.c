@@ -3,31 +3,20 @@
 #include <elf.h>
 
 #include "common/bounds.h"
-#include "query/lib/saved_registers.h"
+#include "query/dump/status_note.h"
 
 #define MAX_STATUS_SIZE 1024
 /* A note's header, and its name "CORE". */
 #define NOTE_HEADER_SIZE (sizeof(Elf32_Nhdr) + 8)
 
-/* An NT_PRSTATUS note. */
-struct status_note {
-	struct symq_registers registers;
-	uint64_t pid;
-};
 typedef VECTOR(struct status_note) status_notes;
 
 static bool parse_status(const struct kernel *kernel, const void *bytes, size_t size, struct status_note *note)
 {
-	unsigned word = kernel->memory->word_size;
-	/* Before the ID are the signal and two sets of signals. After it are three more IDs and four times. */
-	struct cursor status = cursor_at(cursor_over(bytes, size, kernel->memory->is_big_endian), 16 + 2 * word);
-
-	*note = (struct status_note){ .pid = cursor_unsigned(&status, 4) };
-	return load_thread_registers(kernel->architecture, cursor_at(status, 12 + 8 * word), &note->registers);
+	return parse_status_note(kernel->architecture, cursor_over(bytes, size, kernel->memory->is_big_endian), note);
 }
 
-/* For kdump, each processor writes its note into a buffer of its own. The dump's copies no longer say whose is whose.
- */
+/* For kdump, each processor writes its note into a buffer of its own. The dump's copies do not say whose they are. */
 static bool read_own_note(const struct kernel *kernel, uint64_t cpu, struct status_note *note)
 {
 	const struct kernel_memory *memory = kernel->memory;
@@ -61,7 +50,7 @@ static void read_dump_notes(const struct kernel *kernel, const struct dump_file 
 static bool are_numbered(const status_notes *notes)
 {
 	vector_each (note, notes)
-		if (note->pid != (uint64_t)(note - notes->items) + 1)
+		if (note->id != (uint64_t)(note - notes->items) + 1)
 			return false;
 	return true;
 }
@@ -76,7 +65,7 @@ static const struct status_note *note_of_task(const struct kernel *kernel, const
 	if (!task || !read_field(kernel, task, FIELD_TASK_PID, &pid) || !pid)
 		return NULL;
 	vector_each (note, notes)
-		if (note->pid == pid)
+		if (note->id == pid)
 			found = note;
 	return found;
 }
@@ -112,7 +101,7 @@ static bool is_in_mask(const struct kernel *kernel, const char *name, uint64_t c
 	       !memory_word(kernel->memory, address + cpu / (8 * word) * word, &bits) || bits >> cpu % (8 * word) & 1;
 }
 
-/* A panic marks the processors that it stops as offline, so being offline is not enough. */
+/* A panic marks the processors that it stops as offline, so an offline one may have been running. */
 static bool was_running(const struct kernel *kernel, const struct processor *processor)
 {
 	uint64_t pid = 0;

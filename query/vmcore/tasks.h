@@ -10,7 +10,7 @@ struct processor {
 	uint64_t task; /* its task_struct; 0 if unknown */
 	struct symq_registers registers;
 	bool has_registers;
-	bool saved_its_own; /* for kdump, and so at the crash; else a hypervisor took them, some time after */
+	bool saved_its_own; /* it saved them for kdump, at the crash; else a hypervisor took them later */
 };
 typedef VECTOR(struct processor) processor_list;
 

@@ -11,12 +11,14 @@ struct vmcore {
 	struct dump_file file;
 	struct kernel kernel;
 	kernel_modules modules;
-	char *advice; /* what to index, where the kernel's structures cannot be read without; else NULL */
+	char *advice; /* what to index so that the kernel's structures can be read; NULL if they can */
 };
 
 extern const struct dump_format vmcore_format;
 
-/* place.c: fills the address space, and `kernel`. False on an error in the database. */
+/* place_kernel.c: fills the address space, and `kernel`. False on an error in the database. */
 bool place_kernel_and_modules(struct vmcore *vmcore);
-/* report.c */
+/* place_modules.c */
+bool place_modules(struct vmcore *vmcore);
+/* stacks.c */
 bool read_vmcore_crash(struct vmcore *vmcore, bool all_tasks, struct crash *crash);

@@ -61,6 +61,8 @@ setup() {
 	run -1 --separate-stderr symq --report --json short.core
 	assert_json '.stacks[0] | [.complete, names, (.note | test("the memory at 0x[0-9a-f]+ cannot be read"))]' '[false,"!fault on_signal",true]'
 	assert_matches "$output${stderr-}" "the core is cut short: it has 8192 of $(stat -c %s "$CORES/aarch64.core") bytes"
+	run -1 --separate-stderr symq --core short.core 0x10
+	assert_stderr 'short.core: the core is cut short'
 	TMPDIR=$PWD run -1 --separate-stderr symq --report short.zst
 	assert_matches "$output${stderr-}" 'could not be unpacked whole: it is cut short'
 }

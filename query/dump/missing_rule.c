@@ -1,4 +1,4 @@
-#include "query/core/missing_rule.h"
+#include "query/dump/missing_rule.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
-#include "query/core/judge.h"
+#include "query/core/refute.h"
 
-#include "query/core/sites.h"
+#include "query/dump/addresses.h"
 
 /* A coroutine's first return address and a stray function pointer look like this, and say nothing of the build. */
 static bool may_start_function(const struct architecture *architecture, const struct symq_index *index, uint64_t key)

@@ -1,4 +1,4 @@
-#include "query/core/headers.h"
+#include "query/dump/headers.h"
 
 bool parse_elf_header(const uint8_t bytes[sizeof(Elf64_Ehdr)], struct elf_header *header)
 {
@@ -15,6 +15,9 @@ bool parse_elf_header(const uint8_t bytes[sizeof(Elf64_Ehdr)], struct elf_header
 	cursor_bytes(&cursor, 4 + 2); /* the flags and the header's size */
 	header->segment_entry_size = (unsigned)cursor_unsigned(&cursor, 2);
 	header->segment_count = (unsigned)cursor_unsigned(&cursor, 2);
+	header->section_entry_size = (unsigned)cursor_unsigned(&cursor, 2);
+	header->section_count = (unsigned)cursor_unsigned(&cursor, 2);
+	header->names_section = (unsigned)cursor_unsigned(&cursor, 2);
 	return memcmp(bytes, ELFMAG, SELFMAG) == 0;
 }
 
@@ -27,7 +30,7 @@ struct program_header parse_program_header(const struct elf_header *header, stru
 		segment.flags = (uint32_t)cursor_unsigned(cursor, 4);
 	segment.offset = cursor_unsigned(cursor, word);
 	segment.address = cursor_unsigned(cursor, word);
-	cursor_bytes(cursor, word); /* the physical address */
+	segment.physical_address = cursor_unsigned(cursor, word);
 	segment.file_size = cursor_unsigned(cursor, word);
 	segment.memory_size = cursor_unsigned(cursor, word);
 	if (word == 4)

@@ -6,9 +6,6 @@
 
 struct symq_space;
 
-/* The name of the IMAGE_MEMORY for a vDSO that was not dumped. */
-#define LOST_VDSO "[vdso]"
-
 enum hook_result {
 	HOOK_PASS,    /* the walker takes the step */
 	HOOK_STEPPED, /* the registers are now the caller's */

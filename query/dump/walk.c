@@ -1,10 +1,11 @@
-#include "query/core/walk.h"
+#include "query/dump/walk.h"
 
 #include <inttypes.h>
 
 #include "common/bounds.h"
-#include "query/core/missing_rule.h"
-#include "query/core/sites.h"
+#include "query/dump/addresses.h"
+#include "query/dump/lost_vdso.h"
+#include "query/dump/missing_rule.h"
 
 /* What tells one frame from every other. */
 struct frame_identity {
@@ -15,7 +16,7 @@ struct walk {
 	struct walker *walker;
 	struct stack *stack;
 	struct symq_registers registers;
-	struct sites sites;
+	struct address_cache cache;
 	VECTOR(struct frame_identity) frames;
 	unsigned switch_count;
 	char *reason_to_guess; /* NULL as long as every frame is reliable */
@@ -68,6 +69,7 @@ static bool stop(struct walk *walk, char *note)
 	return false;
 }
 
+/* Returns false, like stop(). */
 static bool finish(struct walk *walk)
 {
 	walk->stack->is_complete = true;
@@ -136,6 +138,7 @@ static bool record_frame(struct walk *walk)
 	return true;
 }
 
+/* The last frame is a trampoline or the start of a coroutine: it is returned to, but has made no call. */
 static void mark_landing(struct walk *walk)
 {
 	struct location *location = vector_last(&walk->stack->locations);
@@ -152,7 +155,7 @@ static bool step_from_bad_address(struct walk *walk)
 	if (unwind_at_entry(&walk->walker->machine, &caller) != STEP_DONE)
 		return stop(walk, must_format("there is no code at 0x%" PRIx64 ", and %s", walk->registers.pc,
 					      error_message()));
-	if (follows_call(&walk->sites, &caller) == VERDICT_CONTRADICTS)
+	if (follows_call(&walk->cache, &caller) == VERDICT_CONTRADICTS)
 		return stop(walk, must_format("there is no code at 0x%" PRIx64
 					      ", and no call led there: the stack may be overwritten",
 					      walk->registers.pc));
@@ -170,8 +173,8 @@ static bool guess_leaf(struct walk *walk, const struct space_hit *hit, struct sy
 
 	return !(caller->flags & SYMQ_PC_IS_RETURN) && hit->mapping &&
 	       unwind_at_entry(&walk->walker->machine, caller) == STEP_DONE &&
-	       follows_call(&walk->sites, caller) == VERDICT_FITS &&
-	       find_site(&walk->sites, frame_address(caller), &other) && other.mapping &&
+	       follows_call(&walk->cache, caller) == VERDICT_FITS &&
+	       find_address(&walk->cache, frame_address(caller), &other) && other.mapping &&
 	       (other.mapping->image != hit->mapping->image || symbol_of(&other) != symbol_of(hit));
 }
 
@@ -179,7 +182,7 @@ static bool guess_by_frame_pointer(struct walk *walk, struct symq_registers *cal
 {
 	*caller = walk->registers;
 	return unwind_by_frame_pointer(&walk->walker->machine, caller) == STEP_DONE &&
-	       follows_call(&walk->sites, caller) != VERDICT_CONTRADICTS;
+	       follows_call(&walk->cache, caller) != VERDICT_CONTRADICTS;
 }
 
 /* Takes the reason over. The frames after the present one are unreliable. */
@@ -217,7 +220,7 @@ static bool accept_caller(struct walk *walk, const struct space_hit *hit, const 
 		return stop(walk, must_copy("the next return address is 0: the stack is overwritten, or starts here "
 					    "without a rule that says so"));
 	/* A kernel's generated code lies in no image. */
-	if (is_return && !walk->walker->is_kernel && !lies_in_code(&walk->sites, caller))
+	if (is_return && !walk->walker->is_kernel && !lies_in_code(&walk->cache, caller))
 		return stop(
 			walk,
 			must_format("the stack is overwritten: there is no code at the next return address, 0x%" PRIx64,
@@ -231,7 +234,7 @@ static bool is_outermost_by_rule(struct walk *walk, uint64_t address)
 	struct symq_registers registers = walk->registers;
 	struct space_hit hit;
 
-	return find_site(&walk->sites, address, &hit) && has_one_build(&hit) &&
+	return find_address(&walk->cache, address, &hit) && has_one_build(&hit) &&
 	       unwind_by_index(&walk->walker->machine, hit.placement->target->index, hit.key, &registers) ==
 		       STEP_OUTERMOST;
 }
@@ -243,7 +246,7 @@ static bool starts_coroutine(struct walk *walk, const char *landing)
 
 	if (is_among(landing, context_starts))
 		return true;
-	if (follows_call(&walk->sites, &walk->registers) != VERDICT_CONTRADICTS)
+	if (follows_call(&walk->cache, &walk->registers) != VERDICT_CONTRADICTS)
 		return false;
 	if (is_outermost_by_rule(walk, pc))
 		return true;
@@ -259,22 +262,22 @@ static bool step(struct walk *walk)
 	const struct walker *walker = walk->walker;
 	struct symq_registers caller = walk->registers;
 	bool is_return = caller.flags & SYMQ_PC_IS_RETURN;
-	const char *landing = walker->is_kernel ? NULL : symbol_starting_at(&walk->sites, caller.pc);
+	const char *landing = walker->is_kernel ? NULL : symbol_starting_at(&walk->cache, caller.pc);
 	enum step_result result = STEP_NO_RULE;
 	struct space_hit hit;
 
-	if (!find_site(&walk->sites, frame_address(&caller), &hit))
+	if (!find_address(&walk->cache, frame_address(&caller), &hit))
 		return stop(walk, must_copy(error_message()));
 	if (is_return && !walker->is_kernel && starts_coroutine(walk, landing)) {
 		mark_landing(walk);
 		return finish(walk);
 	}
-	if (!is_return && !is_code(&walk->sites, caller.pc))
+	if (!is_return && !is_code(&walk->cache, caller.pc))
 		return step_from_bad_address(walk);
 	if (!walker->is_kernel)
 		result = unwind_signal_trampoline(&walker->machine, landing, &caller);
 	if (result == STEP_NO_RULE && is_return && walk->frames.count > 1)
-		result = unwind_lost_trampoline(&walk->sites, walk->frames.items[walk->frames.count - 2].pc, &caller);
+		result = unwind_lost_trampoline(&walk->cache, walk->frames.items[walk->frames.count - 2].pc, &caller);
 	if (result == STEP_NO_RULE && has_one_build(&hit))
 		result = unwind_by_index(&walker->machine, hit.placement->target->index, hit.key, &caller);
 	if (result == STEP_DONE)
@@ -293,7 +296,7 @@ static void note_guesses(struct walk *walk)
 {
 	struct stack *stack = walk->stack;
 	auto_free char *ending = stack->note;
-	bool adds_news = ending && !equal(ending, walk->reason_to_guess);
+	bool ends_otherwise = ending && !equal(ending, walk->reason_to_guess);
 	size_t count = stack->locations.count - min_u64(walk->first_guess, stack->locations.count);
 
 	stack->is_complete = false;
@@ -302,7 +305,8 @@ static void note_guesses(struct walk *walk)
 		return;
 	}
 	stack->note = must_format("%s; the last %zu frame%s guessed%s%s", walk->reason_to_guess, count,
-				  count == 1 ? " is" : "s are", adds_news ? "; then " : "", adds_news ? ending : "");
+				  count == 1 ? " is" : "s are", ends_otherwise ? "; then " : "",
+				  ends_otherwise ? ending : "");
 }
 
 void walk_stack(struct walker *walker, struct symq_registers registers, struct stack *stack)

@@ -1,104 +1,11 @@
-/* Fills a vmcore's address space: the kernel from VMCOREINFO, then its modules from its own list. */
+/* Finds a vmcore's kernel by its VMCOREINFO, and puts it into the dump's address space. */
 #include "query/lib/lookup.h"
-#include "query/space/loaders.h"
+#include "query/space/space.h"
 #include "query/vmcore/vmcore.h"
 #include "query/vmcore/vmcoreinfo.h"
 
 #define MAX_NOTES_SIZE 1024
 #define MAX_BANNER_LENGTH 1024
-
-/* Only one of a module's sections with that name may have content, since the kernel's table goes by name. */
-static bool find_section(const struct symq_index *index, const char *name, uint32_t *found, uint64_t *size)
-{
-	struct section_info section;
-	enum symq_status status;
-	size_t count = 0;
-
-	for (uint32_t number = 0; (status = next_section_named(index, name, &number, &section)) == SYMQ_FOUND;)
-		if (section.size) {
-			*found = number;
-			*size = section.size;
-			count++;
-		}
-	*found = count == 1 ? *found : 0;
-	return status != SYMQ_ERROR;
-}
-
-/*
- * The table of sections is in the kernel's heap, which a filter that is older than the kernel may take for free
- * memory. The module's own memory still shows its build, and the kernel's way of loading it places its code.
- */
-static bool place_by_base(struct image *image, struct target *build)
-{
-	const struct kernel_module *module = image->context;
-
-	if (!(build->entry.flags & OBJECT_HAS_BUILD_ID) || !module_has_note(module, build->entry.id))
-		return image_refuse(image, build, "the dump does not show that this build was loaded");
-	image->evidence |= EVIDENCE_BUILD_ID;
-	image->bias = module->regions.items->start;
-	image->size = module->regions.items->size;
-	return place_module_code(image, build);
-}
-
-static bool place_module_build(struct image *image, struct target *build)
-{
-	const struct kernel_module *module = image->context;
-	size_t before = image->placements.count;
-
-	if (!module->sections.count)
-		return place_by_base(image, build);
-	if (!*module->build_id && build->entry.flags & OBJECT_HAS_BUILD_ID)
-		return image_refuse(image, build, "this build has a build ID, and the loaded one has none");
-	vector_each (section, &module->sections) {
-		uint32_t number = 0;
-		uint64_t size = 0;
-
-		if (!find_section(build->index, section->name, &number, &size))
-			return false;
-		if (!number)
-			continue;
-		if (!module_holds(module, section->address + size - 1)) {
-			image->placements.count = before;
-			return image_refuse(image, build, "this build's sections do not fit in the loaded module");
-		}
-		if (!image_place_section(image, build, number, section->address))
-			return false;
-	}
-	return true;
-}
-
-static bool place_module(struct symq_space *space, struct image *image, uint64_t address)
-{
-	auto_targets target_list builds = { 0 };
-
-	(void)address;
-	if (!image_find_builds(space, image, &builds))
-		return false;
-	vector_each (build, &builds)
-		if (!target_index(space->scope->targets, *build) || !place_module_build(image, *build))
-			return false;
-	return true;
-}
-
-static bool map_modules(struct vmcore *vmcore)
-{
-	struct symq_space *space = vmcore->dump.space;
-
-	read_modules(&vmcore->kernel, &vmcore->modules, &vmcore->dump.notes);
-	vector_each (module, &vmcore->modules) {
-		struct image *image = space_add_image(space, IMAGE_MODULE, module->name,
-						      *module->build_id ? module->build_id : NULL, place_module);
-
-		if (!image)
-			return false;
-		image->context = module;
-		vector_each (region, &module->regions)
-			if (!space_add_mapping(
-				    space, (struct mapping){ region->start, region->start + region->size - 1, image }))
-				return false;
-	}
-	return true;
-}
 
 static uint64_t stated_slide(const char *vmcoreinfo)
 {
@@ -124,7 +31,7 @@ static struct kernel kernel_of_build(const struct dump_file *file, const struct 
 	return kernel;
 }
 
-/* Before Linux 5.14 the build ID is only in the kernel's own notes, which a build of that release has to point to. */
+/* Before Linux 5.14 the build ID is only in the kernel's notes. It is sought where this build would have them. */
 static bool has_its_build_id(const struct kernel *kernel, const struct section_info *notes)
 {
 	uint8_t bytes[MAX_NOTES_SIZE];
@@ -192,7 +99,7 @@ static bool choose_kernel(struct vmcore *vmcore, struct image *image, target_lis
 	return index_layouts(vmcore->kernel.index, &vmcore->kernel.layouts);
 }
 
-static char *advise(const struct kernel *kernel, const struct image *image)
+static char *what_to_index(const struct kernel *kernel, const struct image *image)
 {
 	auto_free char *build = image->build_id ? must_format("%s (build ID %s)", image->name, image->build_id)
 						: must_copy(image->name);
@@ -230,9 +137,9 @@ bool place_kernel_and_modules(struct vmcore *vmcore)
 	if (!image || !choose_kernel(vmcore, image, &chosen) ||
 	    !space_place_kernel(space, image, &chosen, vmcore->kernel.slide))
 		return false;
-	vmcore->advice = advise(&vmcore->kernel, image);
+	vmcore->advice = what_to_index(&vmcore->kernel, image);
 	if (!vmcore->advice)
-		return map_modules(vmcore);
+		return place_modules(vmcore);
 	vector_push(&vmcore->dump.notes, must_copy(vmcore->advice));
 	return true;
 }

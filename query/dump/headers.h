@@ -1,4 +1,4 @@
-/* ELF headers of either class and byte order. A core has them at its start, and in the process's memory. */
+/* ELF headers of either class and byte order. A dump starts with them, and a core's memory has its objects'. */
 #pragma once
 
 #include <elf.h>
@@ -10,10 +10,11 @@ struct elf_header {
 	bool is_big_endian;
 	uint64_t segments_offset, sections_offset;
 	unsigned segment_entry_size, segment_count;
+	unsigned section_entry_size, section_count, names_section;
 };
 
 struct program_header {
-	uint64_t address, memory_size, offset, file_size, alignment;
+	uint64_t address, physical_address, memory_size, offset, file_size, alignment;
 	uint32_t type, flags;
 };
 
