@@ -2,7 +2,7 @@ symq(1)
 
 # NAME
 
-symq - turn addresses, names and crash logs into symbols and source lines
+symq - turn addresses, logs, cores and vmcores into symbols and source lines
 
 # SYNOPSIS
 
@@ -138,7 +138,8 @@ first. Text output shows the first 20, but all runs of a line and all inlined co
 *--report*
 	Describe each crash in logs, cores and vmcores: what happened, the builds
 	and their evidence, the faulting instruction, and the stacks. A directory
-	means the files in and below it, and no _FILE_ means standard input.
+	means the files in and below it, and no _FILE_ means standard input. A dump
+	cannot come through a pipe.
 
 *--all*
 	With *--report*, give every task of a vmcore, and not only those that were
@@ -315,12 +316,12 @@ documentation lists every difference.
 	The cache of files that are not in the database is _$XDG_CACHE_HOME/symq_, by
 	default _~/.cache/symq_. It can be deleted at any time.
 
-*TMPDIR*
-	Where a core that zstd, lz4 or xz has compressed is unpacked. The default is
-	_/var/tmp_.
-
 *SYMQ_CACHE_MB*
 	The size of that cache in MiB. The default is 1024.
+
+*TMPDIR*
+	Where a core that zstd, lz4 or xz has compressed is unpacked, and a flattened
+	vmcore is copied. The default is _/var/tmp_.
 
 *NO_COLOR*, *TERM*
 	Text on a terminal is coloured, unless *NO_COLOR* has a value or *TERM* is
@@ -333,8 +334,8 @@ documentation lists every difference.
 	report or a group is complete.
 
 *1*
-	One has no such answer, a stack is not complete, or a line of a log looks like
-	a frame but was not read.
+	One has no such answer, a stack is not complete, a crash has *notes*, or a line
+	of a log looks like a frame but was not read.
 
 *2*
 	*symq* could not run, as with a wrong option or no database, or it met a
