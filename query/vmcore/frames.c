@@ -54,6 +54,12 @@ static bool is_in_user_mode(const struct kernel_walk *walk, const struct symq_re
 	       (int64_t)registers->pc >= 0;
 }
 
+static bool is_diverted(const struct kernel_walk *walk, const struct symq_registers *registers)
+{
+	return registers->flags & SYMQ_PC_IS_RETURN && registers->pc &&
+	       (registers->pc == walk->landmarks.graph_return || registers->pc == walk->landmarks.probe_return);
+}
+
 static void before_frame(void *context, struct symq_registers *registers, const struct stack *stack)
 {
 	struct kernel_walk *walk = context;
@@ -73,6 +79,11 @@ static enum hook_result before_step(void *context, struct symq_registers *regist
 		return HOOK_PASS;
 	frame->is_unreliable |= walk->is_guess;
 	walk->is_guess = false;
+	if (is_diverted(walk, registers)) {
+		frame->role = ROLE_LANDING;
+		error_set(0, "a tracer has diverted this return, and its record of the caller cannot be found");
+		return end_incomplete(stack);
+	}
 	if (!is_in_user_mode(walk, registers))
 		return walk->frames->step(walk, registers, stack);
 	location_deinit(frame);

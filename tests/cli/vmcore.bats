@@ -112,6 +112,15 @@ build-id"
 	assert_json '.stacks[0].complete, (note(10) | test("rules do not describe the code at 0x"))' $'false\ntrue'
 }
 
+@test "a return that a tracer diverted ends the stack if the tracer's record of it is lost" {
+	local kernel
+	for kernel in 601 arm601; do
+		report 1 "$kernel" --fill graph_stack:48
+		assert_json '.stacks[] | select(.id == 40) | .complete, (.locations[-1] | frame), (.note | test("diverted"))' \
+			$'false\nreturn_to_handler\ntrue'
+	done
+}
+
 @test "arm64 follows signed frame records, saved registers and leaves, before and after 6.13" {
 	report 1 arm601
 	assert_json stacks "$ARM64_ALL"
