@@ -23,6 +23,7 @@ enum orc_type {
 	ORC_REGS_PARTIAL
 };
 
+/* As they were numbered before Linux 7.1. */
 enum orc_register {
 	ORC_NO_REGISTER,
 	ORC_PREVIOUS_SP,
@@ -50,6 +51,11 @@ enum {
 static unsigned sp_register(const struct orc_entry *entry)
 {
 	return entry->flags & 15;
+}
+
+static unsigned bp_register(const struct orc_entry *entry)
+{
+	return entry->flags >> 4 & 15;
 }
 
 /*
@@ -144,7 +150,7 @@ static void add_pt_regs(struct unwind_rule *rule, bool with_bp)
 static uint32_t intern_entry(const struct orc_entry *entry, enum orc_format format, struct unwind_rules *rules)
 {
 	unsigned type = type_of(entry, format);
-	unsigned bp_base = entry->flags >> 4 & 15;
+	unsigned bp_base = bp_register(entry);
 	uint8_t expression[7];
 	struct unwind_rule rule = { 0 };
 
@@ -197,13 +203,28 @@ void add_orc_rules(orc_table *table, struct unwind_rules *rules)
 	}
 }
 
-/* Linux 7.1 numbered the registers anew. In the numbers known here, a function starts with its frame at sp + 8. */
-static bool has_known_registers(const orc_table *table)
+/*
+ * Linux 7.1 numbered the registers anew, and distributions may backport that. Every function starts with its frame at
+ * sp + 8, so the commonest register with that offset is sp. False if it has neither of its known numbers.
+ */
+static bool use_old_register_numbers(orc_table *table)
 {
+	static const uint8_t old_numbers[16] = {
+		ORC_NO_REGISTER, ORC_AX,          ORC_DX,          ORC_SP, ORC_BP, ORC_DI, ORC_R10, ORC_R13,
+		ORC_PREVIOUS_SP, ORC_SP_INDIRECT, ORC_BP_INDIRECT, 11,     12,     13,     14,      15,
+	};
+	size_t counts[16] = { 0 };
+	unsigned sp = ORC_NO_REGISTER;
+
 	vector_each (entry, table)
-		if (sp_register(entry) == ORC_SP && entry->sp_offset == WORD)
-			return true;
-	return false;
+		if (entry->sp_offset == WORD && ++counts[sp_register(entry)] > counts[sp])
+			sp = sp_register(entry);
+	if (old_numbers[sp] != ORC_SP)
+		return sp == ORC_SP;
+	vector_each (entry, table)
+		entry->flags = (uint16_t)((entry->flags & 0xff00) | old_numbers[bp_register(entry)] << 4 |
+					  old_numbers[sp_register(entry)]);
+	return true;
 }
 
 /* In a module, each entry's address is still a relocation. */
@@ -261,7 +282,8 @@ void read_orc(const struct source *source, struct unwind_rules *rules)
 {
 	orc_table table = { 0 };
 
-	if (source->file->header.e_machine == EM_X86_64 && read_entries(source, &table) && has_known_registers(&table))
+	if (source->file->header.e_machine == EM_X86_64 && read_entries(source, &table) &&
+	    use_old_register_numbers(&table))
 		add_orc_rules(&table, rules);
 	vector_free(&table);
 }
