@@ -6,6 +6,7 @@
 #include "build-db/write/line_order.h"
 #include "build-db/write/name_table.h"
 #include "build-db/write/range_map.h"
+#include "common/version.h"
 #include "query/lib/index.h"
 
 /* The lines take about as long to encode as everything else. */
@@ -211,8 +212,8 @@ bool can_rewrite_index(const struct symq_index *index)
 	list_chunk_shapes(shapes);
 	for (unsigned type = 0; type < CHUNK_TYPE_COUNT; type++)
 		column_counts[type] = shapes[type] ? (int)shapes[type]->column_count : -1;
-	return index_has_only(index, column_counts) ||
-	       fail("%s was written by a newer symdb, and holds facts that this one would lose; it is left as it is. "
+	return (index_revision(index) <= INDEXER_REVISION && index_has_only(index, column_counts)) ||
+	       fail("%s was written by a newer symdb, and may hold facts that this one would lose; it is left as it is. "
 		    "Upgrade symdb to add to it",
 		    index_path(index));
 }

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Makes an index such as another symdb might write: with one more chunk, one more column, or without a chunk.
+"""Makes an index such as another symdb might write: with one more chunk or column, a later revision, or a chunk less.
 
-Usage: alter_index.py chunk|column|TYPE INDEX DATABASE   stores it in the database's folder, and prints its path.
+Usage: alter_index.py chunk|column|revision|TYPE INDEX DATABASE   stores it in the database, and prints its path.
 """
 import struct
 import sys
@@ -10,6 +10,7 @@ from pathlib import Path
 from read_index import Index, xxhash
 
 UNKNOWN_TYPE = 1000
+REVISION_COLUMN = 11
 
 
 def alter(index: Index, change: str) -> bytes:
@@ -19,6 +20,8 @@ def alter(index: Index, change: str) -> bytes:
         position += len(entries[-1])
     if change == "chunk":
         entries.append(bytearray(struct.pack("<IIQQHH", UNKNOWN_TYPE, 0, position, 0, 0, 0)))
+    elif change == "revision":
+        entries[0][28 + 11 * REVISION_COLUMN] += 1
     elif change.isdigit():
         del entries[list(index.chunks).index(int(change))]
     else:

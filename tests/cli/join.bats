@@ -78,13 +78,13 @@ same_in_either_order() {
 	assert_answers '"\(.object.arch) \(place)"' --db forwards <<<"$(address_of image caller) => x86_64 caller+0x0"
 }
 
-@test "an index with an unknown chunk or column answers, and is never rewritten" {
+@test "an index with an unknown chunk, column or revision answers, and is never rewritten" {
 	local addition index
 	build_chain x86_64 full.so
 	split_debug x86_64 full.so lib/libchain.so symbols/libchain.debug
 	symdb add --db debug symbols
 	symdb index lib/libchain.so plain.symq
-	for addition in chunk column; do
+	for addition in chunk column revision; do
 		index=$("$BATS_TEST_DIRNAME/alter_index.py" "$addition" plain.symq "$addition")
 		symdb rebuild --db "$addition"
 		cp "$index" before
