@@ -294,12 +294,20 @@ static bool unpack_rpm(struct unpacker *unpacker, struct stream *stream, struct 
 	if (!read_rpm_header(stream, &header, place.package))
 		return false;
 	place.rpm = &header;
-	/* The payload is cpio. This name makes libarchive look at it whatever its compression. */
+	/* The payload is cpio. This name makes libarchive look at it whatever its header. */
 	place.file_name = "payload.tar";
 	place.is_payload = true;
 	place.was_decompressed = false;
-	return stream_peek(stream) && (stream->head_size || fail("cut short: the package has no payload")) &&
-	       unpack_stream(unpacker, stream, place);
+	if (!stream_peek(stream))
+		return false;
+	if (!stream->head_size)
+		return fail("cut short: the package has no payload");
+	if (is_compressed_stream(stream))
+		return unpack_stream(unpacker, stream, place);
+
+	CLEANUP(close_archive) struct archive_stream filter = { .container = stream };
+
+	return open_filter(&filter, &unpacker->expansion) && unpack_stream(unpacker, &filter.member, place);
 }
 
 static bool unpack_stream(struct unpacker *unpacker, struct stream *stream, struct place place)

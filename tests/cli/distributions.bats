@@ -49,7 +49,7 @@ build_prelinked() {
 }
 
 @test "an RPM whose payload leaves names and sizes to the header gives what an ordinary one does" {
-	local sources='SELECT member, package, version FROM sources ORDER BY 1'
+	local method tally sources='SELECT member, package, version FROM sources ORDER BY 1'
 	mkdir -p runtime/{lib,usr/lib64} debug/usr/lib/debug
 	make_library runtime/usr/lib64/liba.so a
 	make_library runtime/usr/lib64/libm.so b
@@ -59,14 +59,18 @@ build_prelinked() {
 	rpmbuild --quiet -bb --target x86_64 --define "_topdir $PWD/rpm" --define "trees $PWD" \
 		--define "_dbpath $PWD/rpm/db" --define "_tmppath $PWD" --define '_binary_payload w.ufdio' \
 		"$FIXTURES/database/demo.spec"
-	python3 "$BATS_TEST_DIRNAME/strip_payload.py" rpm/RPMS/*/demo-1* stripped.rpm
-	run -0 symdb --db ordinary add --json rpm/RPMS/*/demo-1*
-	assert_equal "$(symdb add --json stripped.rpm)" "$output"
-	assert_same_indexes "$SYMQ_DB" ordinary
-	assert_equal "$(sql "$sources")" "$(SYMQ_DB=ordinary sql "$sources")"
-	assert_lines a
+	tally=$(symdb --db ordinary add --json rpm/RPMS/*/demo-1*)
+	for method in xz lzma bzip2; do
+		python3 "$BATS_TEST_DIRNAME/strip_payload.py" rpm/RPMS/*/demo-1* stripped.rpm "$method"
+		rm -rf "$SYMQ_DB"
+		run -0 symdb add --json stripped.rpm
+		assert_equal "$output" "$tally"
+		assert_same_indexes "$SYMQ_DB" ordinary
+		assert_equal "$(sql "$sources")" "$(SYMQ_DB=ordinary sql "$sources")"
+		assert_lines a
 
-	head -c -200 stripped.rpm >short.rpm
-	run -1 --separate-stderr symdb --db short add short.rpm
-	assert_stderr 'short.rpm: .*cut short'
+		head -c -200 stripped.rpm >short.rpm
+		run -1 --separate-stderr symdb --db short add short.rpm
+		assert_stderr 'short.rpm: .*cut short'
+	done
 }

@@ -1,5 +1,6 @@
-"""strip_payload.py IN.rpm OUT.rpm: rewrites an uncompressed payload as RPM 6 writes it, and compresses it with xz."""
+"""strip_payload.py IN.rpm OUT.rpm xz|lzma|bzip2: rewrites an uncompressed payload as RPM 6 does, and compresses it."""
 
+import bz2
 import lzma
 import struct
 import subprocess
@@ -9,6 +10,12 @@ from pathlib import Path
 
 def padded(data: bytes) -> bytes:
     return data + bytes(-len(data) % 4)
+
+
+def compressed(data: bytes, method: str) -> bytes:
+    if method == "bzip2":
+        return bz2.compress(data)
+    return lzma.compress(data, lzma.FORMAT_XZ if method == "xz" else lzma.FORMAT_ALONE, preset=0)
 
 
 def after_header(package: bytes, offset: int) -> int:
@@ -29,7 +36,7 @@ def main() -> None:
             break
         payload += padded(b"07070X%08x" % names.index(name[1:])) + padded(rest[content:content + size])
         rest = rest[content + size + -size % 4:]
-    Path(sys.argv[2]).write_bytes(package[:start] + lzma.compress(payload + rest, preset=0))
+    Path(sys.argv[2]).write_bytes(package[:start] + compressed(payload + rest, sys.argv[3]))
 
 
 main()
