@@ -62,7 +62,8 @@ error. Options may stand before or after other arguments.
 *index* [*-j* _N_] [*--time-limit* _SECONDS_] _FILE_ _OUTPUT_ [_INDEX_]
 	Write the index of one ELF file to _OUTPUT_, with no database. *symq* fills its
 	cache this way, and *libsymq*(3) opens such a file. _INDEX_ is an earlier
-	index of the same build, whose content is added.
+	index of the same build, whose content is added. An _OUTPUT_ that is an ELF file
+	is refused.
 
 # OPTIONS
 

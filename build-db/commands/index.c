@@ -1,5 +1,8 @@
 /* symdb index: one file's index, with no database. */
 #include "query/lib/index.h"
+
+#include <fcntl.h>
+
 #include "build-db/assemble/assemble.h"
 #include "build-db/commands/commands.h"
 #include "common/files.h"
@@ -15,6 +18,17 @@ static bool join_index(struct assembly *assembly, const char *path)
 	return assemble_index(assembly, index);
 }
 
+/* `symdb index *.so` must not write the index of the first file over the second. */
+static bool may_write_over(const char *output)
+{
+	auto_close int descriptor = open(output, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	char magic[SELFMAG];
+
+	return descriptor < 0 || pread(descriptor, magic, SELFMAG, 0) != SELFMAG ||
+	       memcmp(magic, ELFMAG, SELFMAG) != 0 ||
+	       fail("%s is an ELF file, and is not written over; the second argument names the index to write", output);
+}
+
 int index_command(const struct invocation *invocation)
 {
 	const char *path = invocation->arguments[0];
@@ -25,6 +39,8 @@ int index_command(const struct invocation *invocation)
 	auto_text text bytes = { 0 };
 
 	assembly_init(&assembly);
+	if (!may_write_over(output))
+		return cannot_run();
 	limit_time(invocation->add.time_limit, LARGE_FILE_SIZE);
 	if (!elf_file_open(path, &file) ||
 	    !assemble_elf(&assembly, &(struct read_request){ &file, path, path, NULL, invocation->add.jobs }, NULL) ||

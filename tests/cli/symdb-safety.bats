@@ -60,6 +60,13 @@ wait_until_stopped() {
 	assert_equal "$(<tmp/sub/data)" mine
 }
 
+@test "index does not write over a program" {
+	cp "$SCENE"/{b,c}.so .
+	run -2 --separate-stderr symdb index ./*.so
+	assert_stderr 'c.so is an ELF file'
+	cmp c.so "$SCENE/c.so"
+}
+
 @test "rebuild does not replace another program's database" {
 	mkdir "$SYMQ_DB"
 	sqlite3 "$SYMQ_DB/catalog.sqlite" 'CREATE TABLE books(title); INSERT INTO books VALUES (1)'
