@@ -1,11 +1,12 @@
 #include "build-db/catalog/listing.h"
 
+/* A debug package's name is that of its runtime package with a suffix, so the least name is the runtime package's. */
 void list_objects(struct store *store, bool only_kernels,
 		  void (*visit)(void *context, const struct listed_object *object), void *context)
 {
 	sql_each (row, &store->sql,
 		  "SELECT o.id, build_id, o.name, kind, arch, release,"
-		  " (SELECT max(package) FROM source WHERE object = o.id) package, version, note, names, index_file,"
+		  " (SELECT min(package) FROM source WHERE object = o.id) package, version, note, names, index_file,"
 		  " index_bytes, symbols, (SELECT count(*) FROM member WHERE kernel = o.id), has_lines, names_only"
 		  " FROM objects o LEFT JOIN (SELECT object, group_concat(name, ?) names FROM name GROUP BY object) n"
 		  " ON n.object = o.id WHERE kind = 'kernel' OR NOT ?"

@@ -50,16 +50,20 @@ struct command {
 	const char *name;
 	int (*run)(const struct invocation *invocation);
 	size_t least_arguments, most_arguments;
-	const char *options; /* the codes of those that it takes */
-	bool only_reads;
+	const char *options; /* the codes in options[] of those that it takes */
+	bool only_reads;     /* the database that --db names */
 };
 
 static const struct command commands[] = {
-	{ "add", add_command, 1, SIZE_MAX, "jfJrtxn", false }, { "list", list_command, 0, 1, "kFJ", true },
-	{ "verify", verify_command, 0, 0, "", true },          { "remove", remove_command, 1, SIZE_MAX, "n", false },
-	{ "prune", prune_command, 0, 0, "Kn", false },         { "merge", merge_command, 1, SIZE_MAX, "J", false },
-	{ "rebuild", rebuild_command, 0, 0, "J", false },      { "index", index_command, 2, 3, "jt", false },
-	{ "export", export_command, 1, SIZE_MAX, "oJ", true },
+	{ "add", add_command, 1, SIZE_MAX, "jfJrtxn" },
+	{ "list", list_command, 0, 1, "kFJ", .only_reads = true },
+	{ "verify", verify_command, 0, 0, "", .only_reads = true },
+	{ "remove", remove_command, 1, SIZE_MAX, "n" },
+	{ "prune", prune_command, 0, 0, "Kn" },
+	{ "merge", merge_command, 1, SIZE_MAX, "J" },
+	{ "export", export_command, 1, SIZE_MAX, "oJ", .only_reads = true },
+	{ "rebuild", rebuild_command, 0, 0, "J" },
+	{ "index", index_command, 2, 3, "jt" },
 };
 
 static const struct option options[] = {
@@ -96,6 +100,16 @@ static bool parse_number(int code, uint64_t least, uint64_t most, uint64_t *numb
 	return (parse_decimal(optarg, number) && *number >= least && *number <= most) ||
 	       fail("--%s takes a number from %zu to %zu, not '%s'", option_name(code), (size_t)least, (size_t)most,
 		    optarg);
+}
+
+/* In a cluster such as `-vv`, getopt has not yet passed the word, so only the letter is known. */
+static bool is_known_option(int code, const char *word)
+{
+	if (code == ':')
+		return fail("%s needs a value", word);
+	if (code == '?' && optopt && !(starts_with(word, "--") && strchr(word, '=')))
+		return fail("no option '-%c'", optopt);
+	return code != '?' || fail("no option '%s'", word);
 }
 
 static bool take_option(int code, struct invocation *invocation)
@@ -217,9 +231,7 @@ int main(int argc, char **argv)
 	for (int code; (code = getopt_long(argc, argv, ":j:h", options, NULL)) != -1; given[code] = true) {
 		if (code == 'h' || code == 'V')
 			return print(code == 'h' ? help : "symdb " SYMQ_VERSION "\n");
-		if (code == '?' || code == ':')
-			error_set(0, code == '?' ? "no option '%s'" : "%s needs a value", argv[optind - 1]);
-		if (code == '?' || code == ':' || !take_option(code, &invocation))
+		if (!is_known_option(code, argv[optind - 1]) || !take_option(code, &invocation))
 			return usage_error();
 	}
 	if (optind == argc) {

@@ -79,6 +79,9 @@ b.so 1  from libab
 demo $RELEASE 1  from linux
 (unnamed) 2  from libab-dbg"
 	assert_matches "${lines[-1]}" '^total: 4 objects \(1 kernel, 1 module\), 3 with lines, 0.0 MB of indexes$'
+	symdb add "$MIRROR/ab.deb"
+	run -0 symdb list liba.so
+	assert_matches "$output" ' liba.so 2  from libab$'
 }
 
 @test "a folder of symlinks is not indexed in silence" {
@@ -120,6 +123,13 @@ demo $RELEASE 1  from linux
 @test "options keep their abbreviations" {
 	symdb add --t 60 "$MIRROR/ab.deb"
 	assert_objects a b
+}
+
+@test "a wrong option is named, also in a cluster" {
+	run -2 --separate-stderr symdb add -vv x
+	assert_stderr "no option '-v'"
+	run -2 --separate-stderr symdb add --force=yes x
+	assert_stderr "no option '--force=yes'"
 }
 
 @test "with only a debug package indexed, the advice for a name is to add the runtime file" {
