@@ -213,7 +213,7 @@ bool can_rewrite_index(const struct symq_index *index)
 	for (unsigned type = 0; type < CHUNK_TYPE_COUNT; type++)
 		column_counts[type] = shapes[type] ? (int)shapes[type]->column_count : -1;
 	return (index_revision(index) <= INDEXER_REVISION && index_has_only(index, column_counts)) ||
-	       fail("%s was written by a newer symdb, and may hold facts that this one would lose; it is left as it is. "
-		    "Upgrade symdb to add to it",
+	       fail("%s was written by a newer symdb, and may hold facts that this one would lose; it is left as it "
+		    "is. Upgrade symdb to add to it",
 		    index_path(index));
 }
