@@ -2,6 +2,7 @@
 # The stored formats: that their specification is enough, and that a released database still opens.
 
 load helpers
+load vmcore # for its settings of the sanitizers
 
 @test "a reader written from the specification finds symbols, lines, chains and names" {
 	local arch index probe inner=$RULES/chain-inner.c
@@ -76,12 +77,98 @@ check_format_1() {
 @test "a database of format 1 can be added to, merged and rebuilt" {
 	symdb merge "$FIXTURES/format-1/db"
 	check_format_1
-	cp -r "$FIXTURES/format-1/db" copy
-	export SYMQ_DB=copy
+	rm -r "$SYMQ_DB"
+	cp -r "$FIXTURES/format-1/db" "$SYMQ_DB"
 	flat_link x86_64 "$RULES/shapes.S" -o shapes
 	symdb add shapes
 	check_format_1
-	rm copy/catalog.sqlite
+	rm "$SYMQ_DB/catalog.sqlite"
 	symdb rebuild
 	check_format_1
+}
+
+# The sources of this database, and the answers that follow from them, are in fixtures/format-1.1/README.md.
+FORMAT_1_1=$FIXTURES/format-1.1
+
+check_places_of_1_1() {
+	run -0 symq --json probe
+	assert_json '[.answers[] | chain] | length, unique[]' $'9\nleaf:19 < middle:24 < outer:21'
+	assert_answers '"\(place) \(.symbol.shared_with)"' -e folded <<<'0x400144 => thrice+0x0 ["triple"]'
+	assert_answers '.region | "\(.kind) \(.address)"' -e mapping <<<'0x24 => data 0x20'
+	assert_answers place -e overlays <<-EOF
+		0x80008 => in_bank1+0x8, in_bank2+0x8
+		0x80018 => in_bank2+0x18
+	EOF
+	assert_answers '"\(.object.release) \(place)"' <<<'start_kernel => 5.10.0-names start_kernel+0x0'
+}
+
+check_evidence_of_1_1() {
+	local view='.answers[] | "\(.status) \(.evidence)"'
+	run -0 --separate-stderr symq --decode --json "$FORMAT_1_1/segfault.log"
+	assert_json "$view" 'found ["code"]'
+	run -1 --separate-stderr symq --decode --json < <(sed 's/ 53 48 / 55 48 /' "$FORMAT_1_1/segfault.log")
+	assert_json "$view" 'mismatch []'
+	printf 'libchain.so(+0x%s)[0x7f000000%s]\n' 103a{,} 103f{,} >calls.log
+	run -0 --separate-stderr symq --decode --json calls.log
+	assert_json "$view" $'found ["calls"]\nfound ["calls"]'
+	run -1 --separate-stderr symq --decode --json < <(sed 's/103f/1041/g' calls.log)
+	assert_json "$view" $'mismatch []\nmismatch []'
+}
+
+# The task's name and its module are found by the layouts, and the frames by ORC and by CFI.
+check_dumps_of_1_1() {
+	xz -dc "$FORMAT_1_1/vmcore.xz" >vmcore
+	run -1 --separate-stderr symq --report --json vmcore
+	assert_json '.stacks[0] | [.id, .name, .complete, (.locations[] | select(.reliable).answers[].symbol.name)] | join(" ")' \
+		'10 dd true panic demo_fire run_timers sysvec_timer asm_sysvec_timer copy_data vfs_read entry_SYSCALL_64'
+	xz -dc "$FORMAT_1_1/core.xz" >bare.core
+	run -1 --separate-stderr symq --report --json bare.core
+	assert_json '.stacks[0] | [.complete, (.locations[] | select(.reliable).answers[].frames[].line)]' '[true,55,60,73,82,80,115]'
+}
+
+check_format_1_1() {
+	check_places_of_1_1
+	check_evidence_of_1_1
+	check_dumps_of_1_1
+	run -0 symdb verify
+}
+
+@test "the database of version 1.1 has every chunk that this version had" {
+	cd "$BATS_TEST_DIRNAME"
+	run -0 python3 -c 'import read_index, sys
+print(*sorted({type for path in sys.argv[1:] for type in read_index.Index(open(path, "rb").read()).chunks}))' \
+		"$FORMAT_1_1"/db/objects/*/*
+	assert_equal "$output" "$(echo {0..16} {18..21})"
+}
+
+@test "the database of version 1.1 opens, and answers from each chunk" {
+	cp -r "$FORMAT_1_1/db" "$SYMQ_DB"
+	check_format_1_1
+	run -0 sqlite3 -readonly "$SYMQ_DB/catalog.sqlite" 'SELECT release, modules FROM kernels ORDER BY 1'
+	assert_equal "$output" $'5.10.0-names|0\n6.14.0-test|1'
+	assert_answers .object.name -e libchain=1.1-1 <<<'0x102e => libchain.so'
+	# Its filter of names spares a query the other indexes.
+	find "$SYMQ_DB/objects" -type f ! -name "$(symdb list --json overlays | jq -r .id)-*" -delete
+	assert_answers place <<<'in_bank2 => in_bank2+0x0'
+}
+
+@test "the database of version 1.1 can be added to and rebuilt" {
+	cp -r "$FORMAT_1_1/db" "$SYMQ_DB"
+	flat_link x86_64 "$RULES/shapes.S" -o shapes
+	symdb add shapes
+	check_format_1_1
+	rm "$SYMQ_DB/catalog.sqlite"
+	symdb rebuild
+	check_format_1_1
+}
+
+@test "the database of version 1.1 can be merged, and loses nothing when each index is joined with another" {
+	local index
+	for index in "$FORMAT_1_1"/db/objects/*/*; do
+		"$BATS_TEST_DIRNAME/alter_index.py" 11 "$index" "$SYMQ_DB"
+	done
+	symdb rebuild
+	run -0 symdb merge --json "$FORMAT_1_1/db"
+	assert_json .updated 16
+	check_format_1_1
 }

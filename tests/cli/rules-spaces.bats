@@ -19,6 +19,16 @@ add_kernel() {
 
 READING='"\(.reading) \(.address) \(place)"'
 
+@test "sections that share their addresses each answer" {
+	cross_cc x86_64 "$RULES/overlays.S" -o overlays \
+		-Wl,--entry=0,--no-check-sections,--section-start=.bank1=0x80000,--section-start=.bank2=0x80000
+	symdb add overlays
+	assert_answers place <<-EOF
+		0x80008 => in_bank1+0x8, in_bank2+0x8
+		0x80018 => in_bank2+0x18
+	EOF
+}
+
 @test "--explain reveals 0x585350 as vfs_write+0x1d8, converted to a file offset twice" {
 	add_kernel s390x
 	run -0 --separate-stderr symq --json --explain 0x585350
