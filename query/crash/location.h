@@ -57,7 +57,8 @@ struct location {
 	bool has_address, has_size, has_file_offset, is_unreliable;
 	bool is_moved_back; /* its role is ROLE_PC because the log has already moved it from a return into the call */
 	bool may_be_cut;    /* the line ends within `offset`, or right after it */
-	bool has_source;    /* the log itself gives its file and line */
+	bool is_address_unsure; /* older X servers add `offset` to another function's start than that of `name` */
+	bool has_source;        /* the log itself gives its file and line */
 	struct resolution *resolution; /* its answers; NULL until it is resolved */
 };
 typedef VECTOR(struct location) location_list;

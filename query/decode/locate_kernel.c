@@ -31,21 +31,19 @@ static bool is_padding(const struct symq_location *location)
  */
 static bool read_as_pointer(const struct location *location, struct resolution *resolution)
 {
-	/* A frame that was unwound to the very end of a function is that function's, whose code may have been patched.
-	 */
+	/* A reliable frame at a function's very end is that function's, whose last call may have been patched. */
 	bool may_be_pointer = location->is_unreliable || !location->offset;
 
 	vector_each (answer, &resolution->answers.list) {
 		struct section_info section;
 		struct symq_location next;
-		struct frame_code code;
+		struct frame_code code = { 0 };
 
 		if (answer->mismatch || !answer->is_return)
 			continue;
-		if (!read_frame_code(answer, false, &code))
+		if (may_be_pointer && !read_frame_code(answer, false, &code))
 			return false;
-		if (!is_padding(&answer->location) &&
-		    !(may_be_pointer && code.starts_function && code.call == VERDICT_CONTRADICTS))
+		if (!is_padding(&answer->location) && !(code.starts_function && code.call == VERDICT_CONTRADICTS))
 			continue;
 		if (!section_of(answer, &section) ||
 		    lookup_key(answer->target->index, section.key + answer->location.section_offset + 1, &next) ==

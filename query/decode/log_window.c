@@ -24,6 +24,7 @@ struct window {
 	log_lines lines;
 	text bytes;
 	int64_t waited; /* milliseconds, since lines were last released */
+	struct line_mender mender;
 	struct log_parser parser;
 	struct boot boot;
 	bool has_panicked, is_stopped;
@@ -114,6 +115,7 @@ static void release_on_pause(void *context)
 		window->waited += milliseconds_now() - start;
 		return;
 	}
+	mender_flush(&window->mender);
 	release(window, 0);
 	window->visitor->flush(window->visitor->context);
 }
@@ -149,8 +151,9 @@ static void follow_slide(struct window *window, uint64_t slide)
 	release(window, 0);
 }
 
-static void take_input(struct window *window, struct line input)
+static void take_input(void *context, const struct whole_line *input)
 {
+	struct window *window = context;
 	struct boot_claims claims;
 	struct log_line line;
 
@@ -166,7 +169,7 @@ static void take_input(struct window *window, struct line input)
 		    line.locations.items->kind == KERNEL_REGISTER)
 			location_list_free(&line.locations);
 		vector_push(&window->lines, line);
-		put_bytes(&window->bytes, input.bytes, line.length);
+		put_bytes(&window->bytes, input->bytes, line.length);
 		if (window->lines.count >= WINDOW_LINES || window->bytes.count >= WINDOW_BYTES)
 			release(window, max_u64(open_report_length(&window->lines), open_crash_length(window)));
 	}
@@ -181,12 +184,13 @@ static bool take_lines(struct window *window, struct log_losses *losses)
 	line_reader_init(&reader, window->descriptor, MAX_LINE_LENGTH);
 	reader.before_waiting = window->visitor->flush ? release_on_pause : NULL;
 	reader.context = window;
-	while (!window->is_stopped && line_reader_next(&reader, &input)) {
-		if (!window->parser.cutter.line && !check_is_text(reader.buffer, reader.end))
+	for (bool is_first = true; !window->is_stopped && line_reader_next(&reader, &input); is_first = false) {
+		if (is_first && !check_is_text(reader.buffer, reader.end))
 			return false;
 		losses->has_overlong_line |= input.overlong;
-		take_input(window, input);
+		mender_add(&window->mender, input);
 	}
+	mender_flush(&window->mender);
 	parser_finish(&window->parser, &last);
 	vector_push(&window->lines, last);
 	put_bytes(&window->bytes, "", 0);
@@ -199,6 +203,7 @@ bool read_log(struct resolver *resolver, int descriptor, const struct log_visito
 {
 	struct window window = { .visitor = visitor, .descriptor = descriptor, .boot.resolver = resolver };
 
+	window.mender = (struct line_mender){ take_input, &window };
 	window.parser.held = &window.lines;
 	*losses = (struct log_losses){ 0 };
 
@@ -206,6 +211,7 @@ bool read_log(struct resolver *resolver, int descriptor, const struct log_visito
 
 	losses->unread_count = window.parser.unread_count;
 	losses->first_unread_line = window.parser.first_unread_line;
+	mender_deinit(&window.mender);
 	parser_deinit(&window.parser);
 	boot_reset(&window.boot);
 	vector_free(&window.lines);

@@ -140,18 +140,18 @@ bool answer_frame(struct targets *targets, struct target *build, const struct lo
 
 bool check_frame_call(const struct location *frame, const struct answers *answers, enum verdict *call)
 {
-	struct frame_code code;
+	uint64_t key;
 
 	*call = VERDICT_UNKNOWN;
 	if (frame->is_unreliable || frame->may_be_cut ||
 	    (frame->role != ROLE_RETURN && frame->role != ROLE_PC_OR_RETURN))
 		return true;
 	vector_each (answer, &answers->list) {
-		if (answer->mismatch)
+		if (answer->mismatch || *call == VERDICT_FITS)
 			continue;
-		if (!read_frame_code(answer, false, &code))
+		if (!location_key(answer->target->index, &answer->location, &key) ||
+		    (*call = check_call_site(answer->target->index, key + answer->is_return)) == VERDICT_ERROR)
 			return false;
-		*call = *call == VERDICT_FITS ? VERDICT_FITS : code.call;
 	}
 	return true;
 }

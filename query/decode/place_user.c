@@ -1,6 +1,7 @@
 #include "query/decode/place_user.h"
 
 #include "common/arch.h"
+#include "query/decode/name_claim.h"
 #include "query/resolve/addresses.h"
 #include "query/resolve/names.h"
 #include "query/space/loaders.h"
@@ -70,6 +71,18 @@ static struct location without_thumb_bits(const struct target *build, struct loc
 	return location;
 }
 
+/*
+ * Older X servers print the sum of the offset, which counts from the nearest export, and the start of the function that
+ * holds the frame. The unwind rules of a signal trampoline start a byte before it.
+ */
+static bool may_count_from_function(const struct location *location, const struct answer *answer)
+{
+	uint64_t start = location->address - location->offset;
+
+	return !is_found(answer) || is_same_in_page(start, answer->location.address - answer->location.offset) ||
+	       is_same_in_page(start, shown_address(answer) - 1);
+}
+
 static bool place_by_symbol(struct targets *targets, struct target *build, const struct location *logged,
 			    bool is_return, struct answers *answers)
 {
@@ -85,10 +98,40 @@ static bool place_by_symbol(struct targets *targets, struct target *build, const
 			return false;
 		/* A library is loaded at a page, so the low bits of a runtime address rule most other builds out. */
 		if (!answer->mismatch && location->has_address &&
-		    (shown_address(answer) - location->address) % SMALLEST_PAGE)
+		    !is_same_in_page(location->address, shown_address(answer)) &&
+		    !(location->is_address_unsure && may_count_from_function(location, answer)))
 			answer->mismatch = "the symbol is elsewhere in its page in this build";
 	}
 	drop_needless_mismatches(answers);
+	return true;
+}
+
+/*
+ * Some versions of perf give a file offset, and others the runtime address, as bpftrace does. In a program that is
+ * linked at an address, a number may be either. The frame's function decides; without one, both answer.
+ */
+static bool place_sample(struct targets *targets, struct target *build, const struct location *location,
+			 struct probe probe, struct answers *answers)
+{
+	enum verdict name = VERDICT_UNKNOWN;
+	uint64_t base;
+
+	if (!lowest_load_address(build->index, &base) || (base && !answer_link_address(targets, build, probe, answers)))
+		return false;
+	if (answers->list.count && location->name)
+		name = check_name_claim(answers->list.items, location->name);
+	if (name == VERDICT_FITS || name == VERDICT_ERROR)
+		return name == VERDICT_FITS;
+
+	size_t as_address = answers->list.count;
+
+	probe.reading = READING_FILE_OFFSET;
+	if (!answer_file_offset(targets, build, probe, answers))
+		return false;
+	if (name == VERDICT_CONTRADICTS && answers->list.count > as_address) {
+		answers->list.items[0] = *vector_last(&answers->list);
+		answers->list.count = 1;
+	}
 	return true;
 }
 
@@ -114,8 +157,7 @@ bool place_in_build(struct targets *targets, struct target *build, const struct 
 	case USER_FROM_TEXT:
 		return place_in_text(targets, build, location, probe, answers);
 	case USER_FILE_OFFSET:
-		probe.reading = READING_FILE_OFFSET;
-		return answer_file_offset(targets, build, probe, answers);
+		return place_sample(targets, build, location, probe, answers);
 	default:
 		return answer_link_address(targets, build, probe, answers);
 	}

@@ -109,7 +109,9 @@ static enum verdict check_name(const struct location *location, const struct ans
 {
 	/* A symbol's name has placed the frame, and its address in the page has agreed. */
 	if (location->kind == USER_SYMBOL)
-		return location->has_address ? VERDICT_FITS : VERDICT_UNKNOWN;
+		return location->has_address && is_same_in_page(location->address, shown_address(answer))
+			       ? VERDICT_FITS
+			       : VERDICT_UNKNOWN;
 	return location->name && !location->may_be_cut ? check_name_claim(answer, location->name) : VERDICT_UNKNOWN;
 }
 

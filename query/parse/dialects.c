@@ -18,10 +18,13 @@ const struct dialect dialects[] = {
 	{ "KFENCE: {...}read in {place}", MENTION, IS_REPEATED, ROLE_PC },
 	{ "KFENCE: {...}write in {place}", MENTION, IS_REPEATED, ROLE_PC },
 	{ "CFI failure at {place}", MENTION, 0, ROLE_PC },
+	{ "(target: {place}", MENTION, IS_VAGUE, ROLE_PC },
+	{ "at ({decimal}): {place}", MENTION, 0, ROLE_PC_OR_RETURN },
 	{ "idling at {place}", MENTION, 0, ROLE_PC },
 	{ "RIP: {place}", STOP, IS_REPEATED, ROLE_PC, .arch = "x86_64" },
 	{ "RIP {place}", STOP, IS_REPEATED, ROLE_PC, .arch = "x86_64" },
 	{ "RIP {hex} {place}", STOP, 0, ROLE_PC },
+	{ "RIP {hex}: {place}", STOP, 0, ROLE_PC },
 	{ "!INEXACT! {hex} {place}", STOP, 0, ROLE_PC },
 	{ "rIP: {place}", STOP, 0, ROLE_PC },
 	{ "EIP: {place}", STOP, IS_REPEATED, ROLE_PC, .arch = "i386" },
@@ -48,6 +51,7 @@ const struct dialect dialects[] = {
 	{ "Trace: {place}", FRAME, IS_VAGUE, ROLE_RETURN },
 	{ "trace: {place}", FRAME, IS_VAGUE, ROLE_RETURN },
 	{ "^=> {place}", FRAME, 0, ROLE_PC_OR_RETURN },
+	{ "^=> `{symbol} <{address}>`$", FRAME, 0, ROLE_PC_OR_RETURN, KERNEL_ADDRESS },
 
 	/* The kernel, on a fault in user space. */
 	{ "ip {address} {...}in `{path}[{file_offset},{base}+{size}]`", FRAME, ALONE, ROLE_PC, USER_FROM_MAPPING },
@@ -94,13 +98,16 @@ const struct dialect dialects[] = {
 	{ "#{number} {name} {word} (`{path}+0x{offset}`)", FRAME, SANITIZER, ROLE_PC, USER_LINK_ADDRESS },
 	{ "#{number} `0x{address}` (<unknown module>)", FRAME, SANITIZER, ROLE_PC, USER_ADDRESS },
 
-	/* gdb. A frame without an address is the innermost, or shares the one before. */
+	/* gdb. A frame without an address is the innermost, or shares the one before. Frame filters write `at` for `from`. */
+	{ "<signal handler called>", OTHER_FRAME, NEXT_IS_EXACT },
 	{ "#{number} `0x{address}` in {name} () from {path}$", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
 	{ "#{number} `0x{address}` in {name} ({...}) from {path}$", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
-	{ "#{number} `0x{address}` in {name} ({...}) at {word}:{decimal}$", FRAME, UNWINDER | HAS_SOURCE, ROLE_RETURN, USER_ADDRESS },
+	{ "#{number} `0x{address}` in {name} ({...}) at {...}:{decimal}$", FRAME, UNWINDER | HAS_SOURCE, ROLE_RETURN, USER_ADDRESS },
+	{ "#{number} `0x{address}` in () at {dso}$", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
+	{ "#{number} `0x{address}` in {name} () at {dso}$", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
+	{ "#{number} `0x{address}` in ()$", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
 	{ "#{number} `0x{address}` in {name} ()$", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
-	{ "#{number} `{name}` ({...}) at {word}:{decimal}$", FRAME, UNWINDER | HAS_SOURCE, ROLE_RETURN, USER_ADDRESS },
-	{ "<signal handler called>", OTHER_FRAME, NEXT_IS_EXACT },
+	{ "#{number} `{name}` ({...}) at {...}:{decimal}$", FRAME, UNWINDER | HAS_SOURCE, ROLE_RETURN, USER_ADDRESS },
 
 	/* Sanitizers that found the source. */
 	{ "#{number} `0x{address}` in {name} {word}:{decimal}$", FRAME, SANITIZER | HAS_SOURCE, ROLE_PC, USER_ADDRESS },
@@ -122,10 +129,11 @@ const struct dialect dialects[] = {
 	{ "#{number} `0x{address}` {name}$", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
 	{ "#{number} `0x{address}`$", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
 
-	/* Envoy. The trace of an ENVOY_BUG has no colons. */
+	/* Envoy. The trace of an ENVOY_BUG has no colons, and Istio's log format adds a thread. */
+	{ "#{number} [`0x{address}`]$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_ADDRESS },
 	{ "#{number} {name} [`0x{address}`]$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_ADDRESS },
-	{ "#{number}: [`0x{address}`]$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_ADDRESS },
-	{ "#{number}: {name} [`0x{address}`]$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_ADDRESS },
+	{ "#{number}: [`0x{address}`]", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_ADDRESS },
+	{ "#{number}: {name} [`0x{address}`]", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_ADDRESS },
 
 	/* valgrind */
 	{ "at `0x{address}`: {name} (in {path})$", FRAME, BY_PROGRAM, ROLE_PC, USER_ADDRESS },
@@ -147,9 +155,10 @@ const struct dialect dialects[] = {
 
 	/* Xorg */
 	{ "{number}: `{file} (0x{hex}+0x{offset})` [0x{address}]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_FROM_BASE },
-	{ "{number}: `{file} ({symbol}+0x{offset})` [0x{address}]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_SYMBOL },
+	{ "{number}: `{file} ({symbol}+0x{offset})` [0x{address}]$", FRAME, BY_PROGRAM | ADDRESS_IS_UNSURE, ROLE_RETURN, USER_SYMBOL },
 	{ "{number}: `{file} (?+0x{hex}) [0x{address}]`$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_ADDRESS },
 	{ "{number}: ?? [`0x{address}`]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_ADDRESS },
+	{ "{number}: [`0x{address}`]$", FRAME, BY_PROGRAM | IN_STACK, ROLE_RETURN, USER_ADDRESS },
 	{ "unw_get_proc_name failed: ", OTHER_FRAME, IN_STACK },
 
 	/* glibc's backtrace_symbols, and so Redis; then Ceph's rewriting of it. */
@@ -159,16 +168,19 @@ const struct dialect dialects[] = {
 	{ "{file}[0x{address}]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_LINK_ADDRESS },
 	{ "^[`0x{address}`]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_ADDRESS },
 	{ "(()+0x{hex}) [`0x{address}`]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_ADDRESS },
-	{ "(`{name}+0x{offset}`) [0x{address}]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_SYMBOL },
+	{ "(`{name}+{offset}`) [0x{address}]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_SYMBOL },
 	{ "`{symbol}`()$", FRAME, BY_PROGRAM | IN_STACK, ROLE_RETURN, USER_ADDRESS },
 
 	/* perf script and bpftrace, without and with call chains. */
 	{ "{decimal}.{decimal}: {...}: {address} `{name}+0x{offset}` ({dso})$", FRAME, ALONE | IS_SAMPLE, ROLE_PC, USER_SYMBOL },
 	{ "{decimal}.{decimal}: {...}: `{address} [unknown]` ({dso})$", FRAME, ALONE | IS_SAMPLE, ROLE_PC, USER_SYMBOL },
 	{ "^{address} {name} (inlined)$", OTHER_FRAME },
+	{ "^({dso})$", OTHER_FRAME, IN_STACK },
 	{ "^{address} `{name}+{distance}` ({dso})$", FRAME, UNWINDER | IS_SAMPLE, ROLE_PC_OR_RETURN, USER_FILE_OFFSET },
 	{ "^`{address} {name}` ({dso})$", FRAME, UNWINDER | IS_SAMPLE, ROLE_PC_OR_RETURN, USER_FILE_OFFSET },
 	{ "^{address} `{symbol}+{distance}`$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, KERNEL_SYMBOL },
+	{ "^{address} `{symbol}+{distance} [{file}]`$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, KERNEL_SYMBOL },
+	{ "^b'`{symbol}+{distance}`'$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, KERNEL_SYMBOL },
 	{ "^`{symbol}+{distance} [{file}]`$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, KERNEL_SYMBOL },
 	{ "^{symbol}+{distance}$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, KERNEL_SYMBOL },
 
@@ -178,6 +190,8 @@ const struct dialect dialects[] = {
 	{ "#{number} [{hex}] {word}", UNREAD },
 	{ "[{hex}] {symbol} at {hex}", UNREAD },
 	{ "^=> {symbol}$", UNREAD },
+	{ "^{hex} {symbol}+0x{hex} (", UNREAD },
+	{ "^{hex} [unknown]", UNREAD },
 	{ "^{symbol}>$", UNREAD, IN_STACK },
 	{ "^? {symbol}>$", UNREAD, IN_STACK },
 	{ "{symbol}+{...}>$", UNREAD, IN_STACK },
@@ -187,6 +201,7 @@ const struct dialect dialects[] = {
 	{ "^{number}# 0x{hex}", UNREAD },
 	{ "^{number}: 0x{wide} ", UNREAD },
 	{ "^{number}: 0x{hex} - {word}", UNREAD },
+	{ "{word})~[0x{hex}]$", UNREAD, IN_STACK },
 	{ "{word})[0x{hex}]$", UNREAD },
 	{ "{word})+{decimal}$", UNREAD, IN_STACK },
 	{ "{word}.so{...}+~0x{hex}", UNREAD },
@@ -199,6 +214,8 @@ const struct dialect dialects[] = {
 	{ "{symbol}+0x{hex}", UNREAD, IN_STACK },
 	{ "segfault at {...}error {hex} in {word}", UNREAD },
 	{ "traps: {...} error:{hex} in {word}", UNREAD },
+	{ "in {file}[{hex}+{hex}]$", UNREAD },
+	{ "in {file}[{hex},{hex}+{hex}]$", UNREAD },
 	{ "segfault at ", UNFINISHED },
 	{ "traps: {word}[", UNFINISHED },
 
@@ -238,6 +255,7 @@ const struct dialect dialects[] = {
 	{ "^{...}: {hex} [#{decimal}]", OOPS },
 	{ "^{...} ilc:{decimal} [#{decimal}]", OOPS },
 	{ "Oops{...}[#{decimal}]", OOPS },
+	{ "^{...}[#{decimal}]:$", OOPS },
 	{ "Kernel BUG [#{decimal}]", OOPS },
 	{ "INFO: task {task}:{id} blocked", FATAL_TITLE },
 	{ "INFO: {word} {...}detected ", TITLE },

@@ -58,6 +58,7 @@ enum dialect_flag {
 	IS_VAGUE = 1 << 10,  /* a bare number is no location in this shape */
 	IS_CALLER = 1 << 11, /* arm's `callee from caller`, unless it is a sentence that has the word */
 	IS_SAMPLE = 1 << 12, /* its file may be the kernel's */
+	ADDRESS_IS_UNSURE = 1 << 13,
 };
 
 struct dialect {

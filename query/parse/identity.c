@@ -37,6 +37,9 @@ void read_build(const char *cursor, struct identity *identity)
 
 	copy_word(identity->build_number, cursor + strlen(" #"));
 	copy_word(identity->version, or_empty(version));
+	/* Without its revision, the version was cut by the line's end. */
+	if (!*or_empty(after(identity->version, "-")))
+		*identity->version = 0;
 	while (scan_word(&cursor, &word))
 		if (hex_length(word.start) >= MIN_BUILD_ID_DIGITS &&
 		    !is_name_character(word.start[hex_length(word.start)]))
@@ -62,6 +65,15 @@ bool read_banner(const char *line, struct identity *identity)
 	return true;
 }
 
+/* What is left after a break in a line lacks one of the three numbers. */
+static bool is_whole_release(const char *release)
+{
+	uint64_t number;
+
+	return scan_decimal(&release, &number) && scan_literal(&release, ".") && scan_decimal(&release, &number) &&
+	       scan_literal(&release, ".") && is_digit(*release);
+}
+
 bool read_report_header(const char *line, struct identity *identity)
 {
 	const char *build = find_build_number(line);
@@ -75,7 +87,7 @@ bool read_report_header(const char *line, struct identity *identity)
 	*identity = (struct identity){ 0 };
 	copy_word(identity->release, lead.end);
 	read_build(build, identity);
-	return is_digit(*identity->release);
+	return is_whole_release(identity->release);
 }
 
 static bool fields_differ(const char *a, const char *b)

@@ -12,6 +12,7 @@ struct trace_state {
 	bool has_trapped;          /* a WARN or a BUG, until its register dump */
 	bool in_trace;             /* the line before was a frame, or announced one */
 	bool next_is_exact;        /* the next frame is no return address */
+	bool has_lost_frame;       /* a line since the latest frame was not read */
 	bool has_met_slow_warning; /* the latest frame is the function that a WARN calls where it does not trap */
 };
 

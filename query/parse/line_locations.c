@@ -42,7 +42,7 @@ const char *join_with_previous(struct log_parser *parser, const struct current_l
 {
 	text joined = { 0 };
 
-	if (line->has_timestamp || !parser->previous.text || parser->previous.join_count >= MAX_JOINS)
+	if (line->summary.has_timestamp || !parser->previous.text || parser->previous.join_count >= MAX_JOINS)
 		return NULL;
 	put(&joined, parser->previous.text);
 	put_char(&joined, ' ');
@@ -55,6 +55,11 @@ const char *join_with_previous(struct log_parser *parser, const struct current_l
 	return text_string(&parser->joined);
 }
 
+static bool follows_lost_frame(const struct log_parser *parser)
+{
+	return parser->trace.has_lost_frame || is_unread(&parser->previous);
+}
+
 /* The frames of a profiler or an unwinder: the first is exact, and so is the one where user space was left. */
 static bool is_top_frame(const struct log_parser *parser, const struct match *match, const struct location *location,
 			 bool is_innermost)
@@ -62,7 +67,7 @@ static bool is_top_frame(const struct log_parser *parser, const struct match *ma
 	if (has_field(match, FIELD_NUMBER))
 		return !value_of(match, FIELD_NUMBER);
 	if (is_innermost)
-		return !parser->previous.is_frame || parser->previous.has_location;
+		return !follows_lost_frame(parser) && (!parser->previous.is_frame || parser->previous.has_location);
 
 	const struct location *before = find_held(parser, is_no_register);
 
@@ -84,6 +89,10 @@ static void add_location(struct log_parser *parser, struct current_line *line, c
 	assign_role(&location, dialect, trail, &parser->trace);
 	if (match && dialect->flags & TOP_IS_EXACT && is_top_frame(parser, match, &location, is_innermost))
 		location.role = ROLE_PC;
+	/* The frame that was lost may have been a signal trampoline. */
+	if (follows_lost_frame(parser) && location.role == ROLE_RETURN && is_in_user_space(&location))
+		location.role = ROLE_PC_OR_RETURN;
+	parser->trace.has_lost_frame = false;
 	apply_file_claims(&parser->claims, &location);
 	if (!line->locations->items)
 		*line->locations = (location_list){ must_resize(NULL, 1, sizeof(location)), 0, 1 };
@@ -103,13 +112,35 @@ static void add_place(struct log_parser *parser, struct current_line *line, cons
 	add_location(parser, line, dialect, NULL, location_of_place(place), place->trail);
 }
 
-/* Mail may have wrapped `RIP:`, `?` or a bracketed address away from the place that follows it. */
+/* Puts the location of the two joined lines in the place of the previous line's, with its stack and its role. */
+static void amend_previous(struct log_parser *parser, struct current_line *line, struct location *held,
+			   struct location whole, const char *joined)
+{
+	whole.crash = held->crash;
+	whole.stack = held->stack;
+	whole.role = held->role;
+	location_deinit(held);
+	*held = whole;
+	apply_file_claims(&parser->claims, held);
+	line->summary = parser->previous;
+	line->summary.text = joined;
+	line->summary.join_count++;
+}
+
+static bool starts_line(const struct current_line *line, const struct kernel_place *place)
+{
+	return place->lead.end <= line->text + strspn(line->text, "> 0123456789:");
+}
+
+/* Mail may have wrapped `RIP:`, `?`, a bracketed address or the start of a WARNING line away from the place that
+ * follows it. */
 static bool add_wrapped_place(struct log_parser *parser, struct current_line *line, const struct kernel_place *alone)
 {
 	const struct dialect *before = parser->previous.dialect;
-	bool starts_line = alone->lead.end <= line->text + strspn(line->text, "> 0123456789:");
 	const char *joined =
-		starts_line && !parser->previous.has_location && !before ? join_with_previous(parser, line) : NULL;
+		(starts_line(line, alone) || parser->trace.has_trapped) && !parser->previous.has_location && !before
+			? join_with_previous(parser, line)
+			: NULL;
 	struct candidates candidates;
 	struct kernel_place place;
 
@@ -127,15 +158,35 @@ static bool add_wrapped_place(struct log_parser *parser, struct current_line *li
 	return true;
 }
 
+/* The previous line ended in an address that was taken for a whole location, and this one starts with its name. */
+static bool name_previous_address(struct log_parser *parser, struct current_line *line,
+				  const struct kernel_place *alone)
+{
+	struct location *held = parser->previous.has_timestamp && parser->previous.has_location
+					? find_held(parser, is_no_register)
+					: NULL;
+	const char *joined =
+		held && held->kind == KERNEL_ADDRESS && !alone->location.has_address && starts_line(line, alone)
+			? join_with_previous(parser, line)
+			: NULL;
+	struct kernel_place place;
+
+	if (!joined || !find_named_place(joined, &place) || place.location.address != held->address)
+		return false;
+	amend_previous(parser, line, held, location_of_place(&place), joined);
+	return true;
+}
+
 static bool read_named_places(struct log_parser *parser, struct current_line *line)
 {
 	struct kernel_place place;
 
 	/* A lead starts after the place before it, so that a line of many is not read many times. */
 	for (const char *unread = line->text; find_named_place(unread, &place); unread = place.trail)
-		if (unread != line->text || line->has_timestamp || !add_wrapped_place(parser, line, &place))
+		if (unread != line->text || line->summary.has_timestamp ||
+		    !(add_wrapped_place(parser, line, &place) || name_previous_address(parser, line, &place)))
 			add_place(parser, line, dialect_of_place(&line->candidates, &place, &parser->trace), &place);
-	return line->locations->count;
+	return line->summary.has_location;
 }
 
 static bool read_bare_place(struct log_parser *parser, struct current_line *line)
@@ -154,17 +205,6 @@ static bool read_bare_place(struct log_parser *parser, struct current_line *line
 static bool has_location(const struct dialect *dialect)
 {
 	return dialect && dialect->meaning <= MENTION;
-}
-
-/* Keeps what the cutter and the earlier lines have given the location. */
-static void replace_location(struct log_parser *parser, struct location *held, struct location whole)
-{
-	whole.crash = held->crash;
-	whole.stack = held->stack;
-	whole.role = held->role;
-	location_deinit(held);
-	*held = whole;
-	apply_file_claims(&parser->claims, held);
 }
 
 /* The previous line's location may go on in this one, with its module or its file. */
@@ -197,10 +237,7 @@ static bool extend_previous(struct log_parser *parser, struct current_line *line
 		    !location_of_match(dialect, &match, joined, &whole))
 			return false;
 	}
-	replace_location(parser, held, whole);
-	line->summary = parser->previous;
-	line->summary.text = joined;
-	line->summary.join_count++;
+	amend_previous(parser, line, held, whole, joined);
 	return true;
 }
 
@@ -232,10 +269,12 @@ static bool complete_previous(struct log_parser *parser, struct current_line *li
 	if (dialect == before && dialect->meaning == UNFINISHED && may_go_on) {
 		line->summary.dialect = dialect;
 		line->summary.join_count = parser->previous.join_count + 1;
-	} else if (add_match(parser, line, dialect, &match, joined)) {
-		parser->previous.dialect = NULL;
 	} else {
-		return false;
+		parser->previous.dialect = NULL;
+		if (!add_match(parser, line, dialect, &match, joined)) {
+			parser->previous.dialect = before;
+			return false;
+		}
 	}
 	line->summary.text = joined;
 	return true;
@@ -253,7 +292,7 @@ void read_locations(struct log_parser *parser, struct current_line *line)
 	/* An address in brackets may be a frame, or the end of one. */
 	bool is_whole = has_location(dialect) && line->text[strspn(line->text, "> ")] != '[';
 
-	if (!is_whole && !line->has_timestamp && !line->statement &&
+	if (!is_whole && !line->summary.has_timestamp && !line->statement &&
 	    (parser->previous.has_location ? !has_location(dialect) && extend_previous(parser, line)
 					   : complete_previous(parser, line, !dialect)))
 		return;

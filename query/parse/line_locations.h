@@ -10,7 +10,6 @@ struct current_line {
 	const struct dialect *statement; /* may be NULL */
 	struct previous_line summary;    /* for the line after it */
 	location_list *locations;
-	bool has_timestamp;
 };
 
 void read_locations(struct log_parser *parser, struct current_line *line);

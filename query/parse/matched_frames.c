@@ -20,22 +20,19 @@ static struct span trimmed(struct span span)
 	return rest.end <= rest.start || is_among(span, placeholders) ? (struct span){ "", 0 } : span;
 }
 
-static size_t count_of(struct span name, char character)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < name.length; i++)
-		count += name.start[i] == character;
-	return count;
-}
-
-/* Only C++ puts blanks in a name, and it closes its brackets. */
+/* Only C++ puts blanks in a name, and it closes the brackets that it opens. */
 static bool is_plausible(struct span name)
 {
+	bool has_brackets = false;
+	int64_t depth = 0;
+
 	if (memmem(name.start, name.length, "operator", strlen("operator")))
 		return true;
-	return count_of(name, '(') == count_of(name, ')') && count_of(name, '<') == count_of(name, '>') &&
-	       (!count_of(name, ' ') || count_of(name, '(') || count_of(name, '<'));
+	for (const char *next = name.start; depth >= 0 && next < name.start + name.length; next++) {
+		depth += (*next == '(' || *next == '<') - (*next == ')' || *next == '>');
+		has_brackets |= depth;
+	}
+	return !depth && (has_brackets || !memchr(name.start, ' ', name.length));
 }
 
 /* A name is held against the build, so one that is in doubt is left out. */
@@ -134,6 +131,9 @@ static void settle_kind(const struct dialect *dialect, const struct match *match
 	} else if (location->kind == KERNEL_SYMBOL && location->module && equal(location->module, "kernel")) {
 		free(location->module);
 		location->module = NULL;
+	} else if (location->kind == KERNEL_SYMBOL && location->module && strchr(location->module, '.')) {
+		/* bcc puts a library in the same brackets as a module. */
+		location->kind = USER_SYMBOL;
 	}
 	if (!location->name && (location->kind == USER_SYMBOL || location->kind == KERNEL_SYMBOL))
 		location->kind = location->kind == USER_SYMBOL ? USER_ADDRESS : KERNEL_ADDRESS;
@@ -160,6 +160,8 @@ bool location_of_match(const struct dialect *dialect, const struct match *match,
 
 	const char *trail = match->text.start + match->text.length;
 	const char *build_id = or_empty(after(trail, "(BuildId: "));
+	/* An ID that was cut would be another build's. */
+	size_t id_length = build_id[hex_length(build_id)] == ')' ? hex_length(build_id) : 0;
 	struct span path = trimmed(span_of(match, FIELD_PATH));
 	struct span whole = match->text;
 
@@ -172,7 +174,7 @@ bool location_of_match(const struct dialect *dialect, const struct match *match,
 		.text = copy_span(whole),
 		.name = copy_name(span_of(match, FIELD_NAME)),
 		.module = copy_span(path),
-		.build_id = copy_span((struct span){ build_id, hex_length(build_id) }),
+		.build_id = copy_span((struct span){ build_id, id_length }),
 		.address = value_of(match, FIELD_ADDRESS),
 		.offset = value_of(match, FIELD_OFFSET),
 		.size = value_of(match, FIELD_SIZE),
@@ -180,6 +182,7 @@ bool location_of_match(const struct dialect *dialect, const struct match *match,
 		.has_address = has_field(match, FIELD_ADDRESS),
 		.has_file_offset = has_field(match, FIELD_FILE_OFFSET),
 		.is_unreliable = dialect->kind == KERNEL_ADDRESS && strstr(trail, "(unreliable)"),
+		.is_address_unsure = dialect->flags & ADDRESS_IS_UNSURE,
 		.has_source = dialect->flags & HAS_SOURCE,
 		.is_moved_back = dialect->flags & MOVED_BACK &&
 				 (!has_field(match, FIELD_NUMBER) || value_of(match, FIELD_NUMBER)),

@@ -21,13 +21,15 @@ void parser_deinit(struct log_parser *parser)
 	text_free(&parser->joined);
 }
 
-void parser_feed(struct log_parser *parser, struct line input)
+void parser_feed(struct log_parser *parser, const struct whole_line *whole)
 {
+	struct line input = whole->text;
 	/* The previous line stays in the other buffer. */
 	text *plain = &parser->plain[parser->turn ^= 1];
 
-	parser->cutter.line += !input.continued;
-	parser->length_left = input.length;
+	parser->cutter.line += !input.continued + parser->break_count;
+	parser->break_count = whole->break_count;
+	parser->length_left = whole->length;
 	parser->pieces_left = make_plain(plain, input.overlong ? (struct line){ "", 0 } : input);
 	parser->next_piece = plain->items;
 	parser->is_joined = parser->pieces_left > 1;
@@ -39,8 +41,8 @@ static void follow_clock(struct log_parser *parser, struct current_line *line, s
 	const char *bracket = or_empty(strchr(line->text, '['));
 	uint64_t seconds;
 
-	line->has_timestamp = scan_timestamp(&bracket, &seconds);
-	if (!line->has_timestamp)
+	line->summary.has_timestamp = scan_timestamp(&bracket, &seconds);
+	if (!line->summary.has_timestamp)
 		return;
 	claims->starts_boot = seconds + 1 < parser->seconds;
 	parser->seconds = seconds;
@@ -161,7 +163,7 @@ static void take_statement(struct log_parser *parser, const struct current_line 
 	else if (is_title(meaning) && dialect->flags & BY_PROGRAM)
 		forget_files(&parser->claims);
 	if (meaning >= TITLE && meaning <= USER_ENTRY)
-		parser->trace.next_is_exact = false;
+		parser->trace.next_is_exact = parser->trace.has_lost_frame = false;
 	parser->trace.has_trapped |= dialect->flags & TRAPS;
 }
 
@@ -200,7 +202,7 @@ static void take_registers(struct log_parser *parser, const struct current_line 
 /* A line is known to be unread once the next has failed to complete it. */
 static void count_unread(struct log_parser *parser)
 {
-	if (!parser->previous.dialect || parser->previous.dialect->meaning != UNREAD)
+	if (!is_unread(&parser->previous))
 		return;
 	parser->first_unread_line = parser->first_unread_line ?: parser->previous.number;
 	parser->unread_count++;
@@ -260,6 +262,7 @@ bool parser_next(struct log_parser *parser, struct log_line *line, struct boot_c
 	current.summary = (struct previous_line){ .text = current.text, .number = line->number };
 	read_line(parser, &current, line, claims);
 	count_unread(parser);
+	parser->trace.has_lost_frame |= is_unread(&parser->previous) && !current.summary.has_location;
 
 	const char *end = current.candidates.end;
 
@@ -300,7 +303,7 @@ void parse_lone_line(struct line input, location_list *locations)
 	struct log_parser parser = { .held = &none };
 	struct boot_claims claims;
 
-	parser_feed(&parser, input);
+	parser_feed(&parser, &(struct whole_line){ input });
 	for (struct log_line line; parser_next(&parser, &line, &claims); log_line_deinit(&line)) {
 		vector_each (location, &line.locations)
 			vector_push(locations, *location);

@@ -1,7 +1,7 @@
 /* From the lines of a log to plain data: locations, the outlines of crashes, and what each boot says of itself. */
 #pragma once
 
-#include "common/line_reader.h"
+#include "query/parse/broken_lines.h"
 #include "query/parse/code_bytes.h"
 #include "query/parse/crash_cutter.h"
 #include "query/parse/file_claims.h"
@@ -20,9 +20,14 @@ struct previous_line {
 	const struct dialect *dialect; /* of its last location, or of its failure to have one; may be NULL */
 	uint64_t number;
 	unsigned join_count;
-	bool has_location, is_frame, is_open_header;
+	bool has_timestamp, has_location, is_frame, is_open_header;
 	bool is_later_stop; /* an interrupted place, whose code is not the fault's */
 };
+
+static inline bool is_unread(const struct previous_line *line)
+{
+	return line->dialect && line->dialect->meaning == UNREAD;
+}
 
 /* Zero at the start, but for `held`. */
 struct log_parser {
@@ -33,7 +38,8 @@ struct log_parser {
 	text plain[2], joined;
 	const char *next_piece;
 	size_t pieces_left, length_left;
-	unsigned turn;
+	unsigned turn;        /* which of `plain` has the current line */
+	unsigned break_count; /* of that line */
 	bool is_joined;
 	struct previous_line previous;
 
@@ -50,7 +56,7 @@ struct log_parser {
 void parser_deinit(struct log_parser *parser);
 
 /* parser_next() then gives one line, or the several that were joined into this one. An overlong line is not read. */
-void parser_feed(struct log_parser *parser, struct line input);
+void parser_feed(struct log_parser *parser, const struct whole_line *whole);
 bool parser_next(struct log_parser *parser, struct log_line *line, struct boot_claims *claims);
 /* Gives a last, empty line, which ends the last crash. */
 void parser_finish(struct log_parser *parser, struct log_line *line);

@@ -184,6 +184,17 @@ static bool starts_with_date(const char *line)
 	return scan_decimal(&line, &number) && scan_blanks(&line) && scan_decimal(&line, &number) && *line == ':';
 }
 
+bool starts_with_stamp(const char *bytes, size_t length)
+{
+	char head[sizeof("Jul 14 09:12")] = { 0 };
+
+	memcpy(head, bytes, min_u64(length, sizeof(head) - 1));
+	if (*head == '[')
+		return head[1] == ' ' || (is_digit(head[1]) && !has_hex_prefix(head + 1)) ||
+		       (is_letter(head[1]) && head[4] == ' ');
+	return starts_with_date(head);
+}
+
 /* Returns `next` itself if no prefix starts there. */
 static const char *skip_one_prefix(const char *next)
 {

@@ -11,5 +11,7 @@ size_t make_plain(text *plain, struct line line);
 
 /* Where the message starts, after timestamps, syslog's tag and mail's quoting. An unknown prefix is not skipped. */
 const char *skip_prefix(const char *line);
+/* Whether a line that has no NUL starts with a time in brackets, or with a date. */
+bool starts_with_stamp(const char *bytes, size_t length);
 /* Reads dmesg's `[seconds.fraction]`. */
 bool scan_timestamp(const char **cursor, uint64_t *seconds);

@@ -9,10 +9,10 @@ static const struct {
 	const char *escape;
 	char character;
 } escapes[] = {
-	{ "#015#012", '\n' }, { "#012", '\n' },  { "#011", ' ' },  { "#015", '\n' },
-	{ "\\r\\n", '\n' },   { "\\n", '\n' },   { "\\r", '\n' },  { "\\t", ' ' },
-	{ "&lt;", '<' },      { "&gt;", '>' },   { "&amp;", '&' }, { "&quot;", '"' },
-	{ "&nbsp;", ' ' },    { "&plus;", '+' }, { "^M", 0 },      { "`", 0 },
+	{ "#015#012", '\n' }, { "#012", '\n' },  { "#011", ' ' },   { "#015", '\n' },  { "\\r\\n", '\n' },
+	{ "\\n", '\n' },      { "\\r", '\n' },   { "\\t", ' ' },    { "&lt;", '<' },   { "&gt;", '>' },
+	{ "&amp;", '&' },     { "&quot;", '"' }, { "&nbsp;", ' ' }, { "&plus;", '+' }, { "^M", 0 },
+	{ "`", 0 },           { "=3D", '=' },    { "=C2=A0", ' ' }, { "=09", ' ' },
 };
 
 static const char *const line_tags[] = { "br", "p", "div", "li", "tr", NULL };
@@ -49,7 +49,8 @@ static char *keep_json_values(char *line, const char *next)
 
 		next = string.start + string.length;
 		next = skip_blanks(next + (*next == '"'));
-		if (*next == ':') {
+		/* bpftrace's maps have whole stacks as keys. */
+		if (*next == ':' && !starts_with(string.start, "\\n")) {
 			is_message = is_among(string, message_keys) && *skip_blanks(next + 1) == '"';
 		} else if (is_message) {
 			return (char *)memmove(line, string.start, string.length) + string.length;
@@ -128,7 +129,7 @@ static bool follows_pointer(struct lead lead)
 
 char *unescape(char *line, char *end)
 {
-	static const char specials[] = "#\\&<^`\"";
+	static const char specials[] = "#\\&<^`\"=";
 	const char *next = strpbrk(line, specials);
 
 	if (!next)
@@ -137,6 +138,9 @@ char *unescape(char *line, char *end)
 	const char *json = find_json(line);
 	char *out = line;
 
+	/* Quoted-printable's blank at the end of a line, but not a thread's number. */
+	if (ends_with(next, "=20") && !ends_with(line, "id=20"))
+		end[-(ptrdiff_t)strlen("=20")] = 0;
 	if (json)
 		*keep_json_values(line, json) = 0;
 	for (next = line; *next;) {

@@ -141,6 +141,24 @@ WRITE_CALL='return vfs_write+0x10 @check @write_call'
 	assert_matches "${lines[*]:1}" '^    \| 0x[0-9a-f]+  vfs_write\+0x10/0x20 .*    \| 0x[0-9a-f]+  panic\+0x8/0x10 '
 }
 
+@test "lines that were broken within a word are copied as they came, and keep their numbers" {
+	local stamp='Jul 14 09:12:01 a-rather-long-host-name.example.org kernel:      '
+	printf '%s\n' "$stamp$HEADER" "$stamp vfs_write+0x10/0x20" "$stamp    panic+0x8/0x10" | fold -w 80 >log
+	assert_equal "$(decoded <log)" "3 $WRITE_CALL"$'\n5 return panic+0x8 @panic_call'
+	run -0 --separate-stderr symq --decode log
+	assert_equal "$(grep -v '^    | ' <<<"$output")" "$(<log)"
+}
+
+@test "a profiler's number in a program that is linked at an address may be that address" {
+	decode_cc x86_64 "$DECODE/library.c" -no-pie -Wl,--entry=0,-z,separate-code -o program
+	assert_equal "$(address_of program parse)" 0x401010
+	assert_decodes -e ./program <<-EOF
+		  401018 [unknown] (/bin/program) => $AT_PC
+		program 7 12.5: 1 cycles:
+		  1018 [unknown] (/bin/program) => $AT_PC
+	EOF
+}
+
 @test "what looks like a frame but is not read is counted, though the rest decodes" {
 	DECODE_STATUS=1 assert_decodes <<-EOF
 		$HEADER

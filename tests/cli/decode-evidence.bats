@@ -190,6 +190,17 @@ segfault_at() {
 	assert_json "$VIEW" "${expected:1}"
 }
 
+@test "an older X server adds an offset from the nearest export to the start of another function" {
+	local exported hidden offset
+	exported=$(address_of "$MADE/libnames.so" exported) hidden=$(address_of "$MADE/libnames.so" hidden)
+	offset=$((hidden + 1 - exported))
+	xorg_frame() { printf '(EE) 1: <signal handler called>\n(EE) 2: /libnames.so (exported+%#x) [%#x]\n' "$offset" "$1"; }
+	run -0 --separate-stderr symq --decode --json < <(xorg_frame "$((BASE + hidden + offset))")
+	assert_json "$VIEW + .answers[0].symbol.name" 'pc found []hidden'
+	run -1 --separate-stderr symq --decode --json < <(xorg_frame "$((BASE + hidden + offset + 16))")
+	assert_json "$VIEW" 'pc mismatch []'
+}
+
 @test "an offset from the nearest exported symbol may lead into another function" {
 	local exported hidden
 	exported=$(address_of "$MADE/libnames.so" exported) hidden=$(address_of "$MADE/libnames.so" hidden)

@@ -62,6 +62,11 @@ static void exact_places_of_the_kernel(void **state)
 	{ "CFI failure at f+0x8/0x20 [m] (target: g+0x0/0x10; expected type: 0x7e0c52a5)", "pc symbol m:f+8/20; pc symbol g+0/10" },
 	{ "mce: [Hardware Error]: RIP 10:<ffffffff81000008> {f+0x8/0x20}", "pc symbol f+8/20@ffffffff81000008" },
 	{ "mce: [Hardware Error]: RIP !INEXACT! 10:<ffffffff81000008> {f+0x8/0x20 [m]}", "pc symbol m:f+8/20@ffffffff81000008" },
+	{ "mce: [Hardware Error]: RIP 10: {f+0x8/0x20}", "pc symbol f+8/20" },
+	{ "CFI failure at f+0x8/0x20 (target: g+0x4/0x10; expected type: 0x1)", "pc symbol f+8/20; pc symbol g+4/10" },
+	{ "hardirqs last  enabled at (7): [<ffffffff81000008>] asm_sysvec_reschedule_ipi+0x8/0x20\nsoftirqs last  enabled at (6): [<ffffffff81000104>] g+0x4/0x10",
+	  "either symbol asm_sysvec_reschedule_ipi+8/20@ffffffff81000008; either symbol g+4/10@ffffffff81000104" },
+	{ " => f <ffffffff81000008>", "either kernel f@ffffffff81000008" },
 	{ "unchecked MSR access error: RDMSR from 0x1 at rIP: 0xffffffff81000008 (f+0x8/0x20)", "pc symbol f+8/20@ffffffff81000008" },
 	{ "epc   : 80100008 f+0x8/0x20\nra    : 80100104 g+0x4/0x10", "pc symbol f+8/20@80100008; return symbol g+4/10@80100104" },
 	{ "   ra: 9000000000200104 g+0x4/0x10\n  ERA: 9000000000200008 f+0x8/0x20\nCall Trace:\n[<9000000000200008>] f+0x8/0x20",
@@ -106,6 +111,10 @@ static void debuggers(void **state)
 	{ "#1  0x00007f0000001010 in std::function<void ()>::operator()() const () from /lib/c.so", "return address /lib/c.so:std::function<void ()>::operator()() const@7f0000001010" },
 	{ "#0  f (s=0x402004 \"a\\nb\") at f.c:3\n#1  0x0000000000401010 in main () at f.c:9", "pc address f source; return address main@401010 source" },
 	{ "#1  0x00007f0000001010 in f (a=1)\n   from /lib/c.so\n#2  0x00007f0000001020 in g (a=1,\n    b=2) at g.c:3", "return address /lib/c.so:f@7f0000001010; return address g@7f0000001020 source" },
+	{ "#0  0x00007f0000001008 in  () at /lib/c.so\n#1  0x00007f0000001010 in f(int) () at /lib/c.so\n#2  0x00007f0000001018 in <signal handler called> () at /lib/c.so\n"
+	  "#3  0x00007f0000001020 in ??? () at /lib/c.so\n#4  0x0000555555555243 in  ()\n#5  0x0000555555555250 in g (a=1) at /my src/g.c:3",
+	  "pc address /lib/c.so:@7f0000001008; return address /lib/c.so:f(int)@7f0000001010; pc address /lib/c.so:@7f0000001020; "
+	  "return address @555555555243; return address g@555555555250 source" },
 	{ "#1  <signal handler called>\n#2  0x00007f0000001010 in f () from /lib/c.so", "pc address /lib/c.so:f@7f0000001010" },
 	{ "#1  0x00007f0000001090 in ?? () from /lib/c.so\n0x00007f0000001080  0x00007f0000002001  Yes (*)     /lib/c.so", "return text /lib/c.so:+10/f81@7f0000001090" },
 	{ "#1  0x00007f0000001090 in ?? () from /lib/c.so\n0x00007f0000000000 0x00007f0000009000 Yes         /lib/c.so", "return base /lib/c.so:+1090@7f0000001090" },
@@ -130,6 +139,8 @@ static void profilers(void **state)
 	{ "\tffffffff81000008 f ([kernel.kallsyms])", "pc kernel f@ffffffff81000008" },
 	{ "@[\n    f+86\n    g.isra.0+199\n]: 3", "either symbol f+56; either symbol g.isra.0+c7" },
 	{ "\tffffffffb4019501 do_mmap+1", "either symbol do_mmap+1@ffffffffb4019501" },
+	{ "{\"type\": \"map\", \"data\": {\"@\": {\"\\n    f+9\\n    g+19\\n\": 3}}}", "either symbol f+9; either symbol g+13" },
+	{ "  b'f+0x1a'\n  0xffffffff81000008 g+0x8 [kernel]\n  h+0x1d [c.so.6]", "either symbol f+1a; either symbol g+8@ffffffff81000008; either named c.so.6:h+1d" },
 	{ "  f+0x1a [kernel]", "either symbol f+1a" });
 }
 
@@ -157,6 +168,9 @@ static void reports_of_programs(void **state)
 	  "return named /bin/X:f+d3@5500000010d3; return base /bin/X:+2724a@55000002724a; return address /lib/c.so:@7f0000001000" },
 	{ " 1: (()+0xf5d0) [0x7f000000f5d0]\n 2: (abort()+0xd3) [0x7f00000010d3]\n 3: (ceph::f(char const*, int)+0x1a9) [0x5500000011a9]\n 4: gsignal()",
 	  "return address @7f000000f5d0; return named abort+d3@7f00000010d3; return named ceph::f(char const*, int)+1a9@5500000011a9; return address gsignal" },
+	{ " 1: (f(int)+0) [0x550000001000]\n 2: [0x7f0000001008]", "return named f(int)+0@550000001000; return address @7f0000001008" },
+	{ "(EE) 4: (vdso) (f+0x0) [0xb7700410]", "return address @b7700410" },
+	{ "#0 [0x550000001300]\ncritical\tenvoy backtrace\t#1: [0x550000001400]\tthread=22", "either address @550000001300; either address @550000001400" },
 	{ "redis-server *:6379 [cluster](call+0xdb)[0x5500000010db]\n/bin/redis unixsocket:/run/r.sock(+0x64ef8)[0x550000064ef8]",
 	  "return named redis-server:call+db@5500000010db; return link /bin/redis:+64ef8@550000064ef8" },
 	{ "[1][error][envoy_bug] [./assert.h:43] #0 a::f() [0x550000001234]\n[1][error][envoy_bug] [./assert.h:43] #1 UNKNOWN [0x550000001300]",
@@ -198,6 +212,32 @@ static void pasted_lines(void **state)
 	{ " f+0x6b>\n g+0x2a9/0x33>\n h+0x4/0x10 [x>\n i+0x4/0x10>\n j+0x4/...", "return symbol f+6b cut; return symbol g+2a9; return symbol h+4; return symbol i+4; return symbol j+4" });
 }
 
+#define STAMP "Jul 14 09:12:01 a-rather-long-host-name.example.org kernel: "
+
+static void broken_lines(void **state)
+{
+	(void)state;
+	CHECK_EXAMPLES(describe,
+	/* Quoted-printable. */
+	{ "> " STAMP " a_long_na=\r\nme+0x8/0x20 [m]=20\n> " STAMP "=C2=A0g+0x=\n14/0x20", "return symbol m:a_long_name+8/20; return symbol g+14/20" },
+	{ "==================================================================\n f+0x8/0x20", "return symbol f+8/20" },
+	/* A terminal of 80 columns; and one of 72, which is believed at its second break. */
+	{ STAMP " a_function_with_a_l\nong_name+0x8/0x20\n" STAMP " a_name+0x18/0x20 [x\nfs]", "return symbol a_function_with_a_long_name+8/20; return symbol xfs:a_name+18/20" },
+	{ STAMP "Hardware nam\ne: a\n" STAMP " a_name+0x18\n/0x20", "return symbol a_name+18/20" },
+	/* A whole line of 80 columns. */
+	{ STAMP " a_function+0x8/0x20\n" STAMP " g+0x4/0x10", "return symbol a_function+8/20; return symbol g+4/10" },
+	/* At a blank, though at one width twice. */
+	{ STAMP "f+0x8/0x20\n[m]\n" STAMP "g+0x4/0x10\n[m]", "return symbol m:f+8/20; return symbol m:g+4/10" },
+	{ "[ 1.5] WARNING: CPU: 0 PID: 1 at\nfs/x.c:1 f+0x8/0x20", "warning symbol f+8/20" },
+	{ "[ 1.5] unchecked MSR access error: RDMSR from 0x1 at rIP: 0xffffffff81000008\n(f+0x8/0x20)", "pc symbol f+8/20@ffffffff81000008" },
+	{ "[ 1.5]  [<ffffffff81000008>]\nf+0x8/0x20 [m]", "return symbol m:f+8/20@ffffffff81000008" },
+	{ "\tffffffff81000008 f+0x8\n([kernel.kallsyms])\n\tffffffff81000104 g+0x4 ([kernel.kallsyms])", "either symbol f+8@ffffffff81000008; either symbol g+4@ffffffff81000104" },
+	/* What is not mended misleads no one. */
+	{ "\tffffffff81000008 f+0x8 ([ker\n\tffffffff81000104 g+0x4 ([kernel.kallsyms])", "either symbol g+4@ffffffff81000104; 1 unread" },
+	{ "c.so(+0x8) [0x7f00000\n01008]\nc.so(+0x10) [0x7f0000001010]\nc.so(+0x18) [0x7f0000001018]", "either link c.so:+10@7f0000001010; return link c.so:+18@7f0000001018; 1 unread" },
+	{ "    #0 0x401018 in f (/tmp/a+0x1018) (BuildId: 93\nac)", "pc link /tmp/a:f+1018@401018" });
+}
+
 static void lines_that_are_not_read(void **state)
 {
 	(void)state;
@@ -207,6 +247,8 @@ static void lines_that_are_not_read(void **state)
 	{ "/lib/c.so(f+0x8) [0x7f00000>\n    @     0x7f0000001008  f\n#01 pc 00001018", "3 unread" },
 	{ "a[7]: segfault at 0 ip 00007f0000001018 sp 00007ffd49a69078 error 4 in c.so[7f00>", "1 unread" },
 	{ " 0# 0x000055D0DAD08AEE in ./a.out\n  12:     0x7f3a51c2724a - <unknown>\n    a::f(int const&)+12", "3 unread" },
+	{ "epc = 77e01234 in c.so[77e00000+90000]\nUser process fault: interruption code 003b ilc:3 in c.so[1018,3ff80000000+2000]", "2 unread" },
+	{ "c.so(+0x8) [0x7f0000001008]\nc.so(0x1010) [0x7f0000001010]", "return link c.so:+8@7f0000001008; 1 unread" },
 	{ "a[7]: segfault at 0 ip 0000000000000000 sp 00007ffd49a69078 error 14", "" },
 	{ "SUMMARY: AddressSanitizer: SEGV (/lib/c.so+0x139d)\n  Location is global 'x' of size 4 at 0x5555555580a8 (c.so+0x40a8)", "" },
 	{ "   0x401008 <f+8>:\tcall 0x401100 <g+0x10>\nthe register at base+0x10 is set\n1+1\nx86: Booting SMP: #1 #2 #3\nACPI: LAPIC (id[0x02] address[0xfec00000] lint[0x1])", "" });
@@ -218,6 +260,8 @@ static void names_of_kernels(void **state)
 	CHECK_EXAMPLES(describe_identity,
 	{ "[ 1.5] 6.1.0-49-amd64 #1 Tainted: G        W", "6.1.0-49-amd64|1|" },
 	{ "CPU: 1 PID: 7 Comm: a Not tainted 6.1.0 #1 Call Trace: RSP: 00007ffff7bd4b90", "6.1.0|1|" },
+	{ "CPU: 1 PID: 7 Comm: a Not tainted 6.1.0-50-amd64 #1  Debian 6.1.1\n76-1", "6.1.0-50-amd64|1|" },
+	{ "CPU: 1 PID: 7 Comm: a Not tainted 6.1.0-5\n0-amd64 #1", "||" },
 	{ "4,1021,12100000,-;6.8.0-rc1+ #12 Not tainted", "6.8.0-rc1+|12|" },
 	{ "     RELEASE: 6.1.0-50-amd64\n     VERSION: #1 SMP PREEMPT_DYNAMIC Debian 6.1.176-1 (2026-07-02)", "6.1.0-50-amd64|1|6.1.176-1" },
 	{ "[ 1.5] CPU: 1 PID: 7 Comm: a Not tainted\n6.1.0-50-amd64 #1  Debian 6.1.176-1", "6.1.0-50-amd64|1|6.1.176-1" },
@@ -264,6 +308,7 @@ int main(void)
 		cmocka_unit_test(profilers),
 		cmocka_unit_test(reports_of_programs),
 		cmocka_unit_test(pasted_lines),
+		cmocka_unit_test(broken_lines),
 		cmocka_unit_test(lines_that_are_not_read),
 		cmocka_unit_test(names_of_kernels),
 		cmocka_unit_test(files_that_are_not_text),

@@ -6,27 +6,38 @@
 #include "tests/unit/unit.h"
 
 struct parsed {
+	struct log_parser *parser; /* while it runs */
 	log_lines lines;
 	struct identity identity; /* the last that a line stated */
 	uint64_t unread_count;
 };
 
+static inline void parse_whole_line(void *context, const struct whole_line *input)
+{
+	struct parsed *parsed = context;
+	struct boot_claims claims;
+
+	parser_feed(parsed->parser, input);
+	for (struct log_line line; parser_next(parsed->parser, &line, &claims);) {
+		vector_push(&parsed->lines, line);
+		parsed->identity = line.names_kernel ? claims.identity : parsed->identity;
+	}
+}
+
 static inline void parse_log(const char *log, struct parsed *parsed)
 {
 	struct log_parser parser = { .held = &parsed->lines };
-	struct boot_claims claims;
+	CLEANUP(mender_deinit) struct line_mender mender = { parse_whole_line, parsed };
 	struct log_line line;
 
-	*parsed = (struct parsed){ 0 };
+	*parsed = (struct parsed){ &parser };
 	for (size_t length; *log; log += length) {
 		length = strcspn(log, "\n");
 		length += log[length] == '\n';
-		parser_feed(&parser, (struct line){ log, length });
-		while (parser_next(&parser, &line, &claims)) {
-			vector_push(&parsed->lines, line);
-			parsed->identity = line.names_kernel ? claims.identity : parsed->identity;
-		}
+		mender_add(&mender, (struct line){ log, length });
 	}
+	mender_flush(&mender);
+	parsed->parser = NULL;
 	parser_finish(&parser, &line);
 	vector_push(&parsed->lines, line);
 	parser_settle(&parser, &parsed->lines);

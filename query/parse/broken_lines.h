@@ -1,0 +1,33 @@
+/*
+ * Mends lines that were broken at any column, even within a word: by quoted-printable mail, which marks each break with
+ * `=`, or by a terminal's edge. Lines that were wrapped at a blank are left to the parser.
+ */
+#pragma once
+
+#include "common/line_reader.h"
+
+struct whole_line {
+	struct line text;  /* without its breaks */
+	const char *bytes; /* as they came */
+	size_t length;
+	unsigned break_count;
+};
+
+/* Zero at the start, but for `take` and `context`. */
+struct line_mender {
+	void (*take)(void *context, const struct whole_line *line);
+	void *context;
+
+	text held, held_bytes; /* a line that may go on in the next: without its breaks, and with them */
+	unsigned break_count;
+	size_t previous_width;
+	bool is_stamped, ends_in_soft_break; /* of the latest line, or its first part */
+	size_t widest;                       /* of the lines that start with a time */
+	size_t latest_break;                 /* the width of the latest that went on in the next */
+};
+
+/* Passes on each line once it is known to be whole. */
+void mender_add(struct line_mender *mender, struct line line);
+/* Passes on a line that is still held, at a pause or at the end. */
+void mender_flush(struct line_mender *mender);
+void mender_deinit(struct line_mender *mender);
