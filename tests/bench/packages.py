@@ -40,7 +40,7 @@ def package_rows(space: Workspace) -> Iterator[Row]:
 
     ours, theirs = medians(space.size(2), add, cloud.decompress.seconds)
     memory = max(usage.memory for usage in usages)
-    yield Row(f"The cloud kernel's {cloud.name}", ours, xz, theirs, target=1.6, aim=1.2)
+    yield Row(f"The cloud kernel's {cloud.name}", ours, xz, theirs, target=1.35, aim=1.15)
     yield Row("Its peak memory, all processes", memory, "the limit", MEMORY_LIMIT, unit="bytes", target=1)
     yield Row("A second run", medians(5, cloud.add_again.seconds)[0], "the first", ours, target=0.01)
     yield Row("The database's size", folder_size(cloud.database), "the unpacked package", cloud.unpacked_size,
