@@ -1,5 +1,4 @@
-/* The one table of architectures, for the writer and the reader. Rules that only indexing needs are in build-db/arch.
- */
+/* The table of architectures, for the writer and the reader. Rules that only indexing needs are in build-db/arch. */
 #pragma once
 
 #include "common/util.h"

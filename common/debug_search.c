@@ -1,8 +1,6 @@
 #include "common/debug_search.h"
 
-#include <sys/stat.h>
-
-#include "common/hash.h"
+#include "common/files.h"
 
 /* Takes `candidate` over. Symlinks are followed here: Fedora's .build-id entries are links. */
 static void consider(char *candidate, const char *self, string_list *found)
@@ -66,22 +64,6 @@ void find_dwz_files(const char *path, const char *build_id, const char *link, st
 	for (int root = folder_length(real); root >= 0; root = *link == '/' ? parent_length(real, root) : -1)
 		consider(must_format("%.*s/%s", root, real, link), real, found);
 	find_by_build_id(real, build_id, found);
-}
-
-uint64_t file_stamp(const char *path)
-{
-	struct stat status;
-
-	if (stat(path, &status) != 0)
-		return 0;
-	uint64_t facts[] = { status.st_ino,
-			     (uint64_t)status.st_size,
-			     (uint64_t)status.st_mtim.tv_sec,
-			     (uint64_t)status.st_mtim.tv_nsec,
-			     (uint64_t)status.st_ctim.tv_sec,
-			     (uint64_t)status.st_ctim.tv_nsec };
-
-	return hash_bytes(facts, sizeof(facts), 0);
 }
 
 uint64_t debug_files_stamp(const char *path, const char *build_id, const char *debuglink)

@@ -13,5 +13,3 @@ void find_debug_files(const char *path, const char *build_id, const char *debugl
 void find_dwz_files(const char *path, const char *build_id, const char *link, string_list *found);
 /* Changes when one of those debug files appears, changes or goes. */
 uint64_t debug_files_stamp(const char *path, const char *build_id, const char *debuglink);
-/* Changes when the file is written or replaced; 0 if it is absent. */
-uint64_t file_stamp(const char *path);

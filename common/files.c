@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "common/error.h"
+#include "common/hash.h"
 #include "common/text.h"
 
 const char *temporary_folder(void)
@@ -51,6 +52,22 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 void empty_folder(const char *path)
 {
 	nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+uint64_t file_stamp(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status) != 0)
+		return 0;
+	uint64_t facts[] = { status.st_ino,
+			     (uint64_t)status.st_size,
+			     (uint64_t)status.st_mtim.tv_sec,
+			     (uint64_t)status.st_mtim.tv_nsec,
+			     (uint64_t)status.st_ctim.tv_sec,
+			     (uint64_t)status.st_ctim.tv_nsec };
+
+	return hash_bytes(facts, sizeof(facts), 0);
 }
 
 bool sync_path(const char *path)

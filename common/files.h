@@ -1,4 +1,4 @@
-/* Files and folders, for the programs that write them. Errors name the path. */
+/* Files and folders, for the programs. Errors name the path. */
 #pragma once
 
 #include "common/memory.h"
@@ -11,6 +11,8 @@ bool make_folder(const char *path);
 bool list_folder(const char *path, string_list *names);
 /* Whatever cannot be removed stays. */
 void empty_folder(const char *path);
+/* Changes when the file is written or replaced; 0 if it is absent. */
+uint64_t file_stamp(const char *path);
 /* Makes a file's content, or a folder's entries, survive a power cut. */
 bool sync_path(const char *path);
 /* Writes `temporary`, syncs it and renames it to `path`. A failure leaves neither changed. */

@@ -30,11 +30,6 @@ void prefer_huge_pages(void *memory, size_t size);
 		(vector)->items[(vector)->count++] = pushed_;                                                          \
 	} while (0)
 
-/* Gives back the room that was kept for growth. */
-#define vector_shrink(vector)                                                                                          \
-	((vector)->capacity = (vector)->count,                                                                         \
-	 (vector)->items = must_resize((vector)->items, (vector)->count, sizeof(__typeof__(*(vector)->items))))
-
 /* Sorts items that each start with a uint64_t key. Items of equal key keep their order. */
 void sort_by_key(void *items, size_t count, size_t size);
 #define vector_sort_by_key(vector) sort_by_key((vector)->items, (vector)->count, sizeof(*(vector)->items))

@@ -29,7 +29,6 @@
 #define CLEANUP(function) __attribute__((cleanup(function)))
 #define auto_free CLEANUP(cleanup_pointer)
 #define auto_close CLEANUP(cleanup_descriptor)
-#define auto_fclose CLEANUP(cleanup_stream)
 
 static inline void cleanup_pointer(void *pointer)
 {
@@ -40,12 +39,6 @@ static inline void cleanup_descriptor(const int *descriptor)
 {
 	if (*descriptor >= 0)
 		close(*descriptor);
-}
-
-static inline void cleanup_stream(FILE **stream)
-{
-	if (*stream)
-		fclose(*stream);
 }
 
 static inline uint64_t min_u64(uint64_t a, uint64_t b)

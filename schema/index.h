@@ -49,12 +49,12 @@ enum chunk_type {
 	CHUNK_CALL_SITES = 14,
 	CHUNK_CODE_HASHES = 15,
 	CHUNK_CODE_MAP = 16,
+	/* 17 is not used. */
 	CHUNK_UNWIND_MAP = 18, /* these three are laid out in schema/unwind.h */
 	CHUNK_UNWIND_CLAUSES = 19,
 	CHUNK_UNWIND_EXPRESSIONS = 20,
 	CHUNK_LAYOUTS = 21, /* schema/layouts.h */
-
-	CHUNK_TYPE_COUNT = 27
+	CHUNK_TYPE_COUNT
 };
 
 /* The first indexer revision that wrote components. */

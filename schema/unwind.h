@@ -1,5 +1,4 @@
-/* The layout of an index's unwind rules. docs/index-format.md is its specification. Numbers here never change meaning.
- */
+/* An index's unwind rules. docs/index-format.md is their specification. Numbers here never change meaning. */
 #pragma once
 
 #define MAX_UNWIND_EXPRESSION 127
@@ -9,7 +8,7 @@ enum clause_column {
 	CLAUSE_TARGET,
 	CLAUSE_KIND,
 	CLAUSE_BASE,
-	CLAUSE_OFFSET, /* plus 2^31; for an expression, the row that holds its length, which its bytes follow */
+	CLAUSE_OFFSET, /* plus 2^31; for an expression, the offset of its length in CHUNK_UNWIND_EXPRESSIONS */
 	CLAUSE_NEXT,   /* an earlier row, or 0 */
 	CLAUSE_COLUMN_COUNT
 };

@@ -78,7 +78,7 @@ static void find_stubs(struct object *object, struct code section, const struct 
 	}
 }
 
-const struct arch arch_aarch64 = {
+const struct arch_rules arch_aarch64 = {
 	.architecture = &architectures[ARCH_AARCH64],
 	.calls = &aarch64_calls,
 	.relocations = (const struct relocation_rule[]){ { R_AARCH64_ABS32, RELOCATE_SET, 32 },

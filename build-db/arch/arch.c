@@ -1,29 +1,29 @@
 #include "build-db/arch/arch.h"
 
-static const struct arch *const known[ARCH_COUNT] = {
+static const struct arch_rules *const known[ARCH_COUNT] = {
 	[ARCH_X86_64] = &arch_x86_64, [ARCH_I386] = &arch_i386,       [ARCH_AARCH64] = &arch_aarch64,
 	[ARCH_ARM] = &arch_arm,       [ARCH_PPC64LE] = &arch_ppc64le, [ARCH_PPC64] = &arch_ppc64,
 	[ARCH_S390X] = &arch_s390x,   [ARCH_RISCV64] = &arch_riscv64, [ARCH_RISCV32] = &arch_riscv32,
 };
 
-static const struct arch *rules_of(const struct architecture *architecture)
+static const struct arch_rules *rules_of(const struct architecture *architecture)
 {
-	static const struct arch other = { .page_shift = 12 };
+	static const struct arch_rules other = { .page_shift = 12 };
 
 	return architecture ? known[architecture->id] : &other;
 }
 
-const struct arch *arch_of_elf(unsigned machine, bool is_64_bit, bool big_endian)
+const struct arch_rules *arch_of_elf(unsigned machine, bool is_64_bit, bool big_endian)
 {
 	return rules_of(architecture_of_elf(machine, is_64_bit, big_endian));
 }
 
-const struct arch *arch_named(const char *name)
+const struct arch_rules *arch_named(const char *name)
 {
 	return rules_of(architecture_named(name));
 }
 
-const struct arch *arch_of_kernel_symbol(const char *name)
+const struct arch_rules *arch_of_kernel_symbol(const char *name)
 {
 	array_each (row, known)
 		if ((*row)->kernel_symbol && equal((*row)->kernel_symbol, name))
@@ -31,7 +31,7 @@ const struct arch *arch_of_kernel_symbol(const char *name)
 	return NULL;
 }
 
-const struct relocation_rule *arch_relocation(const struct arch *arch, uint32_t type)
+const struct relocation_rule *arch_relocation(const struct arch_rules *arch, uint32_t type)
 {
 	for (const struct relocation_rule *rule = arch->relocations; rule && rule->action != RELOCATE_END; rule++)
 		if (rule->type == type)
@@ -39,7 +39,7 @@ const struct relocation_rule *arch_relocation(const struct arch *arch, uint32_t 
 	return NULL;
 }
 
-bool arch_is_mapping_symbol(const struct arch *arch, const char *name)
+bool arch_is_mapping_symbol(const struct arch_rules *arch, const char *name)
 {
 	if (name[0] != '$' || !name[1] || !strchr(or_empty(arch->mapping_letters), name[1]))
 		return false;

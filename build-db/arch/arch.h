@@ -1,5 +1,4 @@
-/* How indexing differs between the architectures of common/arch.h. Each is one file in this folder and one row in
- * arch.c. */
+/* How indexing differs between the architectures of common/arch.h. Each is a file here, and a row in arch.c. */
 #pragma once
 
 #include <elf.h>
@@ -44,7 +43,7 @@ struct module_prefix_rule {
 	struct module_prefix (*measure)(const struct object *module, uint64_t got_count, uint64_t plt_count);
 };
 
-struct arch {
+struct arch_rules {
 	const struct architecture *architecture;
 	const struct relocation_rule *relocations;
 
@@ -69,18 +68,18 @@ struct arch {
 	const char *kernel_symbol;                      /* one that only this architecture's kernels define */
 };
 
-extern const struct arch arch_x86_64, arch_i386, arch_aarch64, arch_arm, arch_ppc64, arch_ppc64le, arch_s390x,
+extern const struct arch_rules arch_x86_64, arch_i386, arch_aarch64, arch_arm, arch_ppc64, arch_ppc64le, arch_s390x,
 	arch_riscv64, arch_riscv32;
 
 /* Any other architecture gets one without rules, whose `architecture` is NULL. */
-const struct arch *arch_of_elf(unsigned machine, bool is_64_bit, bool big_endian);
-const struct arch *arch_named(const char *name);
+const struct arch_rules *arch_of_elf(unsigned machine, bool is_64_bit, bool big_endian);
+const struct arch_rules *arch_named(const char *name);
 /* NULL if the name says nothing. */
-const struct arch *arch_of_kernel_symbol(const char *name);
+const struct arch_rules *arch_of_kernel_symbol(const char *name);
 
 /* NULL for a type that the architecture's table lacks. */
-const struct relocation_rule *arch_relocation(const struct arch *arch, uint32_t type);
-bool arch_is_mapping_symbol(const struct arch *arch, const char *name);
+const struct relocation_rule *arch_relocation(const struct arch_rules *arch, uint32_t type);
+bool arch_is_mapping_symbol(const struct arch_rules *arch, const char *name);
 
 /* The `index`th little-endian 32-bit instruction, or 0 past the end. */
 static inline uint32_t instruction_at(struct code code, uint64_t index)

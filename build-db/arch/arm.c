@@ -27,7 +27,7 @@ static unsigned decode_plt(struct code code, uint64_t got, uint64_t *slot)
 	return 4 * (at + 1);
 }
 
-const struct arch arch_arm = {
+const struct arch_rules arch_arm = {
 	.architecture = &architectures[ARCH_ARM],
 	.calls = &arm_calls,
 	.relocations = (const struct relocation_rule[]){ { R_ARM_ABS32, RELOCATE_SET, 32 },

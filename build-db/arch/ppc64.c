@@ -11,7 +11,7 @@ static const struct relocation_rule relocations[] = {
 
 static const char *const growing_sections[] = { ".stubs", NULL };
 
-const struct arch arch_ppc64 = {
+const struct arch_rules arch_ppc64 = {
 	.architecture = &architectures[ARCH_PPC64],
 	.calls = &ppc64_calls,
 	.relocations = relocations,
@@ -21,7 +21,7 @@ const struct arch arch_ppc64 = {
 	.growing_sections = growing_sections,
 };
 
-const struct arch arch_ppc64le = {
+const struct arch_rules arch_ppc64le = {
 	.architecture = &architectures[ARCH_PPC64LE],
 	.calls = &ppc64_calls,
 	.relocations = relocations,

@@ -50,8 +50,10 @@ static const char *const growing_sections[] = { ".plt", NULL };
 	.relocations = relocations, .mapping_letters = "xdat", .mapping_names_isa = true, .decode_plt = decode_plt,    \
 	.plt_alignment = 16, .page_shift = 12, .growing_sections = growing_sections
 
-const struct arch arch_riscv64 = { .architecture = &architectures[ARCH_RISCV64],
-				   .calls = &riscv64_calls,
-				   RISCV_RULES,
-				   .kernel_symbol = "riscv_isa_extension_base" };
-const struct arch arch_riscv32 = { .architecture = &architectures[ARCH_RISCV32], .calls = &riscv32_calls, RISCV_RULES };
+const struct arch_rules arch_riscv64 = { .architecture = &architectures[ARCH_RISCV64],
+					 .calls = &riscv64_calls,
+					 RISCV_RULES,
+					 .kernel_symbol = "riscv_isa_extension_base" };
+const struct arch_rules arch_riscv32 = { .architecture = &architectures[ARCH_RISCV32],
+					 .calls = &riscv32_calls,
+					 RISCV_RULES };

@@ -53,7 +53,7 @@ static struct module_prefix measure_module_prefix(const struct object *module, u
 					       most_entry * (plt_count + (plt_count && has_expolines(module))) };
 }
 
-const struct arch arch_s390x = {
+const struct arch_rules arch_s390x = {
 	.architecture = &architectures[ARCH_S390X],
 	.calls = &s390x_calls,
 	.relocations = (const struct relocation_rule[]){ { R_390_32, RELOCATE_SET, 32 },

@@ -43,7 +43,7 @@ static unsigned decode_plt_32(struct code code, uint64_t got, uint64_t *slot)
 	return stub_size(code, jump);
 }
 
-const struct arch arch_x86_64 = {
+const struct arch_rules arch_x86_64 = {
 	.architecture = &architectures[ARCH_X86_64],
 	.calls = &x86_64_calls,
 	.relocations = (const struct relocation_rule[]){ { R_X86_64_32, RELOCATE_SET, 32 },
@@ -61,7 +61,7 @@ const struct arch arch_x86_64 = {
 	.kernel_symbol = "entry_SYSCALL_64",
 };
 
-const struct arch arch_i386 = {
+const struct arch_rules arch_i386 = {
 	.architecture = &architectures[ARCH_I386],
 	.calls = &i386_calls,
 	.relocations = (const struct relocation_rule[]){ { R_386_32, RELOCATE_SET, 32 },

@@ -36,13 +36,13 @@ static const struct transfer input_transfers[] = {
 	  " AND NOT EXISTS (SELECT 1 FROM source WHERE path = ?1 AND member = ?2 AND object = ?3)" },
 };
 
-/* Keeps the error that tells most: one that may pass outweighs damage. */
 struct import {
 	struct store *store;
 	const struct symq_database *other;
 	bool is_complete;
 };
 
+/* A transient error, once it is set, is kept over any later one, so that the caller knows to try again. */
 static void note_status(struct import *import, int status)
 {
 	if (status == SQLITE_OK)
@@ -64,8 +64,8 @@ static void copy_rows(struct import *import, sqlite3_stmt *row, const char *chan
 	note_status(import, sqlite3_reset(row));
 }
 
-/* Runs the transfer once for each of `ids`, or once if that is NULL. */
-static void carry_out(struct import *import, const struct transfer *transfer, const string_list *ids)
+/* Runs it once for each of `ids`, or once if that is NULL. */
+static void run_transfer(struct import *import, const struct transfer *transfer, const string_list *ids)
 {
 	auto_statement sqlite3_stmt *row = NULL;
 
@@ -82,7 +82,7 @@ bool import_objects(struct store *store, const struct symq_database *other, cons
 	struct import import = { store, other, true };
 
 	array_each (transfer, object_transfers)
-		carry_out(&import, transfer, ids);
+		run_transfer(&import, transfer, ids);
 	vector_each (id, ids)
 		record_names_of_sources(store, *id);
 	return import.is_complete;
@@ -93,7 +93,7 @@ bool import_catalog(struct store *store, const struct symq_database *other, cons
 	struct import import = { store, other, import_objects(store, other, ids) };
 
 	array_each (transfer, input_transfers)
-		carry_out(&import, transfer, NULL);
+		run_transfer(&import, transfer, NULL);
 	if (!import.is_complete)
 		sql_script(&store->sql, "UPDATE input SET retry = 1");
 	return import.is_complete;
@@ -108,6 +108,6 @@ bool import_replaced_catalog(struct store *store, const struct symq_database *ot
 
 	struct import import = { store, other, import_catalog(store, other, &ids) };
 
-	carry_out(&import, &runs, NULL);
+	run_transfer(&import, &runs, NULL);
 	return import.is_complete;
 }

@@ -72,7 +72,7 @@ enum index_state open_stored_index(const struct store *store, const char *file, 
 		return INDEX_SOUND;
 	symq_index_close(*index);
 	*index = NULL;
-	if (may_pass())
+	if (is_error_transient())
 		return INDEX_UNREADABLE;
 	return error_number() == ENOENT ? INDEX_MISSING : INDEX_DAMAGED;
 }

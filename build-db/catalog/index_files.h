@@ -6,8 +6,8 @@
 
 #define INDEX_SUFFIX ".symq"
 
-/* Whether the current error may pass. Only bytes that were read and are wrong, or a file that is gone, show a loss. */
-static inline bool may_pass(void)
+/* Whether trying again may help. Only bytes that were read and are wrong, or a file that is gone, show a loss. */
+static inline bool is_error_transient(void)
 {
 	return error_number() && error_number() != ENOENT;
 }

@@ -3,6 +3,7 @@
 #include "build-db/catalog/objects.h"
 #include "common/debug_search.h"
 #include "common/error.h"
+#include "common/files.h"
 #include "common/version.h"
 
 void check_input_indexes(struct store *store, const struct found_file *file)

@@ -22,7 +22,7 @@ void check_input_indexes(struct store *store, const struct found_file *file);
 bool is_input_unchanged(struct store *store, const struct found_file *file);
 /* An unchanged input, which this run does not read. */
 void keep_input(struct store *store, const char *path);
-/* Notes that those are still there. Returns how many of their files were skipped. */
+/* Sets `last_seen` of the kept inputs and their objects. Returns how many of their files were skipped. */
 int64_t touch_kept_inputs(struct store *store);
 
 /* Each reading starts with this, so that one that is cut off is done again. */

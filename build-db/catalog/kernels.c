@@ -100,8 +100,8 @@ static void link_by_tree(struct store *store, enum linking linking)
 }
 
 /*
- * This is for a module of which nothing says whose it is, and no version says that it is another's. One that this run
- * has read may yet be proven. Among several builds it waits for that, rather than join each of them meanwhile.
+ * Links an unproven module to every kernel of its release, unless both have versions. While a run goes on, a module
+ * that it has just added may yet be proven, so it is left unlinked if its release has several kernels.
  */
 static void link_by_release(struct store *store, enum linking linking)
 {

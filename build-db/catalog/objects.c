@@ -1,7 +1,7 @@
 #include "build-db/catalog/objects.h"
 
 #include "build-db/catalog/kernels.h"
-#include "common/debug_search.h"
+#include "common/files.h"
 #include "common/scan.h"
 #include "common/version.h"
 #include "schema/catalog.h"

@@ -20,10 +20,10 @@ struct store {
 };
 
 enum store_mode {
-	STORE_READ,  /* takes no lock, and can change only temporary tables */
-	STORE_TRIAL, /* takes no lock, and changes a copy in memory */
-	STORE_EDIT,
-	STORE_CREATE,  /* or edit */
+	STORE_READ,    /* takes no lock, and can change only temporary tables */
+	STORE_TRIAL,   /* takes no lock, and changes a copy in memory */
+	STORE_EDIT,    /* takes the lock */
+	STORE_CREATE,  /* the same, and creates a database where there is none */
 	STORE_REBUILD, /* starts from an empty catalog */
 };
 

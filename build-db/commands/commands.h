@@ -39,5 +39,3 @@ int print_tally(const struct tally *tally, bool json);
 /* Selects what each argument means. Returns how many failed, and has said why. */
 uint64_t select_arguments(const struct invocation *invocation, struct store *store,
 			  bool (*select)(struct store *store, const char *word));
-/* Ends a command that has taken in indexes: links the kernels, publishes, and prints the tally. */
-int finish_intake(const struct invocation *invocation, struct store *store, struct tally *tally);

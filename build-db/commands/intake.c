@@ -3,6 +3,7 @@
 #include "build-db/assemble/assemble.h"
 #include "build-db/catalog/kernels.h"
 #include "build-db/catalog/objects.h"
+#include "build-db/catalog/publish.h"
 #include "build-db/catalog/retired.h"
 
 static char *write_joined(struct store *store, const struct symq_index *first, const struct symq_index *second,
@@ -85,8 +86,7 @@ static void take_in_unlisted(struct store *store)
 		return;
 	link_kernels(store, LINK_WITHOUT_TREES);
 	say("took in %zu index%s that the catalog did not name, left by a stopped writer, a copy or a restored "
-	    "catalog; "
-	    "`symdb add` of the same paths brings back the records of their sources",
+	    "catalog; `symdb add` of the same paths brings back the records of their sources",
 	    count, count == 1 ? "" : "es");
 }
 
@@ -97,4 +97,12 @@ bool open_for_command(const char *folder, enum store_mode mode, struct store *st
 	if (store->work)
 		take_in_unlisted(store);
 	return true;
+}
+
+int finish_intake(const struct invocation *invocation, struct store *store, struct tally *tally)
+{
+	date_undated_objects(store);
+	link_kernels(store, LINK_ALL);
+	count_objects(store, tally);
+	return publish_result(store) ? print_tally(tally, invocation->json) : cannot_run();
 }

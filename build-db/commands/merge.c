@@ -1,9 +1,7 @@
 /* symdb merge and symdb export: both copy objects out of a database that may be in use. */
 #include "build-db/catalog/import.h"
 #include "build-db/catalog/index_files.h"
-#include "build-db/catalog/kernels.h"
 #include "build-db/catalog/objects.h"
-#include "build-db/catalog/publish.h"
 #include "build-db/catalog/selection.h"
 #include "build-db/commands/commands.h"
 #include "build-db/commands/intake.h"
@@ -86,14 +84,6 @@ static void merge_database(struct store *store, const char *folder, struct tally
 
 	if (!import_catalog(store, &records, &taken))
 		count_failure(tally, error_message());
-}
-
-int finish_intake(const struct invocation *invocation, struct store *store, struct tally *tally)
-{
-	date_undated_objects(store);
-	link_kernels(store, LINK_ALL);
-	count_objects(store, tally);
-	return publish_result(store) ? print_tally(tally, invocation->json) : cannot_run();
 }
 
 int merge_command(const struct invocation *invocation)

@@ -22,12 +22,12 @@ static int rebuild(const struct invocation *invocation, struct store *store, con
 	vector_each (file, &files) {
 		if (!is_unlisted(store, *file) || take_in(store, store, *file))
 			continue;
-		if (may_pass())
+		if (is_error_transient())
 			return give_up();
 		count_failure(&tally, error_message());
 	}
 	if (!old || !import_replaced_catalog(store, old)) {
-		if (old && may_pass())
+		if (old && is_error_transient())
 			return give_up();
 		say("some records of where objects came from are lost; `symdb add` of the same paths brings them back");
 	}

@@ -23,7 +23,9 @@ struct unwind_rules {
 	uint32_t latest[MAX_UNWIND_CLAUSES]; /* the last rule's clauses from its end, which the next mostly shares */
 };
 
-/* A rule's value: its origin, its flag and its first clause, from the top, so that the better origin wins an overlap.
+/*
+ * A rule is known by a 32-bit value. From the top, that holds its origin, whether it is a signal frame's, and its first
+ * clause. flatten_intervals() keeps the highest value, and so the better origin.
  */
 #define RULE_FLAGS_SHIFT 29
 #define RULE_FIRST_CLAUSE(value) ((value) & ((1U << RULE_FLAGS_SHIFT) - 1))

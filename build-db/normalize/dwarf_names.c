@@ -1,3 +1,4 @@
+/* Symbols for the functions that only DWARF names. */
 #include "build-db/normalize/passes.h"
 
 /* For each scope, the function that it was in the end inlined into. */

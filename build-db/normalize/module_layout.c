@@ -1,7 +1,8 @@
+/* Where the kernel loads the code sections of a module. */
 #include "build-db/arch/arch.h"
 #include "build-db/normalize/passes.h"
 
-static bool grows(const struct arch *arch, const struct section *section)
+static bool grows(const struct arch_rules *arch, const struct section *section)
 {
 	for (const char *const *name = arch->growing_sections; name && *name; name++)
 		if (equal(*name, section->name))
@@ -12,7 +13,7 @@ static bool grows(const struct arch *arch, const struct section *section)
 /* The kernel packs code in the order of the section headers: init code in one piece, the rest in another. */
 void lay_out_module(struct object *object)
 {
-	const struct arch *arch = arch_named(object->strings[OBJECT_ARCH]);
+	const struct arch_rules *arch = arch_named(object->strings[OBJECT_ARCH]);
 	const struct fact *prefix = fact_at(object, FACT_MODULE_PREFIX, 0);
 	struct piece {
 		uint64_t size, most; /* the second is the size if the prefix is as large as it may be */

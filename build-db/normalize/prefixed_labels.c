@@ -1,13 +1,16 @@
-/* arm64 puts a prefix before every symbol of its early, EFI and hypervisor code, which disguises those that are none.
- */
+/* arm64 prefixes all symbols of its early, EFI and hypervisor code, even mapping symbols and local labels. */
 #include "build-db/normalize/passes.h"
 #include "common/scan.h"
 
-/* Earlier kernels have `__pi_$x` in kallsyms, and may print it for the function that starts there. */
+/*
+ * Before scripts/mksysmap learnt this prefix, kallsyms had `__pi_$x`, and the kernel may print it for the function that
+ * starts there. A wrong escape brought it back from 6.10 until the stable updates of September 2026. A release does
+ * not show whether a kernel has that fix, so those are taken to hide it too.
+ */
 #define HIDES_PI_LABELS_SINCE 6005
 
 /* What follows the prefix if that is a mapping symbol or a local label; else NULL. */
-static const char *disguised_label(const char *name)
+static const char *unprefixed_label(const char *name)
 {
 	if (!scan_literal(&name, "__pi_") && !scan_literal(&name, "__efistub_") && !scan_literal(&name, "__kvm_nvhe_"))
 		return NULL;
@@ -21,7 +24,7 @@ static bool is_printed_alias(const struct object *object, struct symbol *first, 
 	if (!version || version >= HIDES_PI_LABELS_SINCE || !starts_with(label->name, "__pi_"))
 		return false;
 	for (const struct symbol *other = first; other < symbols_end(object) && other->key == first->key; other++)
-		if (!disguised_label(other->name))
+		if (!unprefixed_label(other->name))
 			return true;
 	return false;
 }
@@ -35,7 +38,7 @@ void drop_prefixed_labels(struct object *object)
 	if (object->kind != KIND_KERNEL || object->flags & OBJECT_NAMES_ONLY)
 		return;
 	vector_each (symbol, &object->symbols) {
-		const char *label = disguised_label(symbol->name);
+		const char *label = unprefixed_label(symbol->name);
 
 		first = first->key == symbol->key ? first : symbol;
 		if (!label || is_printed_alias(object, first, symbol))

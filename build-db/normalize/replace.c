@@ -1,4 +1,4 @@
-/* What a newer reading takes the place of. An older one keeps whatever another file may have given it. */
+/* When a file is read again, what it gave before is dropped. What another file may have given is kept. */
 #include "build-db/normalize/join.h"
 
 /* A place, with a symbol's name or a fact's kind. */

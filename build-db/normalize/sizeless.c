@@ -1,3 +1,4 @@
+/* Where a symbol without a size ends. */
 #include "build-db/normalize/passes.h"
 
 static uint64_t next_symbol_key(const struct object *object, struct symbol *symbol)

@@ -71,7 +71,7 @@ static void keep_code(struct call_tree *tree, size_t first)
 		struct interval range = tree->ranges.items[i];
 
 		if (range.start < section->start || range.start >= section->end) {
-			const struct interval *found = interval_at(&tree->leftovers->context->code, range.start);
+			const struct interval *found = interval_at(&tree->discarded->context->code, range.start);
 
 			if (!found)
 				continue;
@@ -89,7 +89,7 @@ static void keep_live(struct call_tree *tree, size_t first, const struct functio
 	size_t kept = first;
 
 	for (size_t i = first; i < tree->ranges.count; i++)
-		if (is_live_function(tree->leftovers, &tree->ranges.items[i],
+		if (is_live_function(tree->discarded, &tree->ranges.items[i],
 				     function->unmangled ? NULL : function->name)) {
 			vector_push(&tree->functions, tree->ranges.items[i]);
 			tree->ranges.items[kept++] = tree->ranges.items[i];
@@ -128,7 +128,7 @@ struct position {
 	uint16_t nesting, inline_depth;
 };
 
-enum promise {
+enum code_likelihood {
 	HOLDS_NO_CODE,
 	SELDOM_HOLDS_CODE, /* a type or a function's declaration, where a lambda or a nested function may be */
 	HOLDS_CODE,
@@ -139,7 +139,8 @@ static bool has_code(const struct abbreviation *function)
 	return has_attribute(function, AT_LOW_PC) || has_attribute(function, AT_RANGES);
 }
 
-static enum promise promise_of(const struct call_tree *tree, const struct abbreviation *abbreviation, uint32_t call)
+static enum code_likelihood likelihood_of(const struct call_tree *tree, const struct abbreviation *abbreviation,
+					  uint32_t call)
 {
 	switch (abbreviation->tag) {
 	case DW_TAG_subprogram:
@@ -189,7 +190,7 @@ static bool walk(struct call_tree *tree, struct cursor cursor, bool only_first)
 	const struct dwarf_unit *unit = tree->unit;
 	struct position parents[MAX_DWARF_NESTING + 1];
 	struct position position = { 0 };
-	struct dwarf_entry entry;
+	struct dwarf_entry entry = { 0 };
 
 	do {
 		const uint8_t *start = cursor.next;
@@ -201,12 +202,12 @@ static bool walk(struct call_tree *tree, struct cursor cursor, bool only_first)
 			position = parents[position.nesting - 1];
 			continue;
 		}
-		enum promise promise = promise_of(tree, abbreviation, position.call);
-		bool is_put_off = promise == SELDOM_HOLDS_CODE && !tree->is_thorough;
+		enum code_likelihood likelihood = likelihood_of(tree, abbreviation, position.call);
+		bool is_deferred = likelihood == SELDOM_HOLDS_CODE && !tree->reads_deferred;
 
-		if (is_put_off && abbreviation->has_children)
-			vector_push(&tree->put_off, start);
-		if (is_put_off || promise == HOLDS_NO_CODE) {
+		if (is_deferred && abbreviation->has_children)
+			vector_push(&tree->deferred, start);
+		if (is_deferred || likelihood == HOLDS_NO_CODE) {
 			skip_entry(unit, abbreviation, &cursor);
 			continue;
 		}
@@ -242,8 +243,8 @@ static void settle_ranges(struct call_tree *tree)
 
 void call_tree_reset(struct call_tree *tree)
 {
-	tree->calls.count = tree->names.count = tree->ranges.count = tree->functions.count = tree->put_off.count = 0;
-	tree->has_functions = tree->is_assembly = tree->is_thorough = false;
+	tree->calls.count = tree->names.count = tree->ranges.count = tree->functions.count = tree->deferred.count = 0;
+	tree->has_functions = tree->is_assembly = tree->reads_deferred = false;
 	record_set_clear(&tree->origins);
 }
 
@@ -260,8 +261,8 @@ bool read_rest_of_call_tree(struct call_tree *tree)
 {
 	struct cursor children = tree->unit->children;
 
-	tree->is_thorough = true;
-	vector_each (entry, &tree->put_off)
+	tree->reads_deferred = true;
+	vector_each (entry, &tree->deferred)
 		if (!walk(tree, cursor_at(children, (uint64_t)(*entry - children.next)), true))
 			return false;
 	settle_ranges(tree);
@@ -274,6 +275,6 @@ void call_tree_deinit(struct call_tree *tree)
 	vector_free(&tree->names);
 	vector_free(&tree->ranges);
 	vector_free(&tree->functions);
-	vector_free(&tree->put_off);
+	vector_free(&tree->deferred);
 	record_set_deinit(&tree->origins);
 }

@@ -1,7 +1,7 @@
 /* The functions of a compilation unit, and what was inlined where. */
 #pragma once
 
-#include "build-db/read/leftovers.h"
+#include "build-db/read/discarded.h"
 
 /* A function or an inlined call, numbered from 1 in the order of the tree. */
 struct call {
@@ -22,7 +22,7 @@ struct call_tree {
 	/* Given. */
 	const struct dwarf_unit *unit; /* a split unit, where there is one */
 	struct unit_cache *cache;
-	struct leftovers *leftovers;
+	struct discarded_code *discarded;
 	/* Found. */
 	VECTOR(struct call) calls;
 	VECTOR(struct function_name) names;
@@ -31,10 +31,11 @@ struct call_tree {
 	bool has_functions;      /* live or not */
 	bool is_assembly;
 	/* Needed on the way. */
-	struct record_set origins;       /* the entries that names came from, numbered as the names are */
-	VECTOR(const uint8_t *) put_off; /* entries that seldom hold code */
-	struct interval code_section;    /* the latest that a range was in */
-	bool is_c, is_cxx, is_thorough;
+	struct record_set origins;        /* the entries that names came from, numbered as the names are */
+	VECTOR(const uint8_t *) deferred; /* entries that seldom hold code */
+	struct interval code_section;     /* the latest that a range was in */
+	bool is_c, is_cxx;
+	bool reads_deferred; /* read_rest_of_call_tree() has been called */
 };
 
 /* Empties the tree, and keeps its memory. */

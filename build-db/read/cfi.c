@@ -1,4 +1,4 @@
-/* The entries of a section. libdw would run an entry's instructions anew for each of its rows. */
+/* The CIEs and FDEs of `.eh_frame` and `.debug_frame`. cfi_program.c runs their instructions. */
 #include "build-db/read/cfi.h"
 
 #include <dwarf.h>

@@ -59,8 +59,8 @@ static void find_code(const struct object *object, struct dwarf_context *context
 }
 
 /*
- * Where several units claim a key, as for an inline C++ function, the first has it. A claim of the code at 0 that no
- * function vouches for yields to all others.
+ * Where several units have lines for a key, as for an inline C++ function, the highest rank wins. The first unit has
+ * the highest. Lines at 0 that no function vouches for rank below all others. claimant() undoes this numbering.
  */
 static uint32_t rank_of_claim(const struct dwarf_reader *reader, size_t number, uint64_t start)
 {
@@ -167,7 +167,7 @@ static bool check_units(const struct dwarf_reader *reader, struct shortfall *sho
 		if (unit->error) {
 			worst = !worst || (worst->lacks_dwo && !unit->lacks_dwo) ? unit : worst;
 			count++;
-			shortfall->may_pass |= unit->lacks_dwo;
+			shortfall->lacks_file |= unit->lacks_dwo;
 		}
 	return !worst || fail("%s: %zu of %zu compilation units; in that at 0x%" PRIx64 ", %s",
 			      worst->lacks_dwo ? NO_INLINE_CHAINS : UNREADABLE, count, reader->units.count,

@@ -26,7 +26,7 @@ bool open_dwz_file(const struct source *source, struct elf_file *dwz)
 		return fail("its link to a dwz file is damaged");
 	if (!link.path || open_first_match(source->request, link.id, link.path, dwz))
 		return true;
-	source->shortfall->may_pass = true;
+	source->shortfall->lacks_file = true;
 	memcpy(source->shortfall->dwz_id, link.id, sizeof(link.id));
 	return fail("its dwz file %s (build ID %s) is missing, or is from another build", link.path, link.id);
 }

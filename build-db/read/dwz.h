@@ -3,6 +3,5 @@
 
 #include "build-db/read/source.h"
 
-/* Leaves `dwz` closed if the source needs none. libdw would take any file at the linked path; this checks its build ID.
- */
+/* Takes only a file with the build ID that the link gives. Leaves `dwz` closed if the source needs none. */
 bool open_dwz_file(const struct source *source, struct elf_file *dwz);

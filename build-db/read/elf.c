@@ -55,7 +55,7 @@ bool read_elf(const struct read_request *request, struct object *object, struct 
 				 .section_numbers = section_numbers };
 
 	object->revision = INDEXER_REVISION;
-	if (!read_layout(&source))
+	if (!read_sections(&source))
 		return false;
 	read_identity(&source);
 	read_symbols(&source);

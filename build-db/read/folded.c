@@ -22,7 +22,7 @@ static const char *declared_file(const struct line_table *table, const struct ca
 }
 
 /* Weighs rows against the call tree. Neighbouring rows are mostly of one function, so the latest is kept. */
-struct judge {
+struct line_scorer {
 	const struct line_table *table;
 	const struct call_tree *tree;
 	const struct function_name *function;
@@ -30,20 +30,20 @@ struct judge {
 };
 
 /* A function's rows are in its file, and not far below its declaration. */
-static uint64_t distance_from(struct judge *judge, uint32_t call, const struct line_row *row)
+static uint64_t distance_from(struct line_scorer *scorer, uint32_t call, const struct line_row *row)
 {
-	const struct call_tree *tree = judge->tree;
+	const struct call_tree *tree = scorer->tree;
 	const struct function_name *function = &tree->names.items[tree->calls.items[call - 1].name - 1];
-	const char *file = row->file < judge->table->files.count ? judge->table->files.items[row->file].name : NULL;
+	const char *file = row->file < scorer->table->files.count ? scorer->table->files.items[row->file].name : NULL;
 
-	if (judge->function != function) {
-		judge->function = function;
-		judge->file = declared_file(judge->table, tree, function);
+	if (scorer->function != function) {
+		scorer->function = function;
+		scorer->file = declared_file(scorer->table, tree, function);
 	}
 	if (!row->line)
 		return 0;
 	if (row->line < function->declared_line ||
-	    (file && judge->file && !equal(base_name(file), base_name(judge->file))))
+	    (file && scorer->file && !equal(base_name(file), base_name(scorer->file))))
 		return NO_FIT;
 	return min_u64(row->line - function->declared_line, NO_FIT);
 }
@@ -57,33 +57,34 @@ static const struct interval *function_starting_at(const struct call_tree *tree,
 }
 
 /* The opening row weighs as much as all the others, which only tell apart the copies of a template or a macro. */
-static uint64_t misfit(struct judge *judge, const struct interval *function, const struct sequence *sequence)
+static uint64_t distance_of_sequence(struct line_scorer *scorer, const struct interval *function,
+				     const struct sequence *sequence)
 {
 	uint64_t sum = 0;
 
 	if (sequence->end < function->end)
 		return UINT64_MAX;
 	for (size_t i = sequence->first_row; i < sequence->end_row; i++) {
-		const struct line_row *row = &judge->table->rows.items[i];
-		const struct interval *call = interval_at(&judge->tree->ranges, row->address);
+		const struct line_row *row = &scorer->table->rows.items[i];
+		const struct interval *call = interval_at(&scorer->tree->ranges, row->address);
 
-		sum += call ? distance_from(judge, call->value, row) : NO_FIT;
+		sum += call ? distance_from(scorer, call->value, row) : NO_FIT;
 	}
 	/* The mean is kept to a fraction of a line. */
 	return (sum << 10) / (sequence->end_row - sequence->first_row) +
-	       (distance_from(judge, function->value, &sequence->opening) << 10);
+	       (distance_from(scorer, function->value, &sequence->opening) << 10);
 }
 
 const struct sequence *choose_sequence(const struct line_table *table, const struct call_tree *tree,
 				       const struct sequence *first, size_t count)
 {
 	const struct interval *function = count > 1 ? function_starting_at(tree, first->start) : NULL;
-	struct judge judge = { .table = table, .tree = tree };
+	struct line_scorer scorer = { .table = table, .tree = tree };
 	const struct sequence *best = first;
 	uint64_t least = UINT64_MAX;
 
 	for (const struct sequence *sequence = first; function && sequence < first + count; sequence++) {
-		uint64_t found = misfit(&judge, function, sequence);
+		uint64_t found = distance_of_sequence(&scorer, function, sequence);
 
 		if (found < least) {
 			least = found;

@@ -27,7 +27,7 @@ struct read_request {
 /* What could not be read of a file that was otherwise usable. */
 struct shortfall {
 	const char *reason; /* in the object's pool; NULL if all was read */
-	bool may_pass;      /* another file is missing, and may come */
+	bool lacks_file;    /* a dwz or `.dwo` file is missing, and may come later */
 	char dwz_id[MAX_ID_LENGTH + 1];
 };
 

@@ -8,7 +8,7 @@
 struct source {
 	const struct read_request *request;
 	const struct elf_file *file;
-	const struct arch *arch;
+	const struct arch_rules *arch;
 	struct object *object;
 	struct shortfall *shortfall;
 	uint32_t *section_numbers; /* the model's, by the file's index; 0 for a section that is not loaded */
@@ -40,7 +40,7 @@ static inline void fall_short(struct source *source, const char *reason)
 		source->shortfall->reason = object_string(source->object, reason);
 }
 
-bool read_layout(struct source *source);
+bool read_sections(struct source *source);
 void read_identity(struct source *source);
 /* NULL for a name that is damaged or too long, and for all once they add up to too much. */
 const char *read_name(struct source *source, const Elf_Data *strings, uint64_t offset);

@@ -109,7 +109,7 @@ static char *release_in_name(const char *name)
 static void describe_list(const struct kallsyms *list, const char *path, const char *release, struct object *object)
 {
 	auto_free char *named_release = release_in_name(base_name(path));
-	const struct arch *arch = NULL;
+	const struct arch_rules *arch = NULL;
 	auto_text text content = { 0 };
 	char id[HASH_ID_LENGTH + 1];
 

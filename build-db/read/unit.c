@@ -10,7 +10,7 @@ struct unit_reader {
 	struct unit_cache cache;
 	struct split_unit split;
 	struct line_table table;
-	struct leftovers leftovers;
+	struct discarded_code discarded;
 	struct call_tree tree;
 	struct scope_maker maker;
 	interval_list extent; /* the code that the unit claims, flattened */
@@ -24,8 +24,8 @@ struct unit_reader *unit_reader_create(struct dwarf_context *context)
 
 	reader->context = context;
 	reader->split = SPLIT_UNIT_CLOSED;
-	reader->leftovers.context = context;
-	reader->tree.leftovers = &reader->leftovers;
+	reader->discarded.context = context;
+	reader->tree.discarded = &reader->discarded;
 	reader->maker = (struct scope_maker){ .context = context, .tree = &reader->tree, .table = &reader->table };
 	return reader;
 }
@@ -34,7 +34,7 @@ void unit_reader_destroy(struct unit_reader *reader)
 {
 	unit_cache_deinit(&reader->cache);
 	line_table_deinit(&reader->table);
-	leftovers_deinit(&reader->leftovers);
+	discarded_code_deinit(&reader->discarded);
 	call_tree_deinit(&reader->tree);
 	scope_maker_deinit(&reader->maker);
 	vector_free(&reader->extent);
@@ -71,7 +71,7 @@ static bool is_live_at(const struct unit_reader *reader, const struct unit *unit
 
 	if (start >= end || !interval_at(&reader->context->code, start))
 		return false;
-	return start || reader->leftovers.has_function_at_zero ||
+	return start || reader->discarded.has_function_at_zero ||
 	       ((tree->is_assembly || (!tree->has_functions && !lacks_entries)) &&
 		may_be_code_at_zero(reader->context, end));
 }
@@ -204,10 +204,10 @@ static bool make_rows(struct unit_reader *reader, const struct dwarf_unit *linke
 	return true;
 }
 
-/* A function that was put off may be the one at 0, which must be known before any sequence there is dropped. */
+/* A function that was deferred may be the one at 0, which must be known before any sequence there is dropped. */
 static bool needs_whole_tree(const struct unit_reader *reader)
 {
-	return !reader->leftovers.has_function_at_zero && interval_at(&reader->leftovers.doubtful, 0) &&
+	return !reader->discarded.has_function_at_zero && interval_at(&reader->discarded.doubtful, 0) &&
 	       may_be_code_at_zero(reader->context, UINT64_MAX);
 }
 
@@ -222,7 +222,7 @@ static bool read_rows(struct unit_reader *reader, struct unit *unit)
 		return true;
 	if (!read_line_table(linked, &reader->table))
 		return false;
-	find_leftovers(&reader->table, &reader->leftovers);
+	find_discarded_code(&reader->table, &reader->discarded);
 	if (!read_functions(reader, linked, unit) || (needs_whole_tree(reader) && !read_rest_of_call_tree(tree)) ||
 	    !find_extent(reader, linked, unit))
 		return false;
@@ -233,13 +233,13 @@ static bool read_rows(struct unit_reader *reader, struct unit *unit)
 	}
 	keep_live_sequences(reader, unit);
 	choose_lines(reader);
-	if (!tree->is_thorough && tree->put_off.count && has_unclaimed_lines(reader)) {
+	if (!tree->reads_deferred && tree->deferred.count && has_unclaimed_lines(reader)) {
 		if (!read_rest_of_call_tree(tree) || !find_extent(reader, linked, unit))
 			return false;
 		choose_lines(reader);
 	}
 	list_code_starts(&reader->table, tree, &unit->starts);
-	unit->is_unsure_of_zero = !reader->leftovers.has_function_at_zero;
+	unit->is_unsure_of_zero = !reader->discarded.has_function_at_zero;
 	return !reader->extent.count || make_rows(reader, linked, unit);
 }
 

@@ -148,7 +148,7 @@ void run_index_job(const struct job_order *order, int channel)
 	} else if (shortfall->reason) {
 		error_set(0, "%s%s%s; the rest is indexed", or_empty(assembly.debug_file),
 			  assembly.debug_file ? ": " : "", shortfall->reason);
-		send_failure(channel, order->member, shortfall->may_pass);
+		send_failure(channel, order->member, shortfall->lacks_file);
 	}
 }
 

@@ -27,7 +27,7 @@ static void encode_object(const struct object *object, struct encoder *encoder)
 	encode_row(encoder, CHUNK_OBJECT, cells);
 }
 
-static void encode_layout(const struct object *object, struct encoder *encoder)
+static void encode_sections(const struct object *object, struct encoder *encoder)
 {
 	for (uint64_t number = 1; number <= object->sections.count; number++) {
 		const struct section *section = &object->sections.items[number - 1];
@@ -130,7 +130,7 @@ static void encode_tables(const struct object *object, const uint32_t *base_line
 	const struct lines *lines = &object->lines;
 
 	encode_object(object, encoder);
-	encode_layout(object, encoder);
+	encode_sections(object, encoder);
 	encode_functions(lines, base_lines, encoder);
 	encode_symbols(object, encoder);
 	encode_regions_and_facts(object, encoder);

@@ -8,17 +8,17 @@
 #include "build-db/read/dwarf_context.h"
 
 /* Of one unit. */
-struct leftovers {
+struct discarded_code {
 	const struct dwarf_context *context;
-	interval_list doubtful; /* what sequences cover that start at 0, or outside code */
-	interval_list certain;  /* what the others cover */
+	interval_list doubtful; /* the addresses of the line sequences that start at 0, or outside code */
+	interval_list certain;  /* those of its other sequences */
 	bool has_function_at_zero;
 };
 
 void find_low_functions(const struct object *object, struct dwarf_context *context);
-void find_leftovers(const struct line_table *table, struct leftovers *leftovers);
+void find_discarded_code(const struct line_table *table, struct discarded_code *discarded);
 /* For a function's range that starts in code. `symbol` is its name as a symbol has it, or NULL if that is unknown. */
-bool is_live_function(struct leftovers *leftovers, const struct interval *range, const char *symbol);
+bool is_live_function(struct discarded_code *discarded, const struct interval *range, const char *symbol);
 /* Whether code without an entry, from 0 to `end`, would fit the symbols. */
 bool may_be_code_at_zero(const struct dwarf_context *context, uint64_t end);
-void leftovers_deinit(struct leftovers *leftovers);
+void discarded_code_deinit(struct discarded_code *discarded);

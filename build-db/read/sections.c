@@ -46,7 +46,7 @@ static void add_section(struct source *source, const struct elf_section *section
 		object->flags |= OBJECT_HAS_DESCRIPTORS;
 }
 
-bool read_layout(struct source *source)
+bool read_sections(struct source *source)
 {
 	struct object *object = source->object;
 	bool has_content = !source->file->section_count;

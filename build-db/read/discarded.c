@@ -1,4 +1,4 @@
-#include "build-db/read/leftovers.h"
+#include "build-db/read/discarded.h"
 
 /* No section is larger, so no offset in one reaches further. */
 #define LOW_LIMIT UINT32_MAX
@@ -12,20 +12,20 @@ void find_low_functions(const struct object *object, struct dwarf_context *conte
 	vector_sort_by_key(&context->low_functions);
 }
 
-void find_leftovers(const struct line_table *table, struct leftovers *leftovers)
+void find_discarded_code(const struct line_table *table, struct discarded_code *discarded)
 {
-	leftovers->doubtful.count = leftovers->certain.count = 0;
-	leftovers->has_function_at_zero = false;
+	discarded->doubtful.count = discarded->certain.count = 0;
+	discarded->has_function_at_zero = false;
 	vector_each (sequence, &table->sequences) {
-		bool is_certain = sequence->start && interval_at(&leftovers->context->code, sequence->start);
-		interval_list *list = is_certain ? &leftovers->certain : &leftovers->doubtful;
+		bool is_certain = sequence->start && interval_at(&discarded->context->code, sequence->start);
+		interval_list *list = is_certain ? &discarded->certain : &discarded->doubtful;
 
 		vector_push(list, (struct interval){ sequence->start, sequence->end, 1 });
 	}
-	if (!leftovers->doubtful.count)
+	if (!discarded->doubtful.count)
 		return;
-	flatten_intervals(&leftovers->doubtful);
-	flatten_intervals(&leftovers->certain);
+	flatten_intervals(&discarded->doubtful);
+	flatten_intervals(&discarded->certain);
 }
 
 /* Best last. */
@@ -64,25 +64,25 @@ static enum agreement compare_with_symbols(const struct dwarf_context *context, 
 }
 
 /* A symbol may have been renamed. In a file with nothing else that could be the code at 0, its size is enough. */
-static bool is_live_at_zero(const struct leftovers *leftovers, enum agreement agreement)
+static bool is_live_at_zero(const struct discarded_code *discarded, enum agreement agreement)
 {
 	return agreement == SAME_FUNCTION ||
-	       (agreement == SAME_EXTENT && leftovers->context->file->units.count == 1 && !leftovers->doubtful.count);
+	       (agreement == SAME_EXTENT && discarded->context->file->units.count == 1 && !discarded->doubtful.count);
 }
 
-bool is_live_function(struct leftovers *leftovers, const struct interval *range, const char *symbol)
+bool is_live_function(struct discarded_code *discarded, const struct interval *range, const char *symbol)
 {
-	if (range->start && !interval_at(&leftovers->doubtful, range->start))
+	if (range->start && !interval_at(&discarded->doubtful, range->start))
 		return true;
 
-	enum agreement agreement = compare_with_symbols(leftovers->context, range, symbol);
+	enum agreement agreement = compare_with_symbols(discarded->context, range, symbol);
 
 	if (!range->start) {
-		leftovers->has_function_at_zero |= is_live_at_zero(leftovers, agreement);
-		return is_live_at_zero(leftovers, agreement);
+		discarded->has_function_at_zero |= is_live_at_zero(discarded, agreement);
+		return is_live_at_zero(discarded, agreement);
 	}
 	return agreement == SAME_FUNCTION ||
-	       (agreement != OTHER_FUNCTION && interval_at(&leftovers->certain, range->start));
+	       (agreement != OTHER_FUNCTION && interval_at(&discarded->certain, range->start));
 }
 
 bool may_be_code_at_zero(const struct dwarf_context *context, uint64_t end)
@@ -95,8 +95,8 @@ bool may_be_code_at_zero(const struct dwarf_context *context, uint64_t end)
 	return count;
 }
 
-void leftovers_deinit(struct leftovers *leftovers)
+void discarded_code_deinit(struct discarded_code *discarded)
 {
-	vector_free(&leftovers->doubtful);
-	vector_free(&leftovers->certain);
+	vector_free(&discarded->doubtful);
+	vector_free(&discarded->certain);
 }
