@@ -41,8 +41,9 @@ error. Options may stand before or after other arguments.
 	Check every checksum, and the catalog against the index files.
 
 *remove* [*--dry-run*] _OBJECT_...
-	Remove an object, given by ID or name, or a kernel with its modules. A word
-	that can mean several objects is refused.
+	Remove an object, or a kernel with the modules that no other kernel has. An
+	_OBJECT_ is an ID or its start, a name, a release, or the path of an ELF file.
+	One that can mean several objects is refused.
 
 *prune* *--keep-days* _N_ [*--dry-run*]
 	Remove the objects whose sources *add* last saw more than _N_ days ago.
@@ -132,11 +133,12 @@ files are *unchanged*, *skipped* and *failed*.
 	*kernel*, *module*, *binary* or *relocatable*.
 
 *arch*, *release*, *package*, *version*
-	Its architecture and kernel release, and the package that it came in.
+	Its architecture and kernel release, and the package that it came in: of
+	several, the one whose name sorts first.
 
 *has_lines*, *names_only*, *note*
 	Whether it has line information; whether it was made from a list of symbols;
-	why lines are missing.
+	why lines or inline chains are missing.
 
 *symbols*, *modules*
 	How many symbols it has and, for a kernel, how many modules.
