@@ -62,6 +62,7 @@ struct location {
 	struct resolution *resolution; /* its answers; NULL until it is resolved */
 };
 typedef VECTOR(struct location) location_list;
+typedef VECTOR(struct location *) frame_list;
 
 struct crash_outline;
 
@@ -78,6 +79,11 @@ typedef VECTOR(struct log_line) log_lines;
 static inline bool is_in_user_space(const struct location *location)
 {
 	return location->kind >= USER_LINK_ADDRESS;
+}
+
+static inline bool is_same_stack(const struct location *a, const struct location *b)
+{
+	return a->stack && a->stack == b->stack && a->crash == b->crash;
 }
 
 static inline char *copy_span(struct span span)

@@ -12,7 +12,7 @@ struct resolution {
 	unsigned sharers;      /* other locations that have it too */
 	bool is_return;        /* the location is a return address */
 	bool is_past_evidence; /* no frame checks its build this far into the file */
-	bool is_pointer;       /* it was given as one, but is the start of a function that no call precedes */
+	bool is_pointer;       /* it was given as a return address, but points at a function */
 	bool is_noise;         /* a number that turned out to be no location */
 	bool is_explained;     /* a remark on the whole boot says why it has no good answer */
 };

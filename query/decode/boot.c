@@ -14,7 +14,7 @@ void boot_reset(struct boot *boot)
 	vector_free(&boot->records);
 	boot_forget_space(boot);
 	scope_deinit(&boot->scope);
-	free(boot->news);
+	free(boot->message);
 	*boot = (struct boot){ .resolver = boot->resolver };
 }
 
@@ -51,7 +51,7 @@ void boot_learn_slide(struct boot *boot, const struct location *frame, const str
 	boot->slide_source = SLIDE_SEEN;
 }
 
-static struct record *find_record(const struct boot *boot, const struct target *build)
+static struct fit_record *find_record(const struct boot *boot, const struct target *build)
 {
 	vector_each (record, &boot->records)
 		if (record->build == build)
@@ -61,7 +61,7 @@ static struct record *find_record(const struct boot *boot, const struct target *
 
 bool is_wrong_build(const struct boot *boot, const struct target *build)
 {
-	const struct record *record = find_record(boot, build);
+	const struct fit_record *record = find_record(boot, build);
 
 	if (build->entry.kind == KIND_KERNEL && boot->verdict == BUILD_WRONG)
 		return true;
@@ -83,7 +83,7 @@ static bool has_stated_version(const struct identity *identity, const struct tar
 
 unsigned boot_evidence(const struct boot *boot, const struct target *build, const struct location *frame)
 {
-	const struct record *record = find_record(boot, build);
+	const struct fit_record *record = find_record(boot, build);
 	const struct image *image = resolver_kernel(boot->resolver);
 	const char *build_id = build->entry.kind == KIND_KERNEL ? boot->identity.build_id : or_empty(frame->build_id);
 	unsigned evidence = 0;
@@ -135,7 +135,7 @@ static bool judge_module(struct boot *boot, const struct target *module, bool *i
 	return true;
 }
 
-static void add_to_record(struct record *record, const struct location *frame, bool fits, enum verdict call)
+static void add_to_record(struct fit_record *record, const struct location *frame, bool fits, enum verdict call)
 {
 	record->frames++;
 	record->sized_fits += fits && frame->has_size;
@@ -161,9 +161,9 @@ static bool weigh_frame(struct boot *boot, const struct location *frame, const t
 		if (!answers->list.count || (frame->module && is_names_only(*build)))
 			continue;
 		if (!find_record(boot, *build))
-			vector_push(&boot->records, (struct record){ .build = *build });
+			vector_push(&boot->records, (struct fit_record){ .build = *build });
 
-		struct record *record = find_record(boot, *build);
+		struct fit_record *record = find_record(boot, *build);
 
 		add_to_record(record, frame, !is_misfit(answers), call);
 		if (frame->module && !(frame->build_id && has_build_id(*build, frame->build_id)) &&
@@ -218,6 +218,6 @@ void boot_examine(struct boot *boot, const log_lines *lines)
 	if (boot->verdict == BUILD_UNREADABLE || examine(boot, lines))
 		return;
 	boot->verdict = BUILD_UNREADABLE;
-	free(boot->news);
-	boot->news = must_copy(error_message());
+	free(boot->message);
+	boot->message = must_copy(error_message());
 }

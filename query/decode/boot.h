@@ -21,7 +21,7 @@ enum slide_source {
 };
 
 /* How a vmlinux's or a module's frames have fitted so far. */
-struct record {
+struct fit_record {
 	struct target *build;
 	uint64_t frames, misfits;
 	uint64_t sized_fits;
@@ -36,9 +36,9 @@ struct boot {
 	struct identity identity;
 	enum build_verdict verdict;
 	bool is_final;      /* more frames will not change the choice */
-	char *news;         /* of the verdict, until it is told; with BUILD_UNREADABLE, the error */
+	char *message;      /* what to say of the verdict, until it is said; or the error */
 	struct scope scope; /* the kernels that the verdict is about */
-	VECTOR(struct record) records;
+	VECTOR(struct fit_record) records;
 	uint64_t slide;
 	enum slide_source slide_source;
 	/* The stack of the latest frame, if that was an entry for interrupts or exceptions. */
@@ -78,7 +78,7 @@ bool is_arm_boot(const struct boot *boot);
 
 /* In choose_kernel.c. */
 
-/* Sets the verdict, the scope and the news, if the lines need a kernel. False on an error. */
+/* Sets the verdict, the scope and the message, if the lines need a kernel. False on an error. */
 bool choose_kernel(struct boot *boot, const log_lines *lines);
 /* The chosen kernels have turned out not to fit. */
 void reject_kernel(struct boot *boot);

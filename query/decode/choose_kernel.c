@@ -41,12 +41,12 @@ static char *describe_identity(const struct identity *identity)
 			   *identity->build_id ? ", build ID " : "", identity->build_id);
 }
 
-/* Takes `news` over, which may be NULL. */
-static void give_verdict(struct boot *boot, enum build_verdict verdict, char *news)
+/* Takes `message` over, which may be NULL. */
+static void give_verdict(struct boot *boot, enum build_verdict verdict, char *message)
 {
 	boot->verdict = verdict;
-	free(boot->news);
-	boot->news = news;
+	free(boot->message);
+	boot->message = message;
 }
 
 static void set_scope(struct boot *boot, const target_list *kernels)
@@ -65,8 +65,7 @@ static void set_scope(struct boot *boot, const target_list *kernels)
 	boot->scope.is_everything = !*release;
 }
 
-/* The kernels of a dump, --kallsyms, -k or -e. Returns whether the options settle it, as a -k with only modules does
- * too. */
+/* The kernels of a dump, --kallsyms, -k or -e. Returns whether there are any, or -k names a release. */
 static bool list_given(const struct resolver *resolver, target_list *kernels)
 {
 	vector_each (target,
@@ -107,15 +106,16 @@ static bool has_identity(const struct target *kernel, const struct identity *wan
 static void accept_kernels(struct boot *boot, const target_list *kernels, const char *why_by_sizes)
 {
 	auto_free char *names = why_by_sizes || kernels->count > 1 ? describe_kernels(kernels) : NULL;
-	char *news = NULL;
+	char *message = NULL;
 
 	if (kernels->count > 1)
-		news = must_format("%s%s%zu indexed builds fit this log, and each answers: %s; -k BUILD_ID picks one",
-				   or_empty(why_by_sizes), why_by_sizes ? "; " : "", kernels->count, names);
+		message =
+			must_format("%s%s%zu indexed builds fit this log, and each answers: %s; -k BUILD_ID picks one",
+				    or_empty(why_by_sizes), why_by_sizes ? "; " : "", kernels->count, names);
 	else if (why_by_sizes)
-		news = must_format("%s; chose %s, the only one that fits the sizes in all its frames", why_by_sizes,
-				   names);
-	give_verdict(boot, BUILD_CHOSEN, news);
+		message = must_format("%s; chose %s, the only one that fits the sizes in all its frames", why_by_sizes,
+				      names);
+	give_verdict(boot, BUILD_CHOSEN, message);
 	set_scope(boot, kernels);
 }
 

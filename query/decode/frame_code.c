@@ -6,48 +6,6 @@
 /* Tools move a return address back by one byte, or by up to one instruction. */
 #define MAX_MOVED_BACK 4
 
-static bool starts_with_any(const char *name, const char *const *prefixes, size_t count)
-{
-	for (size_t i = 0; name && i < count; i++)
-		if (*name == *prefixes[i] && starts_with(name, prefixes[i]))
-			return true;
-	return false;
-}
-
-bool is_signal_trampoline_name(const char *name)
-{
-	static const char *const prefixes[] = {
-		"__restore_rt",       "__default_sa_restorer", "__default_rt_sa_restorer", "__kernel_rt_sigreturn",
-		"__kernel_sigreturn", "__kernel_sigtramp",     "__vdso_rt_sigreturn"
-	};
-
-	return starts_with_any(name, prefixes, ARRAY_COUNT(prefixes)) || equal(or_empty(name), "__restore");
-}
-
-bool is_interrupt_entry_name(const char *name)
-{
-	static const char *const prefixes[] = {
-		"asm_sysvec_",
-		"asm_common_interrupt",
-		"asm_spurious_interrupt",
-		"asm_exc_",
-		"end_repeat_nmi",
-		"__irq_svc",
-		"__dabt_svc",
-		"__und_svc",
-		"__pabt_svc",
-		"runtime.sigpanic",
-		"runtime.asyncPreempt",
-	};
-	static const char *const names[] = { "apic_timer_interrupt", "ret_from_intr", "el1_irq", "el1_sync" };
-
-	array_each (each, names)
-		if (equal(or_empty(name), *each))
-			return true;
-	return starts_with_any(name, prefixes, ARRAY_COUNT(prefixes)) ||
-	       (starts_with(or_empty(name), "el1h_64_") && !ends_with(name, "_handler"));
-}
-
 static bool read_code_at(const struct symq_index *index, uint64_t key, struct frame_code *code)
 {
 	struct symq_location here;
@@ -63,7 +21,7 @@ static bool read_code_at(const struct symq_index *index, uint64_t key, struct fr
 
 	enum symq_status marked = index_is_signal_frame(index, key);
 
-	code->is_signal_return |= marked == SYMQ_FOUND || (!here.offset && is_signal_trampoline_name(here.symbol));
+	code->is_signal_return |= marked == SYMQ_FOUND || (!here.offset && is_signal_trampoline(here.symbol));
 	return marked != SYMQ_ERROR;
 }
 

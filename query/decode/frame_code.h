@@ -3,6 +3,7 @@
 
 #include "query/crash/location.h"
 #include "query/lib/witness.h"
+#include "query/parse/known_names.h"
 #include "query/resolve/answer.h"
 
 struct frame_code {
@@ -14,8 +15,3 @@ struct frame_code {
 
 /* Of an answer that is no mismatch. False on an error. */
 bool read_frame_code(const struct answer *answer, bool is_moved_back, struct frame_code *code);
-
-/* These serve where an index has no unwind rules, or there is no index. `name` may be NULL. */
-bool is_signal_trampoline_name(const char *name);
-/* A function whose caller, in a stack trace, is the place that it interrupted. */
-bool is_interrupt_entry_name(const char *name);

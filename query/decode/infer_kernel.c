@@ -1,16 +1,15 @@
+/* crash gives a frame's function and its runtime address. The address's low bits give the offset. */
 #include "query/crash/resolution.h"
 #include "query/decode/frame_code.h"
 #include "query/decode/infer.h"
-#include "query/decode/load_bias.h"
 #include "query/decode/named_frames.h"
 #include "query/lib/lookup.h"
 #include "query/lib/witness.h"
-#include "query/resolve/names.h"
 
 #define ARM64_INSTRUCTION_SIZE 4
 
 /* A frame's offset, as one build would have it. */
-struct estimate {
+struct offset_estimate {
 	uint64_t offset, key, slide;
 	unsigned count; /* of the places that fit */
 	bool has_name;
@@ -22,21 +21,16 @@ static bool lacks_offset(const struct location *frame)
 	return frame->kind == KERNEL_ADDRESS && frame->name;
 }
 
-static bool may_lack_module(const struct location *frame)
-{
-	return is_kernel_witness(frame) && !frame->has_size && !frame->module;
-}
-
 /* Of the places in the function that have the address's low bits, a known slide picks one, or else a call does. */
 static bool estimate_offset(const struct symq_index *index, const struct location *frame, const uint64_t *slide,
-			    struct estimate *estimate)
+			    struct offset_estimate *estimate)
 {
 	struct name_search search;
 	struct symbol_info symbol;
 	struct section_info section;
 	enum symq_status status = name_search_begin(index, frame->name, &search) ? SYMQ_FOUND : SYMQ_ERROR;
 
-	*estimate = (struct estimate){ 0 };
+	*estimate = (struct offset_estimate){ 0 };
 	while (status == SYMQ_FOUND && (status = name_search_next(index, &search, &symbol)) == SYMQ_FOUND) {
 		if (!index_section(index, symbol.section, &section))
 			return false;
@@ -53,9 +47,9 @@ static bool estimate_offset(const struct symq_index *index, const struct locatio
 		     offset += SMALLEST_PAGE)
 			if (slide ? frame->address - offset - start == *slide
 				  : !is_large || check_call_site(index, symbol.key + offset) != VERDICT_CONTRADICTS)
-				*estimate =
-					(struct estimate){ offset, symbol.key + offset, frame->address - offset - start,
-							   estimate->count + 1, true };
+				*estimate = (struct offset_estimate){ offset, symbol.key + offset,
+								      frame->address - offset - start,
+								      estimate->count + 1, true };
 	}
 	return status != SYMQ_ERROR;
 }
@@ -63,13 +57,13 @@ static bool estimate_offset(const struct symq_index *index, const struct locatio
 struct kernel_fit {
 	struct target *kernel;
 	uint64_t count, slide;
-	int64_t lead; /* of the slide over all others */
+	int64_t margin; /* of the votes for the slide over those against */
 };
 
 static bool fit_kernel(struct targets *targets, struct target *kernel, const frame_list *frames, struct kernel_fit *fit)
 {
 	const struct symq_index *index = target_index(targets, kernel);
-	struct estimate estimate;
+	struct offset_estimate estimate;
 
 	*fit = (struct kernel_fit){ kernel };
 	if (!index)
@@ -83,8 +77,8 @@ static bool fit_kernel(struct targets *targets, struct target *kernel, const fra
 		if (estimate.count != 1 || !lacks_offset(*frame))
 			continue;
 		/* Boyer and Moore's vote for a majority. */
-		fit->slide = fit->lead ? fit->slide : estimate.slide;
-		fit->lead += estimate.slide == fit->slide ? 1 : -1;
+		fit->slide = fit->margin ? fit->slide : estimate.slide;
+		fit->margin += estimate.slide == fit->slide ? 1 : -1;
 	}
 	return true;
 }
@@ -102,10 +96,9 @@ static bool list_kernels(const struct boot *boot, target_list *kernels)
 			      (struct catalog_key){ .text = release }, kernels);
 }
 
-/* On arm64, crash subtracts one instruction from every frame. That leads to a call, or to before an interrupted place.
- */
+/* On arm64, crash prints every frame one instruction early: at its call, or before an interrupted place. */
 static void correct_arm64_frame(const struct symq_index *index, bool was_interrupted, struct location *frame,
-				struct estimate *estimate)
+				struct offset_estimate *estimate)
 {
 	if (was_interrupted) {
 		frame->address += ARM64_INSTRUCTION_SIZE;
@@ -119,7 +112,7 @@ static bool add_offset(struct targets *targets, struct scope *scope, const struc
 		       struct location *frame)
 {
 	const target_list *builds = frame->module ? scope_module(scope, frame->module) : &scope->chosen;
-	struct estimate estimate = { 0 };
+	struct offset_estimate estimate = { 0 };
 
 	if (!builds)
 		return false;
@@ -128,7 +121,7 @@ static bool add_offset(struct targets *targets, struct scope *scope, const struc
 		const struct symq_index *index = target_index(targets, *builds->items);
 
 		if (!index ||
-		    !estimate_offset(index, frame, fit->lead && !frame->module ? &fit->slide : NULL, &estimate))
+		    !estimate_offset(index, frame, fit->margin && !frame->module ? &fit->slide : NULL, &estimate))
 			return false;
 		if (estimate.count == 1 && (frame->role == ROLE_RETURN || was_interrupted) &&
 		    equal(fit->kernel->entry.arch, "aarch64"))
@@ -139,139 +132,6 @@ static bool add_offset(struct targets *targets, struct scope *scope, const struc
 		frame->offset = estimate.offset;
 	}
 	return true;
-}
-
-static bool has_symbol(struct targets *targets, struct target *build, const char *name, bool *has)
-{
-	struct symbol_info symbol;
-	enum symq_status status =
-		target_index(targets, build) ? only_symbol_named(build->index, name, &symbol) : SYMQ_ERROR;
-
-	*has = status != SYMQ_ABSENT;
-	return status != SYMQ_ERROR;
-}
-
-/* A name that several modules have gets an answer from each. So does a program's, which bpftrace prints alike. */
-static bool answer_strays(struct targets *targets, const target_list *builds, const frame_list *strays)
-{
-	vector_each (build, builds) {
-		bool was_open = (*build)->index;
-		bool is_used = false;
-
-		vector_each (each, strays) {
-			struct location *frame = *each;
-			struct query query = { .name = frame->name,
-					       .offset = frame->offset,
-					       .is_return = frame->resolution->is_return };
-			bool has;
-
-			if (!has_symbol(targets, *build, frame->name, &has) ||
-			    (has &&
-			     !answer_name(targets, &(target_list){ build, 1, 1 }, &query, &frame->resolution->answers)))
-				return false;
-			is_used |= has;
-		}
-		if (!was_open && !is_used)
-			target_release(targets, *build);
-	}
-	return true;
-}
-
-/* With one module that has its name, a frame is judged as that module's. */
-static void settle_stray(struct location *frame)
-{
-	struct answers *answers = &frame->resolution->answers;
-
-	drop_needless_mismatches(answers);
-	answers->has_evidence = true;
-	if (!answers->list.count) {
-		answers_note(answers, "nothing that is indexed has this function, and the line names no module");
-	} else if (answers->list.count == 1 && answers->list.items->target->entry.kind == KIND_MODULE) {
-		frame->module = must_copy(answers->list.items->target->entry.name);
-		resolution_destroy(frame->resolution);
-		frame->resolution = NULL;
-	}
-}
-
-/* Answers the frames from whichever of the kernel, its modules and the programs has their names. */
-static bool search_everywhere(struct resolver *resolver, struct scope *scope, const frame_list *strays)
-{
-	auto_targets target_list programs = { 0 };
-
-	if (!strays->count)
-		return true;
-	vector_each (frame, strays)
-		resolution_begin(*frame)->is_return = (*frame)->role != ROLE_PC && (*frame)->offset;
-
-	const target_list *members = scope->chosen.count ? scope_all(scope) : &programs;
-
-	if (!members || !answer_strays(&resolver->targets, members, strays) ||
-	    !list_searchable_programs(resolver, &programs) || !answer_strays(&resolver->targets, &programs, strays))
-		return false;
-	vector_each (frame, strays)
-		settle_stray(*frame);
-	return true;
-}
-
-static bool is_same_stack(const struct location *a, const struct location *b)
-{
-	return a->stack && a->stack == b->stack && a->crash == b->crash;
-}
-
-/* Whether the search has found the name in a program, or nowhere. */
-static bool is_outside_kernel(const struct location *frame)
-{
-	const struct answers *answers = frame->resolution ? &frame->resolution->answers : NULL;
-
-	return answers && (!answers->list.count || answers->list.items->target->entry.kind == KIND_BINARY);
-}
-
-/*
- * bpftrace prints a program's stack like the kernel's, and both have an `abort` or a `memcpy`. Lists the frames that
- * vmlinux has a name for, in stacks whose outermost frame and at least half of all lie outside the kernel.
- */
-static void list_namesakes(const frame_list *frames, frame_list *namesakes)
-{
-	for (size_t first = 0, end; first < frames->count; first = end) {
-		size_t outside = is_outside_kernel(frames->items[first]);
-
-		for (end = first + 1; end < frames->count && is_same_stack(frames->items[first], frames->items[end]);
-		     end++)
-			outside += is_outside_kernel(frames->items[end]);
-		if (2 * outside < end - first || !is_outside_kernel(frames->items[end - 1]))
-			continue;
-		for (size_t i = first; i < end; i++)
-			if (may_lack_module(frames->items[i]) && !frames->items[i]->has_address)
-				vector_push(namesakes, frames->items[i]);
-	}
-}
-
-static bool list_strays(struct targets *targets, const struct scope *scope, const frame_list *frames,
-			frame_list *strays)
-{
-	vector_each (frame, frames) {
-		bool is_in_vmlinux = false;
-
-		if (scope->chosen.count && !has_symbol(targets, *scope->chosen.items, (*frame)->name, &is_in_vmlinux))
-			return false;
-		if (may_lack_module(*frame) && !is_in_vmlinux)
-			vector_push(strays, *frame);
-	}
-	return true;
-}
-
-static bool find_modules(struct resolver *resolver, struct scope *scope, const frame_list *frames)
-{
-	frame_list strays = { 0 };
-	bool is_read =
-		list_strays(&resolver->targets, scope, frames, &strays) && search_everywhere(resolver, scope, &strays);
-
-	strays.count = 0;
-	if (is_read)
-		list_namesakes(frames, &strays);
-	is_read = is_read && search_everywhere(resolver, scope, &strays);
-	vector_free(&strays);
-	return is_read;
 }
 
 static bool infer(const struct boot *boot, frame_list *frames)
@@ -297,12 +157,12 @@ static bool infer(const struct boot *boot, frame_list *frames)
 		return false;
 	vector_each (frame, frames) {
 		bool was_interrupted = frame > frames->items && is_same_stack(frame[-1], *frame) &&
-				       is_interrupt_entry_name(frame[-1]->name);
+				       is_interrupt_entry(span_of_name(frame[-1]->name));
 
 		if (best.kernel && lacks_offset(*frame) && !add_offset(targets, &scope, &best, was_interrupted, *frame))
 			return false;
 	}
-	return find_modules(boot->resolver, &scope, frames);
+	return find_owners(boot->resolver, &scope, frames);
 }
 
 void infer_kernel_places(const struct boot *boot, const log_lines *lines)

@@ -4,8 +4,7 @@
 
 /* The frames of one crash that place a file. Later ones only follow them. */
 #define MAX_WITNESSES 64
-/* A frame that names no file is put in a build only on this much evidence, and on more if any build could have been it.
- */
+/* The score that puts a frame without a file in a build: one that the user chose, or any in the database. */
 #define SURE_SCORE 8
 #define SURE_SCORE_AMONG_ALL 12
 /* Every program has a `_start` and a `main`, so one frame that fits is not enough to overrule a name. */
@@ -18,14 +17,14 @@ struct inference {
 };
 
 /* The best of several builds. */
-struct choice_of_build {
+struct best_build {
 	struct target *build;
 	struct bias_estimate estimate;
 	bool is_tied; /* with a build that would lie elsewhere */
 	size_t misplaced_count;
 };
 
-static bool is_subject(const struct location *frame)
+static bool is_unplaced(const struct location *frame)
 {
 	return needs_placing(frame) && !frame->has_source;
 }
@@ -35,16 +34,16 @@ static bool is_in_file(const struct location *frame, const char *path)
 	return frame->module && path && equal(frame->module, path);
 }
 
-static bool has_subject(const struct inference *inference, const char *path)
+static bool has_unplaced_frame(const struct inference *inference, const char *path)
 {
 	vector_each (frame, &inference->frames)
-		if (is_subject(*frame) && (!(*frame)->module || is_in_file(*frame, path)))
+		if (is_unplaced(*frame) && (!(*frame)->module || is_in_file(*frame, path)))
 			return true;
 	return false;
 }
 
 static bool choose_build(struct inference *inference, const char *path, const target_list *builds, bool is_likely,
-			 struct choice_of_build *best)
+			 struct best_build *best)
 {
 	bool names_file = false;
 
@@ -53,9 +52,9 @@ static bool choose_build(struct inference *inference, const char *path, const ta
 		names_file |= is_in_file(*frame, path);
 	vector_each (frame, &inference->frames)
 		if (inference->witnesses.count < MAX_WITNESSES &&
-		    (names_file ? is_in_file(*frame, path) : is_subject(*frame) && !(*frame)->module))
+		    (names_file ? is_in_file(*frame, path) : is_unplaced(*frame) && !(*frame)->module))
 			vector_push(&inference->witnesses, *frame);
-	*best = (struct choice_of_build){ 0 };
+	*best = (struct best_build){ 0 };
 	vector_each (build, builds) {
 		struct bias_estimate estimate;
 
@@ -63,7 +62,7 @@ static bool choose_build(struct inference *inference, const char *path, const ta
 			return false;
 		best->misplaced_count += estimate.is_misplaced;
 		if (estimate.is_found && (!best->build || estimate.score > best->estimate.score))
-			*best = (struct choice_of_build){ *build, estimate };
+			*best = (struct best_build){ *build, estimate };
 		else if (estimate.is_found && estimate.score == best->estimate.score &&
 			 estimate.bias != best->estimate.bias)
 			best->is_tied = equal((*build)->entry.name, best->build->entry.name);
@@ -72,14 +71,14 @@ static bool choose_build(struct inference *inference, const char *path, const ta
 }
 
 /* A frame that names no file joins the build if it lies within it. */
-static void place_frames(struct inference *inference, const char *path, const struct choice_of_build *choice,
+static void place_frames(struct inference *inference, const char *path, const struct best_build *choice,
 			 bool takes_others)
 {
 	vector_each (each, &inference->frames) {
 		struct location *frame = *each;
 		uint64_t address = frame->address - choice->estimate.bias;
 
-		if (!is_subject(frame) ||
+		if (!is_unplaced(frame) ||
 		    !(frame->module ? is_in_file(frame, path) : takes_others && target_spans(choice->build, address)))
 			continue;
 		frame->module = frame->module ?: must_copy(path);
@@ -91,7 +90,7 @@ static void place_frames(struct inference *inference, const char *path, const st
 static void refuse_frames(struct inference *inference, const char *path, const target_list *builds)
 {
 	vector_each (frame, &inference->frames) {
-		if (!is_subject(*frame) || !is_in_file(*frame, path))
+		if (!is_unplaced(*frame) || !is_in_file(*frame, path))
 			continue;
 
 		struct resolution *resolution = resolution_begin(*frame);
@@ -108,7 +107,7 @@ static void refuse_frames(struct inference *inference, const char *path, const t
 static bool place_named_file(struct inference *inference, const char *path)
 {
 	auto_targets target_list builds = { 0 };
-	struct choice_of_build choice;
+	struct best_build choice;
 
 	if (!scope_find_file(&inference->resolver->scope, path, &builds) ||
 	    !choose_build(inference, path, &builds, true, &choice))
@@ -119,7 +118,7 @@ static bool place_named_file(struct inference *inference, const char *path)
 		refuse_frames(inference, path, &builds);
 	/* Any place will do for a file that is not indexed, which is all that its answer says. */
 	vector_each (frame, &inference->frames)
-		if (!builds.count && is_subject(*frame) && is_in_file(*frame, path))
+		if (!builds.count && is_unplaced(*frame) && is_in_file(*frame, path))
 			(*frame)->kind = USER_LINK_ADDRESS;
 	return true;
 }
@@ -146,10 +145,10 @@ bool list_searchable_programs(struct resolver *resolver, target_list *programs)
 	return true;
 }
 
-static bool has_clue(const struct inference *inference, bool is_likely)
+static bool has_frame_to_search_for(const struct inference *inference, bool is_likely)
 {
 	vector_each (frame, &inference->frames)
-		if (is_subject(*frame) && !(*frame)->module && ((*frame)->name || is_likely))
+		if (is_unplaced(*frame) && !(*frame)->module && ((*frame)->name || is_likely))
 			return true;
 	return false;
 }
@@ -159,12 +158,12 @@ static bool place_unnamed_files(struct inference *inference)
 {
 	auto_targets target_list programs = { 0 };
 	bool is_likely = !inference->resolver->scope.is_everything;
-	struct choice_of_build choice;
+	struct best_build choice;
 
-	if (has_clue(inference, is_likely) && !list_searchable_programs(inference->resolver, &programs))
+	if (has_frame_to_search_for(inference, is_likely) && !list_searchable_programs(inference->resolver, &programs))
 		return false;
-	for (size_t round = 0; round < min_u64(programs.count, MAX_WITNESSES) && has_clue(inference, is_likely);
-	     round++) {
+	for (size_t round = 0;
+	     round < min_u64(programs.count, MAX_WITNESSES) && has_frame_to_search_for(inference, is_likely); round++) {
 		if (!choose_build(inference, NULL, &programs, is_likely, &choice))
 			return false;
 		if (!choice.build || choice.is_tied ||
@@ -181,7 +180,7 @@ static bool place_crash(struct inference *inference)
 
 	vector_each (frame, &inference->frames)
 		if ((*frame)->module && file_count < MAX_WITNESSES && is_first_in_file(&inference->frames, frame) &&
-		    ++file_count && has_subject(inference, (*frame)->module) &&
+		    ++file_count && has_unplaced_frame(inference, (*frame)->module) &&
 		    !place_named_file(inference, (*frame)->module))
 			return false;
 	return place_unnamed_files(inference);
@@ -193,12 +192,12 @@ static bool counts_from_symbol(const struct location *frame)
 }
 
 /* Of all programs, the one whose symbols and calls fit the witnesses well and best. Its build may be NULL. */
-static bool find_program(struct inference *inference, struct choice_of_build *best)
+static bool find_program(struct inference *inference, struct best_build *best)
 {
 	struct resolver *resolver = inference->resolver;
 	const target_list *programs = scope_with_name(&resolver->scope, (*inference->witnesses.items)->name, NULL);
 
-	*best = (struct choice_of_build){ .estimate.score = SURE_SCORE_AGAINST_NAME - 1 };
+	*best = (struct best_build){ .estimate.score = SURE_SCORE_AGAINST_NAME - 1 };
 	if (!programs || programs->count > MAX_SEARCHED_PROGRAMS)
 		return programs;
 	vector_each (program, programs) {
@@ -208,7 +207,7 @@ static bool find_program(struct inference *inference, struct choice_of_build *be
 		    !estimate_bias(&resolver->targets, *program, &inference->witnesses, false, &estimate))
 			return false;
 		if (estimate.is_found && estimate.score > best->estimate.score)
-			*best = (struct choice_of_build){ *program, estimate };
+			*best = (struct best_build){ *program, estimate };
 	}
 	return true;
 }
@@ -218,7 +217,7 @@ static bool follow_program_link(struct inference *inference)
 {
 	frame_list *witnesses = &inference->witnesses;
 	auto_targets target_list builds = { 0 };
-	struct choice_of_build choice;
+	struct best_build choice;
 
 	witnesses->count = 0;
 	vector_each (frame, &inference->frames)
@@ -244,7 +243,7 @@ static bool follow_program_link(struct inference *inference)
 	return true;
 }
 
-static void explain(struct location *frame)
+static void explain_unplaced(struct location *frame)
 {
 	struct resolution *resolution = resolution_begin(frame);
 
@@ -270,10 +269,10 @@ static void infer_crash(struct inference *inference)
 		vector_each (frame, &inference->witnesses)
 			resolution_fail(resolution_begin(*frame));
 	vector_each (frame, &inference->frames)
-		is_needed |= is_subject(*frame);
+		is_needed |= is_unplaced(*frame);
 	if (is_needed && !place_crash(inference))
 		vector_each (frame, &inference->frames)
-			if (is_subject(*frame))
+			if (is_unplaced(*frame))
 				resolution_fail(resolution_begin(*frame));
 	inference->frames.count = 0;
 }
@@ -298,7 +297,7 @@ void infer_program_places(struct resolver *resolver, const log_lines *lines)
 		vector_each (line, lines)
 			vector_each (frame, &line->locations)
 				if (needs_placing(frame))
-					explain(frame);
+					explain_unplaced(frame);
 	vector_free(&inference.frames);
 	vector_free(&inference.witnesses);
 }

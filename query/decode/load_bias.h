@@ -4,8 +4,6 @@
 #include "query/crash/location.h"
 #include "query/space/targets.h"
 
-typedef VECTOR(struct location *) frame_list;
-
 struct bias_estimate {
 	uint64_t bias;
 	int score;         /* roughly how many bits of coincidence it would take to fit so well by chance */

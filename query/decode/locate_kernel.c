@@ -73,17 +73,6 @@ static void narrow_by_address(const struct boot *boot, const struct location *fr
 	answers->list.count = kept ?: answers->list.count;
 }
 
-/* A dump knows each module's build ID, though its log may not. */
-static bool dump_has_other_build(const struct resolver *resolver, const struct location *frame,
-				 const struct target *build)
-{
-	const struct image *loaded = frame->module && resolver->space
-					     ? space_image_named(resolver->space, IMAGE_MODULE, frame->module)
-					     : NULL;
-
-	return loaded && loaded->build_id && !has_build_id(build, loaded->build_id);
-}
-
 static void explain_frame(const struct boot *boot, const struct location *frame, struct resolution *resolution)
 {
 	struct answers *answers = &resolution->answers;
@@ -119,6 +108,7 @@ static bool locate_named(struct boot *boot, const struct location *frame, bool i
 {
 	auto_targets target_list builds = { 0 };
 	struct answers *answers = &resolution->answers;
+	const char *loaded_id = module_build_id_in_dump(boot->resolver, frame->module);
 
 	if (!is_linked_frame(frame)) {
 		answers_note(answers, "the kernel made this code at run time");
@@ -129,7 +119,7 @@ static bool locate_named(struct boot *boot, const struct location *frame, bool i
 	vector_each (build, &builds)
 		if (is_wrong_build(boot, *build))
 			answers_add_mismatch(answers, *build, "the log is from another build");
-		else if (dump_has_other_build(boot->resolver, frame, *build))
+		else if (loaded_id && !has_build_id(*build, loaded_id))
 			answers_add_mismatch(answers, *build, "this build has another build ID");
 		else if (!answer_frame(&boot->resolver->targets, *build, frame, is_after_call, answers))
 			return false;
@@ -256,12 +246,16 @@ static bool remember_entry(struct boot *boot, const struct location *location, c
 	enum symq_status marked = SYMQ_ABSENT;
 	uint64_t key;
 
+	/* Older x86 kernels show the interrupted place as an unreliable frame, and its caller comes next. */
+	boot->entry.is_sure &= !location->is_unreliable;
 	if (location->is_unreliable || location->kind == KERNEL_REGISTER)
 		return true;
 	if (answer && (!location_key(answer->target->index, &answer->location, &key) ||
 		       (marked = index_is_signal_frame(answer->target->index, key)) == SYMQ_ERROR))
 		return false;
-	boot->entry.is_sure = is_interrupt_entry_name(location->name ?: answer ? answer->location.symbol : NULL);
+	boot->entry.is_sure = is_interrupt_entry(span_of_name(location->name
+								      ?: answer ? answer->location.symbol
+										: NULL));
 	boot->entry.stack = boot->entry.is_sure || marked == SYMQ_FOUND ? location->stack : 0;
 	boot->entry.crash = location->crash;
 	return true;
@@ -271,7 +265,7 @@ bool locate_in_kernel(struct boot *boot, const struct location *location, struct
 {
 	if (boot->verdict == BUILD_UNREADABLE) {
 		resolution->is_noise = location->kind == KERNEL_REGISTER;
-		return resolution->is_noise || fail("%s", boot->news);
+		return resolution->is_noise || fail("%s", boot->message);
 	}
 	if (!locate_at_right_byte(boot, location, resolution) || !remember_entry(boot, location, &resolution->answers))
 		return false;
@@ -279,10 +273,10 @@ bool locate_in_kernel(struct boot *boot, const struct location *location, struct
 		answer->evidence |= answer->mismatch ? 0 : (uint8_t)boot_evidence(boot, answer->target, location);
 	if (boot->verdict != BUILD_CHOSEN && *boot->identity.release && !resolution->missing_release)
 		resolution->missing_release = must_copy(boot->identity.release);
-	if (boot->news && !resolution->is_noise) {
-		resolution_remark(resolution, "%s", boot->news);
-		free(boot->news);
-		boot->news = NULL;
+	if (boot->message && !resolution->is_noise) {
+		resolution_remark(resolution, "%s", boot->message);
+		free(boot->message);
+		boot->message = NULL;
 	}
 	return true;
 }

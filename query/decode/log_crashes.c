@@ -5,6 +5,7 @@
 #include "common/arch.h"
 #include "query/crash/resolution.h"
 #include "query/parse/crash_cutter.h"
+#include "query/parse/words.h"
 
 /* A stack that has a function whose name starts so has reached its thread's start, or its entry from user space. */
 static const char *const outermost_in_kernel[] = {
@@ -14,14 +15,12 @@ static const char *const outermost_in_kernel[] = {
 	"__pabt_usr",         "__ret_from_fork",     "start_kernel",        "secondary_start",
 	"common_startup_64",  "start_secondary",     "smp_start_secondary", "__secondary_switched",
 	"__primary_switched", "start_here_common",   "handle_exception",    "handle_syscall",
-	"syscall_common",     "restart_int_handler", "startup_continue",
+	"syscall_common",     "restart_int_handler", "startup_continue",    NULL
 };
-static const char *const outermost_in_program[] = {
-	"__libc_start_main", "__libc_start_call_main", "__libc_init",
-	"start_thread",      "thread_start",           "__start_thread",
-	"__clone",           "__GI___clone",           "clone3",
-	"_dl_start",         "__start_context",
-};
+static const char *const outermost_in_program[] = { "__libc_start_main", "__libc_start_call_main", "__libc_init",
+						    "start_thread",      "thread_start",           "__start_thread",
+						    "__clone",           "__GI___clone",           "clone3",
+						    "_dl_start",         "__start_context",        NULL };
 
 struct gatherer {
 	crash_handler *handle;
@@ -33,13 +32,11 @@ struct gatherer {
 
 static bool is_outermost_name(const char *name, bool is_in_program)
 {
-	const char *const *starts = is_in_program ? outermost_in_program : outermost_in_kernel;
-	size_t count = is_in_program ? ARRAY_COUNT(outermost_in_program) : ARRAY_COUNT(outermost_in_kernel);
+	static const char *const whole_names[] = { "_start", "clone", "main", NULL };
 
-	for (size_t i = 0; name && i < count; i++)
-		if (*name == *starts[i] && starts_with(name, starts[i]))
-			return true;
-	return name && is_in_program && (equal(name, "_start") || equal(name, "clone") || equal(name, "main"));
+	if (!is_in_program)
+		return starts_with_any(name, outermost_in_kernel);
+	return starts_with_any(name, outermost_in_program) || is_among(span_of_name(name), whole_names);
 }
 
 static bool is_outermost(const struct location *frame)

@@ -6,7 +6,7 @@
 #include "common/bounds.h"
 #include "query/decode/infer.h"
 #include "query/decode/locate.h"
-#include "query/parse/not_text.h"
+#include "query/decode/not_text.h"
 #include "query/parse/parser.h"
 
 #define WINDOW_LINES 16384

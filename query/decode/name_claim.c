@@ -26,8 +26,7 @@ static bool is_mangled(const char *name)
 	return starts_with(name, "_Z") || starts_with(name, "_R");
 }
 
-/* `price` in `int shop::price<int>(int) const`, and `f` in `f.cold` or `f@@V1`. Empty if there is none to be sure of.
- */
+/* `price` in `int shop::price<int>(int) const`, and `f` in `f.cold` or `f@@V1`. Empty if it is in doubt. */
 static struct span own_word(const char *name)
 {
 	struct span word = { name, 0 };
@@ -80,8 +79,7 @@ static enum likeness compare_names(const char *claim, struct span claimed, const
 	if (is_mangled(name) != is_mangled(claim) &&
 	    (is_mangled(name) ? spells_out(own, claimed) : spells_out(claimed, own)))
 		return SAME;
-	/* A class's constructors differ in one digit, and the debug information may name another than the symbol does.
-	 */
+	/* A class's constructors differ in one digit, and DWARF may name another than the symbol does. */
 	if (is_mangled(name) && is_mangled(claim) && own.length == claimed.length) {
 		size_t differences = 0;
 

@@ -17,15 +17,19 @@ bool is_linked_frame(const struct location *location)
 	return !scan_literal(&name, "bpf_trampoline_") || !is_digit(*name);
 }
 
+const char *module_build_id_in_dump(const struct resolver *resolver, const char *module)
+{
+	const struct image *loaded =
+		module && resolver->space ? space_image_named(resolver->space, IMAGE_MODULE, module) : NULL;
+
+	return loaded ? loaded->build_id : NULL;
+}
+
 bool find_frame_builds(struct resolver *resolver, struct scope *scope, const struct location *frame,
 		       target_list *builds)
 {
 	const target_list *members = frame->module ? scope_module(scope, frame->module) : &scope->chosen;
-	/* A dump knows each module's build ID, though its log may not. */
-	const struct image *loaded = frame->module && resolver->space
-					     ? space_image_named(resolver->space, IMAGE_MODULE, frame->module)
-					     : NULL;
-	const char *build_id = frame->build_id ?: loaded ? loaded->build_id : NULL;
+	const char *build_id = frame->build_id ?: module_build_id_in_dump(resolver, frame->module);
 
 	builds->count = 0;
 	if (!members)

@@ -13,6 +13,13 @@ static inline bool is_kernel_witness(const struct location *location)
 	return is_linked_frame(location) && !location->resolution;
 }
 
+static inline bool may_lack_module(const struct location *frame)
+{
+	return is_kernel_witness(frame) && !frame->has_size && !frame->module;
+}
+
+/* A dump knows each module's build ID, though its log may not. NULL if there is no dump, or no `module`. */
+const char *module_build_id_in_dump(const struct resolver *resolver, const char *module);
 /* The vmlinuxes or modules that the frame may be in, given the kernels of `scope` and the options. */
 bool find_frame_builds(struct resolver *resolver, struct scope *scope, const struct location *frame,
 		       target_list *builds);

@@ -8,7 +8,7 @@
 /* A handler may start its trace at the place that was interrupted. This many calls outweigh that one frame. */
 #define CALLS_OVER_FIRST_FRAME 3
 #define X86_FUNCTION_ALIGNMENT 16
-/* The kinds of evidence that an index with fewer names can have too. */
+/* Names do not decide between builds, because a stripped one has fewer to agree with. */
 #define DECIDING_EVIDENCE (EVIDENCE_VERSION | EVIDENCE_CALLS | EVIDENCE_CODE)
 
 static void add_candidates(struct crash_file *file, const target_list *builds, unsigned evidence,
@@ -18,7 +18,7 @@ static void add_candidates(struct crash_file *file, const target_list *builds, u
 		vector_push(&file->candidates, (struct candidate_build){ *build, evidence, contradiction });
 }
 
-static bool find_candidates(struct scope *scope, struct crash_file *file)
+static bool find_candidate_builds(struct scope *scope, struct crash_file *file)
 {
 	const struct location *first = file->first;
 	auto_targets target_list builds = { 0 };
@@ -48,7 +48,7 @@ void trial_add_frame(struct user_trial *trial, struct location *location)
 	if (number == trial->files.count) {
 		struct crash_file file = { location };
 
-		if (location->module && !find_candidates(&trial->resolver->scope, &file))
+		if (location->module && !find_candidate_builds(&trial->resolver->scope, &file))
 			file.error = must_copy(error_message());
 		vector_push(&trial->files, file);
 	}
@@ -71,10 +71,7 @@ void trial_deinit(struct user_trial *trial)
 
 const struct crash_frame *inner_frame(const struct user_trial *trial, const struct crash_frame *frame)
 {
-	return frame > trial->frames.items && frame->location->stack &&
-			       frame[-1].location->stack == frame->location->stack
-		       ? frame - 1
-		       : NULL;
+	return frame > trial->frames.items && is_same_stack(frame->location, frame[-1].location) ? frame - 1 : NULL;
 }
 
 /* Tools that know the source list each inlined function as a frame at the same address. */
@@ -85,7 +82,8 @@ static bool repeats_inner_frame(const struct crash_frame *inner, const struct cr
 }
 
 /* A build ID is proof, so nothing else counts against it. Returns false on an error. */
-static bool hear(struct candidate_build *candidate, enum verdict verdict, enum evidence kind, const char *contradiction)
+static bool add_verdict(struct candidate_build *candidate, enum verdict verdict, enum evidence kind,
+			const char *contradiction)
 {
 	if (verdict == VERDICT_FITS)
 		candidate->evidence |= kind;
@@ -122,20 +120,9 @@ static enum verdict check_code(const struct faulting_code *code, const struct an
 		    : VERDICT_UNKNOWN;
 }
 
-/* Coroutines end in a return address that was stored by hand. */
-static bool is_known_landing(const char *symbol)
-{
-	static const char *const names[] = { "runtime.goexit", "make_fcontext", "__start_context", "__startcontext" };
-
-	array_each (name, names)
-		if (starts_with(or_empty(symbol), *name))
-			return true;
-	return false;
-}
-
 /*
- * Any function's start may be used so, and a stripped file does not name it. ARM's signal trampolines have neither
- * names nor rules there.
+ * A coroutine's outermost return address may be any function's start, which a stripped file does not name. Nor has it
+ * names or rules for ARM's signal trampolines.
  */
 static bool may_be_landing(const struct user_trial *trial, const struct crash_frame *frame, const struct answer *answer,
 			   const struct frame_code *code)
@@ -153,8 +140,8 @@ static bool may_be_landing(const struct user_trial *trial, const struct crash_fr
 	       (!is_x86 || frame->location->is_moved_back || shown_address(answer) % X86_FUNCTION_ALIGNMENT == 0);
 }
 
-static void hear_call(const struct user_trial *trial, const struct crash_frame *frame, size_t number,
-		      const struct answer *answer)
+static void weigh_call(const struct user_trial *trial, const struct crash_frame *frame, size_t number,
+		       const struct answer *answer)
 {
 	struct candidate_build *candidate = &trial->files.items[frame->file].candidates.items[number];
 	const struct location *location = frame->location;
@@ -163,36 +150,36 @@ static void hear_call(const struct user_trial *trial, const struct crash_frame *
 	bool is_said_to_return = location->role == ROLE_RETURN || location->is_moved_back;
 	bool may_be_interrupted =
 		inner && (inner->file == frame->file ? inner->codes[number].is_signal_return ||
-							       is_interrupt_entry_name(inner->location->name)
+							       is_interrupt_entry(span_of_name(inner->location->name))
 						     : !inner->is_ordinary);
 
 	if ((!is_said_to_return && location->role != ROLE_PC_OR_RETURN) || repeats_inner_frame(inner, frame))
 		return;
 	candidate->calls += code->call == VERDICT_FITS;
 	if (code->call != VERDICT_CONTRADICTS || code->is_signal_return || location->may_be_cut ||
-	    is_known_landing(code->symbol))
+	    is_coroutine_landing(code->symbol))
 		return;
 	if (may_be_interrupted && inner->file == frame->file)
 		return;
 	if (!is_said_to_return || may_be_interrupted || location->is_unreliable)
 		candidate->non_calls++;
 	else if (may_be_landing(trial, frame, answer, code))
-		candidate->has_odd_frame = true;
+		candidate->has_excused_frame = true;
 	else if (!inner)
-		candidate->has_odd_frame = candidate->is_first_frame_odd = true;
+		candidate->has_excused_frame = candidate->starts_without_call = true;
 	else
-		hear(candidate, VERDICT_CONTRADICTS, EVIDENCE_CALLS, NO_CALL);
+		add_verdict(candidate, VERDICT_CONTRADICTS, EVIDENCE_CALLS, NO_CALL);
 }
 
-static bool hear_frame(struct user_trial *trial, struct crash_frame *frame, size_t number, struct answers *answers)
+static bool weigh_frame(struct user_trial *trial, struct crash_frame *frame, size_t number, struct answers *answers)
 {
 	struct candidate_build *candidate = &trial->files.items[frame->file].candidates.items[number];
 	struct targets *targets = &trial->resolver->targets;
 	const struct location *location = frame->location;
 	struct frame_code *code = &frame->codes[number];
 
-	if (!hear(candidate, check_version(targets, candidate->build, location->version), EVIDENCE_VERSION,
-		  "the log names another version of its package"))
+	if (!add_verdict(candidate, check_version(targets, candidate->build, location->version), EVIDENCE_VERSION,
+			 "the log names another version of its package"))
 		return false;
 	if (location->resolution || (candidate->contradiction && location->build_id))
 		return true;
@@ -204,41 +191,41 @@ static bool hear_frame(struct user_trial *trial, struct crash_frame *frame, size
 	if (!answers->list.count)
 		return true;
 	if (answer->mismatch)
-		return hear(candidate, location->may_be_cut ? VERDICT_UNKNOWN : VERDICT_CONTRADICTS, 0,
-			    "another frame of this crash does not fit this build");
+		return add_verdict(candidate, location->may_be_cut ? VERDICT_UNKNOWN : VERDICT_CONTRADICTS, 0,
+				   "another frame of this crash does not fit this build");
 	if (!read_frame_code(answer, location->is_moved_back, code))
 		return false;
 	frame->is_ordinary |=
 		(code->call == VERDICT_FITS || (location->role == ROLE_PC && code->call != VERDICT_UNKNOWN)) &&
-		!code->is_signal_return && !is_interrupt_entry_name(answer->location.symbol);
+		!code->is_signal_return && !is_interrupt_entry(span_of_name(answer->location.symbol));
 
 	enum verdict name = check_name(location, answer);
 	bool is_after_call = code->call == VERDICT_FITS && (location->role != ROLE_PC || location->is_moved_back);
 
 	if (name == VERDICT_FITS || is_after_call || code->is_signal_return)
 		candidate->checked_up_to = max_u64(candidate->checked_up_to, shown_address(answer));
-	if (!hear(candidate, check_code(location->code, answer), EVIDENCE_CODE,
-		  "the log's Code: bytes are not this build's") ||
-	    !hear(candidate, name, EVIDENCE_NAMES, "the log names another function than this build has there"))
+	if (!add_verdict(candidate, check_code(location->code, answer), EVIDENCE_CODE,
+			 "the log's Code: bytes are not this build's") ||
+	    !add_verdict(candidate, name, EVIDENCE_NAMES, "the log names another function than this build has there"))
 		return false;
-	hear_call(trial, frame, number, answer);
+	weigh_call(trial, frame, number, answer);
 	return true;
 }
 
-static void sum_up(struct candidate_build *candidate)
+static void settle_evidence(struct candidate_build *candidate)
 {
 	bool is_vouched_for = candidate->evidence & WHOLE_FILE_EVIDENCE;
 
-	if (candidate->is_first_frame_odd && !is_vouched_for && candidate->calls < CALLS_OVER_FIRST_FRAME)
-		hear(candidate, VERDICT_CONTRADICTS, EVIDENCE_CALLS, NO_CALL);
-	/* Such a frame may as well be the only one that a wrong build shows in. */
-	if (candidate->has_odd_frame && !is_vouched_for)
+	if (candidate->starts_without_call && !is_vouched_for && candidate->calls < CALLS_OVER_FIRST_FRAME)
+		add_verdict(candidate, VERDICT_CONTRADICTS, EVIDENCE_CALLS, NO_CALL);
+	/* An excused frame may also be the only sign of a wrong build, so calls prove nothing then. */
+	if (candidate->has_excused_frame && !is_vouched_for)
 		candidate->evidence &= EVIDENCE_NAMES;
 	else if (candidate->calls > candidate->non_calls)
 		candidate->evidence |= EVIDENCE_CALLS;
 }
 
-static void pass_over_weaker(struct crash_file *file)
+static void drop_weaker_builds(struct crash_file *file)
 {
 	unsigned best = 0;
 
@@ -259,12 +246,12 @@ void trial_weigh(struct user_trial *trial)
 		struct crash_file *file = &trial->files.items[frame->file];
 
 		for (size_t number = 0; !file->error && number < file->candidates.count; number++)
-			if (!hear_frame(trial, frame, number, &answers))
+			if (!weigh_frame(trial, frame, number, &answers))
 				file->error = must_copy(error_message());
 	}
 	vector_each (file, &trial->files) {
 		vector_each (candidate, &file->candidates)
-			sum_up(candidate);
-		pass_over_weaker(file);
+			settle_evidence(candidate);
+		drop_weaker_builds(file);
 	}
 }

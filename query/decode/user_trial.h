@@ -11,8 +11,8 @@ struct candidate_build {
 	const char *contradiction; /* the first; NULL if there is none */
 	size_t calls, non_calls;   /* how many frames do and do not follow a call */
 	uint64_t checked_up_to;    /* the highest link address at which a frame has agreed */
-	bool is_first_frame_odd;   /* a stack starts with a supposed return address that follows no call */
-	bool has_odd_frame;        /* that, or one that may have been stored by hand */
+	bool starts_without_call;  /* a stack's first frame should follow a call, and does not */
+	bool has_excused_frame;    /* a frame follows no call, but may be a fault's or a coroutine's */
 };
 
 /* The kinds of evidence that speak for all of a file, and not only for the places that frames have. */

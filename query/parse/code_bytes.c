@@ -49,13 +49,13 @@ static bool read_units(const char *next, bool is_big_endian, struct code_dump *d
 
 		if (strspn(word.start + is_fault, "X?") >= 4) {
 			/* Only the unbroken run around the fault is of use. */
-			dump->is_spoilt |= dump->has_fault || is_fault;
+			dump->has_hole |= dump->has_fault || is_fault;
 			dump->code.size = dump->has_fault ? dump->code.size : 0;
 			continue;
 		}
 		if (digits + 2 * (size_t)is_fault != word.length || (digits != 2 && digits != 4 && digits != 8))
 			break;
-		if (dump->is_spoilt)
+		if (dump->has_hole)
 			continue;
 		if (is_fault && !dump->has_fault && dump->code.size < MAX_CODE_BYTES) {
 			dump->has_fault = true;

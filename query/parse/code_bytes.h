@@ -9,7 +9,7 @@ struct code_dump {
 	unsigned line_count;
 	bool has_fault;
 	bool is_listing; /* s390x's: a line for each instruction */
-	bool is_spoilt;  /* by a word that the kernel could not read */
+	bool has_hole;   /* after the fault, at a word that the kernel could not read */
 };
 
 /*

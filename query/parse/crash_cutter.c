@@ -83,7 +83,7 @@ static void learn_task(struct stack *stack, const struct match *match)
 }
 
 /* Whether the title only goes on with the open crash: the `Oops` after a `BUG`, or the panic that either causes. */
-static bool is_sequel(const struct crash_cutter *cutter, const struct dialect *title)
+static bool continues_crash(const struct crash_cutter *cutter, const struct dialect *title)
 {
 	const struct open_crash *open = &cutter->crash;
 
@@ -99,7 +99,7 @@ static void take_title(struct crash_cutter *cutter, const struct dialect *dialec
 	struct open_crash *open = &cutter->crash;
 	bool has_text = match->text.start != match->whole.start;
 
-	if (is_sequel(cutter, dialect)) {
+	if (continues_crash(cutter, dialect)) {
 		open->has_ended = false;
 		cutter->stack.gap = open->has_callers ? GAP_HEADING : cutter->stack.gap;
 	} else {

@@ -7,18 +7,18 @@
 #define ALONE (BY_PROGRAM | STANDS_ALONE)
 
 const struct dialect plain_frame = { "{place}", FRAME, 0, ROLE_RETURN };
-const struct dialect plain_mention = { "{place}", MENTION, IS_VAGUE, ROLE_RETURN };
+const struct dialect plain_mention = { "{place}", MENTION, NEEDS_NAME, ROLE_RETURN };
 
 /* clang-format off */
 const struct dialect dialects[] = {
 	/* The kernel's own locations. */
 	{ "WARNING: CPU: {...}{place}", MENTION, 0, ROLE_WARNING },
 	{ "WARNING: {...}at {place}", MENTION, 0, ROLE_WARNING },
-	{ "WARNING: at {...}{place}", MENTION, IS_VAGUE, ROLE_WARNING },
+	{ "WARNING: at {...}{place}", MENTION, NEEDS_NAME, ROLE_WARNING },
 	{ "KFENCE: {...}read in {place}", MENTION, IS_REPEATED, ROLE_PC },
 	{ "KFENCE: {...}write in {place}", MENTION, IS_REPEATED, ROLE_PC },
 	{ "CFI failure at {place}", MENTION, 0, ROLE_PC },
-	{ "(target: {place}", MENTION, IS_VAGUE, ROLE_PC },
+	{ "(target: {place}", MENTION, NEEDS_NAME, ROLE_PC },
 	{ "at ({decimal}): {place}", MENTION, 0, ROLE_PC_OR_RETURN },
 	{ "idling at {place}", MENTION, 0, ROLE_PC },
 	{ "RIP: {place}", STOP, IS_REPEATED, ROLE_PC, .arch = "x86_64" },
@@ -39,8 +39,8 @@ const struct dialect dialects[] = {
 	{ "ERA: {place}", STOP, IS_REPEATED, ROLE_PC },
 	{ "era : {place}", STOP, IS_REPEATED, ROLE_PC },
 	{ "Krnl PSW : {place}", STOP, IS_REPEATED | AFTER_TRAP, ROLE_PC, .arch = "s390x" },
-	{ "--- interrupt: {hex} at {place}", STOP, IS_VAGUE, ROLE_PC },
-	{ "--- Exception: {hex} at {place}", STOP, IS_VAGUE, ROLE_PC },
+	{ "--- interrupt: {hex} at {place}", STOP, NEEDS_NAME, ROLE_PC },
+	{ "--- Exception: {hex} at {place}", STOP, NEEDS_NAME, ROLE_PC },
 	{ "lr : {place}", MENTION, 0, ROLE_RETURN },
 	{ "LR is at {place}", MENTION, 0, ROLE_RETURN },
 	{ "LR {place}", MENTION, 0, ROLE_RETURN },
@@ -48,8 +48,8 @@ const struct dialect dialects[] = {
 	{ "ra : {place}", MENTION, 0, ROLE_RETURN },
 	{ "ra: {place}", MENTION, 0, ROLE_RETURN },
 	{ "from {place}", FRAME, IS_CALLER, ROLE_RETURN },
-	{ "Trace: {place}", FRAME, IS_VAGUE, ROLE_RETURN },
-	{ "trace: {place}", FRAME, IS_VAGUE, ROLE_RETURN },
+	{ "Trace: {place}", FRAME, NEEDS_NAME, ROLE_RETURN },
+	{ "trace: {place}", FRAME, NEEDS_NAME, ROLE_RETURN },
 	{ "^=> {place}", FRAME, 0, ROLE_PC_OR_RETURN },
 	{ "^=> `{symbol} <{address}>`$", FRAME, 0, ROLE_PC_OR_RETURN, KERNEL_ADDRESS },
 

@@ -8,7 +8,7 @@
 
 /* A line has at most one meaning of each of the two groups. */
 enum meaning {
-	/* What it has of a location. */
+	/* Its location. */
 	FRAME,
 	STOP,        /* where a fault or an interrupt stopped the processor: a frame, which may be printed again */
 	MENTION,     /* a location that is no frame */
@@ -16,7 +16,7 @@ enum meaning {
 	UNREAD,      /* it looks like a frame, but no shape fits */
 	UNFINISHED,  /* mail may have wrapped its location into the next line */
 
-	/* What else it states. */
+	/* Its statement. */
 	TITLE,       /* opens a crash, if frames follow */
 	FATAL_TITLE, /* opens a crash in any case */
 	OOPS,        /* the same, unless it follows the title of its cause */
@@ -37,28 +37,28 @@ enum meaning {
 	MAPPING,     /* where a file's code lay; the row's kind says how to count from there */
 	BANNER,
 	KERNEL_OFFSET,
-	RELEASE, /* crash's line of that name, and the next */
+	RELEASE, /* crash's RELEASE: line; VERSION is the one after it */
 	VERSION,
 	CUT_HERE,
-	NOTHING, /* but perhaps the architecture */
+	NOTHING, /* the row only tells the architecture, or keeps a later row from matching */
 };
 #define FIRST_STATEMENT TITLE
 
 enum dialect_flag {
-	BY_PROGRAM = 1 << 0,    /* not the kernel's own text: any other line ends the stack */
-	TOP_IS_EXACT = 1 << 1,  /* the row's role is that of all frames but a stack's first */
-	NEXT_IS_EXACT = 1 << 2, /* the next frame is where a signal struck */
-	IS_REPEATED = 1 << 3,   /* the same place in the trace that follows has this role too */
-	MOVED_BACK = 1 << 4,
-	HAS_SOURCE = 1 << 5,
-	IN_STACK = 1 << 6,     /* the shape is too common to count unless a frame precedes it */
-	STANDS_ALONE = 1 << 7, /* no frame follows in the same crash */
-	AFTER_TRAP = 1 << 8,   /* a return address if a WARN or a BUG has trapped */
-	TRAPS = 1 << 9,
-	IS_VAGUE = 1 << 10,  /* a bare number is no location in this shape */
-	IS_CALLER = 1 << 11, /* arm's `callee from caller`, unless it is a sentence that has the word */
-	IS_SAMPLE = 1 << 12, /* its file may be the kernel's */
-	ADDRESS_IS_UNSURE = 1 << 13,
+	BY_PROGRAM = 1 << 0,         /* not the kernel's own text: any other line ends the stack */
+	TOP_IS_EXACT = 1 << 1,       /* the row's role is that of all frames but a stack's first */
+	NEXT_IS_EXACT = 1 << 2,      /* the next frame is where a signal struck */
+	IS_REPEATED = 1 << 3,        /* the same place in the trace that follows has this role too */
+	MOVED_BACK = 1 << 4,         /* the tool has moved return addresses back into their calls */
+	HAS_SOURCE = 1 << 5,         /* the line gives the file and line itself */
+	IN_STACK = 1 << 6,           /* the shape is too common to count unless a frame precedes it */
+	STANDS_ALONE = 1 << 7,       /* no frame follows in the same crash */
+	AFTER_TRAP = 1 << 8,         /* a return address if a WARN or a BUG has trapped */
+	TRAPS = 1 << 9,              /* the title of such a WARN or BUG */
+	NEEDS_NAME = 1 << 10,        /* a bare number is no location in this shape */
+	IS_CALLER = 1 << 11,         /* arm's `callee from caller`, unless it is a sentence that has the word */
+	IS_SAMPLE = 1 << 12,         /* its file may be the kernel's */
+	ADDRESS_IS_UNSURE = 1 << 13, /* see struct location */
 };
 
 struct dialect {

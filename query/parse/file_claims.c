@@ -32,12 +32,9 @@ void file_claims_deinit(struct file_claims *claims)
 static bool is_architecture(const char *word)
 {
 	static const char *const starts[] = { "x86", "amd64", "i386",  "i586", "i686",  "aarch64", "arm",
-					      "ppc", "s390",  "riscv", "mips", "loong", "noarch" };
+					      "ppc", "s390",  "riscv", "mips", "loong", "noarch",  NULL };
 
-	array_each (start, starts)
-		if (starts_with(word, *start))
-			return true;
-	return false;
+	return starts_with_any(word, starts);
 }
 
 /*

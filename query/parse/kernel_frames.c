@@ -1,29 +1,6 @@
 #include "query/parse/kernel_frames.h"
 
-/* After one of these, the next frame is where an exception struck, and not after a call. */
-static const char *const exception_entries[] = {
-	"el1h_64_irq", "el1h_64_fiq", "el1h_64_sync", "el1h_64_error",        "el1_irq", "el1_sync", "__irq_svc",
-	"__dabt_svc",  "__pabt_svc",  "__und_svc",    "asm_common_interrupt", NULL
-};
-
-/* The kernel puts these on the stack as places to return to, though nothing before them calls. */
-static const char *const landing_places[] = {
-	"ret_fast_syscall",     "ret_from_exception",      "ret_from_fork",
-	"ret_from_fork_asm",    "ret_from_kernel_thread",  "ret_from_syscall",
-	"ret_to_user",          "return_to_handler",       "__kretprobe_trampoline",
-	"kretprobe_trampoline", "arch_rethook_trampoline", NULL
-};
-
-static struct span span_of_name(const char *name)
-{
-	return (struct span){ name, name ? strlen(name) : 0 };
-}
-
-static bool is_exception_entry(struct span name)
-{
-	return name.length && (starts_with(name.start, "asm_sysvec_") || starts_with(name.start, "asm_exc_") ||
-			       is_among(name, exception_entries));
-}
+#include "query/parse/known_names.h"
 
 /* Steps over the `callee [module] from` or the `[<address>] (callee) from` that ends a lead. */
 static struct span drop_callee(struct lead *lead)
@@ -51,7 +28,7 @@ void note_callee(const struct kernel_place *place, struct trace_state *state)
 {
 	struct lead lead = place->lead;
 
-	state->next_is_exact = is_exception_entry(drop_callee(&lead));
+	state->next_is_exact = is_interrupt_entry(drop_callee(&lead));
 	*state->pc = 0;
 }
 
@@ -62,7 +39,7 @@ static bool is_bare_location(const struct kernel_place *place, const struct dial
 
 	if (dialect == &plain_frame)
 		return !last || last == ']' || (is_in_trace && !strchr(",-+/", last));
-	return dialect->flags & IS_CALLER ? is_in_trace : !(dialect->flags & IS_VAGUE);
+	return dialect->flags & IS_CALLER ? is_in_trace : !(dialect->flags & NEEDS_NAME);
 }
 
 const struct dialect *dialect_of_place(const struct candidates *candidates, const struct kernel_place *place,
@@ -96,7 +73,7 @@ static enum role role_of_frame(const struct location *location, enum role usual,
 	if (!location->is_unreliable)
 		state->has_met_slow_warning =
 			location->name && *location->name == 'w' && starts_with(location->name, "warn_slowpath_");
-	state->next_is_exact = !location->is_unreliable && is_exception_entry(span_of_name(location->name));
+	state->next_is_exact = !location->is_unreliable && is_interrupt_entry(span_of_name(location->name));
 	return role;
 }
 
@@ -119,6 +96,6 @@ void assign_role(struct location *location, const struct dialect *dialect, const
 		state->has_trapped = false;
 	}
 	if (location->role != ROLE_PC && location->kind == KERNEL_SYMBOL && !location->offset &&
-	    is_among(span_of_name(location->name), landing_places))
+	    is_kernel_landing(location->name))
 		location->role = ROLE_LANDING;
 }

@@ -1,34 +1,11 @@
 /* The part of a line before a location. It is read from its end, because any prefix may start it. */
 #pragma once
 
-#include "common/scan.h"
+#include "query/parse/words.h"
 
 struct lead {
 	const char *start, *end;
 };
-
-static inline bool is_letter(char c)
-{
-	return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
-}
-
-static inline bool is_name_character(char c)
-{
-	return is_letter(c) || is_digit(c) || c == '_' || c == '.' || c == '$';
-}
-
-static inline struct span between(const char *start, const char *end)
-{
-	return (struct span){ start, (size_t)(end - start) };
-}
-
-/* What follows the first `words` in the line, or NULL. */
-static inline const char *after(const char *line, const char *words)
-{
-	const char *found = strstr(line, words);
-
-	return found ? found + strlen(words) : NULL;
-}
 
 /* NUL where nothing is left. */
 static inline char last_of(struct lead lead)
@@ -90,13 +67,4 @@ static ALWAYS_INLINE bool drop_hex(struct lead *lead, const char *open, size_t l
 static inline bool ends_with_words(struct lead lead, const char *words)
 {
 	return drop(&lead, words) && !is_name_character(last_of(lead));
-}
-
-static inline bool is_among(struct span word, const char *const *names)
-{
-	for (; *names; names++)
-		if (word.length && **names == *word.start && strncmp(*names, word.start, word.length) == 0 &&
-		    !(*names)[word.length])
-			return true;
-	return false;
 }

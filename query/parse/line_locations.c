@@ -132,8 +132,7 @@ static bool starts_line(const struct current_line *line, const struct kernel_pla
 	return place->lead.end <= line->text + strspn(line->text, "> 0123456789:");
 }
 
-/* Mail may have wrapped `RIP:`, `?`, a bracketed address or the start of a WARNING line away from the place that
- * follows it. */
+/* Mail may have wrapped `RIP:`, `?`, an address or the start of a WARNING away from the place after it. */
 static bool add_wrapped_place(struct log_parser *parser, struct current_line *line, const struct kernel_place *alone)
 {
 	const struct dialect *before = parser->previous.dialect;

@@ -86,8 +86,7 @@ static bool take_as_kernel_file(struct location *location)
 
 	if (extension && (!extension[strlen(".ko")] || extension[strlen(".ko")] == '.'))
 		module = copy_span(between(file, extension));
-	else if (!is_vmlinux && *file == '[' && ends_with(file, "]") &&
-		 !is_among((struct span){ file, strlen(file) }, others))
+	else if (!is_vmlinux && *file == '[' && ends_with(file, "]") && !is_among(span_of_name(file), others))
 		module = copy_span(between(file + 1, file + strlen(file) - 1));
 	else if (!is_vmlinux)
 		return false;
@@ -144,7 +143,7 @@ static void settle_kind(const struct dialect *dialect, const struct match *match
 		location->has_source = true;
 }
 
-static bool is_accident(const struct dialect *dialect, const struct match *match)
+static bool only_looks_like_frame(const struct dialect *dialect, const struct match *match)
 {
 	/* The kernel's own lines end in small numbers, such as `lint[0x1]`. */
 	if (dialect->kind == USER_LINK_ADDRESS && !has_field(match, FIELD_OFFSET))
@@ -155,7 +154,7 @@ static bool is_accident(const struct dialect *dialect, const struct match *match
 bool location_of_match(const struct dialect *dialect, const struct match *match, const char *line,
 		       struct location *location)
 {
-	if (is_accident(dialect, match))
+	if (only_looks_like_frame(dialect, match))
 		return false;
 
 	const char *trail = match->text.start + match->text.length;

@@ -20,8 +20,9 @@ struct previous_line {
 	const struct dialect *dialect; /* of its last location, or of its failure to have one; may be NULL */
 	uint64_t number;
 	unsigned join_count;
-	bool has_timestamp, has_location, is_frame, is_open_header;
-	bool is_later_stop; /* an interrupted place, whose code is not the fault's */
+	bool has_timestamp, has_location, is_frame;
+	bool is_open_header; /* a `CPU:` line whose release may have been wrapped into the next */
+	bool is_later_stop;  /* an interrupted place, whose code is not the fault's */
 };
 
 static inline bool is_unread(const struct previous_line *line)
@@ -35,16 +36,16 @@ struct log_parser {
 	log_lines *held;
 	uint64_t unread_count, first_unread_line; /* of lines that look like frames */
 
-	text plain[2], joined;
-	const char *next_piece;
+	text plain[2], joined;  /* the current and the previous line, unescaped; and the two as one */
+	const char *next_piece; /* of the lines that were joined into the current one */
 	size_t pieces_left, length_left;
 	unsigned turn;        /* which of `plain` has the current line */
 	unsigned break_count; /* of that line */
 	bool is_joined;
 	struct previous_line previous;
 
-	uint64_t seconds;
-	char release[MAX_WORD];
+	uint64_t seconds;       /* of the latest timestamp */
+	char release[MAX_WORD]; /* of crash's RELEASE: line */
 	struct trace_state trace;
 	unsigned next_register;
 	bool is_in_code, follows_label;

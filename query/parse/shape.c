@@ -1,7 +1,7 @@
 #include "query/parse/shape.h"
 
-#include "query/parse/lead.h"
 #include "query/parse/plain_line.h"
+#include "query/parse/words.h"
 
 /* Backtracking stops after this many steps for each byte, so that no line takes quadratic time. */
 #define STEPS_PER_BYTE 16

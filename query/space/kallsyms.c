@@ -2,8 +2,8 @@
 #include "query/lib/lookup.h"
 #include "query/space/loaders.h"
 
-/* A copy lists a few names that no symbol table has, such as those of BPF programs. */
-#define NAMES_PER_STRANGER 50
+/* One name in this many may be missing from the index, such as a BPF program's. */
+#define NAMES_PER_UNKNOWN 50
 /* How far past a module's symbol an address is still taken to be in that module. */
 #define MODULE_REACH (1U << 20)
 
@@ -57,7 +57,7 @@ static enum symq_status fit_kernel(const struct kallsyms *copy, const struct sym
 			return SYMQ_ERROR;
 		fit->agreeing += agreement == ENTRY_AGREES;
 		fit->unknown += agreement == ENTRY_MISSING;
-		if (agreement == ENTRY_ELSEWHERE || fit->unknown > copy->entries.count / NAMES_PER_STRANGER) {
+		if (agreement == ENTRY_ELSEWHERE || fit->unknown > copy->entries.count / NAMES_PER_UNKNOWN) {
 			error_set(0, "%s is %s in that build", entry->name,
 				  agreement == ENTRY_ELSEWHERE ? "elsewhere" : "missing");
 			return SYMQ_ABSENT;

@@ -63,11 +63,14 @@ static bool add_modules(struct scope *scope, const char *name, target_list *list
 	return targets_adopt(scope->targets, &found, list);
 }
 
-static const target_list *once_known(struct lazy_list *list, bool is_known)
+/* A search that failed leaves the list empty, to be made again. */
+static const target_list *finish_list(struct lazy_list *list, bool is_known)
 {
 	list->is_known = is_known;
-	list->targets.count *= is_known;
-	return is_known ? &list->targets : NULL;
+	if (is_known)
+		return &list->targets;
+	list->targets.count = 0;
+	return NULL;
 }
 
 const target_list *scope_all(struct scope *scope)
@@ -77,19 +80,19 @@ const target_list *scope_all(struct scope *scope)
 	if (scope->all.is_known)
 		return all;
 	if (scope->is_everything)
-		return once_known(&scope->all,
-				  targets_search(scope->targets, ALL_OBJECTS, (struct catalog_key){ 0 }, all));
-	return once_known(&scope->all,
-			  add_all(all, &scope->chosen) && (!scope->with_modules || add_modules(scope, NULL, all)));
+		return finish_list(&scope->all,
+				   targets_search(scope->targets, ALL_OBJECTS, (struct catalog_key){ 0 }, all));
+	return finish_list(&scope->all,
+			   add_all(all, &scope->chosen) && (!scope->with_modules || add_modules(scope, NULL, all)));
 }
 
 const target_list *scope_linked(struct scope *scope)
 {
 	if (!scope->is_everything)
 		return &scope->chosen;
-	return once_known(&scope->linked,
-			  scope->linked.is_known || targets_search(scope->targets, ALL_LINKED,
-								   (struct catalog_key){ 0 }, &scope->linked.targets));
+	return finish_list(&scope->linked,
+			   scope->linked.is_known || targets_search(scope->targets, ALL_LINKED,
+								    (struct catalog_key){ 0 }, &scope->linked.targets));
 }
 
 /* One address is a search of the catalog. For many, it is quicker to have every object's extent at hand. */
@@ -201,16 +204,16 @@ static const target_list *with_hex_name_of(struct scope *scope, size_t length)
 	/* Asked first even for a kernel, because there is seldom one, and its modules then need not be listed. */
 	if ((scope->is_everything || scope->with_modules) &&
 	    !targets_search(scope->targets, WITH_HEX_NAME, (struct catalog_key){ .number = length }, &list->targets))
-		return once_known(list, false);
+		return finish_list(list, false);
 	if (scope->is_everything || (scope->with_modules && !list->targets.count))
-		return once_known(list, true);
+		return finish_list(list, true);
 	list->targets.count = 0;
 	if (!scope_all(scope))
 		return NULL;
 	vector_each (target, &scope->all.targets)
 		if ((*target)->entry.hex_name_length >= length && !vector_add(&list->targets, *target))
 			return NULL;
-	return once_known(list, true);
+	return finish_list(list, true);
 }
 
 /* libfoo.so.1 is mapped as libfoo.so.1.2.3. */

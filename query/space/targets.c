@@ -2,8 +2,7 @@
 
 #include <search.h>
 
-/* Linux allows a process 65,530 mappings. Past the first number, indexes are closed when free, and past the second at
- * once. */
+/* Linux allows 65,530 mappings. Past the first limit unused indexes are closed, and past the second any. */
 #define MAX_OPEN_INDEXES 16384
 #define MAX_HELD_INDEXES 24576
 

@@ -229,6 +229,16 @@ segfault_at() {
 	refute_stderr .
 }
 
+@test "where the interrupted place is an unreliable frame, the next is its caller" {
+	run -0 --separate-stderr symq --decode --json <<-EOF
+		$HEADER
+		 asm_sysvec_timer+0x8/0x10
+		 <EOI>  ? panic+0x7/0x10
+		 vfs_write+0x10/0x20
+	EOF
+	assert_json 'select(.log_line == 4) | .role' return
+}
+
 @test "a kernel's prefixed mapping symbols are none, but Linux 6.1 prints one at a function's start" {
 	assert_answers '.symbol.name' -e vmlinux <<-'EOF'
 		__pi_$x => none

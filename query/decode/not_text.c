@@ -1,4 +1,4 @@
-#include "query/parse/not_text.h"
+#include "query/decode/not_text.h"
 
 #include "common/error.h"
 
