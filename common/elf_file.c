@@ -213,6 +213,12 @@ bool elf_file_open_memory(void *bytes, size_t size, struct elf_file *file)
 	return inspect(file, bytes, size);
 }
 
+void elf_file_release_pages(const struct elf_file *file)
+{
+	if (file->is_mapped)
+		madvise((void *)file->bytes, file->size, MADV_DONTNEED);
+}
+
 void elf_file_close(struct elf_file *file)
 {
 	elf_end(file->elf);

@@ -31,6 +31,8 @@ struct elf_file {
 bool elf_file_open(const char *path, struct elf_file *file);
 /* The same for bytes that outlive the file. */
 bool elf_file_open_memory(void *bytes, size_t size, struct elf_file *file);
+/* Lets the kernel take back the pages read so far, which would otherwise count as our memory. */
+void elf_file_release_pages(const struct elf_file *file);
 void elf_file_close(struct elf_file *file);
 
 struct elf_section {

@@ -1,7 +1,6 @@
 #include "build-db/read/debug_sections.h"
 
 #include <stdatomic.h>
-#include <sys/mman.h>
 
 #include "build-db/read/inflate.h"
 #include "build-db/read/relocate.h"
@@ -159,14 +158,6 @@ bool debug_sections_relocate(struct debug_sections *debug, const struct source *
 			return fail_within("section %s", section->section.name);
 	}
 	return true;
-}
-
-void debug_sections_release_pages(const struct debug_sections *debug)
-{
-	const struct elf_file *file = debug->file;
-
-	if (file->is_mapped)
-		madvise((void *)file->bytes, file->size, MADV_DONTNEED);
 }
 
 void debug_sections_deinit(struct debug_sections *debug)

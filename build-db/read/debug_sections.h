@@ -23,6 +23,4 @@ bool debug_sections_relocate(struct debug_sections *debug, const struct source *
 bool debug_sections_load_split(const struct elf_file *file, struct debug_sections *debug);
 /* Its units are yet to be listed. */
 struct dwarf_file debug_sections_view(const struct debug_sections *debug);
-/* Lets the kernel take back the pages read so far, which would otherwise count as our memory. */
-void debug_sections_release_pages(const struct debug_sections *debug);
 void debug_sections_deinit(struct debug_sections *debug);

@@ -37,7 +37,7 @@ static void *read_units(void *context)
 		read_unit(unit_reader, unit);
 		held += unit->header->end - unit->header->offset;
 		if (held > BYTES_PER_RELEASE) {
-			debug_sections_release_pages(&reader->debug);
+			elf_file_release_pages(reader->debug.file);
 			held = 0;
 		}
 	}
@@ -195,7 +195,7 @@ static bool load_sections(struct source *source, struct dwarf_reader *reader)
 		return fail_within("its dwz file");
 	if (!dwarf_list_units(&reader->file))
 		return false;
-	debug_sections_release_pages(&reader->debug);
+	elf_file_release_pages(reader->debug.file);
 	return true;
 }
 
@@ -214,7 +214,7 @@ static bool read_dwarf(struct source *source, struct dwarf_reader *reader)
 		min_u64(source->request->threads, reader->debug.sections[DEBUG_INFO].size / BYTES_PER_THREAD + 1),
 		read_units, reader);
 	debug_sections_deinit(&reader->debug);
-	debug_sections_release_pages(&reader->debug);
+	elf_file_release_pages(reader->debug.file);
 	source->object->strings[OBJECT_BUILD_FOLDER] = build_folder(reader);
 	join_units(reader, &source->object->lines);
 	find_shared_code(reader, source->object);

@@ -4,6 +4,9 @@
 
 #include "build-db/read/symbol_table.h"
 
+/* A large module's relocations are most of its file, and each is read once. */
+#define RELOCATIONS_PER_RELEASE (1U << 19)
+
 static uint64_t *symbol_keys(const struct source *source, const struct symbol_table *table)
 {
 	uint64_t *keys = must_allocate(table->count, sizeof(*keys));
@@ -74,6 +77,8 @@ static bool apply_all(const struct source *source, const struct elf_section *sec
 	for (size_t i = 0; relocation_at(relocations, i, &relocation); i++) {
 		const struct relocation_rule *rule = arch_relocation(source->arch, relocation.type);
 
+		if ((i + 1) % RELOCATIONS_PER_RELEASE == 0)
+			elf_file_release_pages(source->file);
 		if (!rule)
 			return fail("relocation type %" PRIu32 " is unknown for %s", relocation.type,
 				    source->object->strings[OBJECT_ARCH]);
