@@ -236,7 +236,7 @@ static void take_index(struct run *run, struct job *job, const char *file, const
 		report_job_failure(run, job, true);
 	} else if (job->kind != JOB_RENAME) {
 		record_source(run->store, job->id, &source);
-		run->progress.objects++;
+		run->progress.files++;
 	}
 }
 

@@ -27,9 +27,9 @@ void progress_init(struct progress *progress, uint64_t total_bytes)
 
 static void put_figures(text *line, const struct progress *progress, double fraction)
 {
-	put_format(line, "%.0f%%, %.1f of %.1f MB, %" PRIu64 " object%s", 100 * fraction,
-		   (double)progress->done_bytes / 1e6, (double)progress->total_bytes / 1e6, progress->objects,
-		   progress->objects == 1 ? "" : "s");
+	put_format(line, "%.0f%%, %.1f of %.1f MB, %" PRIu64 " file%s", 100 * fraction,
+		   (double)progress->done_bytes / 1e6, (double)progress->total_bytes / 1e6, progress->files,
+		   progress->files == 1 ? "" : "s");
 	if (fraction > 0) {
 		uint64_t left = (uint64_t)((progress->shown - progress->started) * (1 - fraction) / fraction + 0.5);
 

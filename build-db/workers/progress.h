@@ -4,7 +4,7 @@
 #include "common/util.h"
 
 struct progress {
-	uint64_t total_bytes, done_bytes, objects;
+	uint64_t total_bytes, done_bytes, files;
 	double started, shown;
 	bool is_terminal, is_drawn;
 };

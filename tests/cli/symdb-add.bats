@@ -184,7 +184,7 @@ liba.so true null"
 	make_library tree/a.so a
 	make_library tree/b.so b
 	run -0 faulty FAULT_SLOW=1 script -qec 'symdb add -j1 tree' /dev/null
-	assert_matches "$output" $'\r''\[#+\.+\] 50%, [0-9.]+ of [0-9.]+ MB, 1 object, [0-9]+:[0-9]{2} left'
+	assert_matches "$output" $'\r''\[#+\.+\] 50%, [0-9.]+ of [0-9.]+ MB, 1 file, [0-9]+:[0-9]{2} left'
 	assert_matches "$output" $'\033''\[Kobjects: 2 added, 0 updated, 0 unchanged; files: 0 skipped, 0 failed'
 }
 
@@ -192,7 +192,7 @@ liba.so true null"
 	make_library tree/a.so a
 	make_library tree/b.so b
 	run -0 --separate-stderr faulty FAULT_SLOW=11 symdb add -j1 tree
-	assert_stderr 'symdb: 50%, [0-9.]+ of [0-9.]+ MB, 1 object, [0-9]+:[0-9]{2} left'
+	assert_stderr 'symdb: 50%, [0-9.]+ of [0-9.]+ MB, 1 file, [0-9]+:[0-9]{2} left'
 	refute_stderr $'[\r\033]'
 	run -0 symdb add tree
 	assert_equal "$output" 'objects: 0 added, 0 updated, 2 unchanged; files: 0 skipped, 0 failed'
