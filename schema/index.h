@@ -54,6 +54,8 @@ enum chunk_type {
 	CHUNK_UNWIND_CLAUSES = 19,
 	CHUNK_UNWIND_EXPRESSIONS = 20,
 	CHUNK_LAYOUTS = 21, /* schema/layouts.h */
+
+	CHUNK_GUIDE = 22,
 	CHUNK_TYPE_COUNT
 };
 
@@ -289,6 +291,17 @@ enum line_map_value {
 	MAP_SCOPE,
 	MAP_LINE,
 	MAP_COLUMN
+};
+
+/* The guide has a row for every 1 << GUIDE_SHIFT keys from its first. It is only for prefetching. */
+#define GUIDE_SHIFT 11
+enum guide_column {
+	GUIDE_KEY,
+	GUIDE_LINE_LEAF, /* offsets in their maps */
+	GUIDE_SYMBOL_LEAF,
+	GUIDE_SCOPE, /* the highest row numbers so far */
+	GUIDE_SYMBOL,
+	GUIDE_COLUMN_COUNT
 };
 
 enum call_sites_value {

@@ -17,6 +17,7 @@ static const struct chunk_shape basic_shapes[] = {
 	{ CHUNK_NAME_BUCKETS, NAME_BUCKET_COLUMN_COUNT },
 	{ CHUNK_NAME_ENTRIES, NAME_ENTRY_COLUMN_COUNT },
 	{ CHUNK_FACTS, FACT_COLUMN_COUNT, 1U << FACT_TEXT },
+	{ CHUNK_GUIDE, GUIDE_COLUMN_COUNT },
 };
 
 void list_chunk_shapes(const struct chunk_shape *shapes[CHUNK_TYPE_COUNT])

@@ -178,3 +178,17 @@ bool encode_range_map(const map_rows *rows, struct table *chunk)
 	vector_free(&encoder.heads);
 	return chunk->bytes.count <= INT32_MAX;
 }
+
+uint64_t range_map_leaf_offset(const struct table *chunk, uint64_t key)
+{
+	uint32_t slot = MAP_SLOT_IS_NODE;
+
+	while (slot & MAP_SLOT_IS_NODE) {
+		const uint8_t *node = (const uint8_t *)chunk->bytes.items + (slot >> 1);
+		uint64_t base = load_le64(node + NODE_BASE);
+		uint64_t bucket = min_u64((key - base) >> node[NODE_SHIFT], load_le32(node + NODE_LAST_SLOT) - 1);
+
+		slot = load_le32(node + NODE_SIZE + (key < base ? 0 : bucket + 1) * MAP_SLOT_SIZE);
+	}
+	return slot >> 1;
+}

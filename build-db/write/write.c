@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "build-db/write/chunks.h"
+#include "build-db/write/guide.h"
 #include "build-db/write/line_order.h"
 #include "build-db/write/name_table.h"
 #include "build-db/write/range_map.h"
@@ -198,10 +199,14 @@ bool encode_index(struct object *object, text *bytes)
 	encode_tables(object, lines.base_lines, &encoder);
 	finish(&lines);
 	free(lines.base_lines);
+
+	bool fits = lines.fits && !encoder.has_oversized_map;
+
+	if (fits)
+		encode_guide(object, chunks);
 	lines_deinit(&object->lines);
 	assemble_container(chunks, bytes);
-	return (lines.fits && !encoder.has_oversized_map) ||
-	       fail("too many lines or symbols: a map is limited to 2 GiB");
+	return fits || fail("too many lines or symbols: a map is limited to 2 GiB");
 }
 
 bool can_rewrite_index(const struct symq_index *index)

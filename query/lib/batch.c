@@ -19,8 +19,8 @@ static ALWAYS_INLINE uint32_t prefetch_frame(const struct symq_index *index, uin
 
 	struct row scope = { index->map + row_offset(scopes, number), scopes->columns };
 
-	prefetch(index, row_offset(&index->chunks[CHUNK_FUNCTIONS], cell(scope, SCOPE_FUNCTION)));
-	prefetch(index, row_offset(scopes, cell(scope, SCOPE_CALLER)));
+	prefetch_row(index, CHUNK_FUNCTIONS, cell(scope, SCOPE_FUNCTION));
+	prefetch_row(index, CHUNK_SCOPES, cell(scope, SCOPE_CALLER));
 	return (uint32_t)cell(scope, SCOPE_CALLER);
 }
 

@@ -86,6 +86,15 @@ static ALWAYS_INLINE void prefetch(const struct symq_index *index, uint64_t offs
 	__builtin_prefetch((const void *)((uintptr_t)index->map + offset)); // NOLINT(performance-no-int-to-ptr)
 }
 
+/* A row may straddle two cache lines, and the load of its last cell reaches past it. */
+static ALWAYS_INLINE void prefetch_row(const struct symq_index *index, enum chunk_type type, uint64_t number)
+{
+	const struct chunk *chunk = &index->chunks[type];
+
+	prefetch(index, row_offset(chunk, number));
+	prefetch(index, row_offset(chunk, number + 1) + sizeof(uint64_t) - 2);
+}
+
 /* A lookup goes in three steps, each of which prefetches what the next will read. */
 struct pending {
 	struct map_search place, line;
@@ -124,7 +133,7 @@ static ALWAYS_INLINE bool read_leaves(const struct symq_index *index, uint64_t k
 	if (!map_open_leaf(index, CHUNK_SYMBOL_MAP, pending->place.offset, &leaf))
 		return false;
 	leaf_values(&leaf, leaf_search(&leaf, key - pending->place.start), hit->place);
-	prefetch(index, row_offset(&index->chunks[CHUNK_SYMBOLS], hit->place[MAP_PLACE] >> PLACE_KIND_BITS));
+	prefetch_row(index, CHUNK_SYMBOLS, hit->place[MAP_PLACE] >> PLACE_KIND_BITS);
 	prefetch(index, row_offset(&index->chunks[CHUNK_FUNCTIONS], hit->place[MAP_FUNCTION_HINT]));
 	prefetch(index, row_offset(&index->chunks[CHUNK_FUNCTIONS], hit->place[MAP_FUNCTION_HINT] + NEARBY_FUNCTIONS));
 	if (!map_open_leaf(index, CHUNK_LINE_MAP, pending->line.offset, &leaf))
@@ -137,7 +146,7 @@ static ALWAYS_INLINE bool read_leaves(const struct symq_index *index, uint64_t k
 	prefetch(index, first_scope);
 	prefetch(index, first_scope + CACHE_LINE);
 	leaf_values(&leaf, leaf_search(&leaf, key - pending->line.start), hit->line);
-	prefetch(index, row_offset(&index->chunks[CHUNK_SCOPES], hit->line[MAP_SCOPE]));
+	prefetch_row(index, CHUNK_SCOPES, hit->line[MAP_SCOPE]);
 	return true;
 }
 
