@@ -1,5 +1,7 @@
 #include "query/report/function_names.h"
 
+#include <ctype.h>
+
 #include "common/scan.h"
 #include "common/text.h"
 
@@ -20,53 +22,92 @@ static size_t length_without_suffix(const char *name)
 	return length;
 }
 
-/* Past the bracket that closes the one at `open`. */
+static bool is_word_character(char c)
+{
+	return isalnum((unsigned char)c) || c == '_';
+}
+
+/* As scan_literal(), but not for the start of a longer word. */
+static bool scan_keyword(const char **cursor, const char *keyword)
+{
+	return starts_with(*cursor, keyword) && !is_word_character((*cursor)[strlen(keyword)]) &&
+	       scan_literal(cursor, keyword);
+}
+
+/* Past the bracket that closes the one at `open`. The signs in `<(1)<(2)>`, `(a>b)` and `->` are no brackets. */
 static const char *skip_brackets(const char *open)
 {
 	const char *next = open;
+	size_t angles = 0;
+	size_t others = 0;
 
-	for (size_t depth = 0; *next; next++) {
-		depth += strchr("<([{", *next) != NULL;
-		if (strchr(">)]}", *next) && !--depth)
-			return next + 1;
-	}
+	do {
+		if (strchr("([{", *next))
+			others++;
+		else if (strchr(")]}", *next))
+			others -= others > 0;
+		else if (!others && *next == '<')
+			angles += next == open || next[-1] != ')';
+		else if (!others && *next == '>')
+			angles -= next[-1] != '-';
+	} while (*++next && (angles || others));
 	return next;
 }
 
-/* The signs of `operator<` and `operator()` are no brackets, and the blank of `operator new` ends no return type. */
-static size_t operator_length(const char *name)
+static const char *skip_qualifiers(const char *rest)
 {
-	const char *rest = name;
+	while (scan_keyword(&rest, " const") || scan_keyword(&rest, " volatile") || scan_literal(&rest, " &&") ||
+	       scan_literal(&rest, " &"))
+		continue;
+	return rest;
+}
 
-	if (!scan_literal(&rest, "operator"))
-		return 0;
-	if (!scan_literal(&rest, "()") && !(rest[0] == ' ' && scan_blanks(&rest)))
-		rest += strspn(rest, OPERATOR_SIGNS);
-	return (size_t)(rest - name);
+/* Past one word, or one other character. An operator's word has its signs, or the type that it converts to. */
+static const char *skip_word(const char *word)
+{
+	const char *rest = word;
+
+	if (scan_keyword(&rest, "operator")) {
+		if (*rest == ' ')
+			return rest + strcspn(rest, "<([");
+		return scan_literal(&rest, "()") ? rest : rest + strspn(rest, OPERATOR_SIGNS);
+	}
+	while (is_word_character(*rest))
+		rest++;
+	return rest > word ? rest : word + 1;
 }
 
 /* Drops the return type, the parameters, template arguments, and tags such as `[abi:cxx11]` and `const`. */
 static void put_bare_name(text *name, const char *plain)
 {
-	bool has_parameters = false;
+	/* A function that returns a pointer to another is written `void (*f(int))(long)`. */
+	for (const char *next = plain; *next && *next != ')';) {
+		const char *start = next;
 
-	while (*plain && !(has_parameters && *plain == ' ')) {
-		size_t length = operator_length(plain) ?: 1;
-
-		has_parameters = *plain == '(';
-		if (scan_literal(&plain, ANONYMOUS "::")) {
-			has_parameters = false;
-		} else if (*plain == '<' && !name->count) {
+		if (scan_literal(&next, ANONYMOUS "::") || (!name->count && scan_literal(&next, "(*")))
+			continue;
+		if (scan_keyword(&next, "decltype")) {
+			next = skip_blanks(next);
+			next = *next == '(' ? skip_brackets(next) : next;
+		} else if (*next == '(') {
+			/* Only what is local to the function, such as a lambda, follows its parameters without a blank.
+			 */
+			next = skip_qualifiers(skip_brackets(next));
+			if (*next == ' ')
+				return;
+		} else if (*next == '<' && !name->count) {
 			/* Rust writes `<T as Trait>::f`. */
-			put_bytes(name, plain, (size_t)(skip_brackets(plain) - plain));
-			plain = skip_brackets(plain);
-		} else if (strchr("<([", *plain)) {
-			plain = skip_brackets(plain);
-		} else if (*plain == ' ') {
-			name->count = *++plain == '<' ? name->count : 0;
+			next = skip_brackets(next);
+			put_bytes(name, start, (size_t)(next - start));
+		} else if (*next == '<' || *next == '[') {
+			next = skip_brackets(next);
+		} else if (*next == ' ') {
+			/* What came before was the return type, except in `operator< <int>`. */
+			if (*++next != '<')
+				name->count = 0;
 		} else {
-			put_bytes(name, plain, length);
-			plain += length;
+			next = skip_word(next);
+			put_bytes(name, start, (size_t)(next - start));
 		}
 	}
 }
@@ -110,6 +151,8 @@ char *source_level_name(const char *raw, const char *plain)
 		return must_copy_part(raw, length_without_suffix(raw));
 	}
 	put_bare_name(&name, plain ?: raw);
+	if (!name.count)
+		return must_copy(plain ?: raw);
 
 	const char *last = last_component(text_string(&name));
 	bool is_internal = has_internal_linkage(raw, last) || strstr(plain ?: raw, ANONYMOUS);

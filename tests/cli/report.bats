@@ -15,7 +15,7 @@ setup_file() {
 	mkdir logs
 	for level in 0 2; do
 		c++ -g "-O$level" "$BUGS" -o "bugs$level"
-		for bug in price tax stock label format overflow; do
+		for bug in price tax apply stock label format overflow; do
 			(ulimit -c 0 -s 256 && exits 134 "./bugs$level" "$bug") >"logs/$bug$level" 2>&1
 		done
 	done
@@ -94,6 +94,7 @@ panic() {
 	assert_json '"\(.count) \(.signature): \([.files[] | split("/")[-1]] | join(" "))"' \
 		"3 store_price < shop::sell: price0 price2 price.core
 2 check_stock < shop::sell: stock0 stock2
+2 shop::apply_operator < shop::sell: apply0 apply2
 2 shop::measure_label < shop::sell: label0 label2
 2 shop::print_label < shop::sell: format0 format2
 2 shop::store_tax < shop::sell: tax0 tax2"
