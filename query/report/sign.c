@@ -64,21 +64,29 @@ static bool has_not_overflowed(const struct crash *crash)
 	       (strstr(title, "Sanitizer: ") && !strstr(title, "Sanitizer: stack-overflow"));
 }
 
+static bool is_of_kernel(const struct crash *crash)
+{
+	if (crash->kind != CRASH_IN_LOG)
+		return crash->kind == CRASH_IN_VMCORE;
+	if (crash->stacks.count)
+		vector_each (location, &crash->stacks.items->locations)
+			if (!location->is_unreliable && !is_in_user_space(location))
+				return true;
+	return false;
+}
+
 void sign_report(struct report *report)
 {
 	const struct crash *crash = report->crash;
 	struct flattened flat;
 
 	flat.stack.count = 0;
-	flat.stack.is_kernel = crash->kind == CRASH_IN_VMCORE;
+	flat.stack.is_kernel = is_of_kernel(crash);
 	if (crash->stacks.count && crash->stacks.items->is_crashed)
-		vector_each (location, &crash->stacks.items->locations) {
-			if (location->is_unreliable || location->role == ROLE_LANDING ||
-			    flat.stack.count == MAX_SIGNATURE_DEPTH)
-				continue;
-			flat.stack.is_kernel |= location->kind != DUMP_ADDRESS && !is_in_user_space(location);
-			add_functions(&flat, location);
-		}
+		vector_each (location, &crash->stacks.items->locations)
+			if (!location->is_unreliable && location->role != ROLE_LANDING &&
+			    flat.stack.count < MAX_SIGNATURE_DEPTH)
+				add_functions(&flat, location);
 	report->is_kernel = flat.stack.is_kernel;
 	flat.stack.has_not_overflowed = has_not_overflowed(crash);
 	mark_static_c_library(&flat.stack);

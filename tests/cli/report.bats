@@ -142,6 +142,14 @@ panic() {
 	assert_matches "$output" "stopped the next frame --"$'\n'"> #[0-9]+ +0x[0-9a-f]+ +store_price +$BUGS:$(line_of "$BUGS" price) "
 }
 
+@test "a log that only lists a kernel's tasks has no signature, and calls them tasks" {
+	printf '%s\n' "$HEADER" 'sysrq: Show State' 'task:worker state:S pid:2 ppid:0' 'Call Trace:' ' kthread+0x8/0x10' \
+		' ret_from_fork+0x8/0x10' >tasks.log
+	run -0 symq --report tasks.log
+	assert_matches "$output" $'\nTask 2 \\(worker\\)'
+	refute_matches "$output" Signature
+}
+
 @test "one bad file does not stop the others, and a file without a crash is said" {
 	mkdir -p crashes/{a,b}
 	panic ' ret_from_fork+0x8/0x10' | tee crashes/a/1.log >crashes/b/2.log
