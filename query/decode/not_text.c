@@ -6,16 +6,17 @@
 /* A serial line's noise has fewer control characters than this, and random bytes have a tenth. */
 #define MIN_CONTROLS 16
 #define BYTES_PER_CONTROL 20
+#define UNPACK_WITH(command) "pipe a log through `" command "`, or unpack a dump into a file"
 
 static const struct {
 	const char *magic, *what, *advice;
 } formats[] = {
-	{ "\x1f\x8b", "compressed with gzip", "pipe it through `zcat`" },
-	{ "\xfd\x37zXZ", "compressed with xz", "pipe it through `xzcat`" },
-	{ "\x28\xb5\x2f\xfd", "compressed with zstd", "pipe it through `zstdcat`" },
-	{ "\x04\x22\x4d\x18", "compressed with lz4", "pipe it through `lz4cat`" },
-	{ "BZh", "compressed with bzip2", "pipe it through `bzcat`" },
-	{ "PK\x03\x04", "a zip archive", "pipe it through `unzip -p`" },
+	{ "\x1f\x8b", "compressed with gzip", UNPACK_WITH("zcat") },
+	{ "\xfd\x37zXZ", "compressed with xz", UNPACK_WITH("xzcat") },
+	{ "\x28\xb5\x2f\xfd", "compressed with zstd", UNPACK_WITH("zstdcat") },
+	{ "\x04\x22\x4d\x18", "compressed with lz4", UNPACK_WITH("lz4cat") },
+	{ "BZh", "compressed with bzip2", UNPACK_WITH("bzcat") },
+	{ "PK\x03\x04", "a zip archive", UNPACK_WITH("unzip -p") },
 	{ "LPKSHHRH", "a journal file", "pipe `journalctl --file` of it" },
 	{ "PERFILE2", "perf's data", "pipe `perf script` of it" },
 	{ "\177ELF", "an ELF file", "give a core or a vmcore by its name, not on stdin, and a program to `symdb add`" },
