@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "common/text.h"
+#include "query/dump/addresses.h"
 
 static void put_object(text *note, const char *name, const char *build_id)
 {
@@ -11,22 +12,14 @@ static void put_object(text *note, const char *name, const char *build_id)
 		put_format(note, " (build ID %s)", build_id);
 }
 
-/* The files that it was made from, as `symdb add` was given them. */
-static void put_sources(text *note, const struct symq_database *database, const struct target *build)
+static void put_source_path(void *note, const char *path, bool is_first)
 {
-	static const char query[] =
-		"SELECT DISTINCT path FROM source WHERE object = ? ORDER BY current DESC, path LIMIT 4";
-	auto_statement sqlite3_stmt *statement = NULL;
-
-	if (!database || sqlite3_prepare_v2(database->catalog, query, -1, &statement, NULL) != SQLITE_OK ||
-	    sqlite3_bind_text(statement, 1, build->entry.id, -1, SQLITE_STATIC) != SQLITE_OK)
-		return;
-	for (const char *before = ": symdb add "; sqlite3_step(statement) == SQLITE_ROW; before = " ")
-		put_format(note, "%s%s", before, or_empty((const char *)sqlite3_column_text(statement, 0)));
+	put_format(note, "%s%s", is_first ? ": symdb add " : " ", path);
 }
 
 static void explain_index(text *note, struct symq_space *space, uint64_t address, const struct target *build)
 {
+	const struct symq_database *database = space->scope->targets->database;
 	const struct catalog_entry *entry = &build->entry;
 
 	put_object(note, entry->name, entry->flags & OBJECT_HAS_BUILD_ID ? entry->id : NULL);
@@ -34,7 +27,8 @@ static void explain_index(text *note, struct symq_space *space, uint64_t address
 		put(note, " is indexed by a list of its names only; add its vmlinux for unwind rules");
 	} else if (index_component_state(build->index, CHUNK_UNWIND_MAP) == COMPONENT_PREDATED) {
 		put(note, " was indexed before symq kept unwind rules; add its sources again");
-		put_sources(note, space->scope->targets->database, build);
+		if (database)
+			catalog_each_source_path(database, entry->id, put_source_path, note);
 	} else if (!(entry->flags & OBJECT_HAS_FILE_OFFSETS)) {
 		put(note, " is indexed by its debug file only; add the file that ran, which has the unwind rules");
 	} else {
@@ -51,7 +45,7 @@ char *explain_missing_rule(struct symq_space *space, uint64_t address, const str
 		return must_format("0x%" PRIx64 " lies in %s, which the dump lacks", address, image->name);
 	if (!image || image->kind == IMAGE_MEMORY)
 		return must_format("0x%" PRIx64 " lies in no known object, as generated code does", address);
-	if (hit->placement && !hit->is_ambiguous) {
+	if (has_one_build(hit)) {
 		explain_index(&note, space, address, hit->placement->target);
 		return must_copy(text_string(&note));
 	}

@@ -175,6 +175,19 @@ bool catalog_has_unnamed(const struct symq_database *database)
 	return row && sqlite3_step(row) == SQLITE_ROW;
 }
 
+void catalog_each_source_path(const struct symq_database *database, const char *id, path_visitor *visit, void *context)
+{
+	static const char query[] =
+		"SELECT DISTINCT path FROM source WHERE object = ? ORDER BY current DESC, path LIMIT 4";
+	auto_statement sqlite3_stmt *row = NULL;
+
+	if (sqlite3_prepare_v2(database->catalog, query, -1, &row, NULL) != SQLITE_OK ||
+	    sqlite3_bind_text(row, 1, id, -1, SQLITE_STATIC) != SQLITE_OK)
+		return;
+	for (bool is_first = true; sqlite3_step(row) == SQLITE_ROW; is_first = false)
+		visit(context, text_at(row, 0), is_first);
+}
+
 static bool find_by_id(const struct symq_database *database, const char *prefix, struct catalog_entries *entries)
 {
 	size_t before = entries->count;

@@ -39,8 +39,9 @@ static bool open_part(struct name_filter *filter, sqlite3_stmt *row)
 
 static bool open_parts(struct name_filter *filter)
 {
+	static const char query[] = "SELECT file, objects, id_words, entries, bucket_bits, revision FROM filter";
 	auto_statement sqlite3_stmt *row = NULL;
-	int status = sqlite3_prepare_v2(filter->database->catalog, "SELECT * FROM filter", -1, &row, NULL);
+	int status = sqlite3_prepare_v2(filter->database->catalog, query, -1, &row, NULL);
 
 	while (row && (status = sqlite3_step(row)) == SQLITE_ROW && open_part(filter, row))
 		continue;
@@ -139,7 +140,7 @@ bool count_objects_spanning(const struct symq_database *database, uint64_t addre
 	uint64_t ended;
 
 	if (address == UINT64_MAX ||
-	    sqlite3_prepare_v2(database->catalog, "SELECT * FROM spans", -1, &row, NULL) != SQLITE_OK ||
+	    sqlite3_prepare_v2(database->catalog, "SELECT file, objects FROM spans", -1, &row, NULL) != SQLITE_OK ||
 	    sqlite3_step(row) != SQLITE_ROW)
 		return false;
 
