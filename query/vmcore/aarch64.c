@@ -85,8 +85,7 @@ static bool is_last_record(const struct kernel *kernel, const struct frame_recor
 /* Before Linux 5.14, kernel threads and idle tasks had no last record. */
 static bool starts_a_task(const struct kernel *kernel, uint64_t address)
 {
-	return is_in_function(kernel, address, "ret_from_fork") || is_in_function(kernel, address, "start_kernel") ||
-	       is_in_function(kernel, address, "secondary_start_kernel");
+	return is_in_function(kernel, address, ANY_OF("ret_from_fork", "start_kernel", "secondary_start_kernel"));
 }
 
 static bool calls(const struct kernel_walk *walk, uint64_t return_address, uint64_t function)

@@ -93,7 +93,7 @@ static bool read_tail(int descriptor, struct dump_file *file)
 	return true;
 }
 
-static bool check(const struct dump_file *file, kdump_status status)
+static bool check_status(const struct dump_file *file, kdump_status status)
 {
 	return status == KDUMP_OK ||
 	       fail("it is %s: %s", file->container.is_cut_short ? "cut short" : "damaged, or of an unknown kind",
@@ -148,10 +148,10 @@ static bool open_library(int descriptor, const char *machine, struct dump_file *
 	if (!file->context)
 		out_of_memory();
 	/* Mapped pages would count as our memory, and one past the end of the file would kill the process. */
-	return check(file, set_number(file, KDUMP_ATTR_FILE_MMAP_POLICY, KDUMP_MMAP_NEVER)) &&
-	       check(file, set_number(file, "cache.size", CACHED_PAGES)) &&
-	       (!machine || check(file, set_string(file, KDUMP_ATTR_ARCH_NAME, machine))) &&
-	       check(file, file->library->kdump_open_fdset(file->context, 1, &descriptor));
+	return check_status(file, set_number(file, KDUMP_ATTR_FILE_MMAP_POLICY, KDUMP_MMAP_NEVER)) &&
+	       check_status(file, set_number(file, "cache.size", CACHED_PAGES)) &&
+	       (!machine || check_status(file, set_string(file, KDUMP_ATTR_ARCH_NAME, machine))) &&
+	       check_status(file, file->library->kdump_open_fdset(file->context, 1, &descriptor));
 }
 
 static uint64_t number_attribute(const struct dump_file *file, const char *key)
@@ -232,8 +232,8 @@ static bool separate_blocks_from_pages(struct dump_file *file)
 
 	file->has_large_blocks = block_size && block_size != number_attribute(file, KDUMP_ATTR_PAGE_SIZE);
 	return !file->has_large_blocks ||
-	       (check(file, set_number(file, KDUMP_ATTR_PAGE_SIZE, block_size)) &&
-		check(file, set_number(file, KDUMP_ATTR_XLAT_FORCE ".page_shift", page_shift)));
+	       (check_status(file, set_number(file, KDUMP_ATTR_PAGE_SIZE, block_size)) &&
+		check_status(file, set_number(file, KDUMP_ATTR_XLAT_FORCE ".page_shift", page_shift)));
 }
 
 bool dump_file_open(int descriptor, struct dump_file *file)

@@ -29,7 +29,7 @@ struct dump_file {
 	struct recent_page recent[13];
 };
 
-/* It may not be moved. Close it even after a failure. */
+/* The structure may not be moved afterwards. Close it even after a failure. */
 bool dump_file_open(int descriptor, struct dump_file *file);
 void dump_file_close(struct dump_file *file);
 

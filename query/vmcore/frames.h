@@ -19,7 +19,7 @@ struct landmarks {
 struct kernel_walk {
 	struct walker walker;
 	const struct kernel *kernel;
-	const struct kernel_frames *frames;
+	const struct kernel_frames *frames; /* NULL for an architecture that has only its unwind rules */
 	struct landmarks landmarks;
 	/* Of the latest walk. */
 	uint64_t task;
@@ -41,7 +41,7 @@ struct kernel_frames {
 
 extern const struct kernel_frames x86_64_frames, aarch64_frames;
 
-/* It may not be moved. `frames` is NULL for an architecture that has only its unwind rules. */
+/* The walk may not be moved afterwards. */
 void kernel_walk_init(struct kernel_walk *walk, const struct kernel *kernel, struct symq_space *space,
 		      uint64_t signature_mask);
 void kernel_walk_deinit(struct kernel_walk *walk);

@@ -58,14 +58,17 @@ bool kernel_per_cpu(const struct kernel *kernel, uint64_t address, uint64_t cpu,
 	return true;
 }
 
-bool is_in_function(const struct kernel *kernel, uint64_t address, const char *name)
+bool is_in_function(const struct kernel *kernel, uint64_t address, const char *const *names)
 {
+	uint64_t link_address = (address - kernel->slide) & address_mask(kernel->architecture);
 	struct symq_location location;
 
-	return kernel->index &&
-	       symq_lookup(kernel->index, (address - kernel->slide) & address_mask(kernel->architecture), &location) ==
-		       SYMQ_FOUND &&
-	       starts_with(location.symbol, name) && strcspn(location.symbol, ".") == strlen(name);
+	if (!kernel->index || symq_lookup(kernel->index, link_address, &location) != SYMQ_FOUND)
+		return false;
+	for (; *names; names++)
+		if (starts_with(location.symbol, *names) && strcspn(location.symbol, ".") == strlen(*names))
+			return true;
+	return false;
 }
 
 bool require_field(const struct kernel *kernel, enum kernel_field field)

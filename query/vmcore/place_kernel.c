@@ -7,15 +7,6 @@
 #define MAX_NOTES_SIZE 1024
 #define MAX_BANNER_LENGTH 1024
 
-static uint64_t stated_slide(const char *vmcoreinfo)
-{
-	const char *digits = vmcoreinfo_value(vmcoreinfo, "KERNELOFFSET").start;
-	uint64_t slide = 0;
-
-	scan_hex(&digits, &slide);
-	return slide;
-}
-
 /* Every kernel states where its code starts. Not every one that has moved states its offset. */
 static struct kernel kernel_of_build(const struct dump_file *file, const struct symq_index *index)
 {
@@ -27,7 +18,7 @@ static struct kernel kernel_of_build(const struct dump_file *file, const struct 
 	    vmcoreinfo_number(file->vmcoreinfo, "SYMBOL", "_stext", &running))
 		kernel.slide = running - linked;
 	else
-		kernel.slide = stated_slide(file->vmcoreinfo);
+		kernel.slide = vmcoreinfo_hex(file->vmcoreinfo, "KERNELOFFSET");
 	return kernel;
 }
 

@@ -55,16 +55,12 @@ static uint64_t frame_address_of(const struct location *frame)
 	return frame->address - (frame->role != ROLE_PC);
 }
 
-/* The number of the innermost frame, from `first` up to `end`, that is in either function; else `end`. */
+/* The number of the innermost frame, from `first` up to `end`, that is in one of the functions; else `end`. */
 static size_t find_frame(const struct kernel *kernel, const struct stack *stack, size_t first, size_t end,
-			 const char *name, const char *other_name)
+			 const char *const *names)
 {
-	for (; first < end; first++) {
-		uint64_t address = frame_address_of(&stack->locations.items[first]);
-
-		if (is_in_function(kernel, address, name) || is_in_function(kernel, address, other_name))
-			break;
-	}
+	while (first < end && !is_in_function(kernel, frame_address_of(&stack->locations.items[first]), names))
+		first++;
 	return first;
 }
 
@@ -89,8 +85,8 @@ static void describe_fault(struct crash_reader *reader, const struct symq_regist
 /* Without registers from an oops, kdump saves those of its own code. */
 static bool is_in_kdump(const struct kernel *kernel, uint64_t address)
 {
-	return is_in_function(kernel, address, "__crash_kexec") || is_in_function(kernel, address, "crash_kexec") ||
-	       is_in_function(kernel, address, "crash_setup_regs") || is_in_function(kernel, address, "machine_kexec");
+	return is_in_function(kernel, address,
+			      ANY_OF("__crash_kexec", "crash_kexec", "crash_setup_regs", "machine_kexec"));
 }
 
 /*
@@ -102,7 +98,7 @@ static void cut_back_to_crash(struct crash_reader *reader, const struct processo
 {
 	const struct kernel *kernel = reader->kernel;
 	size_t count = stack->locations.count;
-	size_t panic = find_frame(kernel, stack, 0, count, "panic", "vpanic");
+	size_t panic = find_frame(kernel, stack, 0, count, ANY_OF("panic", "vpanic"));
 
 	if (panic == count) {
 		if (count && processor->saved_its_own && kernel->index && !is_in_kdump(kernel, processor->registers.pc))
@@ -114,7 +110,7 @@ static void cut_back_to_crash(struct crash_reader *reader, const struct processo
 		if (stop->number <= panic)
 			continue;
 		if (stop->number >= count ||
-		    find_frame(kernel, stack, panic, stop->number, "oops_end", "die") == stop->number)
+		    find_frame(kernel, stack, panic, stop->number, ANY_OF("oops_end", "die")) == stop->number)
 			break;
 		describe_fault(reader, &stop->registers);
 		drop_frames(stack, stop->number);
@@ -131,7 +127,7 @@ static bool find_crashed_cpu(const struct crash_reader *reader, const struct cra
 	vector_each (processor, &reader->processors) {
 		*cpu = processor->number;
 		if (processor->has_registers &&
-		    is_in_function(reader->kernel, processor->registers.pc, "__crash_kexec"))
+		    is_in_function(reader->kernel, processor->registers.pc, ANY_OF("__crash_kexec")))
 			return true;
 	}
 	*cpu = logged->stacks.count ? logged->stacks.items[0].cpu : 0;
@@ -171,8 +167,7 @@ static struct stack stack_of_sleeper(struct crash_reader *reader, uint64_t task)
 		stack.note = must_format("its saved registers cannot be read: %s", error_message());
 	} else {
 		/* A task that has not run yet starts at this address, and was not called. */
-		if (is_in_function(kernel, registers.pc, "ret_from_fork") ||
-		    is_in_function(kernel, registers.pc, "ret_from_fork_asm"))
+		if (is_in_function(kernel, registers.pc, ANY_OF("ret_from_fork", "ret_from_fork_asm")))
 			registers.flags = 0;
 		walk_task(reader, task, registers, &stack);
 	}
@@ -199,6 +194,7 @@ static void add_other_tasks(struct crash_reader *reader)
 		vector_push(&running, processor->task);
 	vector_sort_by_key(&running);
 	vector_each (task, &tasks) {
+		/* `running` is sorted, so the two counts differ only if it has the task. */
 		bool is_running = vector_count_up_to(&running, *task) > vector_count_up_to(&running, *task - 1);
 
 		if (!is_running)
@@ -208,19 +204,11 @@ static void add_other_tasks(struct crash_reader *reader)
 		qsort(crash->stacks.items + first, crash->stacks.count - first, sizeof(struct stack), compare_ids);
 }
 
-/* A kernel that signs return addresses states the bits. Those above the address are all ones in any case. */
-static uint64_t signature_mask(const struct dump_file *file)
-{
-	const char *digits = vmcoreinfo_value(file->vmcoreinfo, "NUMBER(KERNELPACMASK)").start;
-	uint64_t mask = 0;
-
-	scan_hex(&digits, &mask);
-	return mask;
-}
-
 bool read_vmcore_crash(struct vmcore *vmcore, bool all_tasks, struct crash *crash)
 {
 	struct crash_reader reader = { .vmcore = vmcore, .kernel = &vmcore->kernel, .crash = crash };
+	/* A kernel that signs return addresses states the bits. Those above the address are all ones in any case. */
+	uint64_t signature_mask = vmcoreinfo_hex(vmcore->file.vmcoreinfo, "NUMBER(KERNELPACMASK)");
 	auto_crash struct crash logged = { 0 };
 	uint64_t cpu;
 
@@ -231,7 +219,7 @@ bool read_vmcore_crash(struct vmcore *vmcore, bool all_tasks, struct crash *cras
 
 	if (!has_whole_log)
 		vector_push(&crash->notes, must_copy(error_message()));
-	kernel_walk_init(&reader.walk, reader.kernel, vmcore->dump.space, signature_mask(&vmcore->file));
+	kernel_walk_init(&reader.walk, reader.kernel, vmcore->dump.space, signature_mask);
 	read_processors(reader.kernel, &vmcore->file, &reader.processors);
 
 	bool has_crashed = find_crashed_cpu(&reader, &logged, &cpu);

@@ -47,7 +47,7 @@ static void read_dump_notes(const struct kernel *kernel, const struct dump_file 
 }
 
 /* QEMU writes a note for every processor, and numbers them from 1 where a task's ID belongs. */
-static bool are_numbered(const status_notes *notes)
+static bool are_from_qemu(const status_notes *notes)
 {
 	vector_each (note, notes)
 		if (note->id != (uint64_t)(note - notes->items) + 1)
@@ -71,9 +71,9 @@ static const struct status_note *note_of_task(const struct kernel *kernel, const
 }
 
 /* kdump leaves out the notes of processors that were offline or did not stop, so their order may not tell. */
-static void share_out_notes(const struct kernel *kernel, const status_notes *notes, processor_list *processors)
+static void assign_notes(const struct kernel *kernel, const status_notes *notes, processor_list *processors)
 {
-	bool are_in_order = notes->count == processors->count || are_numbered(notes);
+	bool are_in_order = notes->count == processors->count || are_from_qemu(notes);
 
 	vector_each (processor, processors) {
 		const struct status_note *note = NULL;
@@ -85,7 +85,7 @@ static void share_out_notes(const struct kernel *kernel, const status_notes *not
 		if (note && !processor->has_registers) {
 			processor->registers = note->registers;
 			processor->has_registers = true;
-			processor->saved_its_own = !are_numbered(notes);
+			processor->saved_its_own = !are_from_qemu(notes);
 		}
 	}
 }
@@ -144,8 +144,8 @@ void read_processors(const struct kernel *kernel, const struct dump_file *file, 
 		has_own_notes |= vector_last(processors)->has_registers;
 	}
 	/* Once kdump has begun, a hypervisor's registers are those of the second kernel. */
-	if (!has_own_notes || !are_numbered(&notes))
-		share_out_notes(kernel, &notes, processors);
+	if (!has_own_notes || !are_from_qemu(&notes))
+		assign_notes(kernel, &notes, processors);
 	vector_each (processor, processors)
 		if (was_running(kernel, processor))
 			processors->items[kept++] = *processor;

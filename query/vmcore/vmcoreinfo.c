@@ -11,6 +11,15 @@ struct span vmcoreinfo_value(const char *info, const char *key)
 	return (struct span){ "", 0 };
 }
 
+uint64_t vmcoreinfo_hex(const char *info, const char *key)
+{
+	const char *digits = vmcoreinfo_value(info, key).start;
+	uint64_t value = 0;
+
+	scan_hex(&digits, &value);
+	return value;
+}
+
 bool vmcoreinfo_number(const char *info, const char *kind, const char *name, uint64_t *value)
 {
 	auto_free char *key = must_format("%s(%s)", kind, name);

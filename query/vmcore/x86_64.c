@@ -73,17 +73,12 @@ static enum hook_result leave_entry_code(struct kernel_walk *walk, struct symq_r
 /* A new task starts in one of the first two, and an idle task in the others. */
 static bool starts_a_task(const struct kernel *kernel, uint64_t address)
 {
-	static const char *const names[] = { "ret_from_fork", "ret_from_fork_asm", "secondary_startup_64",
-					     "secondary_startup_64_no_verify", "common_startup_64" };
-
-	array_each (name, names)
-		if (is_in_function(kernel, address, *name))
-			return true;
-	return false;
+	return is_in_function(kernel, address,
+			      ANY_OF("ret_from_fork", "ret_from_fork_asm", "secondary_startup_64",
+				     "secondary_startup_64_no_verify", "common_startup_64"));
 }
 
-/* Before Linux 6.4, ORC has one mark for the end of a stack and for code that it cannot describe, such as retpolines.
- */
+/* Before Linux 6.4, ORC has one mark for a stack's end and for code that it cannot describe, such as retpolines. */
 static bool is_false_end(const struct kernel_walk *walk, const struct unwind_rule *rule,
 			 struct symq_registers registers)
 {
