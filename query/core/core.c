@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
+#include "query/core/fatal_signal.h"
 #include "query/core/objects.h"
 #include "query/core/refute.h"
-#include "query/core/title.h"
 #include "query/core/unpack.h"
 #include "query/dump/fault.h"
 #include "query/dump/walk.h"
@@ -12,7 +12,7 @@
 struct core {
 	struct dump dump;
 	int unpacked;          /* the descriptor of the temporary copy, or -1 */
-	char *packing_problem; /* may be NULL */
+	char *packing_problem; /* why that copy is not whole; may be NULL */
 	struct core_file file;
 	struct process process;
 	struct objects objects;
@@ -47,10 +47,9 @@ static bool read_core(struct core *core, int descriptor)
 {
 	const struct process *process = &core->process;
 
-	if (is_packed(descriptor) &&
-	    (descriptor = core->unpacked = unpack_to_file(descriptor, &core->packing_problem)) < 0)
-		return false;
-	if (!core_file_init(&core->file, descriptor))
+	if (is_packed(descriptor))
+		descriptor = core->unpacked = unpack_to_file(descriptor, &core->packing_problem);
+	if (descriptor < 0 || !core_file_init(&core->file, descriptor))
 		return false;
 	read_notes(&core->file, &core->process);
 	if (process->has_kernel_notes && !process->has_auxiliary_vector)
@@ -109,7 +108,7 @@ static int read_memory(void *context, uint64_t address, void *buffer, size_t siz
 	return !core_read(&core->file, address, buffer, size);
 }
 
-static bool is_code(void *context, uint64_t address, bool is_in_image)
+static bool is_executable(void *context, uint64_t address, bool is_in_image)
 {
 	const struct core *core = context;
 	const struct program_header *segment = core_segment(&core->file, address);
@@ -142,14 +141,14 @@ static void describe_fault(struct core *core, const struct symq_registers *regis
 		faulted_far_from_stack(&core->process, registers->values[architecture->stack_pointer]);
 	add_fault_registers(architecture, registers, crash);
 	/* Most cores hold only the code that came from no file. ARM's would also need the instruction set. */
-	if (is_code(core, registers->pc, false) && architecture->id != ARCH_ARM)
+	if (is_executable(core, registers->pc, false) && architecture->id != ARCH_ARM)
 		add_faulting_code(&machine, registers->pc, crash);
 }
 
 static void walk_threads(struct core *core, struct crash *crash)
 {
 	const struct process *process = &core->process;
-	struct walker walker = { .machine = machine_of(core), .space = core->dump.space, .is_code = is_code };
+	struct walker walker = { .machine = machine_of(core), .space = core->dump.space, .is_code = is_executable };
 
 	vector_each (thread, &process->threads) {
 		struct stack stack = { .id = thread->id, .has_id = true };

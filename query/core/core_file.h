@@ -20,7 +20,7 @@ struct core_file {
 bool core_file_init(struct core_file *file, int descriptor);
 void core_file_deinit(struct core_file *file);
 
-/* These three set no error. */
+/* The first takes an offset in the file, and the others a runtime address. None sets an error. */
 bool core_read_at(const struct core_file *file, uint64_t offset, void *buffer, size_t size);
 bool core_read(const struct core_file *file, uint64_t address, void *buffer, size_t size);
 bool core_read_word(const struct core_file *file, uint64_t address, uint64_t *word);

@@ -25,7 +25,7 @@ struct objects {
 	const char *problem; /* why some are missing; may be NULL */
 };
 
-/* The first three members are set. The objects must outlive the space's lookups. */
+/* The caller has set the first three members. The objects must outlive the space's lookups. */
 bool place_objects(struct objects *objects);
 void objects_deinit(struct objects *objects);
 
@@ -36,7 +36,7 @@ bool add_load(struct objects *objects, struct load *load, const char *path, imag
 /* Places the build with the load's build ID. Without an ID, those of its name that the core does not refute. */
 bool place_load(struct symq_space *space, struct image *image, uint64_t address);
 
-/* The sources of loads, a file each. */
+/* The three ways in which a core lists loads: mapped_files.c, link_map.c and vdso.c. */
 bool add_mapped_files(struct objects *objects);
 bool add_link_map(struct objects *objects);
 bool add_vdso(struct objects *objects);

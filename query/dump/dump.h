@@ -15,14 +15,13 @@ struct dump {
 };
 
 struct dump_format {
-	/* By the file's start, and its notes where that is not enough. The file's position stays. */
+	/* By the file's headers. The file's position stays. */
 	bool (*recognizes)(int descriptor);
 	/* Places the dump's objects. The descriptor stays open, and the caller's, until close(). NULL on an error. */
 	struct dump *(*open)(int descriptor, struct resolver *resolver);
 	/* Fills an empty crash with locations of kind DUMP_ADDRESS. What is missing is a note, not an error. */
 	bool (*read_crash)(struct dump *dump, bool all_tasks, struct crash *crash);
-	/* Appends the kernel's log as dmesg prints it. After an error, it has appended what it could. NULL for a core.
-	 */
+	/* Appends the kernel's log as dmesg prints it, and after an error as much as it could. NULL for a core. */
 	bool (*read_log)(struct dump *dump, text *log);
 	void (*close)(struct dump *dump);
 };

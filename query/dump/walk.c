@@ -87,8 +87,8 @@ static uint64_t stack_position(const struct walk *walk, const struct symq_regist
 		       : 0;
 }
 
-/* The stack may have gone round before the circle was seen. */
-static void drop_second_lap(struct walk *walk, size_t period)
+/* The walk may have repeated frames before the circle was seen. */
+static void drop_repeated_frames(struct walk *walk, size_t period)
 {
 	const struct frame_identity *frames = walk->frames.items;
 
@@ -104,7 +104,7 @@ static bool is_new_frame(struct walk *walk, struct frame_identity frame)
 		return true;
 	for (size_t i = walk->frames.count; i--;)
 		if (memcmp(&walk->frames.items[i], &frame, sizeof(frame)) == 0) {
-			drop_second_lap(walk, walk->frames.count - i);
+			drop_repeated_frames(walk, walk->frames.count - i);
 			return stop(walk, must_copy("the stack is damaged: its frames lead in a circle"));
 		}
 	return ++walk->switch_count <= MAX_STACK_SWITCHES ||
@@ -138,7 +138,7 @@ static bool record_frame(struct walk *walk)
 	return true;
 }
 
-/* The last frame is a trampoline or the start of a coroutine: it is returned to, but has made no call. */
+/* The last frame is a signal trampoline or the start of a coroutine: it is returned to, but has made no call. */
 static void mark_landing(struct walk *walk)
 {
 	struct location *location = vector_last(&walk->stack->locations);
@@ -292,6 +292,23 @@ static bool step(struct walk *walk)
 	return stop(walk, must_copy(error_message()));
 }
 
+/* Records the present frame and moves to its caller. False once the walk has ended. */
+static bool walk_one_frame(struct walk *walk)
+{
+	const struct walker *walker = walk->walker;
+	void *context = walker->machine.context;
+
+	if (walker->before_frame)
+		walker->before_frame(context, &walk->registers, walk->stack);
+	if (!record_frame(walk))
+		return false;
+
+	enum hook_result result =
+		walker->before_step ? walker->before_step(context, &walk->registers, walk->stack) : HOOK_PASS;
+
+	return result == HOOK_PASS ? step(walk) : result == HOOK_STEPPED;
+}
+
 static void note_guesses(struct walk *walk)
 {
 	struct stack *stack = walk->stack;
@@ -312,15 +329,9 @@ static void note_guesses(struct walk *walk)
 void walk_stack(struct walker *walker, struct symq_registers registers, struct stack *stack)
 {
 	struct walk walk = { walker, stack, registers, { walker } };
-	void *context = walker->machine.context;
 
-	for (enum hook_result result = HOOK_STEPPED; result == HOOK_STEPPED || (result == HOOK_PASS && step(&walk));) {
-		if (walker->before_frame)
-			walker->before_frame(context, &walk.registers, stack);
-		if (!record_frame(&walk))
-			break;
-		result = walker->before_step ? walker->before_step(context, &walk.registers, stack) : HOOK_PASS;
-	}
+	while (walk_one_frame(&walk))
+		continue;
 	if (walk.reason_to_guess)
 		note_guesses(&walk);
 	free(walk.reason_to_guess);

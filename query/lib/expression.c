@@ -105,7 +105,7 @@ static uint64_t combine(struct evaluation *evaluation, unsigned opcode, uint64_t
 static bool push_register(struct evaluation *evaluation, uint64_t dwarf_number)
 {
 	const struct architecture *architecture = evaluation->machine->architecture;
-	/* x86 numbers its instruction pointer after the general registers, and its PLT's rule reads it. */
+	/* The rule of x86's PLT reads the instruction pointer, which is register 16, or 8 on i386. */
 	bool is_pc = architecture->link_register == REGISTER_NONE && dwarf_number == 2ULL * architecture->address_size;
 	uint64_t value = evaluation->registers->pc;
 
@@ -168,6 +168,7 @@ static void compute(struct evaluation *evaluation, unsigned opcode)
 				: opcode <= DW_OP_const4s ? 4
 							  : 8;
 
+		/* The odd opcodes are the signed ones. */
 		push(evaluation, opcode & 1 ? (uint64_t)cursor_signed(code, size) : cursor_unsigned(code, size));
 		break;
 	}

@@ -9,9 +9,9 @@
 
 struct trampoline {
 	enum architecture_id architecture;
-	uint16_t registers; /* their distance from the stack pointer */
-	uint8_t unit;       /* of `code`, in bytes */
-	uint8_t count;
+	uint16_t registers_offset; /* from the stack pointer to the saved registers */
+	uint8_t unit;              /* of `code`, in bytes */
+	uint8_t count;             /* of units */
 	uint32_t code[9];
 	bool is_return_only; /* a thread that was stopped at such code is in the middle of another trampoline */
 	const char *symbol;  /* in a C library, whose code a core does not hold */
@@ -55,7 +55,7 @@ static enum step_result step_through(const struct machine *machine, const struct
 	uint64_t stack;
 
 	return register_get(machine, registers, machine->architecture->stack_pointer, &stack) &&
-			       load_signal_registers(machine, stack + trampoline->registers, registers)
+			       load_signal_registers(machine, stack + trampoline->registers_offset, registers)
 		       ? STEP_DONE
 		       : STEP_FAILED;
 }

@@ -17,7 +17,7 @@ enum step_result {
 	STEP_OUTERMOST,
 	STEP_NO_RULE,
 	STEP_FAILED, /* memory or a register is missing */
-	STEP_DAMAGED /* the index is */
+	STEP_DAMAGED /* the index cannot be read */
 };
 
 static inline bool register_is_known(const struct symq_registers *registers, unsigned number)

@@ -15,7 +15,7 @@ struct repetition find_repetition(const location_list *locations, size_t first)
 	const struct location *frames = locations->items + first;
 	size_t count = locations->count - first;
 
-	/* The shortest period that repeats at all is as good as any, since longer ones are its multiples or end it. */
+	/* The shortest period that folds enough frames is taken. */
 	for (size_t period = 1; period <= MAX_PERIOD && period < count; period++) {
 		size_t matched = 0;
 

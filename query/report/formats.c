@@ -9,10 +9,9 @@ const struct dump_format *find_dump_format(int descriptor)
 	static const struct dump_format *const formats[] = {
 		&vmcore_format,
 		&core_format,
-		NULL,
 	};
 
-	for (const struct dump_format *const *format = formats; *format; format++)
+	array_each (format, formats)
 		if ((*format)->recognizes(descriptor))
 			return *format;
 	return NULL;

@@ -3,6 +3,7 @@
 
 #include "query/report/signature.h"
 
+/* A stack that has one of the kinds from STOPS_PROGRAM on was reporting a crash, in that frame and those above it. */
 enum machinery {
 	NO_MACHINERY,
 	GENERAL_HELPER, /* fails for any caller that passes a bad argument, and differs between architectures */

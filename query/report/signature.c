@@ -6,6 +6,7 @@
 #define NAMED_FUNCTIONS 2
 /* Machinery further from the top than this is not reporting the crash, but has crashed. */
 #define MACHINERY_DEPTH 48
+/* A stack recurses if the first and the last of so many frames are in functions that each have so many of them. */
 #define RECURSION_DEPTH 64
 #define RECURSION_COUNT 8
 /* For a stack that repeats exactly: the longest cycle and the deepest callee, and the fewest frames and turns. */
@@ -16,8 +17,8 @@
 /* The frames from one place where execution was stopped up to the next such place. */
 struct stretch {
 	size_t end;
-	size_t after_machinery;
-	enum machinery outermost;
+	size_t after_machinery;   /* the frame after the last that reports the crash; else the first */
+	enum machinery outermost; /* the kind of that last frame */
 	bool handles_fault, reports_caller, has_own_function;
 };
 
@@ -35,7 +36,7 @@ static struct stretch read_stretch(const struct source_stack *stack, size_t star
 		stretch.handles_fault |= machinery == HANDLES_FAULT;
 		stretch.reports_caller |= machinery == REPORTS_CALLER;
 		/* A signal trampoline is the last of its stretch, and says nothing of the handler that it called. */
-		if (machinery > GENERAL_HELPER && machinery != RETURNS_FROM_SIGNAL) {
+		if (machinery >= STOPS_PROGRAM) {
 			stretch.after_machinery = stretch.end;
 			stretch.outermost = machinery;
 		}

@@ -26,11 +26,7 @@ struct stack_printer {
 
 static const struct answer *only_answer(const struct location *location)
 {
-	const struct answers *answers = &location->resolution->answers;
-
-	return answers->list.count == 1 && !answers->list.items->mismatch && !location->resolution->error
-		       ? answers->list.items
-		       : NULL;
+	return location->resolution->answers.list.count == 1 ? first_fitting(location) : NULL;
 }
 
 static bool is_shown(const struct stack_printer *printer, const struct location *location)

@@ -1,3 +1,4 @@
+/* What the signal that ended a process says of its crash. */
 #pragma once
 
 #include "query/core/notes.h"

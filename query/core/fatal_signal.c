@@ -1,10 +1,11 @@
 /* Signals and their codes have the same numbers on every architecture of common/arch.h. */
-#include "query/core/title.h"
+#include "query/core/fatal_signal.h"
 
 #include <inttypes.h>
 #include <signal.h>
 
 #define MAX_FAULT_CODES 10
+/* A stack that overflows faults within one frame of the stack pointer. */
 #define LARGEST_FRAME (1U << 20)
 
 /* The signals that a fault raises, with the kernel's codes from 1. These come with an address. */
