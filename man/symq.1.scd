@@ -16,9 +16,9 @@ symq - turn addresses, logs, cores and vmcores into symbols and source lines
 
 *symq* gives the symbol, file, line and inline chain of an address, from the
 database that *symdb*(1) builds. Without a _QUERY_ it reads one a line from
-standard input, and writes its answers out before it waits for more. Such a
-session sees what *symdb* adds and removes meanwhile, unless it has a dump or read
-a copy of a /proc file from a pipe.
+standard input, and writes its answers out before it waits for more. It then
+sees what *symdb* adds and removes meanwhile, unless it was given a dump, or a copy
+of a /proc file through a pipe.
 
 Results go to standard output and messages to standard error. Options may stand
 before or after queries.
@@ -133,7 +133,8 @@ first. Text output shows the first 20, but all runs of a line and all inlined co
 *--decode*
 	Copy the log in _FILE_, or on standard input, and add the frames of each
 	location in it. It takes no *--file-offset*, *--explain* or *--return*.
-	For a vmcore, the log is the kernel's own, from the dump.
+	For a vmcore, the log is the kernel's own, from the dump, and no database is
+	needed to print it.
 
 *--report*
 	Describe each crash in logs, cores and vmcores: what happened, the builds
