@@ -24,6 +24,16 @@ static bool drop_end(struct span *text, const char *end)
 	return true;
 }
 
+static bool is_word_character(char c)
+{
+	return isalnum((unsigned char)c) || c == '_';
+}
+
+static bool ends_with_word(struct span text, const char *word)
+{
+	return drop_end(&text, word) && !(text.length && is_word_character(text.start[text.length - 1]));
+}
+
 /* Drops a last `(...)`, `<...>` or `[...]`, unless the brackets are the name of an operator. */
 static bool drop_group(struct span *text, const char brackets[2])
 {
@@ -36,7 +46,7 @@ static bool drop_group(struct span *text, const char brackets[2])
 
 		depth += last == brackets[1];
 		if (last == brackets[0] && !--depth) {
-			if (!rest.length || drop_end(&rest, "operator"))
+			if (!rest.length || ends_with_word(rest, "operator"))
 				return false;
 			*text = rest;
 			return true;
@@ -153,7 +163,7 @@ struct span word_in_mangled_form(const struct plain_name *written)
 	const char *end = head.start + head.length;
 	const char *start = end;
 
-	while (start > head.start && (isalnum((unsigned char)start[-1]) || start[-1] == '_'))
+	while (start > head.start && is_word_character(start[-1]))
 		start--;
 	/* Rust encodes a word that is not ASCII. */
 	return start > head.start && start[-1] & 0x80 ? (struct span){ "", 0 } : between(start, end);

@@ -89,6 +89,7 @@ at() {
 		shop::cart::operator< => _ZN4shop4cartltERKS0_+0
 		shop::twice => _ZN4shop5twiceIiEET_S1_+0, _ZN4shop5twiceIlEET_S1_+0
 		shop::twice<long> => _ZN4shop5twiceIlEET_S1_+0
+		shop::get_operator => _ZN4shop12get_operatorEv+0
 		shop::tagged => _ZN4shop6taggedB2v2Ev+0
 		hidden => _ZN12_GLOBAL__N_16hiddenEi+0
 		shop::price(long) => none
