@@ -55,6 +55,26 @@ none"
 	EOF
 }
 
+@test "a guide points at each key's leaves, and no answer depends on it" {
+	local db
+	gcc -nostdlib -static -Wl,--entry=0,--build-id,-Ttext=0x1000000 "$RULES/spread.S" -o spread
+	symdb index spread spread.symq
+	PYTHONPATH=$BATS_TEST_DIRNAME run -0 python3 -Bc 'from read_index import *
+index = Index(open("spread.symq", "rb").read())
+for number in range(index.chunks[GUIDE][1]):
+    key, *leaves, _, _ = index.row(GUIDE, number + 1)
+    print(key, leaves == [index.find_leaf(kind, key)[0] // 2 for kind in (LINE_MAP, SYMBOL_MAP)])'
+	assert_equal "$output" "$(seq --format '%.0f True' $((0x1000000)) 2048 $((0x1080000)))"
+	symdb add spread
+	"$BATS_TEST_DIRNAME/alter_index.py" 22 spread.symq unguided
+	symdb rebuild --db unguided
+	seq $((0x10003ff)) 1024 $((0x1080000)) | xargs printf '%#x\n' >addresses
+	for db in "$SYMQ_DB" unguided; do
+		run -0 symq --db "$db" --json <addresses
+		assert_json '.answers[].frames[].line' "$(seq 512)"
+	done
+}
+
 # The sources of this database, and the answers that follow from them, are in fixtures/format-1/README.md.
 check_format_1() {
 	local row='"\(.object.name) \(place) \(chain)"'
@@ -99,6 +119,7 @@ check_places_of_1_1() {
 		0x80008 => in_bank1+0x8, in_bank2+0x8
 		0x80018 => in_bank2+0x18
 	EOF
+	assert_answers '.frames[].line' -e spread <<<'0x1040000 => 257'
 	assert_answers '"\(.object.release) \(place)"' <<<'start_kernel => 5.10.0-names start_kernel+0x0'
 }
 
@@ -138,7 +159,7 @@ check_format_1_1() {
 	run -0 python3 -c 'import read_index, sys
 print(*sorted({type for path in sys.argv[1:] for type in read_index.Index(open(path, "rb").read()).chunks}))' \
 		"$FORMAT_1_1"/db/objects/*/*
-	assert_equal "$output" "$(echo {0..16} {18..21})"
+	assert_equal "$output" "$(echo {0..16} {18..22})"
 }
 
 @test "the database of version 1.1 opens, and answers from each chunk" {
@@ -169,6 +190,6 @@ print(*sorted({type for path in sys.argv[1:] for type in read_index.Index(open(p
 	done
 	symdb rebuild
 	run -0 symdb merge --json "$FORMAT_1_1/db"
-	assert_json .updated 16
+	assert_json .updated 17
 	check_format_1_1
 }

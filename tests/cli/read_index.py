@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator
 
 SECTIONS, STRINGS, SYMBOLS, FUNCTIONS, SCOPES, SYMBOL_MAP, LINE_MAP, BUCKETS, ENTRIES = 1, 4, 5, 7, 8, 9, 10, 11, 12
-CALL_SITES, CODE_HASHES, CODE_MAP = 14, 15, 16
+CALL_SITES, CODE_HASHES, CODE_MAP, GUIDE = 14, 15, 16, 22
 
 xxhash = ctypes.CDLL("libxxhash.so.0").XXH3_64bits_withSeed
 xxhash.argtypes = [ctypes.c_char_p, ctypes.c_size_t, ctypes.c_uint64]
@@ -81,7 +81,8 @@ class Index:
         rows = [self.row(SECTIONS, number + 1) for number in range(self.chunks[SECTIONS][1])]
         return {self.string(row[0]): (row[1], row[2]) for row in rows}
 
-    def values(self, kind: int, key: int) -> list[int]:
+    def find_leaf(self, kind: int, key: int) -> tuple[int, int]:
+        """The slot that leads to a key's leaf, and its start."""
         chunk = self.chunks[kind][0]
         slot, start = 1, 0
         while slot & 1:
@@ -90,6 +91,10 @@ class Index:
             bucket = min((key - base) >> shift, count - 1) if key >= base else -1
             start = base + (bucket << shift)
             slot, = struct.unpack_from("<I", self.body, node + 13 + 4 * (bucket + 1))
+        return slot, start
+
+    def values(self, kind: int, key: int) -> list[int]:
+        slot, start = self.find_leaf(kind, key)
         keys, rows = self.leaf(kind, slot)
         return rows[sum(distance <= key - start for distance in keys)]
 
