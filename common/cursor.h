@@ -80,7 +80,7 @@ static inline uint8_t cursor_byte(struct cursor *cursor)
 		cursor->has_overrun = true;
 		return 0;
 	}
-	return *cursor->next++;
+	return *cursor->next++; // NOLINT(clang-analyzer-core.NullDereference): only an empty cursor is NULL
 }
 
 /* Bits beyond the 64th are dropped. */

@@ -13,7 +13,7 @@ void line_reader_init(struct line_reader *reader, int descriptor, size_t limit)
 {
 	*reader = (struct line_reader){ .descriptor = descriptor,
 					.limit = limit,
-					.buffer = malloc(limit + READ_SIZE + 1) };
+					.buffer = calloc(limit + READ_SIZE + 1, 1) };
 	reader->error = reader->buffer ? 0 : ENOMEM;
 }
 

@@ -1,5 +1,6 @@
 #include "build-db/dwarf/form.h"
 
+// NOLINTNEXTLINE(readability-function-size): a table
 enum encoding encoding_of(uint64_t form, struct dwarf_sizes sizes)
 {
 	switch (form) {

@@ -98,6 +98,7 @@ uint32_t make_scope(struct scope_maker *maker, uint32_t number, uint32_t file) /
 	struct call outside = { 0 };
 	struct function_name nameless = { 0 };
 	struct call *call = number ? &maker->tree->calls.items[number - 1] : &outside;
+	// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a call that has a number is in the tree
 	struct function_name *named = number ? &maker->tree->names.items[call->name - 1] : &nameless;
 	struct call_scope scope = { .function = function_of(maker, named, file) };
 

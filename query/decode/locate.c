@@ -7,7 +7,7 @@
 /* Says which builds only a name ties to the crash. */
 static void remark_unverified(struct resolution *resolution)
 {
-	resolution->answers.has_evidence = true;
+	resolution->answers.has_evidence = true; // NOLINT(clang-analyzer-core.NullDereference): both locators set it
 	vector_each (answer, &resolution->answers.list) {
 		const struct catalog_entry *entry = &answer->target->entry;
 		const char *version = *entry->release ? entry->release : entry->version;

@@ -99,11 +99,13 @@ bool answer_runtime(struct symq_space *space, struct probe probe, struct answers
 
 	const struct image *image = miss.mapping ? miss.mapping->image : NULL;
 
-	if (image && miss.mapping->use == MAPPING_NAMES_IMAGE)
+	if (image && miss.mapping->use == MAPPING_NAMES_IMAGE) {
 		miss.after = kallsyms_entry_before(space, address);
-	if (miss.after && !image->placements.count && !image->other_builds.count &&
-	    is_names_only(*space->kernel_scope.chosen.items) && !answer_by_name(space, miss.after, probe, answers))
-		return false;
+		if (miss.after && !image->placements.count && !image->other_builds.count &&
+		    is_names_only(*space->kernel_scope.chosen.items) &&
+		    !answer_by_name(space, miss.after, probe, answers))
+			return false;
+	}
 	if (answers->list.count == before)
 		answers->miss = miss;
 	for (size_t i = 0; image && i < image->other_builds.count; i++)

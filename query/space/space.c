@@ -59,11 +59,13 @@ struct image *space_image_named(const struct symq_space *space, enum image_kind 
 
 bool space_add_mapping(struct symq_space *space, struct mapping mapping)
 {
-	size_t count = space->layers[mapping.layer].count;
-	const struct mapping *before = count ? &space->layers[mapping.layer].items[count - 1] : NULL;
+	mapping.reach = mapping.last;
+	if (space->layers[mapping.layer].count) {
+		const struct mapping *before = vector_last(&space->layers[mapping.layer]);
 
-	space->is_sorted &= !before || before->start < mapping.start;
-	mapping.reach = max_u64(mapping.last, before ? before->reach : 0);
+		space->is_sorted &= before->start < mapping.start;
+		mapping.reach = max_u64(mapping.last, before->reach);
+	}
 	return vector_add(&space->layers[mapping.layer], mapping);
 }
 
