@@ -33,7 +33,7 @@ def core_rows(space: Workspace) -> Iterator[Row]:
         sys.exit(f"bench: symq and eu-stack find other frames in {core}, so their times mean nothing")
     ours, theirs = medians(space.size(31, 3), Command([*report, core]).seconds, Command(peer).seconds)
     yield Row(f"Report a core of {len(stacks)} threads and {len(addresses)} frames", ours, "`eu-stack -i -s`", theirs,
-              is_speedup=True, target=10, aim=40)
+              is_speedup=True, target=10, aim=40, chart_label="Stacks of a core")
 
     core = core if space.quick else make_core(program, "large")
     yield Row(f"Peak memory for a core of {quantity(core.stat().st_size, 'bytes')}", Command([*report, core]).memory(),

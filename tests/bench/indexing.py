@@ -23,7 +23,7 @@ def index_rows(space: Workspace, subject: Subject, speed: Bounds = Bounds(), mem
     ours, theirs = medians(space.size(3), add.seconds, convert.seconds)
     floor = libdw.run()
     yield Row(f"Index {subject.name}, {THREADS} threads", ours, CONVERT, theirs, is_speedup=True, **speed._asdict(),
-              floor=f"libdw, one thread: {seconds(floor.seconds)}", chart_label=f"Index {subject.name}")
+              floor=f"libdw, one thread: {seconds(floor.seconds)}")
     yield Row("Its peak memory", add.memory(), CONVERT, convert.memory(), unit="bytes", **memory._asdict(),
               floor=f"libdw, one thread: {quantity(floor.memory, 'bytes')}")
     yield Row("The index's size", subject.whole_index.stat().st_size, "GSYM", subject.gsym.stat().st_size,

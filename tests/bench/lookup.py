@@ -69,9 +69,9 @@ def lookup_rows(space: Workspace) -> Iterator[Row]:
     single, batch, threads, names, gsym, floor = in_process(space, space.vmlinux)
     reads = f"three dependent reads: {seconds(floor)}"
     yield Row("One vmlinux address, all frames", single, GSYM_LOOKUP, gsym, is_speedup=True, target=10, aim=15,
-              floor=reads, chart_label="One lookup, in process")
+              floor=reads)
     yield Row("The same through the batch call", batch, GSYM_LOOKUP, gsym, is_speedup=True, target=20, aim=40,
-              floor=reads, chart_label="One lookup, in a batch")
+              floor=reads)
     yield Row("Two threads on one handle", threads, "one thread", single, is_speedup=True)
     yield Row(f"One name, all frames ({number(1e-6 / names)} million a second)", names, "one address", single)
 

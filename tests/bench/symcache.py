@@ -11,7 +11,7 @@ from measure import Command, medians, output_of, warm
 from rows import Row
 from workspace import Subject, Workspace, write_addresses
 
-LOOKUP = "`symbolic_symcache_lookup`"
+PEER = "SymCache"
 
 
 def lowest_load_address(subject: Subject) -> int:
@@ -34,11 +34,12 @@ def subject_rows(space: Workspace, subject: Subject, size_target: float, size_ai
                                   partial(time_lookups, "symq_lookup", "single", subject.index, ours),
                                   partial(time_lookups, "symq_lookup", "batch", subject.index, ours),
                                   partial(time_lookups, "symcache", library, "lookup", cache, theirs))
-    yield Row(f"One {subject.name} address, all frames", single, LOOKUP, peer, is_speedup=True, target=10, aim=15)
-    yield Row("The same through the batch call", batch, LOOKUP, peer, is_speedup=True, target=16, aim=25)
-    yield Row(f"Index {subject.name}, one core", indexing, "`symbolic_symcache_from_object`", converting,
-              is_speedup=True, target=2, aim=3)
-    yield Row("The index's size, with call sites and unwind rules", subject.whole_index.stat().st_size, "SymCache",
+    yield Row(f"One {subject.name} address, all frames", single, PEER, peer, is_speedup=True, target=10, aim=15,
+              chart_label=f"One lookup in {subject.name}")
+    yield Row("The same through the batch call", batch, PEER, peer, is_speedup=True, target=16, aim=25)
+    yield Row(f"Index {subject.name}, one core", indexing, PEER, converting, is_speedup=True, target=2, aim=3,
+              chart_label=f"Index {subject.name}")
+    yield Row("The index's size, with call sites and unwind rules", subject.whole_index.stat().st_size, PEER,
               cache.stat().st_size, unit="bytes", target=size_target, aim=size_aim)
 
 

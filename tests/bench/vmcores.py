@@ -29,7 +29,7 @@ def vmcore_rows(space: Workspace) -> Iterator[Row]:
             sys.exit(f"bench: {command.arguments[0]} does not find the panic's stack, so its time means nothing")
     ours, theirs = medians(space.size(11), report.seconds, drgn.seconds)
     yield Row("The panic and each CPU's stack, from a vmcore", ours, "drgn, one stack", theirs, is_speedup=True,
-              target=30, aim=70)
+              target=30, aim=70, chart_label="Stacks of a vmcore")
     yield Row("Its peak memory", report.memory(), "the limit", MEMORY_LIMIT, unit="bytes", target=1)
     yield Row(f"The same, from the whole {whole.stat().st_size // 10**6} MB dump",
               Command([*symq, "--report", whole]).memory(), "the limit", MEMORY_LIMIT, unit="bytes", target=1)
