@@ -55,7 +55,9 @@ static struct elf_segments read_elf_segments(int descriptor)
 					      sizeof(Elf64_Phdr), header.is_big_endian);
 		struct program_header segment = parse_program_header(&header, &entry);
 
-		segments.are_physical |= segment.type == PT_LOAD && segment.physical_address;
+		/* QEMU's dump of s390x or ppc64 has only its notes and one segment, at 0. */
+		segments.are_physical |= segment.type == PT_LOAD &&
+					 (segment.physical_address || (header.segment_count == 2 && !segment.address));
 		if (entry.has_overrun) {
 			segments.end = UINT64_MAX;
 			break;

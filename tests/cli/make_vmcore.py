@@ -145,11 +145,12 @@ def physical_memory(kernel, options):
 
 
 def elf_form(machine, notes, memory):
+    """Each item of `memory` is a segment."""
     start = 64 + 56 * (len(memory) + 1)
     header = b"\x7fELF\2\1\1" + struct.pack("<9xHHIQQQIHHH6x", 4, machine, 1, 0, 64, 0, 0, 64, 56, len(memory) + 1)
     header += words(4, start, 0, 0, len(notes), len(notes), 0)
-    for number, frame in enumerate(memory):
-        header += words(1, start + len(notes) + number * PAGE, 0, frame * PAGE, PAGE, PAGE, 0)
+    for number, (frame, data) in enumerate(memory.items()):
+        header += words(1, start + len(notes) + number * PAGE, 0, frame * PAGE, len(data), len(data), 0)
     return header + notes + b"".join(memory.values())
 
 
@@ -178,7 +179,7 @@ def main():
     parser.add_argument("image")
     parser.add_argument("log", help="a record on each line, which is a second after the last; escapes as in Python")
     parser.add_argument("--linux", type=int, required=True, help="as the image was built with")
-    parser.add_argument("--form", choices=["elf", "compressed", "flattened"], default="elf")
+    parser.add_argument("--form", choices=["elf", "one-segment", "compressed", "flattened"], default="elf")
     parser.add_argument("--qemu", action="store_true")
     parser.add_argument("--no-vmcoreinfo", action="store_true")
     parser.add_argument("--registers", default="cpu0_registers", help="of CPU 0")
@@ -208,6 +209,9 @@ def main():
     machine_name = b"Unknown" if options.qemu else kernel.machine_name
     if options.form == "elf":
         dump = elf_form(kernel.machine, notes, memory)
+    elif options.form == "one-segment":
+        whole = b"".join(memory.get(frame, bytes(PAGE)) for frame in range(max(memory) + 1))
+        dump = elf_form(kernel.machine, notes, {0: whole})
     else:
         dump = compressed_form(machine_name, notes, memory)
     sys.stdout.buffer.write(flattened_form(dump) if options.form == "flattened" else dump)

@@ -138,6 +138,11 @@ build-id"
 	assert_stderr 'vmcore: it is a flattened dump: cannot make a copy in .*makedumpfile -R'
 }
 
+@test "a dump whose only segment is at physical address 0 is no process's core" {
+	report 1 601 --form one-segment
+	assert_json stacks "$X86_ALL"
+}
+
 @test "an oops starts at the fault and has its registers and code, whether panic() or kdump came next" {
 	local way
 	for way in --qemu --registers=fault_registers; do

@@ -134,3 +134,33 @@ stacks_of() {
 		done
 	done
 }
+
+# dump_bare_kernel SET BYTE_ORDER LAST_LINE QEMU_COMMAND...: boots a kernel with no root, and writes `console` and `vmcore`.
+dump_bare_kernel() {
+	local root
+	root=$("$BATS_TEST_DIRNAME/corpus" get "$1")/root
+	symdb add "$root"/usr/lib/debug/boot/vmlinux-*
+	touch console
+	{
+		timeout 300 sh -c "until grep -q '$3' console; do sleep 1; done; sleep 3"
+		printf '%s\n' 'dump-guest-memory raw' quit
+	} | "${@:4}" -kernel "$root"/boot/vmlinu* -m 512 -display none -nic none -no-shutdown -serial file:console -monitor stdio
+	"$BATS_TEST_DIRNAME/as_kdump.py" raw "$2" >vmcore
+	diff <(ANNOUNCED_STATUS=1 symq --decode vmcore | grep -v '^    | ' | tail -n 20) <(tr -d '\r' <console | tail -n 20)
+}
+
+@test "s390x: the log is the console's, and so are the callers of panic()" {
+	dump_bare_kernel kernel-s390x big ' ret_from_fork' qemu-system-s390x -append console=ttysclp0
+	run -1 --separate-stderr symq --report --json vmcore
+	assert_json '.stacks[0].note | test("from the log")' false
+	assert_json '.stacks[0].locations[1:][] | select(.reliable).query' \
+		"$(sed -n '1,/ panic+/d; s/.*\[<0*\(.*\)>\].*/0x\1/p' console)"
+}
+
+@test "ppc64le: the log is the console's, and the processor is in the idle loop" {
+	dump_bare_kernel kernel-ppc64el little 'Waiting for root' qemu-system-ppc64 -M pseries,x-vof=on -vga none \
+		-append 'console=hvc0 root=/dev/sda rootwait'
+	run -1 --separate-stderr symq --report --json vmcore
+	assert_json '.stacks[0].name' swapper/0
+	assert_json '[.stacks[0].locations[].answers[].symbol.name] | contains(["do_idle", "start_kernel"])' true
+}
