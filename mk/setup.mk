@@ -7,6 +7,8 @@ TEST_PACKAGES := scdoc libcmocka-dev bats parallel sqlite3 g++ clang lld llvm ll
 	rpm xz-utils zstd lz4 gdb qemu-user bzip2 cpio strace procps zsh bash-completion groff-base python3 \
 	$(addprefix binutils-,x86-64-linux-gnu aarch64-linux-gnu arm-linux-gnueabihf powerpc64-linux-gnu \
 		riscv64-linux-gnu s390x-linux-gnu)
+# Only from Debian 13 on is gold a package of its own.
+TEST_PACKAGES += $(if $(wildcard /usr/bin/ld.gold),,binutils-gold)
 LINT_PACKAGES := git clang-format clang-tidy shellcheck flake8 mypy
 REAL_DATA_PACKAGES := golang-go qemu-system-x86 qemu-system-arm makedumpfile python3-drgn \
 	qemu-system-ppc qemu-system-misc gdb-multiarch flex bison bc gdb redis-server default-jdk-headless \
