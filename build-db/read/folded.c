@@ -56,6 +56,17 @@ static const struct interval *function_starting_at(const struct call_tree *tree,
 	return count && tree->functions.items[count - 1].start == key ? &tree->functions.items[count - 1] : NULL;
 }
 
+/* Most compilers open with the function's own line. Where there is no prologue, clang 19 may open in an inlined call.
+ */
+static uint64_t distance_of_opening(struct line_scorer *scorer, const struct interval *function,
+				    const struct sequence *sequence)
+{
+	const struct interval *call = interval_at(&scorer->tree->ranges, sequence->start) ?: function;
+
+	return min_u64(distance_from(scorer, function->value, &sequence->opening),
+		       distance_from(scorer, call->value, &sequence->opening));
+}
+
 /* The opening row weighs as much as all the others, which only tell apart the copies of a template or a macro. */
 static uint64_t distance_of_sequence(struct line_scorer *scorer, const struct interval *function,
 				     const struct sequence *sequence)
@@ -72,7 +83,7 @@ static uint64_t distance_of_sequence(struct line_scorer *scorer, const struct in
 	}
 	/* The mean is kept to a fraction of a line. */
 	return (sum << 10) / (sequence->end_row - sequence->first_row) +
-	       (distance_from(scorer, function->value, &sequence->opening) << 10);
+	       (distance_of_opening(scorer, function, sequence) << 10);
 }
 
 const struct sequence *choose_sequence(const struct line_table *table, const struct call_tree *tree,

@@ -86,6 +86,16 @@ assert_shared() {
 	assert_matches "$output" 'the linker folded identical functions'
 }
 
+@test "folded functions whose first row is of an inlined call, as clang 19 writes them, keep their own lines" {
+	clang -O1 -gdwarf-4 -ffunction-sections -S "$RULES/linked.c"
+	sed -i -E '/\.loc\s+[0-9]+ [0-9]+ 0\b/d' linked.s
+	clang -c linked.s
+	ld.lld --build-id --entry=start --gc-sections --icf=all linked.o "$BATS_FILE_TMPDIR/clang-4"/linked-{dead,other}.o \
+		-o program
+	assert_answers chain -e ./program <<<"first => step_of_first:$(line_of "$RULES/linked.c" first_step) < first:$(
+		line_of "$RULES/linked.c" first)"
+}
+
 @test "the llvm-symbolizer drop-in names the folded function whose line it gives" {
 	local line
 	ld.gold --build-id --entry=start --gc-sections --icf=all "$BATS_FILE_TMPDIR"/gcc-5/linked{-other,,-dead}.o -o program
