@@ -13,11 +13,6 @@ static const struct target *first_kernel(const struct boot *boot)
 	return boot->scope.chosen.count ? *boot->scope.chosen.items : NULL;
 }
 
-static bool section_of(const struct answer *answer, struct section_info *section)
-{
-	return index_section(answer->target->index, location_section(&answer->location), section);
-}
-
 static bool is_padding(const struct symq_location *location)
 {
 	if (location->status == SYMQ_GAP)
@@ -45,7 +40,7 @@ static bool read_as_pointer(const struct location *location, struct resolution *
 			return false;
 		if (!is_padding(&answer->location) && !(code.starts_function && code.call == VERDICT_CONTRADICTS))
 			continue;
-		if (!section_of(answer, &section) ||
+		if (!read_section_of(answer, &section) ||
 		    lookup_key(answer->target->index, section.key + answer->location.section_offset + 1, &next) ==
 			    SYMQ_ERROR)
 			return false;
@@ -169,16 +164,6 @@ static bool is_user_address(const struct target *kernel, uint64_t address)
 	return address < max_u64(split, SMALLEST_PAGE);
 }
 
-static bool is_in_code(const struct answers *answers)
-{
-	struct section_info section;
-
-	vector_each (answer, &answers->list)
-		if (!answer->mismatch && section_of(answer, &section) && section.flags & SECTION_EXECUTABLE)
-			return true;
-	return false;
-}
-
 static bool locate_number(struct boot *boot, const struct location *location, bool is_after_call,
 			  struct resolution *resolution)
 {
@@ -193,7 +178,7 @@ static bool locate_number(struct boot *boot, const struct location *location, bo
 	if (location->kind == KERNEL_REGISTER)
 		resolution->is_noise = !any_found(&resolution->answers);
 	else
-		resolution->is_noise = location->is_unreliable && !is_in_code(&resolution->answers);
+		resolution->is_noise = location->is_unreliable && !any_in_code(&resolution->answers);
 	resolution->is_explained = boot->verdict != BUILD_CHOSEN && boot->is_final;
 	return true;
 }

@@ -75,6 +75,15 @@ static bool is_of_kernel(const struct crash *crash)
 	return false;
 }
 
+/* ppc64 prints whatever a frame's unused slot holds, and that may be the address of a variable. */
+static bool is_real_frame(const struct location *location)
+{
+	bool returns_into_data = location->role == ROLE_RETURN && first_fitting(location) &&
+				 !any_in_code(&location->resolution->answers);
+
+	return !location->is_unreliable && location->role != ROLE_LANDING && !returns_into_data;
+}
+
 void sign_report(struct report *report)
 {
 	const struct crash *crash = report->crash;
@@ -84,8 +93,7 @@ void sign_report(struct report *report)
 	flat.stack.is_kernel = is_of_kernel(crash);
 	if (crash->stacks.count && crash->stacks.items->is_crashed)
 		vector_each (location, &crash->stacks.items->locations)
-			if (!location->is_unreliable && location->role != ROLE_LANDING &&
-			    flat.stack.count < MAX_SIGNATURE_DEPTH)
+			if (is_real_frame(location) && flat.stack.count < MAX_SIGNATURE_DEPTH)
 				add_functions(&flat, location);
 	report->is_kernel = flat.stack.is_kernel;
 	flat.stack.has_not_overflowed = has_not_overflowed(crash);

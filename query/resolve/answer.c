@@ -46,6 +46,21 @@ void drop_needless_mismatches(struct answers *answers)
 	answers->list.count = kept ?: answers->list.count;
 }
 
+bool read_section_of(const struct answer *answer, struct section_info *section)
+{
+	return index_section(answer->target->index, location_section(&answer->location), section);
+}
+
+bool any_in_code(const struct answers *answers)
+{
+	struct section_info section;
+
+	vector_each (answer, &answers->list)
+		if (!answer->mismatch && read_section_of(answer, &section) && section.flags & SECTION_EXECUTABLE)
+			return true;
+	return false;
+}
+
 const char *reading_name(enum reading reading)
 {
 	static const char *const names[READING_COUNT] = { "link", "file-offset", "file-offset-twice", "runtime" };

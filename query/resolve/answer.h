@@ -68,6 +68,9 @@ static inline bool any_found(const struct answers *answers)
 	return false;
 }
 
+bool read_section_of(const struct answer *answer, struct section_info *section);
+bool any_in_code(const struct answers *answers);
+
 /* The answer's place, with a return address as it was given. */
 static inline uint64_t shown_address(const struct answer *answer)
 {

@@ -166,6 +166,16 @@ panic() {
 	assert_stderr 'crashes/notes: no crash was recognized'
 }
 
+@test "a variable's address among the frames is left out of the signature" {
+	local variable
+	variable=$(address_of "$BATS_FILE_TMPDIR/vmlinux" linux_banner)
+	oops | sed "s/? panic+.*/[<$(printf %x $((variable + 8)))>] $(hex "$variable + 8")/" >oops.log
+	echo 'Kernel Offset: disabled' >>oops.log
+	run -0 symq --report --json oops.log
+	assert_json '.stacks[0].locations[1] | [.reliable, .answers[].symbol.name]' '[true,"linux_banner"]'
+	assert_json .signature 'check < vfs_write'
+}
+
 @test "without the build, a signature has the log's own names, and says where it has none" {
 	{ oops && panic; } | sed "s/$RELEASE/7.0.0-other/" >other.log
 	run -1 --separate-stderr symq --group --json other.log
