@@ -1,43 +1,34 @@
 #include "query/report/files.h"
 
-#include <fts.h>
+#include <dirent.h>
 #include <sys/stat.h>
 
-static int compare_names(const FTSENT **a, const FTSENT **b)
+static int is_no_dot_entry(const struct dirent *entry)
 {
-	return strverscmp((*a)->fts_name, (*b)->fts_name);
+	return !equal(entry->d_name, ".") && !equal(entry->d_name, "..");
 }
 
-static bool is_to_be_read(const FTSENT *entry)
+/* A pipe or a device that nobody named could be waited on for ever, and a link to a directory could make a loop. */
+static bool is_passed_over(const char *path)
 {
 	struct stat status;
 
-	switch (entry->fts_info) {
-	case FTS_D:
-	case FTS_DP:
-	case FTS_DC:
-		return false;
-	case FTS_SL:
-		return stat(entry->fts_path, &status) != 0 || S_ISREG(status.st_mode);
-	case FTS_DEFAULT:
-		/* A pipe or a device that nobody named could be waited on for ever. */
-		return entry->fts_level == FTS_ROOTLEVEL;
-	default:
-		return true;
-	}
+	return stat(path, &status) == 0 && !S_ISREG(status.st_mode) &&
+	       !(lstat(path, &status) == 0 && S_ISDIR(status.st_mode));
 }
 
-void list_files(const char *path, string_list *files)
+void list_files(const char *path, string_list *files) // NOLINT(misc-no-recursion): PATH_MAX
 {
-	FTS *tree =
-		fts_open((char *[]){ (char *)path, NULL }, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_names);
+	auto_free struct dirent **entries = NULL;
+	int count = scandir(path, &entries, is_no_dot_entry, versionsort);
 
-	if (!tree) {
+	if (count < 0)
 		vector_push(files, must_copy(path));
-		return;
+	for (int i = 0; i < count; free(entries[i++])) {
+		auto_free char *below =
+			must_format("%s%s%s", path, ends_with(path, "/") ? "" : "/", entries[i]->d_name);
+
+		if (!is_passed_over(below))
+			list_files(below, files);
 	}
-	for (const FTSENT *entry; (entry = fts_read(tree));)
-		if (is_to_be_read(entry))
-			vector_push(files, must_copy(entry->fts_path));
-	fts_close(tree);
 }
