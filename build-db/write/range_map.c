@@ -4,6 +4,8 @@
  */
 #include "build-db/write/range_map.h"
 
+#include "schema/map_node.h"
+
 /* Fuller leaves make a smaller file, and emptier ones fit fewer cache lines. */
 #define WANTED_LEAF_ROWS 20
 #define MIN_FAN_OUT 16
@@ -185,10 +187,9 @@ uint64_t range_map_leaf_offset(const struct table *chunk, uint64_t key)
 
 	while (slot & MAP_SLOT_IS_NODE) {
 		const uint8_t *node = (const uint8_t *)chunk->bytes.items + (slot >> 1);
-		uint64_t base = load_le64(node + NODE_BASE);
-		uint64_t bucket = min_u64((key - base) >> node[NODE_SHIFT], load_le32(node + NODE_LAST_SLOT) - 1);
+		uint64_t start;
 
-		slot = load_le32(node + NODE_SIZE + (key < base ? 0 : bucket + 1) * MAP_SLOT_SIZE);
+		slot = load_le32(node + node_slot_offset(node, key, &start));
 	}
 	return slot >> 1;
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "query/lib/container.h"
+#include "schema/map_node.h"
 
 /* How far a search has come. */
 struct map_search {
@@ -31,12 +32,7 @@ static ALWAYS_INLINE bool map_enter_node(const struct symq_index *index, uint64_
 
 	if (unlikely(!node))
 		return false;
-	uint64_t base = load_le64(node + NODE_BASE);
-	unsigned shift = node[NODE_SHIFT] & 63;
-	uint64_t bucket = min_u64((key - base) >> shift, (uint32_t)(load_le32(node + NODE_LAST_SLOT) - 1));
-
-	search->start = base + (bucket << shift);
-	search->offset = offset + NODE_SIZE + (key < base ? 0 : bucket + 1) * MAP_SLOT_SIZE;
+	search->offset = offset + node_slot_offset(node, key, &search->start);
 	return true;
 }
 
