@@ -1,11 +1,18 @@
 /* Reading words and numbers from a NUL-terminated string. Each function moves the cursor only on success. */
 #pragma once
 
+#include <ctype.h>
+
 #include "common/util.h"
 
 static inline bool is_digit(char c)
 {
 	return c >= '0' && c <= '9';
+}
+
+static inline bool is_word_character(char c)
+{
+	return isalnum((unsigned char)c) || c == '_';
 }
 
 static inline bool is_blank(char c)

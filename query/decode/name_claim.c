@@ -1,8 +1,6 @@
 /* Demanglers and debuggers spell one function in many ways, so names are compared by the function's own word. */
 #include "query/decode/name_claim.h"
 
-#include <ctype.h>
-
 #include "query/output/details.h"
 
 #define MAX_SYMBOLS_BACK 16384
@@ -15,11 +13,6 @@ enum likeness {
 	ALIKE, /* one has the other in it, as a wrapper's or a variant's name does */
 	SAME
 };
-
-static bool is_word_character(char c)
-{
-	return isalnum((unsigned char)c) || c == '_';
-}
 
 static bool is_mangled(const char *name)
 {

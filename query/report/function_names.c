@@ -1,7 +1,5 @@
 #include "query/report/function_names.h"
 
-#include <ctype.h>
-
 #include "common/scan.h"
 #include "common/text.h"
 
@@ -20,11 +18,6 @@ static size_t length_without_suffix(const char *name)
 			if (starts_with(dot + 1, *suffix) && strchr(".@", dot[1 + strlen(*suffix)]))
 				return (size_t)(dot - name);
 	return length;
-}
-
-static bool is_word_character(char c)
-{
-	return isalnum((unsigned char)c) || c == '_';
 }
 
 /* As scan_literal(), but not for the start of a longer word. */

@@ -1,7 +1,5 @@
 #include "query/resolve/plain_name.h"
 
-#include <ctype.h>
-
 #define ANONYMOUS "(anonymous namespace)::"
 
 static struct span between(const char *start, const char *end)
@@ -22,11 +20,6 @@ static bool drop_end(struct span *text, const char *end)
 		return false;
 	text->length -= length;
 	return true;
-}
-
-static bool is_word_character(char c)
-{
-	return isalnum((unsigned char)c) || c == '_';
 }
 
 static bool ends_with_word(struct span text, const char *word)
