@@ -20,8 +20,7 @@ const char *why_no_frames(const struct answer *answer)
 
 	if (answer->location.status == SYMQ_GAP)
 		return "no symbol covers this address";
-	if (index_section(index, location_section(&answer->location), &section) &&
-	    !(section.flags & SECTION_EXECUTABLE))
+	if (read_section_of(answer, &section) && !(section.flags & SECTION_EXECUTABLE))
 		return "data has no line information";
 	if (*index_text(index, OBJECT_NOTE))
 		return index_text(index, OBJECT_NOTE);
@@ -51,7 +50,7 @@ const char *doubt_about_frames(const struct answer *answer, const struct frames 
 
 static bool key_of(const struct answer *answer, struct section_info *section, uint64_t *key)
 {
-	if (!index_section(answer->target->index, location_section(&answer->location), section))
+	if (!read_section_of(answer, section))
 		return false;
 	*key = section->key + answer->location.section_offset + answer->is_return;
 	return true;
