@@ -73,7 +73,8 @@ static const struct status_note *note_of_task(const struct kernel *kernel, const
 /* kdump leaves out the notes of processors that were offline or did not stop, so their order may not tell. */
 static void assign_notes(const struct kernel *kernel, const status_notes *notes, processor_list *processors)
 {
-	bool are_in_order = notes->count == processors->count || are_from_qemu(notes);
+	bool is_qemu_dump = are_from_qemu(notes);
+	bool are_in_order = notes->count == processors->count || is_qemu_dump;
 
 	vector_each (processor, processors) {
 		const struct status_note *note = NULL;
@@ -85,7 +86,7 @@ static void assign_notes(const struct kernel *kernel, const status_notes *notes,
 		if (note && !processor->has_registers) {
 			processor->registers = note->registers;
 			processor->has_registers = true;
-			processor->saved_its_own = !are_from_qemu(notes);
+			processor->saved_its_own = !is_qemu_dump;
 		}
 	}
 }
