@@ -15,5 +15,7 @@ void crash_deinit(struct crash *crash)
 	vector_free(&crash->registers);
 	string_list_free(&crash->notes);
 	free(crash->title);
+	free(crash->message);
+	free(crash->taint);
 	*crash = (struct crash){ 0 };
 }

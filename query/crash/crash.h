@@ -2,6 +2,7 @@
 #pragma once
 
 #include "query/crash/location.h"
+#include "query/crash/report_kind.h"
 
 #define MAX_REGISTER_NAME_LENGTH 15
 
@@ -27,9 +28,19 @@ struct register_value {
 	uint64_t value;
 };
 
+/* The task or processor that a log holds to be at fault. It need not be the one that reported or panicked. */
+struct blame {
+	uint64_t id, cpu;
+	bool has_id, has_cpu;
+};
+
 struct crash {
 	enum crash_kind kind;
-	char *title;                             /* what happened, in one line; NULL if nothing says */
+	enum report_kind report_kind;
+	char *title;   /* what happened, in one line; NULL if nothing says */
+	char *message; /* the crash's own words, in one or more lines; NULL if it has none but its title */
+	char *taint;   /* a kernel's letters, such as `GOE`; NULL if it is untainted or nothing says */
+	struct blame blamed;
 	const char *arch;                        /* a name from the table of architectures; NULL if unknown */
 	uint64_t log_line;                       /* where it starts in a log; else 0 */
 	VECTOR(struct stack) stacks;             /* the crashed one first */

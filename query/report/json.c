@@ -109,6 +109,9 @@ bool put_json_report(struct output *output, const struct report *report)
 	put_json_field(buffer, "kind", kinds[crash->kind]);
 	put_number_or_null(buffer, "log_line", crash->log_line, crash->log_line);
 	put_json_field(buffer, "title", crash->title);
+	put_json_field(buffer, "report_kind", report_kind_name(crash->report_kind));
+	put_json_field(buffer, "message", crash->message);
+	put_json_field(buffer, "taint", crash->taint);
 	put_json_field(buffer, "signature", report_signature(report));
 	put_builds(buffer, report);
 	put_code(buffer, report);

@@ -63,6 +63,14 @@ static void put_field(struct output *output, const char *label, const char *valu
 	put_char(&output->buffer, '\n');
 }
 
+static void put_message(struct output *output, const char *message)
+{
+	auto_free char *lines = must_copy(message);
+
+	for (char *rest = lines, *line; (line = strsep(&rest, "\n"));)
+		put_field(output, line == lines ? "Message:" : "", line);
+}
+
 static void put_head(struct output *output, const struct report *report)
 {
 	const struct crash *crash = report->crash;
@@ -76,6 +84,8 @@ static void put_head(struct output *output, const struct report *report)
 	put_printable(buffer, crash->title ?: "a stack trace");
 	set_colour(output, PLAIN);
 	put_char(buffer, '\n');
+	if (crash->message)
+		put_message(output, crash->message);
 	if (report_signature(report))
 		put_field(output, "Signature:", report_signature(report));
 	vector_each (build, &report->builds) {
@@ -84,6 +94,8 @@ static void put_head(struct output *output, const struct report *report)
 		put_verdict(output, build);
 		put_char(buffer, '\n');
 	}
+	if (crash->taint)
+		put_field(output, "Tainted:", crash->taint);
 	vector_each (note, &crash->notes)
 		put_field(output, "Note:", *note);
 }
