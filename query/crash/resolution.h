@@ -1,8 +1,8 @@
 /* What a location of a crash has come to. */
 #pragma once
 
+#include "query/crash/answer.h"
 #include "query/crash/location.h"
-#include "query/resolve/answer.h"
 
 struct resolution {
 	struct answers answers;

@@ -5,7 +5,7 @@
 
 #include "common/bounds.h"
 #include "query/decode/annotate.h"
-#include "query/decode/log_window.h"
+#include "query/log/log_window.h"
 
 static bool print_line(void *annotator, struct log_line *line, const char *bytes)
 {

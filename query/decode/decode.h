@@ -1,7 +1,7 @@
 /* symq --decode */
 #pragma once
 
-#include "query/decode/log_window.h"
+#include "query/log/log_window.h"
 #include "query/output/output.h"
 #include "query/resolve/resolve.h"
 

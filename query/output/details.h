@@ -4,7 +4,7 @@
 #include "common/bounds.h"
 #include "common/scan.h"
 #include "common/text.h"
-#include "query/resolve/answer.h"
+#include "query/crash/answer.h"
 
 struct frames {
 	struct symq_frame list[MAX_INLINE_DEPTH + 1];

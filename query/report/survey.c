@@ -4,9 +4,9 @@
 #include <time.h>
 
 #include "query/decode/decode.h"
-#include "query/decode/locate.h"
-#include "query/decode/log_crashes.h"
 #include "query/decode/remarks.h"
+#include "query/locate/locate.h"
+#include "query/log/log_crashes.h"
 #include "query/report/files.h"
 #include "query/report/formats.h"
 #include "query/report/groups.h"

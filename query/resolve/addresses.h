@@ -1,7 +1,7 @@
 /* Answers to numbers. Each function appends, and returns false only on an error. */
 #pragma once
 
-#include "query/resolve/answer.h"
+#include "query/crash/answer.h"
 
 /* A number, and how it came to be read. */
 struct probe {

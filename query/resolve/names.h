@@ -1,7 +1,7 @@
 /* Answers to names. Each function appends, and returns false only on an error. */
 #pragma once
 
-#include "query/resolve/answer.h"
+#include "query/crash/answer.h"
 #include "query/resolve/query.h"
 
 /* A symbol or a section, with the query's offset and size checked against it. */

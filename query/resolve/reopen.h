@@ -1,7 +1,7 @@
 /* Answers from more objects than a process may have mapped at once. */
 #pragma once
 
-#include "query/resolve/answer.h"
+#include "query/crash/answer.h"
 
 bool reopen_evicted(struct answer *answer);
 

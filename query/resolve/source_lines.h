@@ -1,8 +1,8 @@
 /* Answers from the line information. Each function appends, and returns false only on an error. */
 #pragma once
 
+#include "query/crash/answer.h"
 #include "query/lib/code_search.h"
-#include "query/resolve/answer.h"
 
 /* One answer for each run of code that has the line among its frames. */
 bool answer_source_line(struct targets *targets, const target_list *candidates, struct line_search *search,

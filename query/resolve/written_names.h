@@ -1,7 +1,7 @@
 /* Names as people write them, which no symbol has exactly. */
 #pragma once
 
-#include "query/resolve/answer.h"
+#include "query/crash/answer.h"
 #include "query/resolve/query.h"
 
 /*

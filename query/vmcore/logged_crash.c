@@ -1,7 +1,7 @@
 #include "query/vmcore/logged_crash.h"
 
-#include "query/decode/log_crashes.h"
 #include "query/dump/scratch.h"
+#include "query/log/log_crashes.h"
 #include "query/vmcore/log.h"
 #include "query/vmcore/vmcoreinfo.h"
 

@@ -2,7 +2,7 @@
 #include <fcntl.h>
 
 #include "query/core/core.h"
-#include "query/decode/locate.h"
+#include "query/locate/locate.h"
 #include "tests/fuzz/harness.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,7 +1,7 @@
 /* Text as a crash log and as queries, against the database in $SYMQ_DB. */
 #include "query/cli/ask.h"
 #include "query/decode/decode.h"
-#include "query/decode/log_crashes.h"
+#include "query/log/log_crashes.h"
 #include "tests/fuzz/harness.h"
 
 static bool check_crash(void *context, struct crash *crash)

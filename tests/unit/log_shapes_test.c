@@ -1,7 +1,7 @@
 /* Each dialect's lines, as its program's format strings give them, and the locations that they come to. */
 #include <inttypes.h>
 
-#include "query/decode/not_text.h"
+#include "query/log/not_text.h"
 #include "tests/unit/parse.h"
 
 /* `[?]ROLE KIND [MODULE:][NAME][+OFFSET][/SIZE][@ADDRESS]`, and then any claims. */

@@ -1,7 +1,7 @@
 /* The answers to one location of a kernel's log. */
-#include "query/decode/locate.h"
-#include "query/decode/named_frames.h"
+#include "query/evidence/named_frames.h"
 #include "query/lib/unwind_rules.h"
+#include "query/locate/locate.h"
 #include "query/output/miss.h"
 
 /* A 32-bit kernel lies at a multiple of the first, and arm's modules within the second below it. */

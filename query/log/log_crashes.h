@@ -2,7 +2,7 @@
 #pragma once
 
 #include "query/crash/crash.h"
-#include "query/decode/log_window.h"
+#include "query/log/log_window.h"
 
 /* The crash is freed after the call, so a handler that keeps it moves it out and zeroes it. False stops the reading. */
 typedef bool crash_handler(void *context, struct crash *crash);

@@ -1,4 +1,4 @@
-#include "query/decode/log_crashes.h"
+#include "query/log/log_crashes.h"
 
 #include <inttypes.h>
 

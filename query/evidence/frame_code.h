@@ -1,10 +1,10 @@
 /* What the code at a frame's address says of the frame: whether a call precedes it, and whether it was interrupted. */
 #pragma once
 
+#include "query/crash/answer.h"
 #include "query/crash/location.h"
 #include "query/lib/witness.h"
 #include "query/parse/known_names.h"
-#include "query/resolve/answer.h"
 
 struct frame_code {
 	enum verdict call; /* whether a call ends at the address, or just after it where the log has moved it back */

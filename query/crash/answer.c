@@ -1,4 +1,4 @@
-#include "query/resolve/answer.h"
+#include "query/crash/answer.h"
 
 #include <stdarg.h>
 

@@ -1,6 +1,6 @@
-#include "query/decode/boot.h"
+#include "query/evidence/boot.h"
 
-#include "query/decode/named_frames.h"
+#include "query/evidence/named_frames.h"
 
 /* A serial line garbles far fewer frames than this. */
 #define FRAMES_PER_MISFIT 10

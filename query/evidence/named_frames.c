@@ -1,4 +1,4 @@
-#include "query/decode/named_frames.h"
+#include "query/evidence/named_frames.h"
 
 #include "query/resolve/names.h"
 

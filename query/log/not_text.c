@@ -1,4 +1,4 @@
-#include "query/decode/not_text.h"
+#include "query/log/not_text.h"
 
 #include "common/error.h"
 

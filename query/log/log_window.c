@@ -1,12 +1,12 @@
-#include "query/decode/log_window.h"
+#include "query/log/log_window.h"
 
 #include <poll.h>
 #include <time.h>
 
 #include "common/bounds.h"
-#include "query/decode/infer.h"
-#include "query/decode/locate.h"
-#include "query/decode/not_text.h"
+#include "query/infer/infer.h"
+#include "query/locate/locate.h"
+#include "query/log/not_text.h"
 #include "query/parse/parser.h"
 
 #define WINDOW_LINES 16384

@@ -1,7 +1,7 @@
 /* Frames of the form name+offset/size [module], against indexed builds. Each function returns false on an error. */
 #pragma once
 
-#include "query/decode/frame_code.h"
+#include "query/evidence/frame_code.h"
 #include "query/resolve/resolve.h"
 
 /* Whether an indexed file should have the frame: BPF programs and trampolines are made at run time. */

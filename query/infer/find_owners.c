@@ -1,7 +1,7 @@
 /* Profilers and cut lines give a function without its module. It may be vmlinux's, a module's or a program's. */
 #include "query/crash/resolution.h"
-#include "query/decode/infer.h"
-#include "query/decode/named_frames.h"
+#include "query/evidence/named_frames.h"
+#include "query/infer/infer.h"
 #include "query/lib/lookup.h"
 #include "query/resolve/names.h"
 

@@ -1,8 +1,8 @@
 /* crash gives a frame's function and its runtime address. The address's low bits give the offset. */
 #include "query/crash/resolution.h"
-#include "query/decode/frame_code.h"
-#include "query/decode/infer.h"
-#include "query/decode/named_frames.h"
+#include "query/evidence/frame_code.h"
+#include "query/evidence/named_frames.h"
+#include "query/infer/infer.h"
 #include "query/lib/lookup.h"
 #include "query/lib/witness.h"
 

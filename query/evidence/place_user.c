@@ -1,7 +1,7 @@
-#include "query/decode/place_user.h"
+#include "query/evidence/place_user.h"
 
 #include "common/arch.h"
-#include "query/decode/name_claim.h"
+#include "query/evidence/name_claim.h"
 #include "query/resolve/addresses.h"
 #include "query/resolve/names.h"
 #include "query/space/loaders.h"

@@ -1,4 +1,4 @@
-#include "query/decode/locate.h"
+#include "query/locate/locate.h"
 
 #include "query/output/miss.h"
 

@@ -1,7 +1,7 @@
-#include "query/decode/user_trial.h"
+#include "query/evidence/user_trial.h"
 
-#include "query/decode/name_claim.h"
-#include "query/decode/place_user.h"
+#include "query/evidence/name_claim.h"
+#include "query/evidence/place_user.h"
 #include "query/lib/unwind_rules.h"
 
 #define NO_CALL "a return address in this crash follows no call in this build"

@@ -1,8 +1,8 @@
 /* The function that a log says a frame is in, against what a build has there. */
 #pragma once
 
+#include "query/crash/answer.h"
 #include "query/lib/witness.h"
-#include "query/resolve/answer.h"
 
 /*
  * The claim may be mangled or plain, an alias, an inlined function, or the nearest exported symbol before the place.

@@ -1,4 +1,4 @@
-#include "query/decode/load_bias.h"
+#include "query/infer/load_bias.h"
 
 #include <limits.h>
 

@@ -1,6 +1,6 @@
-#include "query/decode/fingerprint.h"
+#include "query/evidence/fingerprint.h"
 
-#include "query/decode/named_frames.h"
+#include "query/evidence/named_frames.h"
 
 struct score {
 	uint64_t fits, own_misfits, module_misfits, non_calls;

@@ -1,6 +1,6 @@
 #include "query/crash/resolution.h"
-#include "query/decode/infer.h"
-#include "query/decode/load_bias.h"
+#include "query/infer/infer.h"
+#include "query/infer/load_bias.h"
 
 /* The frames of one crash that place a file. Later ones only follow them. */
 #define MAX_WITNESSES 64

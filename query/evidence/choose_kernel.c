@@ -1,7 +1,7 @@
 /* Which indexed kernel a log is from: by the options, by what it says, or by the sizes in its frames. */
-#include "query/decode/boot.h"
-#include "query/decode/fingerprint.h"
-#include "query/decode/named_frames.h"
+#include "query/evidence/boot.h"
+#include "query/evidence/fingerprint.h"
+#include "query/evidence/named_frames.h"
 
 #define MAX_LISTED_KERNELS 5
 

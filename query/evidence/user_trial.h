@@ -1,7 +1,7 @@
 /* A crash in user space, in which every frame speaks for or against each build that its file may be. */
 #pragma once
 
-#include "query/decode/frame_code.h"
+#include "query/evidence/frame_code.h"
 #include "query/resolve/resolve.h"
 
 /* One build, as the file of some frames. */

@@ -1,8 +1,8 @@
 /* One location of a program or library, in one build. */
 #pragma once
 
+#include "query/crash/answer.h"
 #include "query/crash/location.h"
-#include "query/resolve/answer.h"
 
 /* Replaces the answers. They are mismatches where the location itself does not fit the build. False on an error. */
 bool place_in_build(struct targets *targets, struct target *build, const struct location *location, bool is_return,
