@@ -6,29 +6,28 @@
 #define MAX_NOTES_SIZE 4096
 #define LARGEST_PAGE (64U << 10)
 
-static void read_build_id(struct load *load, const struct program_header *segment)
+/* Notes are aligned, and a build ID's header is too particular to occur by chance. False if the core lacks the range.
+ */
+static bool find_build_id(struct load *load, uint64_t address, uint64_t size)
 {
 	uint8_t bytes[MAX_NOTES_SIZE];
-	size_t size = min_u64(segment->file_size, sizeof(bytes));
-	struct cursor notes = core_cursor(load->file, bytes, size);
-	unsigned alignment = segment->alignment == 8 ? 8 : 4;
+	struct cursor range = core_cursor(load->file, bytes, min_u64(size, sizeof(bytes)));
 
-	if (!core_read(load->file, load->bias + segment->address, bytes, size)) {
-		load->has_notes = false;
-		return;
-	}
-	while (cursor_left(&notes)) {
-		uint64_t owner_size = cursor_unsigned(&notes, 4);
-		uint64_t id_size = cursor_unsigned(&notes, 4);
-		uint64_t type = cursor_unsigned(&notes, 4);
-		const uint8_t *owner = cursor_bytes(&notes, align_up(12 + owner_size, alignment) - 12);
-		const uint8_t *id = cursor_bytes(&notes, id_size);
+	if (!core_read(load->file, address, bytes, cursor_left(&range)))
+		return false;
+	for (; !*load->build_id && cursor_left(&range); cursor_bytes(&range, 4)) {
+		struct cursor note = range;
+		uint64_t owner_size = cursor_unsigned(&note, 4);
+		uint64_t id_size = cursor_unsigned(&note, 4);
+		uint64_t type = cursor_unsigned(&note, 4);
+		const uint8_t *owner = cursor_bytes(&note, 4);
+		const uint8_t *id = cursor_bytes(&note, id_size);
 
-		if (!notes.has_overrun && type == NT_GNU_BUILD_ID && owner_size == 4 && memcmp(owner, "GNU", 4) == 0 &&
+		if (!note.has_overrun && type == NT_GNU_BUILD_ID && owner_size == 4 && memcmp(owner, "GNU", 4) == 0 &&
 		    id_size <= MAX_BUILD_ID_SIZE)
 			bytes_to_hex(id, id_size, load->build_id);
-		cursor_bytes(&notes, -id_size % alignment);
 	}
+	return true;
 }
 
 struct load read_load(const struct core_file *file, uint64_t start)
@@ -59,9 +58,32 @@ struct load read_load(const struct core_file *file, uint64_t start)
 		struct program_header segment = parse_program_header(&header, &table);
 
 		if (segment.type == PT_NOTE)
-			read_build_id(&load, &segment);
+			load.has_notes &= find_build_id(&load, load.bias + segment.address, segment.file_size);
 	}
+	/* Go's linker puts the build ID on the first page, but in no note segment. */
+	if (load.segments.count && !*load.build_id)
+		find_build_id(&load, start, SMALLEST_PAGE);
 	return load;
+}
+
+/* The gaps between an object's segments are not its own. */
+static bool map_segments(struct symq_space *space, const struct load *load, struct image *image)
+{
+	struct mapping mapping = { .start = load->start, .image = image };
+
+	for (size_t i = 1; i < load->segments.count; i++) {
+		uint64_t gap = align_up(load->bias + segment_end(&load->segments.items[i - 1]), SMALLEST_PAGE);
+		uint64_t next = (load->bias + load->segments.items[i].address) & -SMALLEST_PAGE;
+
+		if (gap <= mapping.start || next <= gap || next >= load->end)
+			continue;
+		mapping.last = gap - 1;
+		if (!space_add_mapping(space, mapping))
+			return false;
+		mapping.start = next;
+	}
+	mapping.last = load->end - 1;
+	return space_add_mapping(space, mapping);
 }
 
 bool add_load(struct objects *objects, struct load *load, const char *path, image_placer *place)
@@ -79,8 +101,7 @@ bool add_load(struct objects *objects, struct load *load, const char *path, imag
 	image->context = kept;
 	image->bias = load->bias;
 	image->has_bias = load->segments.count;
-	return space_add_mapping(objects->space,
-				 (struct mapping){ .start = load->start, .last = load->end - 1, .image = image });
+	return map_segments(objects->space, load, image);
 }
 
 /* Whether the process had code just where the segment would be. A core need not list a mapping that it left out. */
@@ -98,6 +119,22 @@ static bool code_is_mapped(const struct core_file *file, const struct segment_in
 	return false;
 }
 
+static bool is_same_segment(const struct program_header *loaded, const struct segment_info *segment, bool has_offsets)
+{
+	return loaded->address == segment->address && loaded->memory_size == segment->memory_size &&
+	       (!has_offsets || loaded->file_size == segment->file_size);
+}
+
+/* A linker may put the note where the core has no page. */
+static bool would_show_build_id(const struct load *load, const struct symq_index *index, uint64_t bias)
+{
+	struct section_info note;
+
+	return load->has_notes && index_flags(index) & OBJECT_HAS_BUILD_ID &&
+	       (next_section_named(index, ".note.gnu.build-id", &(uint32_t){ 0 }, &note) != SYMQ_FOUND ||
+		core_read(load->file, bias + note.address, &(uint8_t){ 0 }, 1));
+}
+
 /* Sets `*mismatch` if something refutes the build. */
 static bool compare_layout(const struct load *load, const struct symq_index *index, uint64_t bias,
 			   const char **mismatch)
@@ -106,7 +143,7 @@ static bool compare_layout(const struct load *load, const struct symq_index *ind
 	struct section_info dynamic;
 	uint32_t count = index_segment_count(index);
 
-	if (load->has_notes && index_flags(index) & OBJECT_HAS_BUILD_ID)
+	if (would_show_build_id(load, index, bias))
 		*mismatch = "this build has a build ID, and the one that ran has none";
 	if (load->segments.count && load->segments.count != count)
 		*mismatch = "this build has other segments than the one that ran";
@@ -115,7 +152,7 @@ static bool compare_layout(const struct load *load, const struct symq_index *ind
 
 		if (!index_segment(index, number, &segment))
 			return false;
-		if (loaded ? loaded->address != segment.address || loaded->memory_size != segment.memory_size
+		if (loaded ? !is_same_segment(loaded, &segment, index_flags(index) & OBJECT_HAS_FILE_OFFSETS)
 			   : segment.executable && !code_is_mapped(load->file, &segment, bias))
 			*mismatch = "this build has other segments than the one that ran";
 	}
@@ -128,6 +165,28 @@ static bool compare_layout(const struct load *load, const struct symq_index *ind
 	return status != SYMQ_ERROR;
 }
 
+/* Without an ELF header, the load's first mappings may be data. It starts where the build's segments fit NT_FILE. */
+static uint64_t find_start(const struct load *load, const struct symq_index *index, uint64_t lowest)
+{
+	struct segment_info info;
+
+	for (const struct mapped_file *entry = load->first; entry && entry <= load->last && !entry->offset; entry++) {
+		bool fits = index_flags(index) & OBJECT_HAS_FILE_OFFSETS;
+
+		for (uint32_t number = 1; fits && number <= index_segment_count(index); number++)
+			fits = index_segment(index, number, &info) &&
+			       is_mapped_as(load,
+					    &(struct program_header){ .address = info.address,
+								      .offset = info.file_offset,
+								      .file_size = info.file_size,
+								      .flags = info.executable ? PF_X : 0 },
+					    entry->start - lowest);
+		if (fits)
+			return entry->start;
+	}
+	return load->start;
+}
+
 static bool place_by_name(struct symq_space *space, struct image *image, struct target *build)
 {
 	const struct load *load = image->context;
@@ -138,7 +197,7 @@ static bool place_by_name(struct symq_space *space, struct image *image, struct 
 		return true;
 	if (!target_index(space->scope->targets, build) || !lowest_load_address(build->index, &lowest))
 		return false;
-	uint64_t bias = image->has_bias ? image->bias : load->start - lowest;
+	uint64_t bias = image->has_bias ? image->bias : find_start(load, build->index, lowest) - lowest;
 
 	if (!compare_layout(load, build->index, bias, &mismatch))
 		return false;

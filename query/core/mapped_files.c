@@ -1,14 +1,7 @@
 /* Loads from NT_FILE, which lists every mapping of a file. */
 #include "query/core/objects.h"
 
-#define DELETED " (deleted)"
 #define MAX_OBJECT_MAPPINGS 4096
-
-struct mapped_file {
-	uint64_t start, end, offset;
-	const char *path;
-};
-typedef VECTOR(struct mapped_file) mapped_files;
 
 static bool parse_list(const struct core_file *file, const text *note, mapped_files *list)
 {
@@ -19,7 +12,7 @@ static bool parse_list(const struct core_file *file, const text *note, mapped_fi
 	struct cursor ranges = cursor_part(&paths, min_u64(count, note->count) * 3 * word);
 
 	while (cursor_left(&ranges)) {
-		struct mapped_file entry;
+		struct mapped_file entry = { 0 };
 
 		entry.start = cursor_unsigned(&ranges, word);
 		entry.end = cursor_unsigned(&ranges, word);
@@ -32,65 +25,91 @@ static bool parse_list(const struct core_file *file, const text *note, mapped_fi
 	return !paths.has_overrun;
 }
 
-/* A program may also map an ELF file as data, to read its symbols. `last` is the last mapping in the load's range. */
-static bool is_loaded(const struct load *load, const struct mapped_file *last)
+static bool is_same_file(const struct mapped_file *a, const struct mapped_file *b)
 {
-	vector_each (segment, &load->segments) {
-		const struct program_header *mapping = core_segment(load->file, load->bias + segment->address);
+	return equal(a->path, b->path);
+}
 
-		if ((segment->flags & PF_X && mapping && !(mapping->flags & PF_X)) ||
-		    (segment->file_size && load->bias + segment->address >= last->end))
+bool is_mapped_as(const struct load *load, const struct program_header *segment, uint64_t bias)
+{
+	uint64_t address = bias + segment->address;
+	const struct program_header *memory = core_segment(load->file, address);
+
+	if (!segment->file_size)
+		return true;
+	if (segment->flags & PF_X && memory && !(memory->flags & PF_X))
+		return false;
+	for (const struct mapped_file *entry = load->first; entry <= load->last; entry++)
+		if (entry->start <= address && address < entry->end && is_same_file(entry, load->first))
+			return entry->start - entry->offset == address - segment->offset;
+	/* Some programs copy their code to huge pages, which are not the file's. */
+	return memory && address < load->last->end;
+}
+
+static bool overlaps_segment(const struct load *load, const struct mapped_file *entry)
+{
+	vector_each (segment, &load->segments)
+		if (entry->start < load->bias + segment_end(segment) && entry->end > load->bias + segment->address)
+			return true;
+	return false;
+}
+
+/*
+ * Takes the mappings that the load's ELF header describes. False if they are not there: a program may also map an ELF
+ * file, or its first page, as data. Other files may lie in the gaps between segments.
+ */
+static bool take_described_mappings(struct load *load, struct mapped_file *first, const struct mapped_file *end)
+{
+	for (struct mapped_file *entry = first; entry < end && entry->start < load->end; entry++)
+		if (is_same_file(entry, first))
+			load->last = entry;
+	vector_each (segment, &load->segments)
+		if (!is_mapped_as(load, segment, load->bias))
 			return false;
-	}
+	for (struct mapped_file *entry = first; entry <= load->last; entry++)
+		entry->is_taken |= overlaps_segment(load, entry) || (is_same_file(entry, first) && entry->offset);
 	return true;
 }
 
 /*
- * Whether a mapping belongs to the same load as the one before. Without the ELF header, a second load shows only by
- * going back to offset 0. lld's programs map that offset several times in a row.
+ * Without the ELF header, a second load shows only by going back to offset 0. lld's programs map that offset several
+ * times in a row.
  */
-static bool continues_load(const struct mapped_file *entry)
+static void take_following_mappings(struct load *load, struct mapped_file *first, const struct mapped_file *end)
 {
-	return equal(entry->path, entry[-1].path) && (entry->offset || !entry[-1].offset);
+	for (struct mapped_file *entry = first + 1;
+	     entry < end && is_same_file(entry, first) && (entry->offset || !entry[-1].offset); entry++) {
+		entry->is_taken = true;
+		load->last = entry;
+	}
+	load->end = load->last->end;
 }
 
-/* Adds the load that starts with `*next`, and moves past its mappings. */
-static bool add_next(struct objects *objects, const struct mapped_file **next, const struct mapped_file *end)
+static bool add_file(struct objects *objects, struct mapped_file *first)
 {
-	const struct mapped_file *first = *next;
-	const struct mapped_file *last = first;
+	const struct mapped_file *end =
+		first + min_u64(MAX_OBJECT_MAPPINGS, (size_t)(vector_last(&objects->files) + 1 - first));
 	struct load load = read_load(objects->file, first->start);
-	auto_free char *path = must_copy_part(
-		first->path, strlen(first->path) - (ends_with(first->path, DELETED) ? strlen(DELETED) : 0));
-	bool is_object = load.segments.count || !first->offset;
+	bool is_object = !first->offset;
 
-	if (load.segments.count) {
-		while (last + 1 < end && last[1].start < load.end && last - first < MAX_OBJECT_MAPPINGS)
-			last++;
-		is_object = equal(last->path, first->path) && is_loaded(&load, last);
-	} else {
-		while (is_object && last + 1 < end && continues_load(last + 1))
-			last++;
-		load.end = last->end;
-	}
+	load.first = load.last = first;
+	if (load.segments.count)
+		is_object = take_described_mappings(&load, first, end);
+	else if (is_object)
+		take_following_mappings(&load, first, end);
 	if (!is_object) {
-		last = first;
 		vector_free(&load.segments);
 		load = (struct load){ .start = first->start, .end = first->end };
 	}
-	*next = last + 1;
-	return add_load(objects, &load, path, is_object ? place_load : NULL);
+	return add_load(objects, &load, first->path, is_object ? place_load : NULL);
 }
 
 bool add_mapped_files(struct objects *objects)
 {
-	mapped_files list = { 0 };
-	bool is_done = true;
-
-	if (!parse_list(objects->file, &objects->process->files, &list))
+	if (!parse_list(objects->file, &objects->process->files, &objects->files))
 		objects->problem = "the core's list of mapped files is damaged";
-	for (const struct mapped_file *next = list.items; is_done && next && next < list.items + list.count;)
-		is_done = add_next(objects, &next, list.items + list.count);
-	vector_free(&list);
-	return is_done;
+	vector_each (entry, &objects->files)
+		if (!entry->is_taken && !add_file(objects, entry))
+			return false;
+	return true;
 }

@@ -30,4 +30,5 @@ void objects_deinit(struct objects *objects)
 		free(*load);
 	}
 	vector_free(&objects->loads);
+	vector_free(&objects->files);
 }

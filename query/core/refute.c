@@ -18,7 +18,7 @@ static enum verdict judge_frame(struct symq_space *space, const struct architect
 {
 	if (frame->role != ROLE_RETURN || frame->is_unreliable ||
 	    space_find(space, frame->address - 1, hit) == SYMQ_ERROR || !has_one_build(hit) ||
-	    hit->mapping->image->evidence & ~(unsigned)EVIDENCE_CALLS)
+	    hit->mapping->image->evidence & (EVIDENCE_BUILD_ID | EVIDENCE_CODE))
 		return VERDICT_UNKNOWN;
 
 	const struct symq_index *index = hit->placement->target->index;

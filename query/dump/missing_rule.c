@@ -49,6 +49,9 @@ char *explain_missing_rule(struct symq_space *space, uint64_t address, const str
 		explain_index(&note, space, address, hit->placement->target);
 		return must_copy(text_string(&note));
 	}
+
+	const char *advice = image->is_deleted ? DELETED_FILE_ADVICE : "add that file to the database";
+
 	if (image->kind == IMAGE_KERNEL || image->kind == IMAGE_MODULE)
 		put(&note, image->kind == IMAGE_KERNEL ? "the kernel " : "the module ");
 	put_object(&note, image->name, image->build_id);
@@ -57,8 +60,8 @@ char *explain_missing_rule(struct symq_space *space, uint64_t address, const str
 	else if (image->placements.count)
 		put_format(&note, " has no code at 0x%" PRIx64, address);
 	else if (image->other_builds.count)
-		put(&note, " is not indexed, only another build of it; add that file to the database");
+		put_format(&note, " is not indexed, only another build of it; %s", advice);
 	else
-		put(&note, " is not indexed; add that file to the database");
+		put_format(&note, " is not indexed; %s", advice);
 	return must_copy(text_string(&note));
 }

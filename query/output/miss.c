@@ -36,7 +36,10 @@ void note_miss(const struct symq_space *space, struct answers *answers)
 	const struct image *image = miss->mapping->image;
 	const char *with_id = image->build_id ? " with build ID " : "";
 
-	if (image->other_builds.count && image->build_id)
+	if (image->is_deleted && (image->other_builds.count || !image->is_indexed))
+		answers_note(answers, "%s%s%s is not indexed: " DELETED_FILE_ADVICE, image->name, with_id,
+			     or_empty(image->build_id));
+	else if (image->other_builds.count && image->build_id)
 		answers_note(answers, "%s%s%s is not indexed in the build that ran; `symdb add` it", image->name,
 			     with_id, image->build_id);
 	else if (image->other_builds.count)

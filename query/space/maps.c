@@ -3,7 +3,7 @@
 #include "common/scan.h"
 #include "query/space/loaders.h"
 
-#define DELETED " (deleted)"
+#define MAX_IMAGES_IN_GAP 256
 #define LARGEST_PAGE 65536ULL
 
 bool lowest_load_address(const struct symq_index *index, uint64_t *address)
@@ -102,14 +102,30 @@ static struct image *continued_image(const struct mapping *before, struct mappin
 	mapping->is_past_file = !*path && !build_id && before->last + 1 == mapping->start;
 	if (!mapping->file_offset && before->file_offset && !mapping->is_past_file)
 		return NULL;
-	return mapping->is_past_file || (*path && equal(image->name, path)) ? image : NULL;
+	return mapping->is_past_file || (*path && image_has_path(image, path)) ? image : NULL;
+}
+
+/* The image whose data this mapping is, where other files or memory lie in the gap after its code; or NULL. */
+static struct image *interrupted_image(const struct symq_space *space, const struct mapping *mapping, const char *path)
+{
+	size_t oldest = space->images.count - min_u64(space->images.count, MAX_IMAGES_IN_GAP);
+
+	if (!space->latest.image || mapping->is_executable || !mapping->file_offset || !*path)
+		return NULL;
+	for (size_t i = space->images.count; i-- > oldest;) {
+		struct image *image = space->images.items[i];
+
+		if (image->size && image->code_start < mapping->start && image_has_path(image, path))
+			return image;
+	}
+	return NULL;
 }
 
 struct image *space_map_file(struct symq_space *space, struct mapping mapping, const char *path, const char *build_id)
 {
 	bool is_file = build_id || (*path && *path != '[');
 	struct image *image = continued_image(&space->latest, &mapping, path, build_id)
-				      ?: space_add_image(space, is_file ? IMAGE_FILE : IMAGE_MEMORY, path, build_id,
+				      ?: interrupted_image(space, &mapping, path) ?: space_add_image(space, is_file ? IMAGE_FILE : IMAGE_MEMORY, path, build_id,
 							 is_file ? place_file : NULL);
 
 	if (!image || (build_id && !image->build_id && !(image->build_id = allocated(strdup(build_id)))))
@@ -143,11 +159,7 @@ static bool add_line(void *space, const char *line)
 	line = equal(line, "[vdso]") ? "linux-vdso.so.1" : line;
 	mapping.last = end - 1;
 	mapping.is_executable = permissions.start[2] == 'x';
-
-	auto_free char *path =
-		allocated(strndup(line, strlen(line) - (ends_with(line, DELETED) ? strlen(DELETED) : 0)));
-
-	return path && (end == mapping.start || space_map_file(space, mapping, path, NULL));
+	return end == mapping.start || space_map_file(space, mapping, line, NULL);
 }
 
 bool space_load_maps(struct symq_space *space, const char *path)

@@ -2,6 +2,8 @@
 
 #include "query/lib/lookup.h"
 
+#define DELETED " (deleted)"
+
 struct symq_space *space_create(struct scope *scope)
 {
 	struct symq_space *space = allocated(calloc(1, sizeof(*space)));
@@ -41,12 +43,19 @@ struct image *space_add_image(struct symq_space *space, enum image_kind kind, co
 
 	if (!image)
 		return NULL;
-	*image = (struct image){ .kind = kind, .name = allocated(strdup(name)), .place = place };
+	*image = (struct image){ .kind = kind, .place = place };
+	image->is_deleted = kind == IMAGE_FILE && ends_with(name, DELETED);
+	image->name = allocated(strndup(name, strlen(name) - (image->is_deleted ? strlen(DELETED) : 0)));
 	if (image->name && (!build_id || (image->build_id = allocated(strdup(build_id)))) &&
 	    vector_add(&space->images, image))
 		return image;
 	image_destroy(image);
 	return NULL;
+}
+
+bool image_has_path(const struct image *image, const char *path)
+{
+	return starts_with(path, image->name) && equal(path + strlen(image->name), image->is_deleted ? DELETED : "");
 }
 
 struct image *space_image_named(const struct symq_space *space, enum image_kind kind, const char *name)

@@ -33,6 +33,8 @@ enum image_kind {
 	IMAGE_MODULE
 };
 
+#define DELETED_FILE_ADVICE "the file was deleted or replaced while it ran, so add the old build, not what is there now"
+
 struct image;
 /* Finds an image's builds and places them. It runs when an address in the image is first looked up. */
 typedef bool image_placer(struct symq_space *space, struct image *image, uint64_t address);
@@ -45,6 +47,7 @@ struct image {
 	uint64_t bias;             /* of a file or a kernel, if `has_bias`; a listed module's base */
 	uint64_t code_start, size; /* of a file's first run of executable mappings; a listed module has only a size */
 	bool has_bias;
+	bool is_deleted;                     /* the file was removed or replaced while it was mapped */
 	void *context;                       /* the placer's own */
 	image_placer *place;                 /* NULL once it has run */
 	VECTOR(struct placement) placements; /* of every build that fits */
@@ -97,7 +100,10 @@ void space_destroy(struct symq_space *space);
 
 /* Filling. */
 
-/* The image is the space's, and does not move. `build_id` and `place` may be NULL. */
+/*
+ * The image is the space's, and does not move. `build_id` and `place` may be NULL. A file's path may end in the
+ * kernel's ` (deleted)`.
+ */
 struct image *space_add_image(struct symq_space *space, enum image_kind kind, const char *name, const char *build_id,
 			      image_placer *place);
 bool space_add_mapping(struct symq_space *space, struct mapping mapping);
@@ -112,6 +118,8 @@ bool image_place_section(struct image *image, struct target *build, uint32_t sec
 bool image_refuse(struct image *image, struct target *build, const char *mismatch);
 /* Places and maps these builds of a kernel, and from then on looks for modules among theirs. There may be none. */
 bool space_place_kernel(struct symq_space *space, struct image *kernel, const target_list *builds, uint64_t slide);
+/* Whether the file's image was added with this path. */
+bool image_has_path(const struct image *image, const char *path);
 /* The first image of that kind and name, or NULL. */
 struct image *space_image_named(const struct symq_space *space, enum image_kind kind, const char *name);
 /* Runs the image's placer, if it has not run. */
