@@ -40,6 +40,7 @@ struct architecture {
 
 	const char *register_names[REGISTER_COUNT]; /* NULL for one that is no general register */
 	const char *pc_name;
+	uint64_t callee_saved; /* a bit for each register that a call preserves */
 	uint8_t stack_pointer;
 	uint8_t frame_pointer;      /* REGISTER_NONE where frames are chained through the stack pointer */
 	uint8_t link_register;      /* REGISTER_NONE where a call pushes its return address */

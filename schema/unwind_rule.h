@@ -16,10 +16,11 @@ struct unwind_clause {
 /*
  * The first clause is for UNWIND_CFA, and one is for UNWIND_PC; an outermost frame needs only the latter. Every
  * clause sees the registers as they were before the step. Without a clause, the stack pointer becomes the CFA less
- * the architecture's `cfa_offset`, the link register becomes unknown, and any other register keeps its value.
+ * the architecture's `cfa_offset`, a callee-saved register keeps its value, and any other becomes unknown.
  */
 struct unwind_rule {
 	bool is_signal_frame;
+	bool follows_frame_pointer_only; /* as ORC's do, which are silent on the other callee-saved registers */
 	unsigned count;
 	struct unwind_clause clauses[MAX_UNWIND_CLAUSES];
 };
@@ -43,7 +44,7 @@ static inline void rule_at_entry(const struct architecture *architecture, struct
 	bool is_pushed = architecture->link_register == REGISTER_NONE;
 	int32_t word = (int32_t)architecture->address_size;
 
-	rule->is_signal_frame = false;
+	rule->is_signal_frame = rule->follows_frame_pointer_only = false;
 	rule->count = 0;
 	rule_add_sum(rule, UNWIND_CFA, CLAUSE_IS_SUM, architecture->stack_pointer,
 		     is_pushed ? word : architecture->cfa_offset);

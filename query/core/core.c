@@ -43,6 +43,16 @@ static void close_core(struct dump *dump)
 	free(core);
 }
 
+/* Where the core does not say, a signature takes the bits that no address of the process uses. */
+static uint64_t signature_mask(const struct core *core)
+{
+	if (core->file.architecture->id != ARCH_AARCH64 || !core->file.memory.count)
+		return 0;
+	unsigned width = bit_width(segment_end(vector_last(&core->file.memory)) - 1);
+
+	return (core->process.signature_mask ?: UINT64_MAX << min_u64(width, 55)) | 0xffULL << 56;
+}
+
 static bool read_core(struct core *core, int descriptor)
 {
 	const struct process *process = &core->process;
@@ -52,6 +62,7 @@ static bool read_core(struct core *core, int descriptor)
 	if (descriptor < 0 || !core_file_init(&core->file, descriptor))
 		return false;
 	read_notes(&core->file, &core->process);
+	core->file.machine.signature_mask = signature_mask(core);
 	if (process->has_kernel_notes && !process->has_auxiliary_vector)
 		return fail("it is a kernel's dump%s",
 			    core->unpacked >= 0 ? "; unpack it first" : " that cannot be read");
@@ -86,7 +97,7 @@ static struct dump *open_core(int descriptor, struct resolver *resolver)
 {
 	struct core *core = must_allocate(1, sizeof(*core));
 
-	*core = (struct core){ .dump = { &core_format, space_create(&resolver->scope) },
+	*core = (struct core){ .dump = { &core_format, &core->file.machine, space_create(&resolver->scope) },
 			       .unpacked = -1,
 			       .targets = &resolver->targets,
 			       .services = resolver->targets.services };
@@ -101,13 +112,6 @@ static struct dump *open_core(int descriptor, struct resolver *resolver)
 	return NULL;
 }
 
-static int read_memory(void *context, uint64_t address, void *buffer, size_t size)
-{
-	const struct core *core = context;
-
-	return !core_read(&core->file, address, buffer, size);
-}
-
 static bool is_executable(void *context, uint64_t address, bool is_in_image)
 {
 	const struct core *core = context;
@@ -117,38 +121,24 @@ static bool is_executable(void *context, uint64_t address, bool is_in_image)
 	return segment ? segment->flags & PF_X : is_in_image;
 }
 
-/* Where the core does not say, a signature takes the bits that no address of the process uses. */
-static uint64_t signature_mask(const struct core *core)
-{
-	if (core->file.architecture->id != ARCH_AARCH64 || !core->file.memory.count)
-		return 0;
-	unsigned width = bit_width(segment_end(vector_last(&core->file.memory)) - 1);
-
-	return (core->process.signature_mask ?: UINT64_MAX << min_u64(width, 55)) | 0xffULL << 56;
-}
-
-static struct machine machine_of(struct core *core)
-{
-	return (struct machine){ core->file.architecture, read_memory, core, signature_mask(core) };
-}
-
 static void describe_fault(struct core *core, const struct symq_registers *registers, struct crash *crash)
 {
 	const struct architecture *architecture = core->file.architecture;
-	struct machine machine = machine_of(core);
 
 	crash->is_far_from_stack =
 		faulted_far_from_stack(&core->process, registers->values[architecture->stack_pointer]);
 	add_fault_registers(architecture, registers, crash);
 	/* Most cores hold only the code that came from no file. ARM's would also need the instruction set. */
 	if (is_executable(core, registers->pc, false) && architecture->id != ARCH_ARM)
-		add_faulting_code(&machine, registers->pc, crash);
+		add_faulting_code(core->dump.memory, registers->pc, crash);
 }
 
 static void walk_threads(struct core *core, struct crash *crash)
 {
 	const struct process *process = &core->process;
-	struct walker walker = { .machine = machine_of(core), .space = core->dump.space, .is_code = is_executable };
+	struct walker walker = {
+		.machine = core->dump.memory, .space = core->dump.space, .context = core, .is_code = is_executable
+	};
 
 	vector_each (thread, &process->threads) {
 		struct stack stack = { .id = thread->id, .has_id = true };

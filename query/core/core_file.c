@@ -1,7 +1,6 @@
 #include "query/core/core_file.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <sys/stat.h>
 
 #include "common/bounds.h"
@@ -69,24 +68,9 @@ bool core_read(const struct core_file *file, uint64_t address, void *buffer, siz
 	return true;
 }
 
-bool core_read_word(const struct core_file *file, uint64_t address, uint64_t *word)
+static bool read_memory(void *file, uint64_t address, void *buffer, size_t size)
 {
-	uint8_t bytes[sizeof(*word)];
-
-	if (!core_read(file, address, bytes, file->architecture->address_size))
-		return false;
-	*word = load_integer(bytes, file->architecture->address_size, file->architecture->is_big_endian);
-	return true;
-}
-
-char *core_read_path(const struct core_file *file, uint64_t address)
-{
-	char path[PATH_MAX];
-
-	for (size_t i = 0; i < sizeof(path) && core_read(file, address + i, &path[i], 1); i++)
-		if (!path[i])
-			return must_copy(path);
-	return NULL;
+	return core_read(file, address, buffer, size) || fail("the memory at 0x%" PRIx64 " cannot be read", address);
 }
 
 /* With too many segments for the header's field, the first section header has their number. */
@@ -161,6 +145,7 @@ bool core_file_init(struct core_file *file, int descriptor)
 		return fail(
 			"it is a core of an architecture that symq cannot unwind (ELF machine %u, %u-bit, %s-endian)",
 			header.machine, 8 * header.word_size, header.is_big_endian ? "big" : "little");
+	file->machine = (struct machine){ file->architecture, read_memory, file };
 	return read_segments(file, &header);
 }
 

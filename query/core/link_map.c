@@ -2,6 +2,8 @@
  * Loads from the dynamic linker's own list, for a core without NT_FILE. qemu-user also leaves out every executable
  * mapping that starts with an ELF header, so nothing here relies on one.
  */
+#include <limits.h>
+
 #include "query/core/objects.h"
 
 /* The program's dynamic section lies within this many of its mappings, and this near the start of one. */
@@ -27,12 +29,20 @@ static const char *const interpreters[ARCH_COUNT] = {
 	[ARCH_RISCV32] = "ld-linux-riscv32-ilp32d.so.1",
 };
 
+/* To be freed. NULL unless the core holds the whole path. */
+static char *read_path(const struct core_file *file, uint64_t address)
+{
+	char path[PATH_MAX];
+
+	return memory_string(&file->machine, address, path, sizeof(path)) ? must_copy(path) : NULL;
+}
+
 static bool read_link(const struct core_file *file, uint64_t address, struct link *link)
 {
 	uint64_t *const fields[] = { &link->bias, &link->path, &link->dynamic, &link->next, &link->previous };
 
 	for (size_t i = 0; i < ARRAY_COUNT(fields); i++)
-		if (!core_read_word(file, address + i * file->architecture->address_size, fields[i]))
+		if (!memory_word(&file->machine, address + i * file->architecture->address_size, fields[i]))
 			return false;
 	return true;
 }
@@ -47,9 +57,9 @@ static uint64_t first_link_through(const struct core_file *file, uint64_t entry)
 	struct link link;
 	uint64_t value;
 
-	if (core_read_word(file, entry, &value) && value == DT_DEBUG && core_read_word(file, entry + word, &value) &&
-	    core_read_word(file, value + word, &value) && read_link(file, value, &link) && !link.previous &&
-	    entry - link.dynamic < MAX_DYNAMIC_SIZE)
+	if (memory_word(&file->machine, entry, &value) && value == DT_DEBUG &&
+	    memory_word(&file->machine, entry + word, &value) && memory_word(&file->machine, value + word, &value) &&
+	    read_link(file, value, &link) && !link.previous && entry - link.dynamic < MAX_DYNAMIC_SIZE)
 		return value;
 	return 0;
 }
@@ -112,7 +122,7 @@ static bool add_libraries(struct objects *objects, uint64_t address, struct link
 				"the core has no list of mapped files, and the dynamic linker's list is cut short";
 			break;
 		}
-		auto_free char *path = core_read_path(objects->file, link.path);
+		auto_free char *path = read_path(objects->file, link.path);
 		const char *fallback =
 			link.bias == process->interpreter ? interpreters[objects->file->architecture->id] : "";
 		const struct program_header *holder = core_segment(objects->file, link.dynamic);
@@ -128,7 +138,7 @@ bool add_link_map(struct objects *objects)
 {
 	const struct process *process = objects->process;
 	const struct program_header *program = core_segment(objects->file, process->program_headers);
-	auto_free char *path = core_read_path(objects->file, process->program_path);
+	auto_free char *path = read_path(objects->file, process->program_path);
 	uint64_t first = program && process->interpreter ? find_first_link(objects->file, program) : 0;
 	struct link link = { 0 };
 

@@ -1,8 +1,8 @@
 /* A place in the code, as a log or a dump gives it. */
 #pragma once
 
-#include "common/memory.h"
 #include "common/scan.h"
+#include "query/crash/frame_state.h"
 
 #define MAX_CODE_BYTES 128
 
@@ -50,6 +50,7 @@ struct location {
 	char *build_id;
 	char *version; /* of the package that the log says the file is from, as `2.36-9+deb12u15` or `2.39-6.fc40` */
 	struct faulting_code *code; /* the `Code:` line of a fault in user space */
+	struct frame_state *state;  /* NULL in a log. It is no surer than the frame. */
 	uint64_t address, offset, size, file_offset;
 	uint64_t log_line; /* 0 in a dump */
 	uint64_t crash;    /* the locations of one crash in a log are adjacent and share this number */
@@ -99,6 +100,7 @@ static inline void location_deinit(struct location *location)
 	free(location->build_id);
 	free(location->version);
 	free(location->code);
+	free(location->state);
 	resolution_destroy(location->resolution);
 }
 

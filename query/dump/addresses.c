@@ -27,7 +27,7 @@ bool is_code(struct address_cache *cache, uint64_t address)
 	/* The step from there meets the error again, and reports it. */
 	bool is_in_image = !find_address(cache, address, &hit) || hit.mapping;
 
-	return walker->is_code ? walker->is_code(walker->machine.context, address, is_in_image) : is_in_image;
+	return walker->is_code(walker->context, address, is_in_image);
 }
 
 bool lies_in_code(struct address_cache *cache, const struct symq_registers *registers)
@@ -51,7 +51,7 @@ enum verdict follows_call(struct address_cache *cache, const struct symq_registe
 		if (verdict == VERDICT_FITS || index_is_signal_frame(index, hit.key) == SYMQ_FOUND)
 			return VERDICT_FITS;
 	}
-	if (!walker->is_kernel && unwind_signal_trampoline(&walker->machine, symbol_starting_at(cache, caller->pc),
+	if (!walker->is_kernel && unwind_signal_trampoline(walker->machine, symbol_starting_at(cache, caller->pc),
 							   &interrupted) != STEP_NO_RULE)
 		return VERDICT_FITS;
 	return verdict;

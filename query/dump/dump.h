@@ -3,6 +3,7 @@
 
 #include "common/text.h"
 #include "query/crash/crash.h"
+#include "query/lib/machine.h"
 #include "query/resolve/resolve.h"
 
 struct symq_space;
@@ -10,6 +11,7 @@ struct symq_space;
 /* The first member of each format's own structure. */
 struct dump {
 	const struct dump_format *format;
+	const struct machine *memory;
 	struct symq_space *space; /* where each object lay; the dump owns it */
 	string_list notes;        /* what it was found to lack when it was opened, and what to index */
 };

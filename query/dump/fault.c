@@ -27,11 +27,11 @@ void add_faulting_code(const struct machine *machine, uint64_t pc, struct crash 
 	size_t before = CODE_BEFORE_FAULT;
 	size_t size = before + CODE_FROM_FAULT;
 
-	if (machine->read(machine->context, pc - before, code->bytes, size) != 0) {
+	if (!memory_read(machine, pc - before, code->bytes, size)) {
 		/* The next page or the one before may be missing. */
 		before = min_u64(before, pc % SMALLEST_PAGE);
 		size = before + min_u64(CODE_FROM_FAULT, SMALLEST_PAGE - pc % SMALLEST_PAGE);
-		if (machine->read(machine->context, pc - before, code->bytes, size) != 0)
+		if (!memory_read(machine, pc - before, code->bytes, size))
 			return;
 	}
 	code->size = size;

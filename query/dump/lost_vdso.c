@@ -10,7 +10,7 @@ static bool is_in_lost_vdso(struct address_cache *cache, uint64_t address)
 
 enum step_result unwind_lost_trampoline(struct address_cache *cache, uint64_t callee, struct symq_registers *registers)
 {
-	const struct machine *machine = &cache->walker->machine;
+	const struct machine *machine = cache->walker->machine;
 	const struct symq_registers trampoline = *registers;
 	enum step_result result = STEP_DONE;
 	int best = 0;
@@ -25,7 +25,7 @@ enum step_result unwind_lost_trampoline(struct address_cache *cache, uint64_t ca
 			continue;
 		/* Either may be bad in a real frame: `pc` after a null call, and the stack after an overflow. */
 		int score = is_code(cache, stopped.pc) +
-			    machine_read(machine, stopped.values[machine->architecture->stack_pointer], 1, &word);
+			    memory_integer(machine, stopped.values[machine->architecture->stack_pointer], 1, &word);
 
 		/* On a tie the later layout wins: its siginfo_t can look like registers to the earlier one. */
 		if (score && score >= best) {

@@ -78,7 +78,7 @@ static bool finish(struct walk *walk)
 
 static uint64_t stack_position(const struct walk *walk, const struct symq_registers *registers)
 {
-	const struct architecture *architecture = walk->walker->machine.architecture;
+	const struct architecture *architecture = walk->walker->machine->architecture;
 
 	if (register_is_known(registers, architecture->stack_pointer))
 		return registers->values[architecture->stack_pointer];
@@ -133,6 +133,7 @@ static bool record_frame(struct walk *walk)
 				       .role = registers->flags & SYMQ_PC_IS_RETURN ? ROLE_RETURN : ROLE_PC,
 				       .text = must_format("0x%" PRIx64, registers->pc),
 				       .address = registers->pc,
+				       .state = frame_state_create(registers),
 				       .has_address = true,
 				       .is_unreliable = walk->reason_to_guess });
 	return true;
@@ -147,12 +148,22 @@ static void mark_landing(struct walk *walk)
 		location->role = ROLE_LANDING;
 }
 
+/* The last frame's CFA follows from the stack pointer that it was called with. */
+static void record_cfa(const struct walk *walk, const struct symq_registers *caller)
+{
+	const struct architecture *architecture = walk->walker->machine->architecture;
+
+	if (caller->flags & SYMQ_PC_IS_RETURN && register_is_known(caller, architecture->stack_pointer))
+		vector_last(&walk->stack->locations)->state->cfa =
+			caller->values[architecture->stack_pointer] + architecture->cfa_offset;
+}
+
 /* A call through a bad pointer has left its return address, and nothing else has run. */
 static bool step_from_bad_address(struct walk *walk)
 {
 	struct symq_registers caller = walk->registers;
 
-	if (unwind_at_entry(&walk->walker->machine, &caller) != STEP_DONE)
+	if (unwind_at_entry(walk->walker->machine, &caller) != STEP_DONE)
 		return stop(walk, must_format("there is no code at 0x%" PRIx64 ", and %s", walk->registers.pc,
 					      error_message()));
 	if (follows_call(&walk->cache, &caller) == VERDICT_CONTRADICTS)
@@ -172,7 +183,7 @@ static bool guess_leaf(struct walk *walk, const struct space_hit *hit, struct sy
 	struct space_hit other;
 
 	return !(caller->flags & SYMQ_PC_IS_RETURN) && hit->mapping &&
-	       unwind_at_entry(&walk->walker->machine, caller) == STEP_DONE &&
+	       unwind_at_entry(walk->walker->machine, caller) == STEP_DONE &&
 	       follows_call(&walk->cache, caller) == VERDICT_FITS &&
 	       find_address(&walk->cache, frame_address(caller), &other) && other.mapping &&
 	       (other.mapping->image != hit->mapping->image || symbol_of(&other) != symbol_of(hit));
@@ -181,7 +192,7 @@ static bool guess_leaf(struct walk *walk, const struct space_hit *hit, struct sy
 static bool guess_by_frame_pointer(struct walk *walk, struct symq_registers *caller)
 {
 	*caller = walk->registers;
-	return unwind_by_frame_pointer(&walk->walker->machine, caller) == STEP_DONE &&
+	return unwind_by_frame_pointer(walk->walker->machine, caller) == STEP_DONE &&
 	       follows_call(&walk->cache, caller) != VERDICT_CONTRADICTS;
 }
 
@@ -212,6 +223,7 @@ static bool accept_caller(struct walk *walk, const struct space_hit *hit, const 
 {
 	bool is_return = caller->flags & SYMQ_PC_IS_RETURN;
 
+	record_cfa(walk, caller);
 	if (!is_return)
 		mark_landing(walk);
 	if (is_return && !caller->pc && is_outermost_by_name(walk, hit))
@@ -235,7 +247,7 @@ static bool is_outermost_by_rule(struct walk *walk, uint64_t address)
 	struct space_hit hit;
 
 	return find_address(&walk->cache, address, &hit) && has_one_build(&hit) &&
-	       unwind_by_index(&walk->walker->machine, hit.placement->target->index, hit.key, &registers) ==
+	       unwind_by_index(walk->walker->machine, hit.placement->target->index, hit.key, &registers) ==
 		       STEP_OUTERMOST;
 }
 
@@ -254,6 +266,22 @@ static bool starts_coroutine(struct walk *walk, const char *landing)
 					 ": a coroutine starts there, or the stack is overwritten",
 					 pc));
 	return false;
+}
+
+/*
+ * Assembly that knows its callee may keep its return address in a scratch register, as glibc's rawmemchr() does on
+ * AArch64. A step leaves the values of the registers that it marks as unknown.
+ */
+static enum step_result step_by_index(struct walk *walk, const struct space_hit *hit, struct symq_registers *caller)
+{
+	const struct machine *machine = walk->walker->machine;
+	const struct architecture *architecture = machine->architecture;
+	const location_list *frames = &walk->stack->locations;
+
+	if (frames->count > 1 && !walk->reason_to_guess)
+		caller->known |= frames->items[frames->count - 2].state->known & ~architecture->callee_saved &
+				 ~register_bit(architecture->link_register);
+	return unwind_by_index(machine, hit->placement->target->index, hit->key, caller);
 }
 
 /* False once the walk has ended. */
@@ -275,11 +303,11 @@ static bool step(struct walk *walk)
 	if (!is_return && !is_code(&walk->cache, caller.pc))
 		return step_from_bad_address(walk);
 	if (!walker->is_kernel)
-		result = unwind_signal_trampoline(&walker->machine, landing, &caller);
+		result = unwind_signal_trampoline(walker->machine, landing, &caller);
 	if (result == STEP_NO_RULE && is_return && walk->frames.count > 1)
 		result = unwind_lost_trampoline(&walk->cache, walk->frames.items[walk->frames.count - 2].pc, &caller);
 	if (result == STEP_NO_RULE && has_one_build(&hit))
-		result = unwind_by_index(&walker->machine, hit.placement->target->index, hit.key, &caller);
+		result = step_by_index(walk, &hit, &caller);
 	if (result == STEP_DONE)
 		return accept_caller(walk, &hit, &caller);
 	if (result == STEP_OUTERMOST || (result == STEP_NO_RULE && is_outermost_by_name(walk, &hit)))
@@ -296,16 +324,18 @@ static bool step(struct walk *walk)
 static bool walk_one_frame(struct walk *walk)
 {
 	const struct walker *walker = walk->walker;
-	void *context = walker->machine.context;
+	void *context = walker->context;
 
 	if (walker->before_frame)
-		walker->before_frame(context, &walk->registers, walk->stack);
+		walker->before_frame(context, &walk->registers);
 	if (!record_frame(walk))
 		return false;
 
 	enum hook_result result =
 		walker->before_step ? walker->before_step(context, &walk->registers, walk->stack) : HOOK_PASS;
 
+	if (result == HOOK_STEPPED)
+		record_cfa(walk, &walk->registers);
 	return result == HOOK_PASS ? step(walk) : result == HOOK_STEPPED;
 }
 

@@ -13,15 +13,16 @@ enum hook_result {
 };
 
 struct walker {
-	struct machine machine;
+	const struct machine *machine;
 	struct symq_space *space;
 	bool is_kernel;     /* it has no signal trampolines, and changes stacks in ordinary frames */
 	size_t frame_count; /* of all its walks, which have a limit together */
 
-	/* These three may be NULL, and get the machine's context. Without the first, any image counts as code. */
+	/* The last two may be NULL. */
+	void *context;
 	bool (*is_code)(void *context, uint64_t address, bool is_in_image);
 	/* May correct `pc` before the frame is recorded. */
-	void (*before_frame)(void *context, struct symq_registers *registers, const struct stack *stack);
+	void (*before_frame)(void *context, struct symq_registers *registers);
 	/* Called when the frame is the last of the stack's locations. */
 	enum hook_result (*before_step)(void *context, struct symq_registers *registers, struct stack *stack);
 };

@@ -121,7 +121,7 @@ static bool push_memory(struct evaluation *evaluation, unsigned size)
 	uint64_t value = pop(evaluation);
 
 	evaluation->is_invalid |= !size || size > sizeof(value);
-	if (!evaluation->is_invalid && !machine_read(evaluation->machine, value, size, &value))
+	if (!evaluation->is_invalid && !memory_integer(evaluation->machine, value, size, &value))
 		return false;
 	push(evaluation, value);
 	return true;

@@ -92,7 +92,7 @@ bool load_signal_registers(const struct machine *machine, uint64_t address, stru
 		order = &thread_orders[architecture->id];
 	size_t size = (size_t)order->count * architecture->address_size;
 
-	if (machine->read(machine->context, address, bytes, size) != 0)
+	if (!memory_read(machine, address, bytes, size))
 		return fail("the signal frame at 0x%" PRIx64 " cannot be read", address);
 	/* A signal does not change aarch64's vector length, which only the thread's own registers tell. */
 	registers->known &= 1ULL << REGISTER_EXTRA;

@@ -197,7 +197,8 @@ struct symq_machine {
  * Turns a frame's registers into its caller's. `location` is what a lookup in `index` gave for `pc`, less 1 with
  * SYMQ_PC_IS_RETURN. Both may be NULL, since a signal trampoline is known by its code. Returns SYMQ_FOUND, or leaves
  * the registers alone and returns SYMQ_ABSENT in the outermost frame, SYMQ_GAP with a message where there is no
- * rule, or SYMQ_ERROR, as when memory cannot be read. A damaged stack can lead in a circle: count the steps.
+ * rule, or SYMQ_ERROR, as when memory cannot be read. A register that the callee need not save becomes
+ * unknown. A damaged stack can lead in a circle: count the steps.
  */
 enum symq_status symq_unwind_step(const struct symq_machine *machine, const struct symq_index *index,
 				  const struct symq_location *location, struct symq_registers *registers);

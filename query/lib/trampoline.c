@@ -41,7 +41,7 @@ static bool has_code(const struct machine *machine, uint64_t pc, const struct tr
 	size_t size = (size_t)trampoline->unit * trampoline->count;
 	struct cursor code = cursor_over(bytes, size, machine->architecture->is_big_endian);
 
-	if (machine->read(machine->context, pc, bytes, size) != 0)
+	if (!memory_read(machine, pc, bytes, size))
 		return false;
 	for (unsigned i = 0; i < trampoline->count; i++)
 		if (cursor_unsigned(&code, trampoline->unit) != trampoline->code[i])

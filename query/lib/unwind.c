@@ -2,23 +2,10 @@
 
 #include <inttypes.h>
 
-#include "common/bytes.h"
-#include "common/error.h"
 #include "query/lib/expression.h"
 
 /* Tells the kernel's addresses from a process's, and is never part of a signature. */
 #define AARCH64_UPPER_HALF (1ULL << 55)
-
-bool machine_read(const struct machine *machine, uint64_t address, unsigned size, uint64_t *value)
-{
-	uint8_t bytes[sizeof(*value)];
-
-	address &= address_mask(machine->architecture);
-	if (machine->read(machine->context, address, bytes, size) != 0)
-		return fail("the memory at 0x%" PRIx64 " cannot be read", address);
-	*value = load_integer(bytes, size, machine->architecture->is_big_endian);
-	return true;
-}
 
 uint64_t strip_signature(const struct machine *machine, uint64_t address)
 {
@@ -42,7 +29,7 @@ static bool evaluate_clause(const struct machine *machine, const struct symq_reg
 		*value = (*value + (uint64_t)(int64_t)clause->offset) & address_mask(machine->architecture);
 	}
 	return clause->kind == CLAUSE_IS_SUM || clause->kind == CLAUSE_IS_EXPRESSION ||
-	       machine_read(machine, *value, machine->architecture->address_size, value);
+	       memory_word(machine, *value, value);
 }
 
 enum step_result unwind_by_rule(const struct machine *machine, const struct unwind_rule *rule,
@@ -65,9 +52,9 @@ enum step_result unwind_by_rule(const struct machine *machine, const struct unwi
 	if (!evaluate_clause(machine, registers, &rule->clauses[0], NULL, &cfa) ||
 	    !evaluate_clause(machine, registers, pc, &cfa, &caller.pc))
 		return STEP_FAILED;
+	caller.known &= rule->follows_frame_pointer_only ? register_bit(architecture->frame_pointer)
+							 : architecture->callee_saved;
 	register_set(&caller, architecture->stack_pointer, cfa - architecture->cfa_offset);
-	if (architecture->link_register != REGISTER_NONE)
-		caller.known &= ~(1ULL << architecture->link_register);
 	/* A register that cannot be recovered matters only if a later rule needs it. */
 	for (const struct unwind_clause *clause = rule->clauses; clause < end; clause++) {
 		uint64_t value;
@@ -159,8 +146,7 @@ enum step_result unwind_by_frame_pointer(const struct machine *machine, struct s
 		error_set(0, "%s has no one layout of frames", architecture->name);
 		return STEP_NO_RULE;
 	}
-	if (architecture->frame_pointer != REGISTER_NONE)
-		recovered |= 1ULL << architecture->frame_pointer;
+	recovered |= register_bit(architecture->frame_pointer);
 
 	enum step_result result = unwind_by_rule(machine, &rule, registers);
 

@@ -1,15 +1,8 @@
 /* One step of unwinding. Nothing here allocates. */
 #pragma once
 
+#include "query/lib/machine.h"
 #include "query/lib/unwind_rules.h"
-
-/* The program or kernel whose stack is unwound. */
-struct machine {
-	const struct architecture *architecture;
-	symq_read_memory read;
-	void *context;
-	uint64_t signature_mask; /* aarch64: the bits of a return address that pointer authentication uses */
-};
 
 /* After the last three, the registers are unchanged and the thread's error says why. */
 enum step_result {
@@ -20,9 +13,15 @@ enum step_result {
 	STEP_DAMAGED /* the index cannot be read */
 };
 
+/* 0 for REGISTER_NONE. */
+static inline uint64_t register_bit(unsigned number)
+{
+	return number < REGISTER_COUNT ? 1ULL << number : 0;
+}
+
 static inline bool register_is_known(const struct symq_registers *registers, unsigned number)
 {
-	return number < REGISTER_COUNT && registers->known >> number & 1;
+	return registers->known & register_bit(number);
 }
 
 static inline void register_set(struct symq_registers *registers, unsigned number, uint64_t value)
@@ -37,8 +36,6 @@ static inline uint64_t frame_address(const struct symq_registers *registers)
 	return registers->pc - (registers->flags & SYMQ_PC_IS_RETURN ? 1 : 0);
 }
 
-/* An integer of 1 to 8 bytes, in the machine's byte order. */
-bool machine_read(const struct machine *machine, uint64_t address, unsigned size, uint64_t *value);
 uint64_t strip_signature(const struct machine *machine, uint64_t address);
 
 /* Each turns a frame's registers into its caller's. */

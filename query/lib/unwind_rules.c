@@ -25,6 +25,7 @@ bool index_rule_of_range(const struct symq_index *index, const uint32_t values[M
 	struct row row;
 
 	rule->is_signal_frame = values[MAP_RULE_FLAGS] & UNWIND_SIGNAL_FRAME;
+	rule->follows_frame_pointer_only = values[MAP_RULE_FLAGS] >> UNWIND_ORIGIN_SHIFT == FROM_ORC;
 	rule->count = 0;
 	for (uint64_t number = values[MAP_RULE]; number; number = cell(row, CLAUSE_NEXT)) {
 		if (!index_row(index, CHUNK_UNWIND_CLAUSES, number, &row))

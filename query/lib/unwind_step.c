@@ -1,8 +1,18 @@
 /* The public form of the step. */
+#include <inttypes.h>
+
 #include "query/lib/lookup.h"
 #include "query/lib/unwind.h"
 
 _Static_assert(SYMQ_REGISTER_COUNT == REGISTER_COUNT, "symq_registers holds every register of common/arch.h");
+
+static bool read_by_caller(void *context, uint64_t address, void *buffer, size_t size)
+{
+	const struct symq_machine *machine = context;
+
+	return machine->read(machine->context, address, buffer, size) == 0 ||
+	       fail("the memory at 0x%" PRIx64 " cannot be read", address);
+}
 
 static enum step_result step(const struct machine *machine, const struct symq_index *index,
 			     const struct symq_location *location, struct symq_registers *registers)
@@ -30,7 +40,7 @@ static enum step_result step(const struct machine *machine, const struct symq_in
 enum symq_status symq_unwind_step(const struct symq_machine *machine, const struct symq_index *index,
 				  const struct symq_location *location, struct symq_registers *registers)
 {
-	struct machine own = { architecture_named(machine->arch), machine->read, machine->context,
+	struct machine own = { architecture_named(machine->arch), read_by_caller, (void *)machine,
 			       machine->signature_mask };
 
 	if (!own.architecture) {

@@ -62,8 +62,7 @@ static bool load_exception(const struct kernel_walk *walk, const struct frame_re
 	uint64_t type;
 
 	if (!kernel_has(kernel, FIELD_PT_REGS_RECORD) || !memory_read(kernel->memory, pt_regs, bytes, sizeof(bytes)) ||
-	    !load_thread_registers(kernel->architecture,
-				   cursor_over(bytes, sizeof(bytes), kernel->memory->is_big_endian), &saved))
+	    !load_thread_registers(kernel->architecture, memory_cursor(kernel->memory, bytes, sizeof(bytes)), &saved))
 		return false;
 	if (read_field(kernel, pt_regs, FIELD_PT_REGS_RECORD_TYPE, &type)
 		    ? record->fp || record->lr || type != RECORD_OF_KERNEL_ENTRY
@@ -100,14 +99,14 @@ static bool calls(const struct kernel_walk *walk, uint64_t return_address, uint6
 /* Assembly has no rules. Most of it calls nothing, and then its caller is in the link register and in no record. */
 static bool return_by_link_register(struct kernel_walk *walk, struct symq_registers *registers)
 {
-	uint64_t lr = strip_signature(&walk->walker.machine, registers->values[LR]);
+	uint64_t lr = strip_signature(walk->kernel->memory, registers->values[LR]);
 	struct frame_record record;
 	struct space_hit hit;
 	uint8_t code;
 
 	if (!register_is_known(registers, LR) || is_in_entry_code(walk, registers->pc) ||
 	    (read_record(walk, registers->values[FP], &record) &&
-	     strip_signature(&walk->walker.machine, record.lr) == lr))
+	     strip_signature(walk->kernel->memory, record.lr) == lr))
 		return false;
 	if (space_find(walk->walker.space, registers->pc, &hit) == SYMQ_FOUND) {
 		uint64_t function = registers->pc - hit.location.offset;
@@ -119,12 +118,12 @@ static bool return_by_link_register(struct kernel_walk *walk, struct symq_regist
 		/* Where there is no code at all, a call through a bad pointer has just faulted. */
 		walk->is_guess = memory_read(walk->kernel->memory, registers->pc, &code, sizeof(code));
 	}
-	return unwind_at_entry(&walk->walker.machine, registers) == STEP_DONE;
+	return unwind_at_entry(walk->kernel->memory, registers) == STEP_DONE;
 }
 
 static enum hook_result step(struct kernel_walk *walk, struct symq_registers *registers, struct stack *stack)
 {
-	const struct machine *machine = &walk->walker.machine;
+	const struct machine *machine = walk->kernel->memory;
 	struct frame_record record;
 	struct unwind_rule rule;
 

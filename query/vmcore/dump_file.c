@@ -210,18 +210,20 @@ static bool find_architecture(int descriptor, struct dump_file *file)
 		if (name && !open_library(descriptor, name, file))
 			return false;
 	}
-	file->memory = (struct kernel_memory){
-		.read = read_memory,
-		.context = file,
-		.word_size = (unsigned)number_attribute(file, KDUMP_ATTR_PTR_SIZE),
-		.is_big_endian = number_attribute(file, KDUMP_ATTR_BYTE_ORDER) == KDUMP_BIG_ENDIAN,
-	};
+	bool is_64_bit = number_attribute(file, KDUMP_ATTR_PTR_SIZE) == 8;
+	bool is_big_endian = number_attribute(file, KDUMP_ATTR_BYTE_ORDER) == KDUMP_BIG_ENDIAN;
+
 	array_each (machine, machines)
 		if (equal(machine->name, or_empty(name)))
-			file->architecture = architecture_of_elf(machine->elf_machine, file->memory.word_size == 8,
-								 file->memory.is_big_endian);
-	return (file->architecture && file->architecture->address_size == file->memory.word_size) ||
-	       fail("dumps of its architecture (%s) are not supported", name ?: "unknown");
+			file->architecture = architecture_of_elf(machine->elf_machine, is_64_bit, is_big_endian);
+	if (!file->architecture)
+		return fail("dumps of its architecture (%s) are not supported", name ?: "unknown");
+	file->variant = *file->architecture;
+	file->variant.is_big_endian = is_big_endian;
+	/* A kernel that signs return addresses states the bits. Those above the address are all ones in any case. */
+	file->memory = (struct machine){ &file->variant, read_memory, file,
+					 vmcoreinfo_hex(file->vmcoreinfo, "NUMBER(KERNELPACMASK)") };
+	return true;
 }
 
 /* QEMU stores an arm64 guest in blocks of 64 KiB whatever its pages are. The library takes one size for both. */

@@ -5,7 +5,7 @@
 #include "common/text.h"
 #include "query/vmcore/container.h"
 #include "query/vmcore/libkdumpfile.h"
-#include "query/vmcore/memory.h"
+#include "query/vmcore/lists.h"
 
 struct recent_page {
 	uint64_t number;
@@ -20,7 +20,8 @@ struct dump_file {
 	int copy; /* of a flattened dump; else -1 */
 	char *vmcoreinfo;
 	const struct architecture *architecture;
-	struct kernel_memory memory;
+	struct architecture variant; /* with the byte order of this kernel */
+	struct machine memory;
 	bool has_large_blocks; /* the file's unit of memory is larger than the kernel's page */
 	/* Of a file that is cut short: its last bytes, without the zeros at their end. */
 	uint8_t tail[SMALLEST_PAGE];

@@ -4,16 +4,6 @@
 
 #include "query/space/space.h"
 
-static int read_for_walker(void *context, uint64_t address, void *buffer, size_t size)
-{
-	struct kernel_walk *walk = context;
-
-	if (memory_read(walk->kernel->memory, address, buffer, size))
-		return 0;
-	walk->unread = address;
-	return -1;
-}
-
 /* BPF programs and tracers' trampolines are in no image. */
 static bool is_code(void *context, uint64_t address, bool is_in_image)
 {
@@ -60,13 +50,11 @@ static bool is_diverted(const struct kernel_walk *walk, const struct symq_regist
 	       (registers->pc == walk->landmarks.graph_return || registers->pc == walk->landmarks.probe_return);
 }
 
-static void before_frame(void *context, struct symq_registers *registers, const struct stack *stack)
+static void before_frame(void *context, struct symq_registers *registers)
 {
 	struct kernel_walk *walk = context;
 
-	if (!(registers->flags & SYMQ_PC_IS_RETURN))
-		vector_push(&walk->stops, (struct stopped_frame){ stack->locations.count, *registers });
-	else if (walk->frames)
+	if (registers->flags & SYMQ_PC_IS_RETURN && walk->frames)
 		restore_return_address(walk, registers);
 }
 
@@ -102,8 +90,7 @@ static uint64_t address_of(const struct kernel *kernel, const char *name, const 
 		       : 0;
 }
 
-void kernel_walk_init(struct kernel_walk *walk, const struct kernel *kernel, struct symq_space *space,
-		      uint64_t signature_mask)
+void kernel_walk_init(struct kernel_walk *walk, const struct kernel *kernel, struct symq_space *space)
 {
 	static const struct kernel_frames *const frames[ARCH_COUNT] = {
 		[ARCH_X86_64] = &x86_64_frames,
@@ -111,7 +98,8 @@ void kernel_walk_init(struct kernel_walk *walk, const struct kernel *kernel, str
 	};
 
 	*walk = (struct kernel_walk){
-		.walker = { .machine = { kernel->architecture, read_for_walker, walk, signature_mask },
+		.walker = { .machine = kernel->memory,
+			    .context = walk,
 			    .space = space,
 			    .is_kernel = true,
 			    .is_code = is_code,
@@ -127,32 +115,10 @@ void kernel_walk_init(struct kernel_walk *walk, const struct kernel *kernel, str
 	};
 }
 
-void kernel_walk_deinit(struct kernel_walk *walk)
-{
-	vector_free(&walk->stops);
-}
-
-/* The walker knows only that memory could not be read. */
-static void explain_unread(const struct kernel_walk *walk, struct stack *stack)
-{
-	auto_free char *address = must_format("0x%" PRIx64, walk->unread);
-	uint64_t word;
-
-	if (!stack->note || !strstr(stack->note, address) || memory_word(walk->kernel->memory, walk->unread, &word))
-		return;
-
-	auto_free char *note = stack->note;
-
-	stack->note = must_format("%s: %s", note, error_message());
-}
-
 void walk_kernel_stack(struct kernel_walk *walk, uint64_t task, struct symq_registers registers, struct stack *stack)
 {
 	walk->task = task;
-	walk->probe = walk->unread = 0;
+	walk->probe = 0;
 	walk->is_guess = false;
-	walk->stops.count = 0;
 	walk_stack(&walk->walker, registers, stack);
-	if (walk->unread)
-		explain_unread(walk, stack);
 }

@@ -4,12 +4,6 @@
 #include "query/dump/walk.h"
 #include "query/vmcore/kernel.h"
 
-/* A frame that an interrupt or exception stopped. */
-struct stopped_frame {
-	size_t number; /* in its stack, from 0 */
-	struct symq_registers registers;
-};
-
 /* Addresses that every step compares with. Each is 0 if the kernel has no such code. */
 struct landmarks {
 	uint64_t entry_start, entry_end;     /* the assembly that takes interrupts, exceptions and system calls */
@@ -23,10 +17,8 @@ struct kernel_walk {
 	struct landmarks landmarks;
 	/* Of the latest walk. */
 	uint64_t task;
-	uint64_t probe;  /* the last of the task's kretprobes that a frame has used; else 0 */
-	uint64_t unread; /* the latest address that the walker could not read; else 0 */
-	bool is_guess;   /* the latest step was a guess; the frames after the guessed one do not depend on it */
-	VECTOR(struct stopped_frame) stops;
+	uint64_t probe; /* the last of the task's kretprobes that a frame has used; else 0 */
+	bool is_guess;  /* the latest step was a guess; the frames after the guessed one do not depend on it */
 };
 
 /* What an architecture's kernel does in its own way. */
@@ -42,9 +34,7 @@ struct kernel_frames {
 extern const struct kernel_frames x86_64_frames, aarch64_frames;
 
 /* The walk may not be moved afterwards. */
-void kernel_walk_init(struct kernel_walk *walk, const struct kernel *kernel, struct symq_space *space,
-		      uint64_t signature_mask);
-void kernel_walk_deinit(struct kernel_walk *walk);
+void kernel_walk_init(struct kernel_walk *walk, const struct kernel *kernel, struct symq_space *space);
 /* `task` is 0 if unknown. */
 void walk_kernel_stack(struct kernel_walk *walk, uint64_t task, struct symq_registers registers, struct stack *stack);
 

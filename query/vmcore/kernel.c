@@ -52,7 +52,7 @@ bool kernel_per_cpu(const struct kernel *kernel, uint64_t address, uint64_t cpu,
 
 	/* A kernel without SMP has only the one copy. */
 	if (kernel_symbol(kernel, "__per_cpu_offset", &offsets) &&
-	    !memory_word(kernel->memory, offsets + cpu * kernel->memory->word_size, &offset))
+	    !memory_word(kernel->memory, offsets + cpu * word_size(kernel->memory), &offset))
 		return false;
 	*copy = (address + offset) & address_mask(kernel->architecture);
 	return true;

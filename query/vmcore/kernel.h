@@ -3,10 +3,10 @@
 
 #include "common/arch.h"
 #include "query/lib/layouts.h"
-#include "query/vmcore/memory.h"
+#include "query/vmcore/lists.h"
 
 struct kernel {
-	const struct kernel_memory *memory;
+	const struct machine *memory;
 	const struct architecture *architecture;
 	const struct symq_index *index; /* NULL if this build is not indexed */
 	struct layouts layouts;

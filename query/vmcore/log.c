@@ -10,7 +10,7 @@
 #define MAX_RING_BITS 31
 
 struct log_reader {
-	const struct kernel_memory *memory;
+	const struct machine *memory;
 	const char *vmcoreinfo;
 	text *log;
 	uint64_t room; /* for text: the records of a sound log do not overlap */
@@ -85,7 +85,7 @@ static bool read_member(const struct log_reader *reader, uint64_t base, const ch
 
 static bool find_ring(const struct log_reader *reader, struct ring *ring)
 {
-	unsigned word = reader->memory->word_size;
+	unsigned word = word_size(reader->memory);
 	uint64_t base;
 	uint64_t descriptor_ring;
 	uint64_t text_ring;
@@ -123,12 +123,12 @@ static bool find_ring(const struct log_reader *reader, struct ring *ring)
 /* A descriptor's word has its state in the top two bits, above its ID. */
 static uint64_t id_mask(const struct log_reader *reader)
 {
-	return UINT64_MAX >> (64 - 8 * reader->memory->word_size + 2);
+	return UINT64_MAX >> (64 - 8 * word_size(reader->memory) + 2);
 }
 
 static bool put_ring_record(struct log_reader *reader, const struct ring *ring, uint64_t id)
 {
-	const struct kernel_memory *memory = reader->memory;
+	const struct machine *memory = reader->memory;
 	uint64_t slot = id % (1ULL << ring->count_bits);
 	uint64_t descriptor = ring->descriptors + slot * ring->descriptor_size;
 	uint64_t info = ring->infos + slot * ring->info_size;
@@ -142,7 +142,7 @@ static bool put_ring_record(struct log_reader *reader, const struct ring *ring, 
 	if (!memory_word(memory, descriptor + ring->state_offset, &word))
 		return false;
 
-	uint64_t state = word >> (8 * memory->word_size - 2);
+	uint64_t state = word >> (8 * word_size(memory) - 2);
 
 	if (state == DESCRIPTOR_REUSABLE || (state == DESCRIPTOR_RESERVED && word == id))
 		return true;
@@ -167,7 +167,7 @@ static bool put_ring_record(struct log_reader *reader, const struct ring *ring, 
 		start = begin % size;
 		end = size;
 	}
-	start += memory->word_size;
+	start += word_size(memory);
 	if (start > end)
 		return fail("the descriptor at 0x%" PRIx64 " is corrupt", descriptor);
 	return put_record(reader, time, ring->data + start, (uint16_t)min_u64(length, end - start));
@@ -205,7 +205,7 @@ struct record_buffer {
 
 static bool find_record_buffer(const struct log_reader *reader, struct record_buffer *buffer)
 {
-	const struct kernel_memory *memory = reader->memory;
+	const struct machine *memory = reader->memory;
 	/* The structure was renamed in 3.11. */
 	bool is_old = vmcoreinfo_value(reader->vmcoreinfo, "SIZE(log)").length;
 	const struct wanted_number wanted[] = {
@@ -229,7 +229,7 @@ static bool find_record_buffer(const struct log_reader *reader, struct record_bu
 /* Prints the records from `offset` up to `end`, or up to the empty header that says that the next is at the start. */
 static bool put_record_run(struct log_reader *reader, const struct record_buffer *buffer, uint64_t offset, uint64_t end)
 {
-	const struct kernel_memory *memory = reader->memory;
+	const struct machine *memory = reader->memory;
 
 	for (uint64_t size; offset < end; offset += size) {
 		uint64_t record = buffer->start + offset;
@@ -271,7 +271,7 @@ static bool read_record_buffer(struct log_reader *reader)
 	return put_record_run(reader, &buffer, 0, buffer.end) && has_older;
 }
 
-bool read_kernel_log(const struct kernel_memory *memory, const char *vmcoreinfo, size_t wanted, text *log)
+bool read_kernel_log(const struct machine *memory, const char *vmcoreinfo, size_t wanted, text *log)
 {
 	struct log_reader reader = { .memory = memory, .vmcoreinfo = vmcoreinfo, .log = log, .wanted = wanted };
 	size_t start = log->count;

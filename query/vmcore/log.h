@@ -2,10 +2,10 @@
 #pragma once
 
 #include "common/text.h"
-#include "query/vmcore/memory.h"
+#include "query/vmcore/lists.h"
 
 /*
  * Appends the records as dmesg prints them, and may leave out all but the last `wanted`. Fails if any of those are
  * missing, and has then appended the others.
  */
-bool read_kernel_log(const struct kernel_memory *memory, const char *vmcoreinfo, size_t wanted, text *log);
+bool read_kernel_log(const struct machine *memory, const char *vmcoreinfo, size_t wanted, text *log);

@@ -75,7 +75,7 @@ static bool count_sections(const struct kernel *kernel, uint64_t table, uint64_t
 	if (!read_field(kernel, table, FIELD_SECTIONS_FILES, &pointers))
 		return false;
 	for (*count = 0; *count <= limit; ++*count) {
-		if (!memory_word(kernel->memory, pointers + *count * kernel->memory->word_size, &pointer))
+		if (!memory_word(kernel->memory, pointers + *count * word_size(kernel->memory), &pointer))
 			return false;
 		if (!pointer)
 			break;
@@ -122,7 +122,7 @@ static bool read_sections(const struct kernel *kernel, uint64_t address, uint64_
 }
 
 /* Every kernel loads the note with the module. `module.build_id` exists only with an option of Linux 5.14. */
-static bool read_build_id(const struct kernel_memory *memory, struct kernel_module *module)
+static bool read_build_id(const struct machine *memory, struct kernel_module *module)
 {
 	uint8_t bytes[MAX_BUILD_ID_SIZE];
 	size_t header_size = sizeof(Elf32_Nhdr) + sizeof(ELF_NOTE_GNU);
@@ -133,7 +133,7 @@ static bool read_build_id(const struct kernel_memory *memory, struct kernel_modu
 		if (!memory_read(memory, section->address, bytes, header_size))
 			return false;
 
-		struct cursor header = cursor_at(cursor_over(bytes, header_size, memory->is_big_endian), 4);
+		struct cursor header = cursor_at(memory_cursor(memory, bytes, header_size), 4);
 		uint64_t size = cursor_unsigned(&header, 4);
 
 		if (cursor_unsigned(&header, 4) != NT_GNU_BUILD_ID || !size || size > sizeof(bytes))

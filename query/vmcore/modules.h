@@ -16,7 +16,7 @@ struct module_section {
 };
 
 struct kernel_module {
-	const struct kernel_memory *memory;
+	const struct machine *memory;
 	char name[MAX_MODULE_NAME_LENGTH + 1];
 	char build_id[MAX_ID_LENGTH + 1];       /* in hex; empty if it has none */
 	VECTOR(struct module_region) regions;   /* the memory that it still holds; its code starts the first */

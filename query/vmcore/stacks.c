@@ -4,7 +4,6 @@
 #include "query/vmcore/logged_crash.h"
 #include "query/vmcore/tasks.h"
 #include "query/vmcore/vmcore.h"
-#include "query/vmcore/vmcoreinfo.h"
 
 #define MAX_TASK_NAME_LENGTH 63
 
@@ -79,7 +78,7 @@ static void drop_frames(struct stack *stack, size_t count)
 static void describe_fault(struct crash_reader *reader, const struct symq_registers *registers)
 {
 	add_fault_registers(reader->kernel->architecture, registers, reader->crash);
-	add_faulting_code(&reader->walk.walker.machine, registers->pc, reader->crash);
+	add_faulting_code(reader->kernel->memory, registers->pc, reader->crash);
 }
 
 /* Without registers from an oops, kdump saves those of its own code. */
@@ -106,15 +105,15 @@ static void cut_back_to_crash(struct crash_reader *reader, const struct processo
 		return;
 	}
 	/* The first frame outside panic() that was stopped has faulted, if an oops lies between the two. */
-	vector_each (stop, &reader->walk.stops) {
-		if (stop->number <= panic)
-			continue;
-		if (stop->number >= count ||
-		    find_frame(kernel, stack, panic, stop->number, ANY_OF("oops_end", "die")) == stop->number)
-			break;
-		describe_fault(reader, &stop->registers);
-		drop_frames(stack, stop->number);
-		return;
+	size_t stopped = panic + 1;
+
+	while (stopped < count && stack->locations.items[stopped].role != ROLE_PC)
+		stopped++;
+	if (stopped < count && find_frame(kernel, stack, panic, stopped, ANY_OF("oops_end", "die")) < stopped) {
+		struct symq_registers registers = frame_registers(stack->locations.items[stopped].state);
+
+		describe_fault(reader, &registers);
+		panic = stopped;
 	}
 	drop_frames(stack, panic);
 }
@@ -207,8 +206,6 @@ static void add_other_tasks(struct crash_reader *reader)
 bool read_vmcore_crash(struct vmcore *vmcore, bool all_tasks, struct crash *crash)
 {
 	struct crash_reader reader = { .vmcore = vmcore, .kernel = &vmcore->kernel, .crash = crash };
-	/* A kernel that signs return addresses states the bits. Those above the address are all ones in any case. */
-	uint64_t signature_mask = vmcoreinfo_hex(vmcore->file.vmcoreinfo, "NUMBER(KERNELPACMASK)");
 	auto_crash struct crash logged = { 0 };
 	uint64_t cpu;
 
@@ -219,7 +216,7 @@ bool read_vmcore_crash(struct vmcore *vmcore, bool all_tasks, struct crash *cras
 
 	if (!has_whole_log)
 		vector_push(&crash->notes, must_copy(error_message()));
-	kernel_walk_init(&reader.walk, reader.kernel, vmcore->dump.space, signature_mask);
+	kernel_walk_init(&reader.walk, reader.kernel, vmcore->dump.space);
 	read_processors(reader.kernel, &vmcore->file, &reader.processors);
 
 	bool has_crashed = find_crashed_cpu(&reader, &logged, &cpu);
@@ -241,7 +238,6 @@ bool read_vmcore_crash(struct vmcore *vmcore, bool all_tasks, struct crash *cras
 					crash->arch));
 	else if (all_tasks && !vmcore->advice)
 		add_other_tasks(&reader);
-	kernel_walk_deinit(&reader.walk);
 	vector_free(&reader.processors);
 	return true;
 }

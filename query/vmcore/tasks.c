@@ -13,21 +13,21 @@ typedef VECTOR(struct status_note) status_notes;
 
 static bool parse_status(const struct kernel *kernel, const void *bytes, size_t size, struct status_note *note)
 {
-	return parse_status_note(kernel->architecture, cursor_over(bytes, size, kernel->memory->is_big_endian), note);
+	return parse_status_note(kernel->architecture, memory_cursor(kernel->memory, bytes, size), note);
 }
 
 /* For kdump, each processor writes its note into a buffer of its own. The dump's copies do not say whose they are. */
 static bool read_own_note(const struct kernel *kernel, uint64_t cpu, struct status_note *note)
 {
-	const struct kernel_memory *memory = kernel->memory;
+	const struct machine *memory = kernel->memory;
 	uint8_t bytes[MAX_STATUS_SIZE];
 	uint64_t buffer;
 
-	if (!kernel_variable(kernel, "crash_notes", memory->word_size, &buffer) ||
+	if (!kernel_variable(kernel, "crash_notes", word_size(memory), &buffer) ||
 	    !kernel_per_cpu(kernel, buffer, cpu, &buffer) || !memory_read(memory, buffer, bytes, NOTE_HEADER_SIZE))
 		return false;
 
-	struct cursor header = cursor_at(cursor_over(bytes, NOTE_HEADER_SIZE, memory->is_big_endian), 4);
+	struct cursor header = cursor_at(memory_cursor(memory, bytes, NOTE_HEADER_SIZE), 4);
 	uint64_t size = cursor_unsigned(&header, 4);
 
 	return cursor_unsigned(&header, 4) == NT_PRSTATUS && size <= sizeof(bytes) &&
@@ -94,7 +94,7 @@ static void assign_notes(const struct kernel *kernel, const status_notes *notes,
 /* True if the kernel does not say. */
 static bool is_in_mask(const struct kernel *kernel, const char *name, uint64_t cpu)
 {
-	uint64_t word = kernel->memory->word_size;
+	uint64_t word = word_size(kernel->memory);
 	uint64_t address;
 	uint64_t bits;
 

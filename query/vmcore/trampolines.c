@@ -13,7 +13,7 @@
 static bool find_graph_return(const struct kernel_walk *walk, uint64_t slot, uint64_t *address)
 {
 	const struct kernel *kernel = walk->kernel;
-	unsigned word = kernel->memory->word_size;
+	unsigned word = word_size(kernel->memory);
 	uint64_t start;
 	uint64_t value;
 
@@ -62,7 +62,7 @@ void restore_return_address(struct kernel_walk *walk, struct symq_registers *reg
 		if (registers->pc == walk->landmarks.graph_return
 			    ? find_graph_return(walk, walk->frames->return_slot(registers), &address)
 			    : registers->pc == walk->landmarks.probe_return && find_probe_return(walk, &address))
-			registers->pc = strip_signature(&walk->walker.machine, address);
+			registers->pc = strip_signature(walk->kernel->memory, address);
 	}
 }
 
@@ -73,7 +73,7 @@ bool find_ftrace_original(const struct kernel *kernel, uint64_t address, uint64_
 	uint64_t size;
 	uint64_t flags;
 
-	if (!kernel_variable(kernel, "ftrace_ops_list", kernel->memory->word_size, &tracer))
+	if (!kernel_variable(kernel, "ftrace_ops_list", word_size(kernel->memory), &tracer))
 		return false;
 	for (int step = 0; step < MAX_LIST_STEPS && tracer; step++) {
 		if (!read_field(kernel, tracer, FIELD_FTRACE_CODE, &start) ||

@@ -25,6 +25,7 @@ static struct dump *open_vmcore(int descriptor, struct resolver *resolver)
 	struct vmcore *vmcore = must_allocate(1, sizeof(*vmcore));
 
 	vmcore->dump.format = &vmcore_format;
+	vmcore->dump.memory = &vmcore->file.memory;
 	vmcore->resolver = resolver;
 	if (dump_file_open(descriptor, &vmcore->file)) {
 		if (vmcore->file.container.is_cut_short)

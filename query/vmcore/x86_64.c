@@ -83,7 +83,7 @@ static bool is_false_end(const struct kernel_walk *walk, const struct unwind_rul
 			 struct symq_registers registers)
 {
 	return !(registers.flags & SYMQ_PC_IS_RETURN) && !is_in_entry_code(walk, registers.pc) &&
-	       unwind_by_rule(&walk->walker.machine, rule, &registers) == STEP_OUTERMOST &&
+	       unwind_by_rule(walk->kernel->memory, rule, &registers) == STEP_OUTERMOST &&
 	       !starts_a_task(walk->kernel, registers.pc);
 }
 
@@ -103,7 +103,7 @@ static enum hook_result step(struct kernel_walk *walk, struct symq_registers *re
 	if (is_in_entry_code(walk, address))
 		return leave_entry_code(walk, registers, stack);
 	if (find_ftrace_original(walk->kernel, address, &address) && find_kernel_rule(walk, address, &rule) &&
-	    unwind_by_rule(&walk->walker.machine, &rule, registers) == STEP_DONE)
+	    unwind_by_rule(walk->kernel->memory, &rule, registers) == STEP_DONE)
 		return HOOK_STEPPED;
 	return HOOK_PASS;
 }

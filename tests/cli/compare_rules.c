@@ -21,11 +21,16 @@ static const struct abi {
 	const char *name;
 	unsigned general_count;
 	int stack_pointer, link_register, extra_number, pc_number;
-	uint64_t cfa_offset;
+	uint64_t callee_saved, cfa_offset;
 } abis[] = {
-	{ "x86_64", 16, 7, -1, -1, 16 },  { "i386", 8, 4, -1, -1, 8 },      { "aarch64", 32, 31, 30, 46, -1 },
-	{ "arm", 15, 13, 14, -1, -1 },    { "ppc64le", 32, 1, 65, 65, -1 }, { "ppc64", 32, 1, 65, 65, -1 },
-	{ "s390x", 32, 15, 14, -1, -1, 160 }, { "riscv64", 32, 2, 1, -1, -1 },
+	{ "x86_64", 16, 7, -1, -1, 16, 0xf0c8 },
+	{ "i386", 8, 4, -1, -1, 8, 0xf8 },
+	{ "aarch64", 32, 31, 30, 46, -1, 0x1bff80000 },
+	{ "arm", 15, 13, 14, -1, -1, 0x2ff0 },
+	{ "ppc64le", 32, 1, 65, 65, -1, 0xffffe002 },
+	{ "ppc64", 32, 1, 65, 65, -1, 0xffffe002 },
+	{ "s390x", 32, 15, 14, -1, -1, 0xff00bfc0, 160 },
+	{ "riscv64", 32, 2, 1, -1, -1, 0x0ffc031c },
 }, *abi;
 
 static GElf_Ehdr header;
@@ -160,7 +165,9 @@ static const char *compare_registers(Dwarf_Frame *frame, int return_column, uint
 
 		if (number == abi->stack_pointer && (!is_said || (value == cfa && abi->cfa_offset)))
 			value = cfa - abi->cfa_offset;
-		if (is_known ? after->values[slot] != value : !is_undefined)
+		bool is_lost = !is_said && !(abi->callee_saved >> slot & 1);
+
+		if (is_known ? is_lost || after->values[slot] != value : !is_lost && !is_undefined)
 			return "a register differs";
 	}
 	return NULL;

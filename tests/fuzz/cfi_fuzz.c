@@ -6,11 +6,11 @@
 
 #define MAX_STEPS 256
 
-static int read_memory(void *context, uint64_t address, void *buffer, size_t size)
+static bool read_memory(void *context, uint64_t address, void *buffer, size_t size)
 {
 	(void)context;
 	memset(buffer, (int)address, size);
-	return address % 7 == 0;
+	return address % 7 || fail("it is missing");
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (size_t i = 0; i < min_u64(rules.ranges.count, MAX_STEPS); i++) {
 		const struct interval *range = &rules.ranges.items[i];
 		struct symq_registers registers = { .pc = range->start, .known = (1ULL << REGISTER_COUNT) - 2 };
-		struct unwind_rule rule;
+		struct unwind_rule rule = { 0 };
 
 		unwind_rules_get(&rules, range->value, &rule);
 		unwind_by_rule(&machine, &rule, &registers);

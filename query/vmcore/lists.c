@@ -1,37 +1,10 @@
-#include "query/vmcore/memory.h"
+#include "query/vmcore/lists.h"
 
 #include <inttypes.h>
 #include <search.h>
 
-bool memory_integer(const struct kernel_memory *memory, uint64_t address, uint64_t size, uint64_t *value)
-{
-	uint8_t bytes[sizeof(*value)];
-
-	*value = 0;
-	if (!size || size > sizeof(bytes))
-		return fail("the field at 0x%" PRIx64 " is not an integer", address);
-	if (!memory_read(memory, address, bytes, size))
-		return false;
-	*value = load_integer(bytes, (unsigned)size, memory->is_big_endian);
-	return true;
-}
-
-bool memory_string(const struct kernel_memory *memory, uint64_t address, char *string, size_t capacity)
-{
-	memset(string, 0, capacity);
-	/* The page after the string's end may be missing. */
-	for (size_t length = 0; length < capacity - 1 && strlen(string) == length;) {
-		size_t size = min_u64(capacity - 1 - length, SMALLEST_PAGE - (address + length) % SMALLEST_PAGE);
-
-		if (!memory_read(memory, address + length, string + length, size))
-			return false;
-		length += size;
-	}
-	return true;
-}
-
 struct list_walk {
-	const struct kernel_memory *memory;
+	const struct machine *memory;
 	uint64_t head;
 	size_t limit;
 	address_list *nodes;
@@ -76,7 +49,7 @@ static bool follow_links(struct list_walk *walk, uint64_t link)
 	return true;
 }
 
-bool memory_list(const struct kernel_memory *memory, uint64_t head, size_t limit, address_list *nodes)
+bool memory_list(const struct machine *memory, uint64_t head, size_t limit, address_list *nodes)
 {
 	struct list_walk walk = { memory, head, limit, nodes, NULL };
 	bool is_whole = follow_links(&walk, 0);
@@ -84,7 +57,7 @@ bool memory_list(const struct kernel_memory *memory, uint64_t head, size_t limit
 	if (!is_whole) {
 		auto_free char *cause = must_copy(error_message());
 
-		follow_links(&walk, memory->word_size);
+		follow_links(&walk, word_size(memory));
 		error_set(0, "%s", cause);
 	}
 	tdestroy(walk.seen, free);

@@ -1,0 +1,19 @@
+/* A kernel's linked lists, which may be broken. */
+#pragma once
+
+#include "common/memory.h"
+#include "query/lib/machine.h"
+
+typedef VECTOR(uint64_t) address_list;
+
+static inline void address_list_free(address_list *list)
+{
+	vector_free(list);
+}
+#define auto_addresses CLEANUP(address_list_free)
+
+/*
+ * Appends the addresses of the nodes of the `struct list_head` list at `head`, each once, until `nodes` has `limit`.
+ * Fails if the list is broken, cyclic or longer; `nodes` then has what can be reached from either end.
+ */
+bool memory_list(const struct machine *memory, uint64_t head, size_t limit, address_list *nodes);
