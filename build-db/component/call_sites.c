@@ -1,7 +1,7 @@
 /* Call sites. They are stored as a range map whose one value flips at each. */
+#include "build-db/elf/code.h"
 #include "build-db/model/component.h"
 #include "build-db/normalize/join.h"
-#include "build-db/read/code.h"
 #include "build-db/write/encoder.h"
 #include "query/lib/index.h"
 

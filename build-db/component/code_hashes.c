@@ -1,7 +1,7 @@
 /* Code hashes: a byte for each aligned block of a program's or library's code. */
+#include "build-db/elf/code.h"
 #include "build-db/model/component.h"
 #include "build-db/normalize/join.h"
-#include "build-db/read/code.h"
 #include "build-db/write/encoder.h"
 #include "query/lib/witness.h"
 

@@ -1,6 +1,6 @@
 /* Call frame information, and a step by each rule that it gives. The first byte picks the architecture and the section.
  */
-#include "build-db/read/cfi.h"
+#include "build-db/unwind/cfi.h"
 #include "query/lib/unwind.h"
 #include "tests/fuzz/harness.h"
 

@@ -1,6 +1,6 @@
 /* Go's table, which also stands for the data that its inlining trees are in. Whatever is read must be written. */
+#include "build-db/go/go_lines.h"
 #include "build-db/normalize/normalize.h"
-#include "build-db/read/go_lines.h"
 #include "build-db/write/write.h"
 #include "tests/fuzz/harness.h"
 

@@ -1,5 +1,5 @@
 /* ORC entries, each after an address of two bytes. The `elf` target has their sections and relocations. */
-#include "build-db/read/orc.h"
+#include "build-db/unwind/orc.h"
 #include "common/cursor.h"
 #include "tests/fuzz/harness.h"
 
