@@ -9,6 +9,17 @@
 #include "common/bytes.h"
 #include "query/lib/index.h"
 
+/* Set by hot_lookup.c, which compiles the lookups again for indexes that need no more checksums. */
+#ifndef READS_HOT_INDEX
+#define READS_HOT_INDEX 0
+#endif
+#if READS_HOT_INDEX && defined(__AVX2__)
+#define USES_AVX2 1
+#include <immintrin.h>
+#else
+#define USES_AVX2 0
+#endif
+
 struct column {
 	uint64_t base, mask;
 	uint32_t byte, shift;
@@ -19,6 +30,13 @@ struct chunk {
 	uint32_t row_count, row_size, column_count;
 	bool is_present;
 	struct column columns[MAX_COLUMNS];
+};
+
+#define LANE_COUNT 8
+
+/* The first columns of a chunk, as cells.h unpacks them with one vector. */
+struct lanes {
+	uint32_t bytes[LANE_COUNT], shift[LANE_COUNT], mask[LANE_COUNT], base[LANE_COUNT];
 };
 
 enum block_state {
@@ -39,6 +57,10 @@ struct symq_index {
 	uint32_t flags, name_rank, revision;
 	uint32_t version; /* of the format */
 	bool has_unknown_chunk;
+	/* See hot_index.h. */
+	_Atomic bool is_hot;
+	_Atomic size_t lookup_count;
+	struct lanes lanes[CHUNK_LINE_MAP + 1];
 };
 
 /* The slow halves of index_bytes() and index_string(). */
@@ -47,7 +69,19 @@ const char *index_check_string(const struct symq_index *index, uint64_t string) 
 
 static ALWAYS_INLINE uint8_t block_state(const struct symq_index *index, uint64_t offset)
 {
+	if (READS_HOT_INDEX)
+		return BLOCK_CHECKED | BLOCK_STRINGS_CHECKED;
 	return atomic_load_explicit(&index->blocks[offset >> INDEX_BLOCK_SHIFT], memory_order_relaxed);
+}
+
+/* Tells the compiler that this is not NULL, so that a caller's test for damage leaves the fast path. */
+static ALWAYS_INLINE const uint8_t *mapped_at(const struct symq_index *index, uint64_t offset)
+{
+	const uint8_t *bytes = index->map + offset;
+
+	if (!bytes)
+		__builtin_unreachable();
+	return bytes;
 }
 
 /* index_bytes(), for bytes that are known to lie in the body. */
@@ -55,7 +89,7 @@ static ALWAYS_INLINE const uint8_t *index_inner_bytes(const struct symq_index *i
 {
 	if (unlikely(!(block_state(index, offset) & block_state(index, offset + size) & BLOCK_CHECKED)))
 		return index_check_bytes(index, offset, size);
-	return index->map + offset;
+	return mapped_at(index, offset);
 }
 
 /*
@@ -74,10 +108,12 @@ static ALWAYS_INLINE const char *index_string(const struct symq_index *index, ui
 {
 	const struct chunk *strings = &index->chunks[CHUNK_STRINGS];
 
+	if (READS_HOT_INDEX && unlikely(string >= strings->size))
+		return index_report_damage(index, "a string is out of range"), NULL;
 	if (unlikely(string >= strings->size ||
 		     !(block_state(index, strings->offset + string) & BLOCK_STRINGS_CHECKED)))
 		return index_check_string(index, string);
-	return (const char *)index->map + strings->offset + string;
+	return (const char *)mapped_at(index, strings->offset + string);
 }
 
 struct row {

@@ -1,6 +1,7 @@
 /* From an address to its symbol and frames. */
 #include "query/lib/lookup.h"
 
+#include "query/lib/hot_index.h"
 #include "query/lib/lookup_steps.h"
 
 /* Anonymous code keeps its lines, and a stub takes those of the branch to it. Padding has none. */
@@ -46,63 +47,12 @@ bool describe_gap(const struct symq_index *index, const struct hit *hit, struct 
 	}
 }
 
-/* A column of the guide, interpolated between the rows on both sides of a key. */
-static ALWAYS_INLINE uint64_t estimate(const struct row around[2], enum guide_column column, uint64_t distance)
-{
-	uint64_t before = cell(around[0], column);
-
-	return before + ((cell(around[1], column) - before) * distance >> GUIDE_SHIFT);
-}
-
-static ALWAYS_INLINE void prefetch_around(const struct symq_index *index, uint64_t offset)
-{
-	prefetch(index, offset - CACHE_LINE);
-	prefetch(index, offset);
-	prefetch(index, offset + CACHE_LINE);
-}
-
-/*
- * A lookup reads a slot, then a leaf, then rows, and would wait for memory each time. The guide is small enough to
- * stay in the cache, and lets all these reads start at once. Its bytes are not checked, since no answer depends on
- * them.
- */
-static ALWAYS_INLINE void prefetch_by_guide(const struct symq_index *index, uint64_t key)
-{
-	const struct chunk *chunks = index->chunks;
-	const struct chunk *guide = &chunks[CHUNK_GUIDE];
-	uint64_t distance = key - guide->columns[GUIDE_KEY].base;
-	uint64_t number = (distance >> GUIDE_SHIFT) + 1;
-
-	if (number >= guide->row_count)
-		return;
-
-	const struct row around[2] = { { index->map + row_offset(guide, number), guide->columns },
-				       { index->map + row_offset(guide, number + 1), guide->columns } };
-
-	distance %= 1U << GUIDE_SHIFT;
-	/* A leaf is read onward from its start, and a scope's callers come before it. */
-	prefetch_around(index,
-			chunks[CHUNK_LINE_MAP].offset + estimate(around, GUIDE_LINE_LEAF, distance) + CACHE_LINE / 2);
-	prefetch_around(index,
-			row_offset(&chunks[CHUNK_SCOPES], estimate(around, GUIDE_SCOPE, distance)) - CACHE_LINE / 2);
-	prefetch(index, chunks[CHUNK_SYMBOL_MAP].offset + estimate(around, GUIDE_SYMBOL_LEAF, distance));
-	prefetch(index, row_offset(&chunks[CHUNK_SYMBOLS], estimate(around, GUIDE_SYMBOL, distance)));
-}
-
 enum symq_status lookup_key(const struct symq_index *index, uint64_t key, struct symq_location *location)
 {
-	struct pending pending;
-
-	prefetch_by_guide(index, key);
-
-	bool intact = has_both_maps(index) ? find_slots(index, key, &pending) && find_leaves(index, key, &pending) &&
-						     read_leaves(index, key, &pending)
-					   : map_lookup(index, CHUNK_SYMBOL_MAP, key, pending.hit.place) &&
-						     map_lookup(index, CHUNK_LINE_MAP, key, pending.hit.line);
-
-	if (!intact)
-		return set_status(location, SYMQ_ERROR);
-	return describe(index, key, &pending.hit, location);
+	if (is_hot(index))
+		return hot_lookup_key(index, key, location);
+	count_lookups(index, 1);
+	return find_key(index, key, location);
 }
 
 enum symq_status lookup_next_at_address(const struct symq_index *index, uint64_t address, uint32_t *cursor,

@@ -1,11 +1,11 @@
-/* The steps of an address's lookup, which lookup.c takes for one address and batch.c for many. */
+/* An address's lookup, in steps that batch_steps.h interleaves for many addresses. */
 #pragma once
 
 #include "query/lib/lookup.h"
 #include "query/lib/range_map.h"
 
 #define CACHE_LINE 64ULL
-#define NEARBY_FUNCTIONS 5ULL /* most of a cache line's worth of rows */
+#define NEARBY_FUNCTIONS 48ULL /* the bytes of the few rows that follow a function's own */
 
 /* What the two maps hold for a key. */
 struct hit {
@@ -92,14 +92,14 @@ static ALWAYS_INLINE void prefetch_row(const struct symq_index *index, enum chun
 	const struct chunk *chunk = &index->chunks[type];
 
 	prefetch(index, row_offset(chunk, number));
-	prefetch(index, row_offset(chunk, number + 1) + sizeof(uint64_t) - 2);
+	prefetch(index, row_offset(chunk, number) + MAX_UNPACKED_ROW_SIZE - 1);
 }
 
 /* A lookup goes in three steps, each of which prefetches what the next will read. */
 struct pending {
 	struct map_search place, line;
 	struct hit hit;
-};
+} __attribute__((aligned(CACHE_LINE)));
 
 static ALWAYS_INLINE bool find_slots(const struct symq_index *index, uint64_t key, struct pending *pending)
 {
@@ -135,13 +135,12 @@ static ALWAYS_INLINE bool read_leaves(const struct symq_index *index, uint64_t k
 	leaf_values(&leaf, leaf_search(&leaf, key - pending->place.start), hit->place);
 	prefetch_row(index, CHUNK_SYMBOLS, hit->place[MAP_PLACE] >> PLACE_KIND_BITS);
 	prefetch(index, row_offset(&index->chunks[CHUNK_FUNCTIONS], hit->place[MAP_FUNCTION_HINT]));
-	prefetch(index, row_offset(&index->chunks[CHUNK_FUNCTIONS], hit->place[MAP_FUNCTION_HINT] + NEARBY_FUNCTIONS));
+	prefetch(index, row_offset(&index->chunks[CHUNK_FUNCTIONS], hit->place[MAP_FUNCTION_HINT]) + NEARBY_FUNCTIONS);
 	if (!map_open_leaf(index, CHUNK_LINE_MAP, pending->line.offset, &leaf))
 		return false;
 
 	/* The scopes of neighbouring code are neighbours, so they can be fetched while the leaf is searched. */
-	uint64_t first_scope =
-		row_offset(&index->chunks[CHUNK_SCOPES], cell(leaf.head, LEAF_VALUE_BASE + MAP_SCOPE) + 1);
+	uint64_t first_scope = row_offset(&index->chunks[CHUNK_SCOPES], leaf.head.at[LEAF_VALUE_BASE + MAP_SCOPE] + 1);
 
 	prefetch(index, first_scope);
 	prefetch(index, first_scope + CACHE_LINE);
@@ -153,6 +152,65 @@ static ALWAYS_INLINE bool read_leaves(const struct symq_index *index, uint64_t k
 static inline bool has_both_maps(const struct symq_index *index)
 {
 	return index->chunks[CHUNK_SYMBOL_MAP].size && index->chunks[CHUNK_LINE_MAP].size;
+}
+
+/* A column of the guide, interpolated between the rows on both sides of a key. */
+static ALWAYS_INLINE uint64_t estimate(const struct row around[2], enum guide_column column, uint64_t distance)
+{
+	uint64_t before = cell(around[0], column);
+
+	return before + ((cell(around[1], column) - before) * distance >> GUIDE_SHIFT);
+}
+
+static ALWAYS_INLINE void prefetch_around(const struct symq_index *index, uint64_t offset)
+{
+	prefetch(index, offset - CACHE_LINE);
+	prefetch(index, offset);
+	prefetch(index, offset + CACHE_LINE);
+}
+
+/*
+ * A lookup reads a slot, then a leaf, then rows, and would wait for memory each time. The guide is small enough to
+ * stay in the cache, and lets all these reads start at once. Its bytes are not checked, since no answer depends on
+ * them.
+ */
+static ALWAYS_INLINE void prefetch_by_guide(const struct symq_index *index, uint64_t key)
+{
+	const struct chunk *chunks = index->chunks;
+	const struct chunk *guide = &chunks[CHUNK_GUIDE];
+	uint64_t distance = key - guide->columns[GUIDE_KEY].base;
+	uint64_t number = (distance >> GUIDE_SHIFT) + 1;
+
+	if (number >= guide->row_count)
+		return;
+
+	const struct row around[2] = { { index->map + row_offset(guide, number), guide->columns },
+				       { index->map + row_offset(guide, number + 1), guide->columns } };
+
+	distance %= 1U << GUIDE_SHIFT;
+	/* A leaf is read onward from its start, and a scope's callers come before it. */
+	prefetch_around(index,
+			chunks[CHUNK_LINE_MAP].offset + estimate(around, GUIDE_LINE_LEAF, distance) + CACHE_LINE / 2);
+	prefetch_around(index,
+			row_offset(&chunks[CHUNK_SCOPES], estimate(around, GUIDE_SCOPE, distance)) - CACHE_LINE / 2);
+	prefetch(index, chunks[CHUNK_SYMBOL_MAP].offset + estimate(around, GUIDE_SYMBOL_LEAF, distance));
+	prefetch(index, row_offset(&chunks[CHUNK_SYMBOLS], estimate(around, GUIDE_SYMBOL, distance)));
+}
+
+static inline enum symq_status find_key(const struct symq_index *index, uint64_t key, struct symq_location *location)
+{
+	struct pending pending;
+
+	prefetch_by_guide(index, key);
+
+	bool intact = has_both_maps(index) ? find_slots(index, key, &pending) && find_leaves(index, key, &pending) &&
+						     read_leaves(index, key, &pending)
+					   : map_lookup(index, CHUNK_SYMBOL_MAP, key, pending.hit.place) &&
+						     map_lookup(index, CHUNK_LINE_MAP, key, pending.hit.line);
+
+	if (!intact)
+		return set_status(location, SYMQ_ERROR);
+	return describe(index, key, &pending.hit, location);
 }
 
 /* A key that was given to a section without an address of its own is no link address. */

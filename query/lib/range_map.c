@@ -28,11 +28,11 @@ static bool walk_leaf(struct map_walk *walk, uint64_t offset, uint64_t start)
 	if (!map_open_leaf(walk->index, walk->type, offset, &leaf))
 		return false;
 
-	uint64_t base = cell(leaf.head, LEAF_VALUE_BASE);
-	bool is_wanted =
-		!walk->may_want || walk->may_want(walk->context, base + 1, base + (1ULL << leaf.widths[0]) - 1);
+	uint64_t base = leaf.head.at[LEAF_VALUE_BASE];
+	bool is_wanted = !walk->may_want ||
+			 walk->may_want(walk->context, base + 1, base + (1ULL << leaf.head.at[LEAF_VALUE_WIDTH]) - 1);
 
-	for (uint64_t number = 0; number <= (is_wanted ? leaf.key_count : 0); number++) {
+	for (uint64_t number = 0; number <= (is_wanted ? leaf.head.at[LEAF_KEY_COUNT] : 0); number++) {
 		uint64_t key = start + (number ? leaf_key(&leaf, number) : 0);
 
 		if (key < walk->key)

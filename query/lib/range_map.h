@@ -4,7 +4,8 @@
  */
 #pragma once
 
-#include "query/lib/container.h"
+#include "query/lib/cells.h"
+#include "query/lib/leaf_avx2.h"
 #include "schema/map_node.h"
 
 /* How far a search has come. */
@@ -14,15 +15,23 @@ struct map_search {
 };
 
 struct map_leaf {
-	struct row head;
+	struct cells head; /* by enum leaf_column */
 	const uint8_t *bits;
-	uint64_t key_count, key_width, row_width;
-	uint64_t widths[MAP_VALUE_COUNT];
+	uint32_t row_width;
 };
 
-static ALWAYS_INLINE uint64_t load_bits(const uint8_t *bits, uint64_t position, uint64_t width)
+static ALWAYS_INLINE uint64_t bits_from(const uint8_t *bits, uint64_t position)
 {
-	return load_le64(bits + position / 8) >> position % 8 & ((1ULL << width) - 1);
+	return load_le64(bits + position / 8) >> position % 8;
+}
+
+static ALWAYS_INLINE uint64_t low_bits(uint64_t value, uint32_t width)
+{
+#if USES_AVX2
+	return _bzhi_u64(value, width);
+#else
+	return value & ((1ULL << width) - 1);
+#endif
 }
 
 static ALWAYS_INLINE bool map_enter_node(const struct symq_index *index, uint64_t offset, uint64_t key,
@@ -64,39 +73,42 @@ static ALWAYS_INLINE bool map_find_leaf(const struct symq_index *index, enum chu
 static ALWAYS_INLINE bool map_open_leaf(const struct symq_index *index, enum chunk_type type, uint64_t offset,
 					struct map_leaf *leaf)
 {
-	const struct chunk *chunk = &index->chunks[type];
-
-	leaf->head = (struct row){ index_bytes(index, offset, chunk->row_size), chunk->columns };
-	if (unlikely(!leaf->head.bytes))
-		return false;
 	/* Masks, not checks: whatever the head says, the leaf then fits a block and each field a load. */
-	leaf->key_count = cell(leaf->head, LEAF_KEY_COUNT) & (MAP_LEAF_ROWS - 1);
-	leaf->key_width = cell(leaf->head, LEAF_KEY_WIDTH) & 63;
-	leaf->row_width = 0;
-#pragma GCC unroll 3
-	for (unsigned i = 0; i < MAP_VALUE_COUNT; i++)
-		leaf->row_width += leaf->widths[i] = cell(leaf->head, LEAF_VALUE_WIDTH + i) & 63;
-	leaf->bits = index_bytes(index, offset + chunk->row_size,
-				 (leaf->key_count * (leaf->key_width + leaf->row_width) + leaf->row_width + 7) / 8);
+	static const struct cells limits = { { MAP_LEAF_ROWS - 1, 63, 63, 63, 63, UINT32_MAX, UINT32_MAX,
+					       UINT32_MAX } };
+	const struct chunk *chunk = &index->chunks[type];
+	const uint32_t *at = leaf->head.at;
+	const uint8_t *head = index_bytes(index, offset, chunk->row_size);
+
+	if (unlikely(!head))
+		return false;
+	unpack_cells(index, type, head, &limits, &leaf->head);
+	leaf->row_width = at[LEAF_VALUE_WIDTH] + at[LEAF_VALUE_WIDTH + 1] + at[LEAF_VALUE_WIDTH + 2];
+	leaf->bits =
+		index_bytes(index, offset + chunk->row_size,
+			    (at[LEAF_KEY_COUNT] * (at[LEAF_KEY_WIDTH] + leaf->row_width) + leaf->row_width + 7) / 8);
 	return leaf->bits;
 }
 
 /* Where row `row` starts, from the start of the slot. Row 0 starts with the slot and has no key. */
 static ALWAYS_INLINE uint64_t leaf_key(const struct map_leaf *leaf, uint64_t row)
 {
-	return load_bits(leaf->bits, (row - 1) * leaf->key_width, leaf->key_width);
+	uint32_t width = leaf->head.at[LEAF_KEY_WIDTH];
+
+	return low_bits(bits_from(leaf->bits, (row - 1) * width), width);
 }
 
 static ALWAYS_INLINE void leaf_values(const struct map_leaf *leaf, uint64_t row, uint32_t values[MAP_VALUE_COUNT])
 {
-	uint64_t position = leaf->key_count * leaf->key_width + row * leaf->row_width;
+	const uint32_t *at = leaf->head.at;
+	uint32_t position = at[LEAF_KEY_COUNT] * at[LEAF_KEY_WIDTH] + (uint32_t)row * leaf->row_width;
 
 #pragma GCC unroll 3
 	for (unsigned i = 0; i < MAP_VALUE_COUNT; i++) {
-		uint64_t stored = load_bits(leaf->bits, position, leaf->widths[i]);
+		uint32_t stored = (uint32_t)low_bits(bits_from(leaf->bits, position), at[LEAF_VALUE_WIDTH + i]);
 
-		values[i] = (uint32_t)((stored + cell(leaf->head, LEAF_VALUE_BASE + i)) & -(uint64_t)(stored != 0));
-		position += leaf->widths[i];
+		values[i] = (stored + at[LEAF_VALUE_BASE + i]) & -(uint32_t)(stored != 0);
+		position += at[LEAF_VALUE_WIDTH + i];
 	}
 }
 
@@ -105,7 +117,12 @@ static ALWAYS_INLINE uint64_t leaf_search(const struct map_leaf *leaf, uint64_t 
 {
 	uint64_t row = 0;
 
-	for (uint64_t count = leaf->key_count + 1; count > 1; count -= count / 2)
+#if USES_AVX2
+	if (leaf->head.at[LEAF_KEY_WIDTH] <= MAX_VECTOR_KEY_WIDTH)
+		return count_keys_up_to(leaf->bits, leaf->head.at[LEAF_KEY_COUNT], leaf->head.at[LEAF_KEY_WIDTH],
+					distance);
+#endif
+	for (uint64_t count = leaf->head.at[LEAF_KEY_COUNT] + 1; count > 1; count -= count / 2)
 		row = leaf_key(leaf, row + count / 2) <= distance ? row + count / 2 : row;
 	return row;
 }

@@ -7,13 +7,14 @@
 #include "build-db/normalize/normalize.h"
 #include "build-db/read/read.h"
 #include "build-db/write/write.h"
-#include "query/lib/index.h"
+#include "query/lib/hot_index.h"
 #include "tests/unit/unit.h"
 
 #define SEED_COUNT 12
 #define SECTION_COUNT 3
 #define SCOPE_COUNT 40
 #define THREAD_COUNT 8
+#define HEATING_LOOKUPS 4096
 
 /* Keys fall within `spread` of one of `clusters` places in each section. */
 static const struct shape {
@@ -295,6 +296,75 @@ static void check_addresses(struct sample *sample)
 		check_address(sample, index, *probe);
 }
 
+static void heat(const struct symq_index *index)
+{
+	struct symq_location location;
+
+	for (unsigned i = 0; i < HEATING_LOOKUPS; i++)
+		symq_lookup(index, UINT64_MAX, &location);
+}
+
+/* A small file never becomes hot, nor one whose lines and columns take all of 32 bits. */
+static struct symq_index *index_that_can_heat(struct sample *sample)
+{
+	static char padding[HOT_OVERREAD / INDEX_CHECKSUM_SIZE * INDEX_BLOCK_SIZE];
+
+	vector_each (line, &sample->lines) {
+		line->line %= 1U << 20;
+		line->column %= 1U << 20;
+	}
+
+	struct object object = source_of(sample, WHOLE_FILE);
+
+	memset(padding, 'x', sizeof(padding) - 1);
+	object.strings[OBJECT_NOTE] = object_string(&object, padding);
+	return index_of(object);
+}
+
+static void check_hot_addresses(struct sample *sample)
+{
+	auto_index struct symq_index *index = index_that_can_heat(sample);
+	auto_free struct symq_location *batch = must_allocate(sample->probes.count, sizeof(*batch));
+	struct symq_location single;
+
+	heat(index);
+	assert_int_equal(is_hot(index), processor_runs_hot_code());
+	assert_int_equal(symq_lookup_batch(index, sample->probes.items, sample->probes.count, batch), SYMQ_FOUND);
+	for (size_t i = 0; i < sample->probes.count; i++) {
+		check_address(sample, index, sample->probes.items[i]);
+		symq_lookup(index, sample->probes.items[i], &single);
+		assert_memory_equal(&batch[i], &single, sizeof(single));
+	}
+}
+
+static void a_damaged_index_never_becomes_hot(void **state)
+{
+	struct sample sample;
+	struct symq_location location;
+
+	(void)state;
+	make_sample(&shapes[1], SEED_COUNT - 1, &sample);
+
+	auto_index struct symq_index *sound = index_that_can_heat(&sample);
+	auto_close int file = memfd_create("damaged", 0);
+	auto_free char *path = must_format("/proc/self/fd/%d", file);
+	uint64_t place = sound->chunks[CHUNK_SYMBOLS].offset + sound->chunks[CHUNK_SYMBOLS].size - 1;
+	uint8_t flipped = sound->map[place] ^ 1;
+	size_t errors = 0;
+
+	assert_true(write_fully(file, sound->map, sound->map_size) && pwrite(file, &flipped, 1, (off_t)place) == 1);
+
+	auto_index struct symq_index *damaged = symq_index_open(path);
+
+	assert_non_null(damaged);
+	heat(damaged);
+	assert_false(is_hot(damaged));
+	vector_each (probe, &sample.probes)
+		errors += symq_lookup(damaged, *probe, &location) == SYMQ_ERROR;
+	assert_true(errors);
+	sample_deinit(&sample);
+}
+
 static void check_names(struct sample *sample)
 {
 	auto_index struct symq_index *index = index_of(source_of(sample, WHOLE_FILE));
@@ -332,10 +402,10 @@ static void *look_up_batch(void *context)
 	return NULL;
 }
 
-/* The handle is fresh, so the threads race to check its blocks. */
+/* The handle is fresh, so the threads race to check its blocks, and the larger samples become hot meanwhile. */
 static void check_batches(struct sample *sample)
 {
-	auto_index struct symq_index *index = index_of(source_of(sample, WHOLE_FILE));
+	auto_index struct symq_index *index = index_that_can_heat(sample);
 	struct batch batches[THREAD_COUNT];
 	struct symq_location single;
 
@@ -429,6 +499,8 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		PROPERTY("addresses agree with a linear search", check_addresses),
+		PROPERTY("addresses in a hot index agree with a linear search", check_hot_addresses),
+		cmocka_unit_test(a_damaged_index_never_becomes_hot),
 		PROPERTY("names agree with a linear search", check_names),
 		PROPERTY("batches on many threads equal single lookups", check_batches),
 		PROPERTY("reading back and writing gives the same bytes", check_rewriting),
