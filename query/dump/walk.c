@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "common/bounds.h"
+#include "query/crash/function_roles.h"
 #include "query/dump/addresses.h"
 #include "query/dump/lost_vdso.h"
 #include "query/dump/missing_rule.h"
@@ -23,34 +24,6 @@ struct walk {
 	size_t first_guess;
 };
 
-/* makecontext() makes the start of one of these a coroutine's return address. */
-static const char *const context_starts[] = { "__start_context", "__startcontext", "__makecontext_ret", NULL };
-
-/* Not every architecture's rules mark these as outermost: some give a return address of 0, and some are missing. */
-static const char *const process_starts[] = { "_start", "_dl_start_user", "__libc_start_main", "__libc_start_main_impl",
-					      NULL };
-/* A new thread or coroutine begins in these. The thread that creates it may run them too, and has callers. */
-static const char *const thread_starts[] = { "clone",
-					     "__clone",
-					     "clone3",
-					     "__clone3",
-					     "thread_start",
-					     "__thread_start",
-					     "makecontext",
-					     "__makecontext",
-					     "runtime.goexit",
-					     "runtime.goexit.abi0",
-					     "runtime.clone.abi0",
-					     NULL };
-
-static bool is_among(const char *name, const char *const *names)
-{
-	for (; name && *names; names++)
-		if (equal(name, *names))
-			return true;
-	return false;
-}
-
 static const char *symbol_of(const struct space_hit *hit)
 {
 	return has_one_build(hit) ? hit->location.symbol : NULL;
@@ -58,8 +31,8 @@ static const char *symbol_of(const struct space_hit *hit)
 
 static bool is_outermost_by_name(const struct walk *walk, const struct space_hit *hit)
 {
-	return is_among(symbol_of(hit), process_starts) ||
-	       (walk->registers.flags & SYMQ_PC_IS_RETURN && is_among(symbol_of(hit), thread_starts));
+	return has_user_role(symbol_of(hit), STARTS_PROCESS) ||
+	       (walk->registers.flags & SYMQ_PC_IS_RETURN && has_user_role(symbol_of(hit), STARTS_THREAD));
 }
 
 /* Takes the note over, and returns false. */
@@ -256,7 +229,7 @@ static bool starts_coroutine(struct walk *walk, const char *landing)
 {
 	uint64_t pc = walk->registers.pc;
 
-	if (is_among(landing, context_starts))
+	if (has_user_role(landing, IS_RETURNED_TO))
 		return true;
 	if (follows_call(&walk->cache, &walk->registers) != VERDICT_CONTRADICTS)
 		return false;

@@ -21,7 +21,8 @@ static bool read_code_at(const struct symq_index *index, uint64_t key, struct fr
 
 	enum symq_status marked = index_is_signal_frame(index, key);
 
-	code->is_signal_return |= marked == SYMQ_FOUND || (!here.offset && is_signal_trampoline(here.symbol));
+	code->is_signal_return |=
+		marked == SYMQ_FOUND || (!here.offset && has_user_role(here.symbol, RETURNS_FROM_SIGNAL));
 	return marked != SYMQ_ERROR;
 }
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "query/crash/answer.h"
+#include "query/crash/function_roles.h"
 #include "query/crash/location.h"
 #include "query/lib/witness.h"
-#include "query/parse/known_names.h"
 
 struct frame_code {
 	enum verdict call; /* whether a call ends at the address, or just after it where the log has moved it back */

@@ -150,14 +150,14 @@ static void weigh_call(const struct user_trial *trial, const struct crash_frame 
 	bool is_said_to_return = location->role == ROLE_RETURN || location->is_moved_back;
 	bool may_be_interrupted =
 		inner && (inner->file == frame->file ? inner->codes[number].is_signal_return ||
-							       is_interrupt_entry(span_of_name(inner->location->name))
+							       has_user_role(inner->location->name, INTERRUPTS_CALLER)
 						     : !inner->is_ordinary);
 
 	if ((!is_said_to_return && location->role != ROLE_PC_OR_RETURN) || repeats_inner_frame(inner, frame))
 		return;
 	candidate->calls += code->call == VERDICT_FITS;
 	if (code->call != VERDICT_CONTRADICTS || code->is_signal_return || location->may_be_cut ||
-	    is_coroutine_landing(code->symbol))
+	    has_user_role(code->symbol, IS_RETURNED_TO))
 		return;
 	if (may_be_interrupted && inner->file == frame->file)
 		return;
@@ -197,7 +197,7 @@ static bool weigh_frame(struct user_trial *trial, struct crash_frame *frame, siz
 		return false;
 	frame->is_ordinary |=
 		(code->call == VERDICT_FITS || (location->role == ROLE_PC && code->call != VERDICT_UNKNOWN)) &&
-		!code->is_signal_return && !is_interrupt_entry(span_of_name(answer->location.symbol));
+		!code->is_signal_return && !has_user_role(answer->location.symbol, INTERRUPTS_CALLER);
 
 	enum verdict name = check_name(location, answer);
 	bool is_after_call = code->call == VERDICT_FITS && (location->role != ROLE_PC || location->is_moved_back);

@@ -157,7 +157,7 @@ static bool infer(const struct boot *boot, frame_list *frames)
 		return false;
 	vector_each (frame, frames) {
 		bool was_interrupted = frame > frames->items && is_same_stack(frame[-1], *frame) &&
-				       is_interrupt_entry(span_of_name(frame[-1]->name));
+				       has_kernel_role(frame[-1]->name, INTERRUPTS_CALLER);
 
 		if (best.kernel && lacks_offset(*frame) && !add_offset(targets, &scope, &best, was_interrupted, *frame))
 			return false;

@@ -238,9 +238,10 @@ static bool remember_entry(struct boot *boot, const struct location *location, c
 	if (answer && (!location_key(answer->target->index, &answer->location, &key) ||
 		       (marked = index_is_signal_frame(answer->target->index, key)) == SYMQ_ERROR))
 		return false;
-	boot->entry.is_sure = is_interrupt_entry(span_of_name(location->name
-								      ?: answer ? answer->location.symbol
-										: NULL));
+	boot->entry.is_sure = has_kernel_role(location->name
+						      ?: answer ? answer->location.symbol
+								: NULL,
+					      INTERRUPTS_CALLER);
 	boot->entry.stack = boot->entry.is_sure || marked == SYMQ_FOUND ? location->stack : 0;
 	boot->entry.crash = location->crash;
 	return true;

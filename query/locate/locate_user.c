@@ -10,7 +10,7 @@ static bool is_signal_return(const struct user_trial *trial, const struct crash_
 	for (size_t number = 0; number < file->candidates.count; number++)
 		if (!file->candidates.items[number].contradiction && frame->codes[number].is_signal_return)
 			return true;
-	return is_signal_trampoline(frame->location->name);
+	return has_user_role(frame->location->name, RETURNS_FROM_SIGNAL);
 }
 
 /* A build that has passed its trial with a frame that follows no call shows that frame to be an exact place. */

@@ -3,24 +3,9 @@
 #include <inttypes.h>
 
 #include "common/arch.h"
+#include "query/crash/function_roles.h"
 #include "query/crash/resolution.h"
 #include "query/parse/crash_cutter.h"
-#include "query/parse/words.h"
-
-/* A stack that has a function whose name starts so has reached its thread's start, or its entry from user space. */
-static const char *const outermost_in_kernel[] = {
-	"ret_from_",          "ret_fast_syscall",    "ret_to_user",         "entry_SYS",
-	"entry_INT80",        "asm_int80",           "system_call",         "el0t_",
-	"el0_sync",           "__sys_trace_return",  "__irq_usr",           "__dabt_usr",
-	"__pabt_usr",         "__ret_from_fork",     "start_kernel",        "secondary_start",
-	"common_startup_64",  "start_secondary",     "smp_start_secondary", "__secondary_switched",
-	"__primary_switched", "start_here_common",   "handle_exception",    "handle_syscall",
-	"syscall_common",     "restart_int_handler", "startup_continue",    NULL
-};
-static const char *const outermost_in_program[] = { "__libc_start_main", "__libc_start_call_main", "__libc_init",
-						    "start_thread",      "thread_start",           "__start_thread",
-						    "__clone",           "__GI___clone",           "clone3",
-						    "_dl_start",         "__start_context",        NULL };
 
 struct gatherer {
 	crash_handler *handle;
@@ -30,22 +15,13 @@ struct gatherer {
 	bool has_crash;
 };
 
-static bool is_outermost_name(const char *name, bool is_in_program)
-{
-	static const char *const whole_names[] = { "_start", "clone", "main", NULL };
-
-	if (!is_in_program)
-		return starts_with_any(name, outermost_in_kernel);
-	return starts_with_any(name, outermost_in_program) || is_among(span_of_name(name), whole_names);
-}
-
 static bool is_outermost(const struct location *frame)
 {
 	const struct answer *answer = frame->resolution->answers.list.items;
 	bool has_answer = frame->resolution->answers.list.count && is_found(answer);
 
-	return is_outermost_name(frame->name, is_in_user_space(frame)) ||
-	       (has_answer && is_outermost_name(answer->location.symbol, is_in_user_space(frame)));
+	return has_role(frame->name, !is_in_user_space(frame), ENDS_TRACE) ||
+	       (has_answer && has_role(answer->location.symbol, !is_in_user_space(frame), ENDS_TRACE));
 }
 
 static void judge_completeness(struct stack *stack)

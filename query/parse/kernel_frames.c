@@ -1,6 +1,6 @@
 #include "query/parse/kernel_frames.h"
 
-#include "query/parse/known_names.h"
+#include "query/crash/function_roles.h"
 
 /* Steps over the `callee [module] from` or the `[<address>] (callee) from` that ends a lead. */
 static struct span drop_callee(struct lead *lead)
@@ -28,7 +28,7 @@ void note_callee(const struct kernel_place *place, struct trace_state *state)
 {
 	struct lead lead = place->lead;
 
-	state->next_is_exact = is_interrupt_entry(drop_callee(&lead));
+	state->next_is_exact = function_roles(drop_callee(&lead), true) & INTERRUPTS_CALLER;
 	*state->pc = 0;
 }
 
@@ -73,7 +73,7 @@ static enum role role_of_frame(const struct location *location, enum role usual,
 	if (!location->is_unreliable)
 		state->has_met_slow_warning =
 			location->name && *location->name == 'w' && starts_with(location->name, "warn_slowpath_");
-	state->next_is_exact = !location->is_unreliable && is_interrupt_entry(span_of_name(location->name));
+	state->next_is_exact = !location->is_unreliable && has_kernel_role(location->name, INTERRUPTS_CALLER);
 	return role;
 }
 
@@ -96,6 +96,6 @@ void assign_role(struct location *location, const struct dialect *dialect, const
 		state->has_trapped = false;
 	}
 	if (location->role != ROLE_PC && location->kind == KERNEL_SYMBOL && !location->offset &&
-	    is_kernel_landing(location->name))
+	    has_kernel_role(location->name, IS_RETURNED_TO))
 		location->role = ROLE_LANDING;
 }

@@ -17,8 +17,8 @@
 /* The frames from one place where execution was stopped up to the next such place. */
 struct stretch {
 	size_t end;
-	size_t after_machinery;   /* the frame after the last that reports the crash; else the first */
-	enum machinery outermost; /* the kind of that last frame */
+	size_t after_machinery; /* the frame after the last that reports the crash; else the first */
+	unsigned outermost;     /* the kind of that last frame */
 	bool handles_fault, reports_caller, has_own_function;
 };
 
@@ -27,9 +27,9 @@ static struct stretch read_stretch(const struct source_stack *stack, size_t star
 	struct stretch stretch = { .end = start, .after_machinery = start };
 
 	do {
-		enum machinery machinery = stretch.end - start < MACHINERY_DEPTH
-						   ? machinery_of(&stack->frames[stretch.end], stack->is_kernel)
-						   : NO_MACHINERY;
+		unsigned machinery = stretch.end - start < MACHINERY_DEPTH
+					     ? machinery_of(&stack->frames[stretch.end], stack->is_kernel)
+					     : NO_MACHINERY;
 
 		stretch.has_own_function |= machinery == NO_MACHINERY;
 		stretch.end++;
@@ -67,7 +67,7 @@ static bool is_own_function(const struct source_stack *stack, size_t number)
 	const struct source_frame *frame = &stack->frames[number];
 
 	return (frame->function || frame->object) && machinery_of(frame, stack->is_kernel) == NO_MACHINERY &&
-	       (stack->is_kernel || !is_system_caller(word_for(frame)));
+	       (stack->is_kernel || !has_user_role(frame->function, SYSTEM_CALLER));
 }
 
 static void put_function(struct signature *signature, const char *separator, const struct source_frame *frame)
@@ -88,7 +88,7 @@ static void put_lone_helper(const struct source_stack *stack, const struct stret
 {
 	signature->culprit = min_u64(stretch->after_machinery, stretch->end - 1);
 	while (signature->culprit + 1 < stretch->end &&
-	       !is_system_caller(word_for(&stack->frames[signature->culprit + 1])))
+	       !has_role(stack->frames[signature->culprit + 1].function, stack->is_kernel, SYSTEM_CALLER))
 		signature->culprit++;
 
 	const struct source_frame *frame = &stack->frames[signature->culprit];
@@ -171,8 +171,9 @@ static void put_callers(const struct source_stack *stack, size_t end, size_t wan
 {
 	const char *latest = "";
 
-	for (size_t i = signature->culprit; i < end && wanted && !is_entry_point(latest); i++) {
-		if (is_system_caller(word_for(&stack->frames[i])) && *latest)
+	for (size_t i = signature->culprit; i < end && wanted && !has_role(latest, stack->is_kernel, ENTRY_POINT);
+	     i++) {
+		if (has_role(stack->frames[i].function, stack->is_kernel, SYSTEM_CALLER) && *latest)
 			return;
 		if (!is_own_function(stack, i) || equal(word_for(&stack->frames[i]), latest))
 			continue;
