@@ -26,8 +26,8 @@ LIBKDUMPFILE_SONAME = $(shell readelf -d $$($(PKG_CONFIG) --variable=libdir libk
 
 # Loading shared libraries would be a quarter of a lookup's whole time. Distributions set STATIC_READER=no.
 STATIC_READER ?= yes
-READER_LIBS_yes = $(if $(STATIC_LIBELF_LINKS),$(call static_libs,libelf),-lelf) $(call static_libs,sqlite3 zlib) -lm
-READER_LIBS_no = $(shell $(PKG_CONFIG) --libs libelf sqlite3 zlib)
+READER_LIBS_yes = $(if $(STATIC_LIBELF_LINKS),$(call static_libs,libelf),-lelf) $(call static_libs,sqlite3 zlib libzstd) -lm
+READER_LIBS_no = $(shell $(PKG_CONFIG) --libs libelf sqlite3 zlib libzstd)
 READER_LIBS = $(READER_LIBS_$(STATIC_READER)) -liberty
 static_libs = $(patsubst -l%,-l:lib%.a,$(filter-out -lm -ldl -lpthread,$(shell $(PKG_CONFIG) --static --libs $(1))))
 # Debian 13's libelf.a calls functions that no package provides.
@@ -37,7 +37,7 @@ STATIC_LIBELF_LINKS = $(shell echo 'int main(void) { return 0; }' | \
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 LIBRARY_SOURCES := $(wildcard query/lib/*.c query/space/*.c) \
 	$(addprefix common/,arch.c error.c hash.c kallsyms.c line_reader.c vector.c)
-SHARED_SOURCES := $(wildcard common/*.c query/lib/*.c)
+SHARED_SOURCES := $(wildcard common/*.c query/lib/*.c query/lib/cold/*.c)
 WRITER_SOURCES := $(wildcard build-db/*/*.c)
 CRASH_SOURCES := $(wildcard query/core/*.c query/vmcore/*.c query/report/*.c)
 READER_SOURCES := $(filter-out query/lib/% $(CRASH_SOURCES),$(wildcard query/*/*.c))

@@ -55,7 +55,7 @@ _symq() {
 _symdb() {
 	local current previous database='' command='' word
 	local -A options=(
-		[add]='-j --jobs --force --exclude --dry-run --release --time-limit --json'
+		[add]='-j --jobs --force --lean --exclude --dry-run --release --time-limit --json'
 		[list]='--kernels --failures --json'
 		[verify]=''
 		[remove]='--dry-run'
@@ -63,7 +63,7 @@ _symdb() {
 		[merge]='--json'
 		[export]='--to --json'
 		[rebuild]='--json'
-		[index]='-j --jobs --time-limit'
+		[index]='-j --jobs --lean --time-limit'
 	)
 	COMPREPLY=()
 	_symq_read_line

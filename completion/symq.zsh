@@ -49,6 +49,7 @@ _symq_symdb() {
 	local objects='_alternative "names\:name\:_symq_names" "kernels\:kernel\:_symq_kernels"'
 	local -a reading=(
 		{-j+,--jobs=}'[read this many files at once]:number'
+		'--lean[leave out types, variables and calls]'
 		'--time-limit=[give up on a file after this long]:seconds'
 	)
 	local -a subcommands=(

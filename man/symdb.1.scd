@@ -22,7 +22,7 @@ error. Options may stand before or after other arguments.
 
 # COMMANDS
 
-*add* [*-j* _N_] [*--force*] [*--exclude* _GLOB_]... [*--dry-run*] [*--release* _RELEASE_] [*--time-limit* _SECONDS_] [*--json*] _PATH_...
+*add* [*-j* _N_] [*--force*] [*--lean*] [*--exclude* _GLOB_]... [*--dry-run*] [*--release* _RELEASE_] [*--time-limit* _SECONDS_] [*--json*] _PATH_...
 	Index ELF files, folders and packages (deb, ddeb, rpm, tar). Inputs that have
 	not changed since the last run are not read again. One bad file does not stop
 	the others.
@@ -60,7 +60,7 @@ error. Options may stand before or after other arguments.
 	Make a new catalog from the index files, if it is lost or damaged, and new
 	search files. It changes nothing if a file cannot be read just now.
 
-*index* [*-j* _N_] [*--time-limit* _SECONDS_] _FILE_ _OUTPUT_ [_INDEX_]
+*index* [*-j* _N_] [*--lean*] [*--time-limit* _SECONDS_] _FILE_ _OUTPUT_ [_INDEX_]
 	Write the index of one ELF file to _OUTPUT_, with no database. *symq* fills its
 	cache this way, and *libsymq*(3) opens such a file. _INDEX_ is an earlier
 	index of the same build, whose content is added. An _OUTPUT_ that is an ELF file
@@ -76,6 +76,10 @@ error. Options may stand before or after other arguments.
 
 *--force*
 	Read unchanged inputs too.
+
+*--lean*
+	Leave out types, variables and calls, for a smaller index that is made sooner.
+	An index that has them keeps them, and a later plain *add* fills them in.
 
 *--exclude* _GLOB_
 	Leave out the files and folders that match. A glob with no slash is for the

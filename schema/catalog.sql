@@ -19,7 +19,8 @@ CREATE TABLE name(name TEXT, is_package INT, object TEXT, PRIMARY KEY(name, is_p
 CREATE TABLE member(kernel TEXT, module TEXT, proven INT, PRIMARY KEY(kernel, module)) WITHOUT ROWID;
 CREATE INDEX member_by_module ON member(module);
 
--- A file that `symdb add` was given or came upon. With `retry`, it is read again even if unchanged.
+-- A file that `symdb add` was given or came upon. With `retry`, it is read again even if unchanged;
+-- with 2 there, only by a run that is not lean.
 CREATE TABLE input(path TEXT PRIMARY KEY, stamp INT, revision INT, retry INT, skipped INT, is_package INT,
 	build_id TEXT, debuglink TEXT, debug_stamp INT, last_seen INT
 ) WITHOUT ROWID;

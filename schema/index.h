@@ -56,11 +56,22 @@ enum chunk_type {
 	CHUNK_LAYOUTS = 21, /* schema/layouts.h */
 
 	CHUNK_GUIDE = 22,
+
+	/* Cold chunks, which hold compressed blocks. */
+	FIRST_COLD_CHUNK = 23,
+	CHUNK_VARIABLES = 30, /* these four are laid out in schema/variables.h */
+	CHUNK_CALLS = 31,
+	CHUNK_GLOBALS = 32,
+	CHUNK_GLOBAL_NAMES = 33,
+	CHUNK_COLD_SHIFT = 34, /* a table of one cell: how far the index's keys lie above those in the cold chunks */
 	CHUNK_TYPE_COUNT
 };
 
-/* The first indexer revision that wrote components. */
-#define FIRST_REVISION_WITH_COMPONENTS 2
+/* The first indexer revision that wrote this chunk of a component. */
+static inline unsigned first_revision_with(enum chunk_type chunk)
+{
+	return chunk >= FIRST_COLD_CHUNK ? 3 : 2;
+}
 
 /* The columns of each table. A row number counts from 1, so that 0 can mean none. */
 #define MAX_COLUMNS 16
@@ -302,6 +313,14 @@ enum guide_column {
 	GUIDE_SCOPE, /* the highest row numbers so far */
 	GUIDE_SYMBOL,
 	GUIDE_COLUMN_COUNT
+};
+
+/* A cold chunk is a table with a row for each block, and after it the blocks. Each is one zstd frame. */
+enum cold_column {
+	COLD_KEY,   /* of its first record */
+	COLD_END,   /* of its frame, from the end of the table */
+	COLD_BYTES, /* unpacked */
+	COLD_COLUMN_COUNT
 };
 
 enum call_sites_value {

@@ -61,7 +61,8 @@ static void add_debug_file(struct assembly *assembly, const struct read_request 
 	find_debug_files(request->path, request->file->build_id, request->file->debuglink, &candidates);
 	vector_each (path, &candidates) {
 		CLEANUP(elf_file_close) struct elf_file debug = ELF_FILE_CLOSED;
-		struct read_request debug_request = { &debug, *path, *path, request->dwz_folder, request->threads };
+		struct read_request debug_request = { &debug,           *path,           *path, request->dwz_folder,
+						      request->threads, request->is_lean };
 
 		if (elf_file_open(*path, &debug) && is_debug_file_of(&debug, request)) {
 			if (walk && walk_covers(walk, *path))

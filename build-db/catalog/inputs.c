@@ -6,6 +6,13 @@
 #include "common/files.h"
 #include "common/version.h"
 
+/* The column `retry`: which runs read an input again though it is unchanged. */
+enum {
+	RETRY_NEVER,
+	RETRY_ALWAYS,
+	RETRY_UNLESS_LEAN
+};
+
 void check_input_indexes(struct store *store, const struct found_file *file)
 {
 	CLEANUP(string_list_free) string_list suspects = { 0 };
@@ -47,15 +54,15 @@ static bool has_new_debug_file(struct store *store, const char *path, sqlite3_st
 		       sqlite3_column_int64(input, 2);
 }
 
-bool is_input_unchanged(struct store *store, const struct found_file *file)
+bool is_input_unchanged(struct store *store, const struct found_file *file, bool is_lean)
 {
 	bool unchanged = false;
 
 	/* What was skipped in a folder is another matter when it is named. */
 	sql_each (row, &store->sql,
 		  "SELECT build_id, debuglink, debug_stamp FROM input WHERE path = ? AND stamp = ? AND revision >= ?"
-		  " AND NOT retry AND NOT (? AND skipped AND NOT is_package)",
-		  file->path, file->stamp, INDEXER_REVISION, file->is_named)
+		  " AND (NOT retry OR retry = ?) AND NOT (? AND skipped AND NOT is_package)",
+		  file->path, file->stamp, INDEXER_REVISION, is_lean ? RETRY_UNLESS_LEAN : RETRY_NEVER, file->is_named)
 		unchanged = !has_new_debug_file(store, file->path, row);
 	return unchanged;
 }
@@ -92,8 +99,10 @@ void forget_input(struct store *store, const char *path)
 
 void finish_input(struct store *store, const struct found_file *file, const struct input_outcome *outcome)
 {
+	int retry = outcome->retry ? RETRY_ALWAYS : outcome->is_lean ? RETRY_UNLESS_LEAN : RETRY_NEVER;
+
 	sql_run(&store->sql, "INSERT OR REPLACE INTO input VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", file->path,
-		file->stamp, INDEXER_REVISION, outcome->retry, outcome->skipped, outcome->is_package, outcome->build_id,
+		file->stamp, INDEXER_REVISION, retry, outcome->skipped, outcome->is_package, outcome->build_id,
 		outcome->debuglink, outcome->debug_stamp, store->seen);
 }
 

@@ -7,7 +7,7 @@
 /* How reading an input went. */
 struct input_outcome {
 	bool retry; /* something was missing, or failed for a reason outside the input */
-	bool is_package;
+	bool is_package, is_lean;
 	int64_t skipped;
 	/* Of a file without DWARF, whose debug file may turn up later. */
 	char *build_id, *debuglink;
@@ -19,7 +19,7 @@ struct input_outcome {
  * whose file was touched, or the one index of a named file, is worth a full check.
  */
 void check_input_indexes(struct store *store, const struct found_file *file);
-bool is_input_unchanged(struct store *store, const struct found_file *file);
+bool is_input_unchanged(struct store *store, const struct found_file *file, bool is_lean);
 /* An unchanged input, which this run does not read. */
 void keep_input(struct store *store, const char *path);
 /* Sets `last_seen` of the kept inputs and their objects. Returns how many of their files were skipped. */

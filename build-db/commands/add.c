@@ -31,7 +31,7 @@ static void choose_files(struct run *run)
 		check_input_indexes(run->store, file);
 	vector_each (file, &run->walk->files)
 		if (!run->options->force && !run->options->release && !file->error &&
-		    is_input_unchanged(run->store, file)) {
+		    is_input_unchanged(run->store, file, run->options->is_lean)) {
 			keep_input(run->store, file->path);
 			list_failures(run->store, file->path, repeat_failure, NULL);
 		} else {

@@ -37,13 +37,13 @@ int index_command(const struct invocation *invocation)
 	CLEANUP(elf_file_close) struct elf_file file = ELF_FILE_CLOSED;
 	auto_assembly struct assembly assembly;
 	auto_text text bytes = { 0 };
+	struct read_request request = { &file, path, path, NULL, invocation->add.jobs, invocation->add.is_lean };
 
 	assembly_init(&assembly);
 	if (!may_write_over(output))
 		return cannot_run();
 	limit_time(invocation->add.time_limit, LARGE_FILE_SIZE);
-	if (!elf_file_open(path, &file) ||
-	    !assemble_elf(&assembly, &(struct read_request){ &file, path, path, NULL, invocation->add.jobs }, NULL) ||
+	if (!elf_file_open(path, &file) || !assemble_elf(&assembly, &request, NULL) ||
 	    (invocation->argument_count > 2 && !join_index(&assembly, invocation->arguments[2])) ||
 	    !finish_assembly(&assembly, &bytes)) {
 		error_prefix("%s", path);

@@ -20,6 +20,7 @@ static const char help[] =
 	"    --exclude GLOB        leave out the files and folders that match; can be repeated\n"
 	"    --dry-run             only show what would be read\n"
 	"    --force               read unchanged inputs too\n"
+	"    --lean                leave out types, variables and calls (index takes it too)\n"
 	"    --release RELEASE     the kernel release of a System.map or kallsyms copy\n"
 	"    --time-limit SECONDS  give up on a file after this long (default: grows with its size)\n"
 	"  list [GLOB]           show the objects whose name, release or ID matches\n"
@@ -56,7 +57,7 @@ struct command {
 };
 
 static const struct command commands[] = {
-	{ "add", add_command, 1, SIZE_MAX, "jfJrtxn" },
+	{ "add", add_command, 1, SIZE_MAX, "jfJrtxnl" },
 	{ "list", list_command, 0, 1, "kFJ", .only_reads = true },
 	{ "verify", verify_command, 0, 0, "", .only_reads = true },
 	{ "remove", remove_command, 1, SIZE_MAX, "n" },
@@ -64,13 +65,14 @@ static const struct command commands[] = {
 	{ "merge", merge_command, 1, SIZE_MAX, "J" },
 	{ "export", export_command, 1, SIZE_MAX, "oJ", .only_reads = true },
 	{ "rebuild", rebuild_command, 0, 0, "J" },
-	{ "index", index_command, 2, 3, "jt" },
+	{ "index", index_command, 2, 3, "jtl" },
 };
 
 static const struct option options[] = {
 	{ "db", required_argument, NULL, 'd' },
 	{ "jobs", required_argument, NULL, 'j' },
 	{ "force", no_argument, NULL, 'f' },
+	{ "lean", no_argument, NULL, 'l' },
 	{ "json", no_argument, NULL, 'J' },
 	{ "release", required_argument, NULL, 'r' },
 	{ "time-limit", required_argument, NULL, 't' },
@@ -147,6 +149,7 @@ static bool take_option(int code, struct invocation *invocation)
 		break;
 	default:
 		invocation->add.force |= code == 'f';
+		invocation->add.is_lean |= code == 'l';
 		invocation->json |= code == 'J';
 		invocation->kernels |= code == 'k';
 		invocation->failures |= code == 'F';

@@ -11,7 +11,7 @@ struct join;       /* build-db/normalize/join.h */
 struct source;     /* build-db/read/source.h */
 struct symq_index; /* query/lib/index.h */
 
-#define MAX_COMPONENT_CHUNKS 4
+#define MAX_COMPONENT_CHUNKS 12
 
 struct chunk_shape {
 	enum chunk_type type;

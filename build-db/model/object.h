@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "build-db/model/blocks.h"
 #include "build-db/model/intern.h"
 #include "build-db/model/unwind.h"
 #include "schema/index.h"
@@ -80,6 +81,12 @@ struct code_hashes {
 	VECTOR(uint8_t) hashes;
 };
 
+/* Types, variables and calls. */
+struct cold_chunks {
+	struct blocks chunks[CHUNK_COLD_SHIFT - FIRST_COLD_CHUNK];
+	uint64_t shift; /* of the object's keys above those in the blocks */
+};
+
 /* How far a name can be trusted. Stored, so the numbers stay. */
 enum name_rank {
 	NAMED_BY_BUILD_ID,
@@ -105,6 +112,7 @@ struct object {
 	struct code_hashes code_hashes;
 	struct unwind_rules unwind;
 	struct layouts *layouts; /* NULL unless a kernel's DWARF gave some */
+	struct cold_chunks cold;
 
 	/* Made by normalize. */
 	VECTOR(struct region) regions;
@@ -123,6 +131,11 @@ uint64_t kernel_version(const struct object *object);
 static inline struct section *object_section(const struct object *object, uint32_t number)
 {
 	return &object->sections.items[number - 1];
+}
+
+static inline struct blocks *cold_blocks(struct object *object, enum chunk_type chunk)
+{
+	return &object->cold.chunks[chunk - FIRST_COLD_CHUNK];
 }
 
 static inline bool section_holds(const struct section *section, uint64_t key)

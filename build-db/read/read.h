@@ -22,6 +22,7 @@ struct read_request {
 	const char *path;       /* NULL for a member */
 	const char *dwz_folder; /* holds dwz files under their build IDs; may be NULL */
 	unsigned threads;
+	bool is_lean; /* leave out types, variables and calls */
 };
 
 /* What could not be read of a file that was otherwise usable. */

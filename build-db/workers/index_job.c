@@ -45,8 +45,12 @@ static bool read_elf_source(const struct index_job *job)
 	CLEANUP(elf_file_close) struct elf_file file = ELF_FILE_CLOSED;
 	auto_free char *name = must_format("%s%s%s", order->file->path, or_empty(order->member)[0] ? "/" : "",
 					   or_empty(order->member));
-	struct read_request request = { &file, name, order->spool ? NULL : order->file->path, order->dwz_folder,
-					order->options->jobs };
+	struct read_request request = { &file,
+					name,
+					order->spool ? NULL : order->file->path,
+					order->dwz_folder,
+					order->options->jobs,
+					order->options->is_lean };
 
 	if (!elf_file_open(order->spool ?: order->file->path, &file)) {
 		/* Firmware is often ELF in a shape of its maker's own. */

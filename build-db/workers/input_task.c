@@ -89,6 +89,7 @@ static void finish_task(struct run *run, struct input_task *task)
 {
 	if (follow_hard_links(run, task))
 		return;
+	task->outcome.is_lean = run->options->is_lean;
 	finish_input(run->store, task->file, &task->outcome);
 	run->skipped += (uint64_t)task->outcome.skipped;
 	count_progress(run, task, (uint64_t)task->file->size);

@@ -8,7 +8,7 @@
 struct add_options {
 	unsigned jobs;
 	unsigned time_limit; /* in seconds for one file; 0 for one that grows with its size */
-	bool force;
+	bool force, is_lean;
 	const char *release; /* of a list of names */
 };
 

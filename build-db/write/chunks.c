@@ -72,6 +72,25 @@ void encode_map(struct encoder *encoder, enum chunk_type type, const map_rows *r
 		encoder->has_oversized_map = true;
 }
 
+static void block_row(const void *context, size_t row, uint64_t *cells)
+{
+	const struct packed_block *block = (const struct packed_block *)context + row;
+
+	cells[COLD_KEY] = block->key;
+	cells[COLD_END] = block->end;
+	cells[COLD_BYTES] = block->size;
+}
+
+void encode_blocks(struct encoder *encoder, enum chunk_type type, const struct blocks *blocks)
+{
+	text *bytes = encode_chunk(encoder, type);
+
+	table_measure_rows(&encoder->chunks[type], blocks->list.count, block_row, blocks->list.items);
+	table_put_rows(&encoder->chunks[type], block_row, blocks->list.items);
+	if (blocks->packed.count)
+		put_bytes(bytes, blocks->packed.items, blocks->packed.count);
+}
+
 static void pack_table(struct pending_rows *rows, const uint64_t *string_offsets, struct table *table)
 {
 	for (size_t first = 0; first < rows->cells.count; first += table->column_count) {

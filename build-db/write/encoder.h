@@ -13,3 +13,4 @@ void encode_row(struct encoder *encoder, enum chunk_type type, const uint64_t *c
 /* The cell for a string of the object's pool, or for NULL. */
 uint64_t encode_string(struct encoder *encoder, const char *string);
 void encode_map(struct encoder *encoder, enum chunk_type type, const map_rows *rows);
+void encode_blocks(struct encoder *encoder, enum chunk_type type, const struct blocks *blocks);

@@ -103,7 +103,8 @@ static int run_indexer(const struct cache_request *request, char *output, int lo
 {
 	auto_free char *symdb = beside_program("symdb");
 	char *joined = request->joined ? (char *)index_path(request->joined) : NULL;
-	char *arguments[] = { symdb, "index", "--", (char *)request->path, output, joined, NULL };
+	char *lean[] = { symdb, "index", "--lean", "--", (char *)request->path, output, joined, NULL };
+	char *whole[] = { symdb, "index", "--", (char *)request->path, output, joined, NULL };
 	posix_spawn_file_actions_t actions;
 	int ends[2];
 	pid_t child;
@@ -121,7 +122,7 @@ static int run_indexer(const struct cache_request *request, char *output, int lo
 	/* A client may have left it ignored, and there would then be no status to wait for. */
 	signal(SIGCHLD, SIG_DFL);
 
-	int failure = posix_spawn(&child, symdb, &actions, NULL, arguments, environ);
+	int failure = posix_spawn(&child, symdb, &actions, NULL, request->is_lean ? lean : whole, environ);
 
 	posix_spawn_file_actions_destroy(&actions);
 	close(ends[1]);
@@ -183,7 +184,8 @@ struct symq_index *cache_open_index(const struct cache_request *request)
 		return NULL;
 
 	/* The name changes with each source, even where a rebuild keeps the build ID. */
-	uint64_t others_stamp = request->debug_stamp + (request->joined ? index_content_hash(request->joined) : 0);
+	uint64_t others_stamp =
+		request->debug_stamp + (request->joined ? index_content_hash(request->joined) : 0) + request->is_lean;
 	auto_free char *entry =
 		must_format("%s/%s-%d-%016" PRIx64 "%016" PRIx64 ".symq", cache.folder, request->id, INDEXER_REVISION,
 			    request->content_hash ?: file_stamp(request->path), others_stamp);

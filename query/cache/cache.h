@@ -8,6 +8,7 @@ struct cache_request {
 	uint64_t debug_stamp;            /* of its debug files */
 	const struct symq_index *joined; /* an index of the same build to add to it; may be NULL */
 	uint64_t content_hash;           /* of a file that is made anew each time; else 0 */
+	bool is_lean;                    /* without types, variables and calls */
 };
 
 /* Makes the entry unless there is a sound one. NULL on an error. */

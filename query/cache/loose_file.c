@@ -24,7 +24,8 @@ static struct target *find_in_database(struct targets *targets, const char *id)
 enum detail {
 	DETAIL_EXPORTS,
 	DETAIL_SYMBOLS,
-	DETAIL_LINES
+	DETAIL_LINES,
+	DETAIL_VARIABLES
 };
 
 static enum detail detail_of_index(const struct symq_index *index)
@@ -32,7 +33,8 @@ static enum detail detail_of_index(const struct symq_index *index)
 	struct symbol_info symbol;
 
 	if (index_flags(index) & OBJECT_HAS_LINES)
-		return DETAIL_LINES;
+		return index_component_state(index, CHUNK_VARIABLES) == COMPONENT_STORED ? DETAIL_VARIABLES
+											 : DETAIL_LINES;
 	for (uint32_t number = 1; number <= index_symbol_count(index); number++)
 		if (index_symbol(index, number, &symbol) && symbol.origin == ORIGIN_SYMTAB)
 			return DETAIL_SYMBOLS;
@@ -44,7 +46,7 @@ static enum detail detail_hoped_for(const struct elf_file *file, bool has_debug_
 	struct elf_section section;
 
 	if (file->has_dwarf || has_debug_file)
-		return DETAIL_LINES;
+		return DETAIL_VARIABLES;
 	return elf_section_named(file, ".symtab", &section) ? DETAIL_SYMBOLS : DETAIL_EXPORTS;
 }
 
@@ -81,7 +83,7 @@ static struct target *open_cached(struct targets *targets, const struct cache_re
 		error_prefix("%s", request->path);
 		if (known)
 			say("%s; answering from the database, without %s", error_message(),
-			    request->joined ? "what this file adds" : "lines");
+			    request->joined || known->entry.flags & OBJECT_HAS_LINES ? "what this file adds" : "lines");
 		return known;
 	}
 	if (known && !request->joined && detail_of_index(index) <= detail_of_index(known->index)) {
@@ -91,7 +93,7 @@ static struct target *open_cached(struct targets *targets, const struct cache_re
 	return targets_adopt_index(targets, index);
 }
 
-static struct target *open_file(struct targets *targets, const char *path, bool wants_runtime_half)
+static struct target *open_file(struct targets *targets, const char *path, bool is_for_lines_only)
 {
 	CLEANUP(elf_file_close) struct elf_file file = ELF_FILE_CLOSED;
 	char id[MAX_ID_LENGTH + 1];
@@ -109,29 +111,32 @@ static struct target *open_file(struct targets *targets, const char *path, bool 
 		return known;
 
 	bool is_moved = known && known->entry.kind == KIND_BINARY && has_code_elsewhere(&file, known->index);
-	bool must_join = known && (wants_runtime_half || is_moved) && adds_runtime_half(&file, known);
+	bool must_join = known && (!is_for_lines_only || is_moved) && adds_runtime_half(&file, known);
 
 	if (is_moved && !must_join)
 		known = NULL;
-	if (known && !must_join && known->entry.flags & OBJECT_HAS_LINES)
+	if (known && !must_join && known->entry.flags & OBJECT_HAS_LINES && !targets->services.needs_cold_chunks)
 		return known;
 
 	uint64_t debug_stamp = file.has_dwarf ? 0 : debug_files_stamp(path, file.build_id, file.debuglink);
 
 	if (known && !must_join && detail_of_index(known->index) >= detail_hoped_for(&file, debug_stamp))
 		return known;
-	return open_cached(targets, &(struct cache_request){ path, id, debug_stamp, must_join ? known->index : NULL },
-			   is_moved ? NULL : known);
+
+	struct cache_request request = { path, id, debug_stamp, must_join ? known->index : NULL,
+					 .is_lean = is_for_lines_only };
+
+	return open_cached(targets, &request, is_moved ? NULL : known);
 }
 
 struct target *target_of_file(struct targets *targets, const char *path)
 {
-	return open_file(targets, path, false);
+	return open_file(targets, path, true);
 }
 
 struct target *target_of_runtime_file(struct targets *targets, const char *path)
 {
-	return open_file(targets, path, true);
+	return open_file(targets, path, false);
 }
 
 struct target *target_of_bytes(struct targets *targets, const char *name, const void *bytes, size_t size)

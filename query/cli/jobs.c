@@ -27,6 +27,7 @@ bool open_resolver(const struct invocation *invocation, struct resolver *resolve
 	struct resolver_options options = invocation->options;
 
 	options.services = (struct services){ target_of_runtime_file, open_build, target_of_bytes, demangle };
+	options.services.needs_cold_chunks = invocation->report || invocation->group || invocation->core;
 	if (resolver_init(resolver, &options))
 		return true;
 	say("%s", error_message());

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "common/hash.h"
-#include "query/lib/container.h"
+#include "query/lib/opened_index.h"
 
 #define MAX_ROW_SIZE 1024
 
@@ -198,7 +198,7 @@ static bool read_object(struct symq_index *index)
 
 struct symq_index *symq_index_open(const char *path)
 {
-	struct symq_index *index = calloc(1, sizeof(*index));
+	struct symq_index *index = calloc(1, sizeof(struct opened_index));
 
 	if (!index || !(index->path = strdup(path)))
 		error_set(errno, "%s", path);
@@ -214,6 +214,12 @@ void symq_index_close(struct symq_index *index)
 		return;
 	if (index->map)
 		munmap((void *)index->map, index->map_size);
+
+	struct unpacked_blocks *unpacked = unpacked_blocks_of(index);
+
+	for (size_t i = 0; i < unpacked->count; i++)
+		free(unpacked->slots[i]);
+	free((void *)unpacked->slots);
 	free((void *)index->blocks);
 	free(index->path);
 	free(index);

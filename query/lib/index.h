@@ -57,6 +57,7 @@ static inline bool index_is_kernel_code(const struct symq_index *index)
 enum component_state {
 	COMPONENT_STORED,   /* a source gave it, though it may be empty */
 	COMPONENT_PREDATED, /* the index is older than the component: its sources must be added again */
+	COMPONENT_LEFT_OUT, /* by a lean reading of its DWARF */
 	COMPONENT_NOT_READ, /* none of the sources that were added could give it */
 };
 

@@ -63,7 +63,12 @@ enum component_state index_component_state(const struct symq_index *index, enum 
 {
 	if (index->chunks[chunk].is_present)
 		return COMPONENT_STORED;
-	return index->revision < FIRST_REVISION_WITH_COMPONENTS ? COMPONENT_PREDATED : COMPONENT_NOT_READ;
+	if (chunk < FIRST_COLD_CHUNK)
+		return index->revision < first_revision_with(chunk) ? COMPONENT_PREDATED : COMPONENT_NOT_READ;
+	/* Any DWARF that gave lines gives the cold chunks too, unless the reading was lean. */
+	if ((index->flags & (OBJECT_HAS_LINES | OBJECT_LINES_FROM_GO)) != OBJECT_HAS_LINES)
+		return COMPONENT_NOT_READ;
+	return index->revision < first_revision_with(chunk) ? COMPONENT_PREDATED : COMPONENT_LEFT_OUT;
 }
 
 bool index_has_only(const struct symq_index *index, const int column_counts[CHUNK_TYPE_COUNT])

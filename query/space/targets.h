@@ -34,6 +34,8 @@ struct services {
 	struct target *(*open_bytes)(struct targets *targets, const char *name, const void *bytes, size_t size);
 	/* The plain form of a mangled name, valid until the next call; else NULL. */
 	const char *(*demangle)(const char *name);
+	/* A file is then opened for its types and variables, even if the database has its lines. */
+	bool needs_cold_chunks;
 };
 
 struct targets {

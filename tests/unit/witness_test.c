@@ -13,7 +13,7 @@
 
 static struct object object_at(struct string_pool *pool, uint64_t key)
 {
-	struct object object = { .pool = pool, .revision = FIRST_REVISION_WITH_COMPONENTS };
+	struct object object = { .pool = pool, .revision = first_revision_with(CHUNK_CALL_SITES) };
 
 	object.strings[OBJECT_ID] = object_string(&object, "0123");
 	object.strings[OBJECT_ARCH] = object_string(&object, "x86_64");
