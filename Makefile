@@ -60,6 +60,8 @@ $(BUILD)/obj/pic/%.o: %.c | $(SETUP)
 	$(COMPILE) -fPIC -fvisibility=hidden -fno-lto -MMD -MP -c $< -o $@
 
 %/query/vmcore/libkdumpfile.o: OWN_CFLAGS += -DLIBKDUMPFILE_SONAME='"$(LIBKDUMPFILE_SONAME)"'
+# Runs only after a check of the processor.
+%/query/lib/hot_lookup.o: OWN_CFLAGS += $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),-mavx2 -mbmi -mbmi2)
 $(call objects,build-db/catalog/store.c): $(wildcard schema/*.sql)
 
 # Bound at the start, or each worker process would bind the same functions again.

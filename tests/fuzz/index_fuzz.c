@@ -5,6 +5,7 @@
 #include "common/hash.h"
 #include "query/cli/ask.h"
 #include "query/cli/search.h"
+#include "query/lib/hot_index.h"
 #include "query/lib/unwind_rules.h"
 #include "query/lib/witness.h"
 #include "tests/fuzz/harness.h"
@@ -89,6 +90,9 @@ static void exercise(const uint8_t *bytes, size_t size)
 	/* ASan knows nothing of where a mapped file ends. */
 	ASAN_POISON_MEMORY_REGION((const char *)index_file_bytes(index) + size, slack);
 	ask_everything(&resolver, index);
+	count_lookups(index, SIZE_MAX / 2);
+	if (is_hot(index))
+		ask_everything(&resolver, index);
 	rewrite_index(index);
 	ASAN_UNPOISON_MEMORY_REGION((const char *)index_file_bytes(index) + size, slack);
 }
@@ -99,9 +103,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (size < HEADER_SIZE + INDEX_CHECKSUM_SIZE)
 		return 0;
 
-	auto_free uint8_t *repaired = memcpy(must_allocate(size, 1), data, size);
+	/* Half of the inputs are padded, since a small index never becomes hot. */
+	size_t padding = size % 2 * (HOT_OVERREAD / INDEX_CHECKSUM_SIZE) * (INDEX_BLOCK_SIZE + INDEX_CHECKSUM_SIZE);
+	auto_free uint8_t *repaired = memcpy(must_allocate(size + padding, 1), data, size);
 
-	repair(repaired, size);
-	exercise(repaired, size);
+	repair(repaired, size + padding);
+	exercise(repaired, size + padding);
 	return 0;
 }
