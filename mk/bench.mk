@@ -2,7 +2,7 @@
 #   make test-real [ONLY='oracles ...']          files of tests/real
 #   make bench [ONLY='lookup ...'] [QUICK=1]     groups of tests/bench/main.py
 #     SYMCACHE=PATH                              adds the group symcache: symbolic's _lowlevel__lib.so
-#   make bench-docs                              puts the kept results into docs/
+#   make bench-docs                              puts the last whole run's figures into docs/
 
 LLVM_CONFIG ?= llvm-config-19
 BENCH_BIN := $(BUILD)/bench/bin
@@ -19,7 +19,7 @@ bench: all $(BENCH_C_PROGRAMS) $(BENCH_BIN)/gsym_lookup $(BENCH_BIN)/no_readahea
 		$(if $(SYMCACHE),--symcache $(SYMCACHE)) $(ONLY)
 
 bench-docs:
-	$(BENCH_PYTHON) tests/bench/publish.py $(BUILD)/bench/results docs
+	$(BENCH_PYTHON) tests/bench/publish.py $(BUILD)/bench/results.json docs
 
 $(BENCH_BIN)/symq_lookup: $(BUILD)/lib/libsymq.a
 $(BENCH_BIN)/symq_lookup $(BENCH_BIN)/floor_sqlite: BENCH_LIBS = $(shell $(PKG_CONFIG) --libs sqlite3)

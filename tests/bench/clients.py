@@ -17,7 +17,7 @@ def client_rows(space: Workspace) -> Iterator[Row]:
     cache = space.scratch / "first-use"
     drop_in = {"PATH": output_of("symq", "--shim-dir") + os.pathsep + os.environ["PATH"],
                "SYMQ_DB": str(space.vmlinux.database), "XDG_CACHE_HOME": str(cache)}
-    ours, theirs = decode_stacktrace(space, **drop_in).seconds(), decode_stacktrace(space).seconds()
+    ours, theirs = medians(space.size(3), decode_stacktrace(space, **drop_in).seconds, decode_stacktrace(space).seconds)
     yield Row("`decode_stacktrace.sh` on a panic, with the drop-in", ours, BINUTILS, theirs, is_speedup=True)
 
     # Started by its path, perf puts its own folder, and so binutils, first in PATH. `env` starts it by its name.

@@ -5,13 +5,13 @@ import re
 from pathlib import Path
 from typing import Callable, Iterator
 
-from lookup import time_lookups
+from lookup import random_addresses, time_lookups
 from measure import output_of
 from rows import Row
 from workspace import Workspace, write_addresses
 
 TEXT = 0x1000000
-LOOKUPS = 20_000
+LOOKUPS = 100_000  # enough to make any of these indexes hot
 CLUSTER = 500  # one-byte functions in a row
 CLUSTER_GAP = 1 << 16
 
@@ -61,18 +61,25 @@ def addresses_in(functions: list[Function]) -> list[int]:
     return [generator.choice(generator.choice(ranges)) for _ in range(LOOKUPS)]
 
 
+def count_instructions(space: Workspace, mode: str, index: Path, addresses: list[int]) -> float:
+    profile = space.scratch / "callgrind.out"
+    # The warming pass has the same addresses, so it pays for every checksum.
+    time_lookups("valgrind", "--tool=callgrind", "--toggle-collect=timed_pass*", f"--callgrind-out-file={profile}",
+                 "symq_lookup", mode, index, write_addresses(space.scratch / "addresses", addresses * 2))
+    return int(re.findall(r"^totals: (\d+)", profile.read_text(), re.MULTILINE)[0]) / len(addresses)
+
+
 def instructions(space: Workspace, shape: Shape, size: int) -> float:
     functions = shape(size)
-    index, profile = space.scratch / "generated.symq", space.scratch / "callgrind.out"
+    index = space.scratch / "generated.symq"
     output_of("symdb", "index", build(space, f"{shape.__name__}-{size}", functions), index)
-    # The warming pass has the same addresses, so it pays for every checksum.
-    addresses = write_addresses(space.scratch / "addresses", addresses_in(functions) * 2)
-    time_lookups("valgrind", "--tool=callgrind", "--toggle-collect=timed_pass*", f"--callgrind-out-file={profile}",
-                 "symq_lookup", "single", index, addresses)
-    return int(re.findall(r"^totals: (\d+)", profile.read_text(), re.MULTILINE)[0]) / LOOKUPS
+    return count_instructions(space, "single", index, addresses_in(functions))
 
 
 def constant_time_rows(space: Workspace) -> Iterator[Row]:
+    batch = count_instructions(space, "batch", space.vmlinux.index, random_addresses(space.vmlinux, LOOKUPS))
+    yield Row("One vmlinux address in a batch, all frames", batch, "the budget", 900, unit="instructions", target=1,
+              aim=0.67)
     many = space.size(1_000_000, 50_000)
     for work, shape, large, peer, small in [
         (f"One lookup among {many:,} symbols", even, many, "among 1,000", 1000),

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Iterator
 
 from measure import Command, medians, output_of, warm
-from rows import Row, quantity, seconds
+from rows import Row, quantity
 from workspace import Workspace, corpus
 
 CHATTER = b"[  812.402114] eth0: renamed from veth5c1d2e7, link becomes ready after 3 tries\n" * 500
@@ -44,17 +44,17 @@ def decode_rows(space: Workspace) -> Iterator[Row]:
     ours, empty = medians(space.size(101, 11), Command([*decode, space.panic_log]).seconds,
                           Command(["floor_empty"]).seconds)
     yield Row("Decode a panic", ours, "an empty C program", empty, target=12)
-    script_seconds = decode_stacktrace(space).seconds()
+    (script_seconds,) = medians(space.size(3), decode_stacktrace(space).seconds)
     yield Row("The same", ours, "`decode_stacktrace.sh`", script_seconds, is_speedup=True)
 
     size = space.size(10**9, 10**8)
     short, long = (Command(decode, long_log(space, length)).run() for length in (10**7, size))
     os.remove(space.scratch / "long.log")
-    yield Row(f"Peak memory for a log of {quantity(size, 'bytes')} (decoded in {seconds(long.seconds)})", long.memory,
-              "a log of 10 MB", short.memory, unit="bytes", target=1.25)
+    yield Row(f"Peak memory for a log of {quantity(size, 'bytes')}", long.memory, "a log of 10 MB", short.memory,
+              unit="bytes", target=1.25)
 
     count = space.size(10_000, 1000)
-    few, many = (Command(group_command(space, files)).run() for files in (count // 10, count))
-    yield Row(f"Group {count:,} panics, a file each", many.seconds, "`decode_stacktrace.sh` on one", script_seconds,
-              target=1)
-    yield Row("Its peak memory", many.memory, f"that for {count // 10:,}", few.memory, unit="bytes", target=1.25)
+    few, many = (Command(group_command(space, files)) for files in (count // 10, count))
+    yield Row(f"Group {count:,} panics, a file each", medians(space.size(3), many.seconds)[0],
+              "`decode_stacktrace.sh` on one", script_seconds, target=1)
+    yield Row("Its peak memory", many.memory(), f"that for {count // 10:,}", few.memory(), unit="bytes", target=1.25)

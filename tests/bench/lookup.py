@@ -2,15 +2,14 @@
 
 import os
 import random
-import statistics
 import sys
 from functools import partial
 from pathlib import Path
 from typing import Iterator
 
 from elf import random_places
-from measure import Command, cached_pages, evict, medians, output_of, warm
-from rows import Row, number, seconds
+from measure import Command, Median, cached_pages, evict, medians, output_of, warm
+from rows import Row, seconds
 from workspace import Subject, Workspace, write_addresses
 
 GSYM_LOOKUP = "`GsymReader::lookup`"
@@ -28,8 +27,8 @@ def time_lookups(*command: str | Path) -> float:
     return each
 
 
-def time_floor(index: Path, addresses: Path) -> float:
-    return float(output_of("floor_reads", index, addresses).split()[0])
+def time_floor(mode: str, index: Path, addresses: Path) -> float:
+    return float(output_of("floor_reads", mode, index, addresses).split()[0])
 
 
 def write_names(space: Workspace, subject: Subject, count: int) -> Path:
@@ -40,16 +39,16 @@ def write_names(space: Workspace, subject: Subject, count: int) -> Path:
 
 
 def in_process(space: Workspace, subject: Subject) -> list[float]:
-    """Seconds a lookup: singly, in batches, on two threads, by name, through GSYM, and the floor."""
+    """Seconds a lookup: singly, in batches, on two threads, by name, through GSYM, and the two floors."""
     count = space.size(600_000, 200_000)
     addresses = write_addresses(space.scratch / "addresses", random_addresses(subject, count))
     return medians(
-        space.size(3),
+        space.size(5),
         *(partial(time_lookups, "symq_lookup", mode, subject.index, addresses)
           for mode in ("single", "batch", "threads")),
         partial(time_lookups, "symq_lookup", "names", subject.index, write_names(space, subject, count)),
         partial(time_lookups, "gsym_lookup", subject.gsym, addresses),
-        partial(time_floor, subject.index, addresses))
+        *(partial(time_floor, mode, subject.index, addresses) for mode in ("single", "batch")))
 
 
 def from_stdin(space: Workspace, subject: Subject, count: int) -> Row:
@@ -66,19 +65,18 @@ def from_stdin(space: Workspace, subject: Subject, count: int) -> Row:
 
 
 def lookup_rows(space: Workspace) -> Iterator[Row]:
-    single, batch, threads, names, gsym, floor = in_process(space, space.vmlinux)
-    reads = f"three dependent reads: {seconds(floor)}"
+    single, batch, threads, names, gsym, single_floor, batch_floor = in_process(space, space.vmlinux)
     yield Row("One vmlinux address, all frames", single, GSYM_LOOKUP, gsym, is_speedup=True, target=10, aim=15,
-              floor=reads)
+              floor=f"one random read, waited for: {seconds(single_floor)}")
     yield Row("The same through the batch call", batch, GSYM_LOOKUP, gsym, is_speedup=True, target=20, aim=40,
-              floor=reads)
+              floor=f"one random read among many: {seconds(batch_floor)}")
     yield Row("Two threads on one handle", threads, "one thread", single, is_speedup=True)
-    yield Row(f"One name, all frames ({number(1e-6 / names)} million a second)", names, "one address", single)
+    yield Row("One name, all frames", names, "one address", single)
 
 
 def stdin_rows(space: Workspace) -> Iterator[Row]:
     row = from_stdin(space, space.vmlinux, space.size(1_000_000, 100_000))
-    row.target, row.aim, row.chart_label = 15, 25, "A million addresses from stdin"
+    row.target, row.aim, row.chart_label = 25, 40, "A million addresses from stdin"
     yield row
 
 
@@ -97,10 +95,14 @@ def process_rows(space: Workspace) -> Iterator[Row]:
             "addr2line": Command(["addr2line", "-fi", "-e", vmlinux.file.path, address]),
         }
 
-    # Three runs in a row, or a short command would pay for the caches that a large one has just emptied.
-    rounds = [{name: min(command.seconds() for _ in range(3)) for name, command in commands(hex(address)).items()}
+    def second_run(command: Command) -> float:
+        """In its first, a short command would pay for the caches that a large one has just emptied."""
+        command.run()
+        return command.seconds()
+
+    rounds = [{name: second_run(command) for name, command in commands(hex(address)).items()}
               for address in random_addresses(vmlinux, space.size(15, 3))]
-    times = {name: statistics.median(times[name] for times in rounds) for name in rounds[0]}
+    times = {name: Median.of([times[name] for times in rounds]) for name in rounds[0]}
     symq, empty, sqlite = times.pop("symq"), times.pop("empty"), times.pop("sqlite")
     fastest, *others = sorted(times, key=lambda name: times[name])
     yield Row("One vmlinux address, whole process", symq, f"`{fastest}`, the fastest peer", times[fastest],
@@ -125,7 +127,7 @@ def cold_rows(space: Workspace) -> Iterator[Row]:
     rounds = [(*cold(index, ["symq", "--db", database, hex(address)]),
                *cold(vmlinux.gsym, ["llvm-gsymutil-19", f"--address={address:#x}", vmlinux.gsym]))
               for address in random_addresses(vmlinux, space.size(15, 3))]
-    pages, time, gsym_pages, gsym_time = (statistics.median(column) for column in zip(*rounds))
+    pages, time, gsym_pages, gsym_time = (Median.of(column) for column in zip(*rounds))
     yield Row("Pages of the index that one command touches", pages, "`llvm-gsymutil`", gsym_pages, unit="pages")
     yield Row("One address, whole process, index not cached", time, "`llvm-gsymutil`", gsym_time, is_speedup=True)
     warm(index)

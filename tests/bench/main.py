@@ -1,9 +1,10 @@
-"""Runs symq and its peers side by side, prints a Markdown table for each group, and keeps the results."""
+"""Runs symq and its peers side by side, prints a Markdown table for each group, and keeps a whole run's results."""
 
 import argparse
 import dataclasses
 import json
 import os
+import re
 import sys
 import tempfile
 import time
@@ -44,6 +45,12 @@ GROUPS = {
 }
 
 
+def processor() -> str:
+    """A virtual machine's processor often has only a generic name, which its family and model make exact."""
+    fields = dict(re.findall(r"^(.*?)\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE))
+    return f"{fields['model name']} (family {fields['cpu family']}, model {fields['model']})"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True, help="the build folder")
@@ -55,13 +62,15 @@ def main() -> None:
         parser.error(f"no group {', '.join(unknown)}; the groups are {', '.join(GROUPS)}")
 
     build = options.build.resolve()
-    programs, kept, results = (build / "bench" / name for name in ("bin", "kept", "results"))
+    programs, kept, results = (build / "bench" / name for name in ("bin", "kept", "results.json"))
     kept.mkdir(exist_ok=True)
-    results.mkdir(exist_ok=True)
     os.chdir(kept)  # keeps the path short that llvm-gsymutil reads with each address
     os.environ["PATH"] = os.pathsep.join([str(build / "bin"), str(programs), os.environ["PATH"]])
     os.environ.pop("DEBUGINFOD_URLS", None)  # or the peers would wait for the network
 
+    machine = f"{len(os.sched_getaffinity(0))} cores of {processor()}"
+    groups = {}
+    print(f"On {machine}\n", flush=True)
     with tempfile.TemporaryDirectory(prefix="scratch-", dir=build / "bench") as scratch:
         space = Workspace(programs, kept, Path(scratch), options.quick, options.symcache)
         for group in options.groups or [group for group in GROUPS if group != "symcache" or options.symcache]:
@@ -69,8 +78,10 @@ def main() -> None:
             rows = list(GROUPS[group](space))
             print(f"### {group}\n\n{table(rows)}", flush=True)
             print(f"bench: {group} took {time.monotonic() - started:.0f} s\n", file=sys.stderr)
-            if not options.quick:
-                (results / f"{group}.json").write_text(json.dumps([dataclasses.asdict(row) for row in rows], indent=1))
+            groups[group] = [dataclasses.asdict(row) for row in rows]
+    # Only a whole run can be published, so that no page is pieced together from several.
+    if set(groups) == set(GROUPS) and not options.quick:
+        results.write_text(json.dumps({"machine": machine, "groups": groups}, indent=1))
 
 
 if __name__ == "__main__":

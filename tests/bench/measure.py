@@ -11,7 +11,7 @@ import tempfile
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Callable, NamedTuple
+from typing import Callable, NamedTuple, Sequence
 
 SAMPLE_SECONDS = 0.02
 
@@ -80,10 +80,23 @@ class Command:
         return self.run(sample_memory=True).memory
 
 
+class Median(float):
+    """Of several runs. It knows its spread: the quartiles, or of fewer than five runs the extremes."""
+
+    spread: tuple[float, float]
+
+    @classmethod
+    def of(cls, values: Sequence[float]) -> "Median":
+        median = cls(statistics.median(values))
+        bounds = statistics.quantiles(values, method="inclusive") if len(values) >= 5 else sorted(values)
+        median.spread = bounds[0], bounds[-1]
+        return median
+
+
 def medians(repeats: int, *measurements: Callable[[], float]) -> list[float]:
     """Takes the measurements in turn, so that a slow spell of the machine hits them all."""
     rounds = [[measure() for measure in measurements] for _ in range(repeats)]
-    return [statistics.median(values) for values in zip(*rounds)]
+    return [Median.of(values) for values in zip(*rounds)]
 
 
 def warm(path: Path) -> Path:

@@ -1,4 +1,4 @@
-"""Puts the kept results between each group's markers in performance.md, and draws performance.svg."""
+"""Puts a whole run's figures between the markers of performance.md, and draws performance.svg."""
 
 import argparse
 import json
@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 
 from chart import chart
-from rows import Row, table
+from rows import FIGURE_HEADINGS, Row, table
 
-MARKED = re.compile(r"(<!-- bench (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+MARKED = re.compile(r"(<!-- bench ([\w ]+) -->).*?(<!-- end -->)", re.DOTALL)
 
 
 def main() -> None:
@@ -17,13 +17,19 @@ def main() -> None:
     parser.add_argument("results", type=Path)
     parser.add_argument("docs", type=Path)
     options = parser.parse_args()
+    if not options.results.exists():
+        sys.exit("bench-docs: no whole run has been kept; run make bench SYMCACHE=PATH")
+
+    results = json.loads(options.results.read_text())
+    rows = {group: [Row(**fields) for fields in group_rows] for group, group_rows in results["groups"].items()}
+
+    def content(names: str) -> str:
+        if names == "machine":
+            return str(results["machine"])
+        return f"\n\n{table([row for group in names.split() for row in rows[group]], FIGURE_HEADINGS)}\n"
 
     page = options.docs / "performance.md"
-    files = {group: options.results / f"{group}.json" for _, group, _ in MARKED.findall(page.read_text())}
-    if missing := [group for group, file in files.items() if not file.exists()]:
-        sys.exit(f"bench-docs: results are missing; run make bench ONLY='{' '.join(missing)}'")
-    rows = {group: [Row(**fields) for fields in json.loads(file.read_text())] for group, file in files.items()}
-    page.write_text(MARKED.sub(lambda match: f"{match[1]}\n{table(rows[match[2]])}\n{match[3]}", page.read_text()))
+    page.write_text(MARKED.sub(lambda match: f"{match[1]}{content(match[2])}{match[3]}", page.read_text()))
     page.with_suffix(".svg").write_text(chart([row for group in rows.values() for row in group if row.chart_label]))
 
 

@@ -1,22 +1,25 @@
 """One measured comparison, and the Markdown table of them."""
 
 from dataclasses import dataclass
+from typing import Sequence
 
 SCALES = {
     "seconds": [(1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")],
     "bytes": [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")],
 }
-HEADINGS = ["Work", "symq", "Against", "Its figure", "Ratio", "Target", "Aim", "Result", "Floor"]
+FIGURE_HEADINGS = ["Work", "symq", "Against", "Its figure", "Ratio"]
+HEADINGS = [*FIGURE_HEADINGS, "Target", "Aim", "Result", "Floor"]
 
 
 def number(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
-def quantity(value: float, unit: str) -> str:
+def quantity(value: float, unit: str, spread: Sequence[float] = ()) -> str:
     scales = SCALES.get(unit, [(1, unit)])
     scale, name = next((entry for entry in scales if value >= entry[0]), scales[-1])
-    return f"{number(value / scale)} {name}"
+    bounds = f" ({'–'.join(number(bound / scale) for bound in spread)})" if len(set(spread)) > 1 else ""
+    return f"{number(value / scale)} {name}{bounds}"
 
 
 def seconds(value: float) -> str:
@@ -35,6 +38,12 @@ class Row:
     aim: float | None = None
     floor: str = ""
     chart_label: str = ""
+    our_spread: Sequence[float] = ()
+    their_spread: Sequence[float] = ()
+
+    def __post_init__(self) -> None:
+        self.our_spread = getattr(self.ours, "spread", self.our_spread)
+        self.their_spread = getattr(self.theirs, "spread", self.their_spread)
 
     @property
     def ratio(self) -> float:
@@ -53,12 +62,12 @@ class Row:
     def cells(self) -> list[str]:
         ratio = f"{number(self.ratio)}x" + (" as fast" if self.is_speedup else "")
         bounds = [f"{'≥' if self.is_speedup else '≤'} {bound:g}x" if bound else "" for bound in (self.target, self.aim)]
-        return [self.work, quantity(self.ours, self.unit), self.peer, quantity(self.theirs, self.unit), ratio,
-                *bounds, self.result(), self.floor]
+        return [self.work, quantity(self.ours, self.unit, self.our_spread), self.peer,
+                quantity(self.theirs, self.unit, self.their_spread), ratio, *bounds, self.result(), self.floor]
 
 
-def table(rows: list[Row]) -> str:
+def table(rows: list[Row], headings: Sequence[str] = HEADINGS) -> str:
     """Without the columns that are empty throughout."""
-    columns = [column for column in zip(HEADINGS, *(row.cells() for row in rows)) if any(column[1:])]
+    columns = [column for column in zip(headings, *(row.cells() for row in rows)) if any(column[1:])]
     heading, *body = zip(*columns)
     return "".join(f"| {' | '.join(cells)} |\n" for cells in [heading, ["---"] * len(heading), *body])

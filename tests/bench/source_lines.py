@@ -3,11 +3,13 @@
 import sys
 from typing import Iterator
 
+from lookup import random_addresses
 from measure import Command, medians, output_of, warm
 from rows import Row
 from workspace import Workspace
 
-LINES = {"A line of a source file": "fs/read_write.c:582", "A line of a header": "include/linux/list.h:88"}
+SOURCE_LINE = "fs/read_write.c:582"
+LINES = {"A line of a source file": SOURCE_LINE, "A line of a header": "include/linux/list.h:88"}
 
 
 def line_rows(space: Workspace) -> Iterator[Row]:
@@ -18,3 +20,7 @@ def line_rows(space: Workspace) -> Iterator[Row]:
             sys.exit(f"bench: {line} is not found, so its time means nothing")
         symq, gdb = medians(space.size(3), ours.seconds, theirs.seconds)
         yield Row(f"{work}, `{line}`", symq, "gdb's `info line`", gdb, is_speedup=True, target=20)
+    line_time, address_time = medians(space.size(31, 3), *(
+        Command(["symq", "--db", space.kernel_database, query]).seconds
+        for query in (SOURCE_LINE, hex(random_addresses(space.vmlinux, 1)[0]))))
+    yield Row(f"`{SOURCE_LINE}`", line_time, "one address", address_time, target=8, aim=3)

@@ -1,21 +1,20 @@
-/* floor_reads FILE ADDRESSES: the floor of a lookup, three dependent reads at random places in a mapped file. */
+/*
+ * floor_reads single|batch FILE ADDRESSES: the floor of a lookup. Whatever the format, it must read at least one place
+ * that depends on the address. A single lookup waits for that read, and a batch need not.
+ */
+#include <stdbool.h>
+#include <string.h>
+
 #include "tests/bench/harness/timing.h"
 
-#define READS 3
 #define GOLDEN_RATIO 0x9e3779b97f4a7c15U
 
-static void chase(const uint64_t *words, size_t word_count, const uint64_t *addresses, size_t count)
+static void read_each(const uint64_t *words, size_t word_count, const uint64_t *addresses, size_t count, bool waits)
 {
 	for (size_t i = 0; i < count; i++) {
-		uint64_t value = addresses[i];
-
-		for (int read = 0; read < READS; read++) {
-			value *= GOLDEN_RATIO;
-			value += words[(value >> 32) * word_count >> 32];
-		}
-		consume(value);
-		/* A real lookup is too long for the processor to overlap it with the next one. */
-		__builtin_ia32_lfence();
+		consume(words[(addresses[i] * GOLDEN_RATIO >> 32) * word_count >> 32]);
+		if (waits)
+			__builtin_ia32_lfence();
 	}
 }
 
@@ -24,18 +23,19 @@ int main(int argc, char **argv)
 	size_t file_size;
 	size_t size;
 
-	if (argc != 3)
-		errx(2, "usage: floor_reads FILE ADDRESSES");
+	if (argc != 4)
+		errx(2, "usage: floor_reads single|batch FILE ADDRESSES");
 
-	const uint64_t *words = map_whole_file(argv[1], &file_size);
-	const uint64_t *addresses = map_whole_file(argv[2], &size);
+	bool waits = strcmp(argv[1], "single") == 0;
+	const uint64_t *words = map_whole_file(argv[2], &file_size);
+	const uint64_t *addresses = map_whole_file(argv[3], &size);
 	size_t half = size / sizeof(*addresses) / 2;
 
-	chase(words, file_size / sizeof(*words), addresses, half);
+	read_each(words, file_size / sizeof(*words), addresses, half, waits);
 
 	double start = now();
 
-	chase(words, file_size / sizeof(*words), addresses + half, half);
+	read_each(words, file_size / sizeof(*words), addresses + half, half, waits);
 	print_result(now() - start, 0, half);
 	return 0;
 }
