@@ -95,11 +95,6 @@ static const struct option options[] = {
 	{ "shim-dir", no_argument, NULL, OPTION_SHIM_DIR },
 	{ "version", no_argument, NULL, OPTION_VERSION },
 	{ "help", no_argument, NULL, 'h' },
-	/* These abbreviations were released before an option that starts the same way. */
-	{ "de", no_argument, NULL, OPTION_DECODE },
-	{ "dec", no_argument, NULL, OPTION_DECODE },
-	{ "r", no_argument, NULL, OPTION_RETURN },
-	{ "re", no_argument, NULL, OPTION_RETURN },
 	{ 0 },
 };
 

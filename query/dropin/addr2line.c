@@ -3,6 +3,7 @@
 #include <libiberty/demangle.h>
 #undef hex_value /* libiberty has one too */
 
+#include "common/shell.h"
 #include "common/version.h"
 #include "query/dropin/dropin.h"
 #include "query/output/demangle.h"
@@ -72,7 +73,8 @@ static bool look_up_symbol(struct addr2line *tool, char *request, uint64_t *addr
 	if (status == SYMQ_ABSENT && strpbrk(request, "(:"))
 		status = only_symbol_demangled_as(tool->target->index, request, &symbol);
 	if (status == SYMQ_AMBIGUOUS)
-		say("%s: several symbols have this name; `symq -e %s %s` lists them", request, tool->path, request);
+		say("%s: several symbols have this name; `symq -e %s %s` lists them", request,
+		    shell_word(tool->path).text, shell_word(request).text);
 	if (status != SYMQ_FOUND)
 		return status != SYMQ_ERROR;
 	if (!index_section(tool->target->index, symbol.section, &section))

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "common/shell.h"
 #include "common/text.h"
 #include "query/dump/addresses.h"
 
@@ -14,7 +15,7 @@ static void put_object(text *note, const char *name, const char *build_id)
 
 static void put_source_path(void *note, const char *path, bool is_first)
 {
-	put_format(note, "%s%s", is_first ? ": symdb add " : " ", path);
+	put_format(note, "%s%s", is_first ? ": symdb add " : " ", shell_word(path).text);
 }
 
 static void explain_index(text *note, struct symq_space *space, uint64_t address, const struct target *build)

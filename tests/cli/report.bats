@@ -193,7 +193,7 @@ panic() {
 	assert_equal "${stderr?}" ''
 }
 
-@test "options that do not go together are refused, and released abbreviations still work" {
+@test "options that do not go together are refused" {
 	run -2 symq --report --group
 	assert_matches "$output" 'different jobs'
 	run -2 symq --all --group
@@ -202,7 +202,4 @@ panic() {
 	assert_matches "$output" 'bugs.cc: not a core or a vmcore'
 	run -2 symq --decode "$BATS_FILE_TMPDIR/price.core"
 	assert_matches "$output" 'holds no log; --report gives'
-	run -0 symq --re --json -e vmlinux vfs_write+0x8
-	assert_json '.answers[] | marks' 'vfs_write+0x8 @write_start'
-	run -0 symq --dec < <(oops)
 }
