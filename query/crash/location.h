@@ -10,6 +10,7 @@ enum location_kind {
 	DUMP_ADDRESS,      /* `address`, in the address space of a core or vmcore */
 	KERNEL_SYMBOL,     /* name+offset [module], perhaps with its size and its address */
 	KERNEL_ADDRESS,    /* `address`, perhaps said to be in the function `name` and in `module` */
+	KERNEL_NAME,       /* `name` alone, where a tool has put source lines in place of the offset */
 	KERNEL_REGISTER,   /* `name` holds `address` */
 	USER_LINK_ADDRESS, /* `offset`, like all that follow in the file `module` */
 	USER_SYMBOL,       /* name+offset, which was at `address` */
@@ -37,6 +38,22 @@ struct faulting_code {
 	bool is_thumb;
 };
 
+/* A function and its source line, as a log gives them. Either string may be NULL, and the line 0. */
+struct logged_call {
+	char *function, *file;
+	uint64_t line;
+};
+typedef VECTOR(struct logged_call) logged_calls;
+
+static inline void logged_calls_free(logged_calls *calls)
+{
+	vector_each (call, calls) {
+		free(call->function);
+		free(call->file);
+	}
+	vector_free(calls);
+}
+
 struct resolution;
 void resolution_destroy(struct resolution *resolution);
 
@@ -51,10 +68,12 @@ struct location {
 	char *version; /* of the package that the log says the file is from, as `2.36-9+deb12u15` or `2.39-6.fc40` */
 	struct faulting_code *code; /* the `Code:` line of a fault in user space */
 	struct frame_state *state;  /* NULL in a log. It is no surer than the frame. */
+	logged_calls logged; /* the frame's functions, innermost first, if the log gives their lines; else empty */
 	uint64_t address, offset, size, file_offset;
 	uint64_t log_line; /* 0 in a dump */
 	uint64_t crash;    /* the locations of one crash in a log are adjacent and share this number */
 	uint32_t stack;    /* which of that crash's stacks it is a frame of, from 1; 0 if it is no frame */
+	uint32_t left_out; /* how many frames of a virtual machine's own, such as Java's, lie just inside this one */
 	bool has_address, has_size, has_file_offset, is_unreliable;
 	bool is_moved_back; /* its role is ROLE_PC because the log has already moved it from a return into the call */
 	bool may_be_cut;    /* the line ends within `offset`, or right after it */
@@ -100,6 +119,7 @@ static inline void location_deinit(struct location *location)
 	free(location->build_id);
 	free(location->version);
 	free(location->code);
+	logged_calls_free(&location->logged);
 	free(location->state);
 	resolution_destroy(location->resolution);
 }
