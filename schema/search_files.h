@@ -26,7 +26,7 @@ static inline uint64_t word_page_checksum(const uint8_t *page, uint64_t file, ui
 }
 
 /* Raise this when the keys of an index change. A filter of another revision is ignored, and made again. */
-#define FILTER_REVISION 2
+#define FILTER_REVISION 3
 
 /*
  * One file of the filter of names has three parts: the IDs of its objects, padded with zeros to `id_words` each; its

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "query/lib/source_path.h"
 #include "schema/search_files.h"
 
 struct keys {
@@ -56,6 +57,7 @@ bool add_name_keys(const struct symq_index *index, uint64_t object, word_list *e
 	struct function_info function;
 	struct section_info section;
 	struct symbol_info symbol;
+	char file[SOURCE_FILE_NAME_SIZE];
 
 	for (uint32_t number = 1; number <= index_section_count(index); number++) {
 		if (!index_section(index, number, &section))
@@ -72,6 +74,8 @@ bool add_name_keys(const struct symq_index *index, uint64_t object, word_list *e
 		if (!index_function(index, number, &function))
 			return false;
 		add_name(&keys, function.name);
+		name_source_file(function.file, file);
+		add_name(&keys, file);
 	}
 	return true;
 }

@@ -7,6 +7,7 @@
 
 /* Scopes are numbered in the order of their code, so most leaves of the line map have none of the marked ones. */
 #define SCOPE_GROUP 32
+#define REMEMBERED_FILES 1021
 
 /* In a search for a line. A scope that was inlined at the line is wanted whole. */
 enum line_mark {
@@ -18,7 +19,7 @@ struct scan {
 	const struct symq_index *index;
 	bool *functions;  /* by number: whether it is wanted */
 	uint32_t *scopes; /* by number: line marks, or the copy that holds it; 0 where none of its code is wanted */
-	uint32_t *marked_before;  /* by group of scopes: how many of the earlier groups' scopes are marked */
+	uint32_t *marked_before;  /* by group of scopes: how many earlier groups may have a marked scope */
 	struct line_search *line; /* NULL in a search for inlined copies */
 	run_visitor *visit;
 	void *context;
@@ -131,18 +132,17 @@ static bool visit_range(void *context, uint64_t key, const uint32_t values[MAP_V
 }
 
 /* A caller has a lower number than its callees, so its mark is known by then. */
-static bool mark_scope(struct scan *scan, uint32_t number)
+static bool mark_scope(struct scan *scan, uint32_t number, struct row row)
 {
-	struct row row;
-
-	if (!index_row(scan->index, CHUNK_SCOPES, number, &row))
-		return false;
-
 	uint64_t function = cell(row, SCOPE_FUNCTION);
 	uint64_t caller = cell(row, SCOPE_CALLER);
 
 	if (function > index_row_count(scan->index, CHUNK_FUNCTIONS) || caller >= number)
 		return index_damaged(scan->index, "its tables contradict each other");
+	/* Most scopes need no mark, and their pages of the array are then never written. */
+	if (!scan->functions[function] && !scan->scopes[caller])
+		return true;
+	scan->marked_before[number / SCOPE_GROUP + 1] = 1;
 	if (!scan->line) {
 		scan->scopes[number] = caller && scan->functions[function] ? number : scan->scopes[caller];
 		return true;
@@ -167,14 +167,16 @@ static bool may_have_marked(void *context, uint64_t lowest, uint64_t highest)
 
 static bool visit_runs(struct scan *scan)
 {
-	uint32_t marked_count = 0;
+	const struct chunk scopes = scan->index->chunks[CHUNK_SCOPES];
+	struct row row = { index_check_bytes(scan->index, scopes.offset, scopes.size), scopes.columns };
 
-	for (uint32_t number = 1; number <= index_row_count(scan->index, CHUNK_SCOPES); number++) {
-		if (!mark_scope(scan, number))
+	if (!row.bytes)
+		return false;
+	for (uint32_t number = 1; number <= scopes.row_count; number++, row.bytes += scopes.row_size)
+		if (!mark_scope(scan, number, row))
 			return false;
-		marked_count += scan->scopes[number] != 0;
-		scan->marked_before[number / SCOPE_GROUP + 1] = marked_count;
-	}
+	for (uint32_t group = 0; group <= scopes.row_count / SCOPE_GROUP; group++)
+		scan->marked_before[group + 1] += scan->marked_before[group];
 	return index_each_wanted_range(scan->index, CHUNK_LINE_MAP, may_have_marked, visit_range, scan);
 }
 
@@ -189,16 +191,22 @@ bool index_each_run_of_line(const struct symq_index *index, struct line_search *
 			    void *context)
 {
 	CLEANUP(scan_deinit) struct scan scan = { .index = index, .line = search, .visit = visit, .context = context };
+	/* Functions of one file share its string. */
+	const char *other_files[REMEMBERED_FILES] = { 0 };
 	bool has_file = false;
 
 	if (!scan_init(&scan))
 		return false;
 	for (uint32_t number = 1; number <= index_row_count(index, CHUNK_FUNCTIONS); number++) {
 		const char *file = function_text(index, number, FUNCTION_FILE);
+		const char **other = &other_files[(uintptr_t)file % REMEMBERED_FILES];
 
 		if (!file)
 			return false;
-		has_file |= scan.functions[number] = path_ends_with(file, search->file);
+		if (file != *other && path_ends_with(file, search->file))
+			has_file = scan.functions[number] = true;
+		else
+			*other = file;
 	}
 	search->has_file |= has_file;
 	return !has_file || visit_runs(&scan);

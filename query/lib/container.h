@@ -63,8 +63,8 @@ struct symq_index {
 	struct lanes lanes[CHUNK_LINE_MAP + 1];
 };
 
-/* The slow halves of index_bytes() and index_string(). */
-const uint8_t *index_check_bytes(const struct symq_index *index, uint64_t offset, uint64_t size) __attribute__((cold));
+/* The slow halves of index_bytes() and index_string(). The first takes any size. */
+const uint8_t *index_check_bytes(const struct symq_index *index, uint64_t offset, uint64_t size);
 const char *index_check_string(const struct symq_index *index, uint64_t string) __attribute__((cold));
 
 static ALWAYS_INLINE uint8_t block_state(const struct symq_index *index, uint64_t offset)

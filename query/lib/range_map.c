@@ -21,30 +21,47 @@ static bool visit_held_range(struct map_walk *walk)
 	return walk->visit(walk->context, walk->key, walk->values);
 }
 
-static bool walk_leaf(struct map_walk *walk, uint64_t offset, uint64_t start)
+static bool begin_range(struct map_walk *walk, uint64_t key)
+{
+	if (key < walk->key)
+		return index_damaged(walk->index, "a map is out of order");
+	if (key != walk->key && !visit_held_range(walk))
+		return false;
+	walk->key = key;
+	return true;
+}
+
+static __attribute__((noinline)) bool walk_rows(struct map_walk *walk, uint64_t offset, uint64_t start)
 {
 	struct map_leaf leaf;
 
 	if (!map_open_leaf(walk->index, walk->type, offset, &leaf))
 		return false;
-
-	uint64_t base = leaf.head.at[LEAF_VALUE_BASE];
-	bool is_wanted = !walk->may_want ||
-			 walk->may_want(walk->context, base + 1, base + (1ULL << leaf.head.at[LEAF_VALUE_WIDTH]) - 1);
-
-	for (uint64_t number = 0; number <= (is_wanted ? leaf.head.at[LEAF_KEY_COUNT] : 0); number++) {
-		uint64_t key = start + (number ? leaf_key(&leaf, number) : 0);
-
-		if (key < walk->key)
-			return index_damaged(walk->index, "a map is out of order");
-		if (key != walk->key && !visit_held_range(walk))
+	for (uint64_t number = 0; number <= leaf.head.at[LEAF_KEY_COUNT]; number++) {
+		if (!begin_range(walk, start + (number ? leaf_key(&leaf, number) : 0)))
 			return false;
-		walk->key = key;
-		if (is_wanted)
-			leaf_values(&leaf, number, walk->values);
-		else
-			memset(walk->values, 0, sizeof(walk->values));
+		leaf_values(&leaf, number, walk->values);
 	}
+	return true;
+}
+
+/* A search wants few leaves, so it reads only two cells of the others. */
+static bool walk_leaf(struct map_walk *walk, uint64_t offset, uint64_t start)
+{
+	const struct chunk *chunk = &walk->index->chunks[walk->type];
+	struct row head = { index_bytes(walk->index, offset, chunk->row_size), chunk->columns };
+
+	if (!head.bytes)
+		return false;
+
+	uint64_t base = cell(head, LEAF_VALUE_BASE);
+
+	if (!walk->may_want ||
+	    walk->may_want(walk->context, base + 1, base + (1ULL << (cell(head, LEAF_VALUE_WIDTH) & 63)) - 1))
+		return walk_rows(walk, offset, start);
+	if (!begin_range(walk, start))
+		return false;
+	memset(walk->values, 0, sizeof(walk->values));
 	return true;
 }
 
@@ -53,22 +70,26 @@ static bool walk_node(struct map_walk *walk, uint64_t offset, uint64_t start, un
 {
 	const uint8_t *node = index_bytes(walk->index, offset, NODE_SIZE);
 
-	for (uint64_t number = 0; node && number <= load_le32(node + NODE_LAST_SLOT); number++) {
-		const uint8_t *bytes =
-			index_bytes(walk->index, offset + NODE_SIZE + number * MAP_SLOT_SIZE, MAP_SLOT_SIZE);
+	if (!node)
+		return false;
 
-		if (!bytes)
-			return false;
-		if (depth == MAP_MAX_DEPTH || !walk->slots_left--)
-			return index_damaged(walk->index, "a map leads in circles");
-		uint32_t slot = load_le32(bytes);
+	uint64_t slot_count = load_le32(node + NODE_LAST_SLOT) + 1ULL;
+	const uint8_t *slots = index_check_bytes(walk->index, offset + NODE_SIZE, slot_count * MAP_SLOT_SIZE);
+
+	if (!slots)
+		return false;
+	if (depth == MAP_MAX_DEPTH || slot_count > walk->slots_left)
+		return index_damaged(walk->index, "a map leads in circles");
+	walk->slots_left -= slot_count;
+	for (uint64_t number = 0; number < slot_count; number++) {
+		uint32_t slot = load_le32(slots + number * MAP_SLOT_SIZE);
 		uint64_t target = walk->index->chunks[walk->type].offset + (slot >> 1);
 		uint64_t key = number ? load_le64(node + NODE_BASE) + ((number - 1) << (node[NODE_SHIFT] & 63)) : start;
 
 		if (!(slot & MAP_SLOT_IS_NODE ? walk_node(walk, target, key, depth + 1) : walk_leaf(walk, target, key)))
 			return false;
 	}
-	return node;
+	return true;
 }
 
 bool index_each_range(const struct symq_index *index, enum chunk_type map, range_visitor *visit, void *context)

@@ -19,6 +19,15 @@ static struct span take_last_component(struct span *path)
 	return (struct span){ "", 0 };
 }
 
+void name_source_file(const char *path, char name[SOURCE_FILE_NAME_SIZE])
+{
+	struct span last = take_last_component(&(struct span){ path, strlen(path) });
+	size_t length = min_u64(last.length, SOURCE_FILE_NAME_SIZE - 2);
+
+	name[0] = '/';
+	*(char *)mempcpy(name + 1, last.start, length) = 0;
+}
+
 bool path_ends_with(const char *path, const char *tail)
 {
 	struct span have = { path, strlen(path) };
