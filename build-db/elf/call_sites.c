@@ -1,6 +1,7 @@
 /* The calls in a file's code, and those that a kernel's tables say it will patch in. */
 #include "build-db/arch/calls.h"
 #include "build-db/elf/code.h"
+#include "build-db/elf/relocations.h"
 #include "build-db/elf/symbol_table.h"
 #include "common/text.h"
 
@@ -33,9 +34,9 @@ static void relocate_distances(const struct source *source, const struct elf_sec
 
 	while (elf_next_section(source->file, &section))
 		if (holds_relocations(&section) && section.header.sh_info == table->index) {
-			Elf_Data *relocations = elf_getdata(section.handle, NULL);
+			struct relocations relocations = relocations_in(source->file, &section);
 
-			for (size_t i = 0; relocation_at(relocations, i, &relocation); i++) {
+			while (next_relocation(&relocations, &relocation)) {
 				if (relocation.offset > bytes->count - DISTANCE_SIZE ||
 				    !symbol_at(&symbols, relocation.symbol, &symbol) ||
 				    !loaded_section(source, symbol.section))

@@ -1,5 +1,6 @@
 /* What needs the file's content, and so must be kept for when only a debug file is at hand. */
 #include "build-db/elf/relocate.h"
+#include "build-db/elf/relocations.h"
 #include "build-db/elf/symbol_table.h"
 
 #define BANNER_START "Linux version "
@@ -116,11 +117,12 @@ static uint64_t count_symbols_with(const struct elf_file *file, const uint32_t *
 	struct relocation relocation;
 
 	for (struct elf_section section = { 0 }; elf_next_section(file, &section);) {
-		Elf_Data *relocations = holds_relocations(&section) && !strstr(section.name, "debug_")
-						? elf_getdata(section.handle, NULL)
-						: NULL;
+		if (strstr(section.name, "debug_"))
+			continue;
 
-		for (size_t i = 0; relocation_at(relocations, i, &relocation); i++)
+		struct relocations relocations = relocations_in(file, &section);
+
+		while (next_relocation(&relocations, &relocation))
 			for (const uint32_t *type = types; *type; type++)
 				if (*type == relocation.type)
 					record_set_add(&symbols, &relocation.symbol, sizeof(relocation.symbol));

@@ -1,6 +1,7 @@
 /* Names PLT stubs after the symbol whose GOT slot each jumps through. */
 #include <inttypes.h>
 
+#include "build-db/elf/relocations.h"
 #include "build-db/elf/symbol_table.h"
 #include "build-db/read/source.h"
 
@@ -28,10 +29,10 @@ static void find_slots(const struct elf_file *file, struct got *got)
 	for (struct elf_section section = { 0 }; elf_next_section(file, &section);) {
 		if (!holds_relocations(&section) || !(section.header.sh_flags & SHF_ALLOC))
 			continue;
-		Elf_Data *relocations = elf_getdata(section.handle, NULL);
+		struct relocations relocations = relocations_in(file, &section);
 		bool is_for_plt = ends_with(section.name, "plt");
 
-		for (size_t i = 0; relocation_at(relocations, i, &relocation); i++)
+		while (next_relocation(&relocations, &relocation))
 			if (relocation.symbol || is_for_plt)
 				vector_push(&got->slots,
 					    (struct slot){ relocation.offset, relocation.addend, relocation.symbol });

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "build-db/elf/relocations.h"
 #include "build-db/elf/symbol_table.h"
 
 /* A large module's relocations are most of its file, and each is read once. */
@@ -69,15 +70,13 @@ static bool apply(const struct relocation_rule *rule, const struct relocation *r
 static bool apply_all(const struct source *source, const struct elf_section *section, const uint64_t *keys,
 		      size_t key_count, text *bytes)
 {
-	Elf_Data *relocations = elf_getdata(section->handle, NULL);
+	struct relocations relocations = relocations_in(source->file, section);
 	struct relocation relocation;
 
-	if (!relocations || section->header.sh_flags & SHF_COMPRESSED)
-		return fail("its relocations cannot be read");
-	for (size_t i = 0; relocation_at(relocations, i, &relocation); i++) {
+	while (next_relocation(&relocations, &relocation)) {
 		const struct relocation_rule *rule = arch_relocation(source->arch, relocation.type);
 
-		if ((i + 1) % RELOCATIONS_PER_RELEASE == 0)
+		if (relocations.position % RELOCATIONS_PER_RELEASE == 0)
 			elf_file_release_pages(source->file);
 		if (!rule)
 			return fail("relocation type %" PRIu32 " is unknown for %s", relocation.type,
@@ -89,7 +88,7 @@ static bool apply_all(const struct source *source, const struct elf_section *sec
 		if (!apply(rule, &relocation, keys[relocation.symbol], elf_is_big_endian(source->file), bytes))
 			return false;
 	}
-	return true;
+	return !relocations.is_damaged || fail("its relocations cannot be read");
 }
 
 bool relocate_section(const struct source *source, const struct elf_section *target, text *bytes)

@@ -63,26 +63,3 @@ bool symbol_at(const struct symbol_table *table, size_t index, struct elf_symbol
 		symbol->section = symbol->entry.st_shndx < SHN_LORESERVE ? symbol->entry.st_shndx : 0;
 	return true;
 }
-
-bool relocation_at(Elf_Data *relocations, size_t index, struct relocation *relocation)
-{
-	GElf_Rela full = { 0 };
-	GElf_Rel plain;
-
-	if (!relocations)
-		return false;
-	if (relocations->d_type == ELF_T_RELA) {
-		if (!gelf_getrela(relocations, (int)index, &full))
-			return false;
-	} else if (gelf_getrel(relocations, (int)index, &plain)) {
-		full = (GElf_Rela){ .r_offset = plain.r_offset, .r_info = plain.r_info };
-	} else {
-		return false;
-	}
-	*relocation = (struct relocation){ .offset = full.r_offset,
-					   .addend = (uint64_t)full.r_addend,
-					   .type = GELF_R_TYPE(full.r_info),
-					   .symbol = (uint32_t)GELF_R_SYM(full.r_info),
-					   .has_addend = relocations->d_type == ELF_T_RELA };
-	return true;
-}

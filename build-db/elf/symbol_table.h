@@ -1,4 +1,4 @@
-/* A symbol table with its strings, and the relocations that refer to one. */
+/* A symbol table with its strings. */
 #pragma once
 
 #include "build-db/elf/dynamic.h"
@@ -21,17 +21,3 @@ struct elf_symbol {
 };
 
 bool symbol_at(const struct symbol_table *table, size_t index, struct elf_symbol *symbol);
-
-struct relocation {
-	uint64_t offset, addend;
-	uint32_t type, symbol;
-	bool has_addend; /* else the addend is in the place itself */
-};
-
-static inline bool holds_relocations(const struct elf_section *section)
-{
-	return section->header.sh_type == SHT_RELA || section->header.sh_type == SHT_REL;
-}
-
-/* False past the end. */
-bool relocation_at(Elf_Data *relocations, size_t index, struct relocation *relocation);

@@ -1,4 +1,5 @@
 /* Finds Go's table in a program, and the two addresses that the table leaves to the runtime's module record. */
+#include "build-db/elf/relocations.h"
 #include "build-db/elf/symbol_table.h"
 #include "build-db/go/go_lines.h"
 #include "build-db/read/source.h"
@@ -12,8 +13,9 @@ enum {
 	MODULE_NAMES = 1,
 	MODULE_CODE_END = 21,
 	MODULE_TEXT = 22,
-	MODULE_TREES_1_18 = 38,
-	MODULE_TREES_1_20 = 40
+	/* `gofunc` is word 38 in Go 1.18, 40 in 1.20 and 43 in 1.27. */
+	MODULE_TREES_FIRST = 38,
+	MODULE_TREES_LAST = 63
 };
 
 struct go_program {
@@ -63,12 +65,13 @@ static void load_data(struct go_program *program)
 			vector_push(&program->copies, NULL);
 		}
 	for (struct elf_section section = { 0 }; elf_next_section(file, &section);) {
-		Elf_Data *relocations = section.header.sh_type == SHT_RELA && section.header.sh_flags & SHF_ALLOC
-						? elf_getdata(section.handle, NULL)
-						: NULL;
+		if (!(section.header.sh_flags & SHF_ALLOC))
+			continue;
 
-		for (size_t i = 0; relocation_at(relocations, i, &relocation); i++)
-			if (relocation.type && !relocation.symbol)
+		struct relocations relocations = relocations_in(file, &section);
+
+		while (next_relocation(&relocations, &relocation))
+			if (relocation.has_addend && relocation.type && !relocation.symbol)
 				store_pointer(program, relocation.offset, relocation.addend);
 	}
 }
@@ -91,6 +94,17 @@ static struct cursor find_module_record(const struct go_table *table, uint64_t a
 	return (struct cursor){ .has_overrun = true };
 }
 
+/* The record grows without a change of the table's version, so each of its words is tried against the functions. */
+static void find_trees(struct go_table *table, struct cursor record)
+{
+	for (unsigned word = MODULE_TREES_FIRST; word <= MODULE_TREES_LAST; word++) {
+		table->trees_start = word_of(table, record, word);
+		if (go_trees_are_plausible(table))
+			return;
+	}
+	table->trees_start = 0;
+}
+
 static bool find_bases(struct go_table *table, uint64_t address)
 {
 	struct cursor record = find_module_record(table, address);
@@ -98,7 +112,7 @@ static bool find_bases(struct go_table *table, uint64_t address)
 	if (record.has_overrun)
 		return table->text_start || fail("it does not say where its code starts");
 	table->text_start = word_of(table, record, MODULE_TEXT);
-	table->trees_start = word_of(table, record, table->version == GO_1_18 ? MODULE_TREES_1_18 : MODULE_TREES_1_20);
+	find_trees(table, record);
 	return word_of(table, record, MODULE_CODE_END) == go_function_start(table, table->function_count) ||
 	       fail("its code is in several parts, which an external linker has moved apart");
 }

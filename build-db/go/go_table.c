@@ -6,6 +6,8 @@
 #define INLINED_PROGRAM 2
 #define INLINING_TREE 3
 
+#define TREES_TO_TRY 64
+
 struct cursor go_bytes_at(const go_memory *memory, uint64_t address)
 {
 	vector_each (span, memory)
@@ -182,4 +184,24 @@ bool go_inlined_call(const struct go_table *table, const struct go_function *fun
 	/* Bytes that are no tree would seldom point at the start of a name. */
 	return !call.has_overrun && *name && (!name_offset || !unsigned_at(table->names, name_offset - 1, 1)) &&
 	       call_offset < function->end - function->start;
+}
+
+bool go_trees_are_plausible(const struct go_table *table)
+{
+	struct go_function function;
+	unsigned tried = 0;
+	unsigned named = 0;
+	const char *name;
+	uint64_t call_address;
+
+	for (uint64_t number = 0; number < table->function_count && tried < TREES_TO_TRY; number++) {
+		if (!go_read_function(table, number, &function) || !function.inlined)
+			continue;
+		if (!go_inlined_call(table, &function, 0, &name, &call_address))
+			return false;
+		tried++;
+		/* Zeros would pass for calls of the first name. */
+		named += name != (const char *)table->names.next;
+	}
+	return named > tried / 2;
 }

@@ -62,3 +62,5 @@ const char *go_file_name(const struct go_table *table, const struct go_function 
 /* The callee's name, and an instruction whose file and line are those of the call. */
 bool go_inlined_call(const struct go_table *table, const struct go_function *function, int32_t number,
 		     const char **name, uint64_t *call_address);
+/* Whether `trees_start` leads the first functions that have inlined calls to trees whose first entries make sense. */
+bool go_trees_are_plausible(const struct go_table *table);

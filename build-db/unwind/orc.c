@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "build-db/elf/relocations.h"
 #include "build-db/elf/symbol_table.h"
 #include "common/cursor.h"
 
@@ -236,12 +237,12 @@ static bool relocate_entries(const struct source *source, const struct elf_secti
 	struct elf_symbol symbol;
 
 	for (struct elf_section section = { 0 }; elf_next_section(source->file, &section);) {
-		if (section.header.sh_type != SHT_RELA || section.header.sh_info != addresses->index)
+		if (!holds_relocations(&section) || section.header.sh_info != addresses->index)
 			continue;
 
-		Elf_Data *relocations = elf_getdata(section.handle, NULL);
+		struct relocations relocations = relocations_in(source->file, &section);
 
-		for (size_t i = 0; relocation_at(relocations, i, &relocation); i++, count++) {
+		for (; next_relocation(&relocations, &relocation); count++) {
 			if (relocation.type != R_X86_64_PC32 || relocation.offset / 4 >= table->count ||
 			    !symbol_at(&symbols, relocation.symbol, &symbol) || !loaded_section(source, symbol.section))
 				return false;

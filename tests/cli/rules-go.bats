@@ -22,12 +22,14 @@ assert_table() {
 	EOF
 }
 
-@test "Go 1.16, 1.18 and 1.20: functions, lines and inline chains, in a PIE and in either byte order" {
+@test "Go 1.16, 1.18, 1.20 and 1.27: functions, lines and inline chains, in a PIE and in either byte order" {
 	local chain='main.inner /src/util.go:30 < main.outer /src/main.go:11'
 	# lld leaves a PIE's pointers to its relocations.
 	build_table x86_64 16 --ld-path=ld.lld -Wl,-pie
 	assert_table "$chain"
 	build_table s390x 18
+	assert_table "$chain"
+	build_table x86_64 27
 	assert_table "$chain"
 	build_table x86_64 20 --ld-path=ld.lld -Wl,-pie
 	assert_table "$chain"
