@@ -10,8 +10,9 @@
 #define PARALLEL_INFLATE_SIZE (1U << 20)
 
 static const char *const kind_names[DEBUG_KIND_COUNT] = {
-	"debug_info",   "debug_str",      "debug_line", "debug_abbrev",      "debug_line_str",
-	"debug_ranges", "debug_rnglists", "debug_addr", "debug_str_offsets", "debug_cu_index",
+	"debug_info",   "debug_str",      "debug_line",  "debug_abbrev",      "debug_line_str",
+	"debug_ranges", "debug_rnglists", "debug_addr",  "debug_str_offsets", "debug_cu_index",
+	"debug_loc",    "debug_loclists", "debug_types", "debug_tu_index",
 };
 
 static void use_copy(struct debug_section *section)
@@ -57,21 +58,22 @@ static unsigned kind_of(const struct elf_file *file, const struct elf_section *s
 	const char *name = section->name + strspn(section->name, ".z");
 	unsigned kind = elf_section_bytes(file, section) ? 0 : DEBUG_KIND_COUNT;
 
-	while (kind < DEBUG_KIND_COUNT &&
-	       !(starts_with(name, kind_names[kind]) &&
-		 equal(name + strlen(kind_names[kind]), kind == DEBUG_CU_INDEX ? "" : suffix)))
+	while (kind < DEBUG_KIND_COUNT && !(starts_with(name, kind_names[kind]) &&
+					    equal(name + strlen(kind_names[kind]),
+						  kind == DEBUG_CU_INDEX || kind == DEBUG_TU_INDEX ? "" : suffix)))
 		kind++;
 	return kind;
 }
 
 /* A section in a group holds a type unit. */
-static void find_sections(const struct elf_file *file, const char *suffix, struct debug_sections *debug)
+static void find_sections(const struct elf_file *file, const char *suffix, bool is_lean, struct debug_sections *debug)
 {
-	*debug = (struct debug_sections){ .file = file };
+	*debug = (struct debug_sections){ .file = file, .is_lean = is_lean };
 	for (struct elf_section section = { 0 }; elf_next_section(file, &section);) {
 		unsigned kind = kind_of(file, &section, suffix);
 
-		if (kind < DEBUG_KIND_COUNT && !(section.header.sh_flags & SHF_GROUP) && !debug->sections[kind].bytes)
+		if (kind < (is_lean ? FIRST_COLD_SECTION : DEBUG_KIND_COUNT) &&
+		    !(section.header.sh_flags & SHF_GROUP) && !debug->sections[kind].bytes)
 			debug->sections[kind] = (struct debug_section){ .section = section,
 									.bytes = elf_section_bytes(file, &section),
 									.size = section.header.sh_size };
@@ -101,10 +103,10 @@ static bool inflate_all(struct debug_sections *debug, unsigned threads)
 	return done;
 }
 
-bool debug_sections_load(const struct elf_file *file, unsigned threads, struct debug_sections *debug)
+bool debug_sections_load(const struct elf_file *file, const struct read_request *request, struct debug_sections *debug)
 {
-	find_sections(file, "", debug);
-	return inflate_all(debug, threads);
+	find_sections(file, "", request->is_lean, debug);
+	return inflate_all(debug, request->threads);
 }
 
 static bool append_section(const struct elf_file *file, const struct elf_section *section, struct debug_section *whole)
@@ -122,25 +124,28 @@ static bool append_section(const struct elf_file *file, const struct elf_section
 	return is_within_expansion(file->size, whole->size) || fail("its units would unpack past the limit");
 }
 
-bool debug_sections_load_split(const struct elf_file *file, struct debug_sections *debug)
+/* With type units, each unit has a section of its own, and all have one name. */
+static bool append_namesakes(struct debug_sections *debug, enum debug_section_kind kind)
 {
-	struct debug_section *info = &debug->sections[DEBUG_INFO];
+	struct debug_section *whole = &debug->sections[kind];
 
-	find_sections(file, ".dwo", debug);
-	if (!info->bytes)
-		return fail("it holds no split DWARF");
-	if (!inflate_all(debug, 1))
-		return false;
-	/* With type units, each unit has a section of its own, and all have one name. */
-	for (struct elf_section section = info->section; elf_next_section(file, &section);)
-		if (kind_of(file, &section, ".dwo") == DEBUG_INFO && !append_section(file, &section, info))
+	for (struct elf_section section = whole->section; whole->bytes && elf_next_section(debug->file, &section);)
+		if (kind_of(debug->file, &section, ".dwo") == kind && !append_section(debug->file, &section, whole))
 			return false;
 	return true;
 }
 
+bool debug_sections_load_split(const struct elf_file *file, bool is_lean, struct debug_sections *debug)
+{
+	find_sections(file, ".dwo", is_lean, debug);
+	if (!debug->sections[DEBUG_INFO].bytes)
+		return fail("it holds no split DWARF");
+	return inflate_all(debug, 1) && append_namesakes(debug, DEBUG_INFO) && append_namesakes(debug, DEBUG_TYPES);
+}
+
 struct dwarf_file debug_sections_view(const struct debug_sections *debug)
 {
-	struct dwarf_file view = { 0 };
+	struct dwarf_file view = { .is_lean = debug->is_lean };
 
 	for (unsigned kind = 0; kind < DEBUG_KIND_COUNT; kind++)
 		view.sections[kind] = cursor_over(debug->sections[kind].bytes, debug->sections[kind].size,

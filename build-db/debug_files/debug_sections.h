@@ -1,4 +1,4 @@
-/* The DWARF sections that lines need, inflated and relocated once for all threads. */
+/* The DWARF sections, inflated and relocated once for all threads. */
 #pragma once
 
 #include "build-db/dwarf/file.h"
@@ -14,13 +14,14 @@ struct debug_section {
 
 struct debug_sections {
 	const struct elf_file *file;
+	bool is_lean;
 	struct debug_section sections[DEBUG_KIND_COUNT];
 };
 
-bool debug_sections_load(const struct elf_file *file, unsigned threads, struct debug_sections *debug);
+bool debug_sections_load(const struct elf_file *file, const struct read_request *request, struct debug_sections *debug);
 bool debug_sections_relocate(struct debug_sections *debug, const struct source *source);
 /* The same for the sections whose names end in `.dwo`. */
-bool debug_sections_load_split(const struct elf_file *file, struct debug_sections *debug);
+bool debug_sections_load_split(const struct elf_file *file, bool is_lean, struct debug_sections *debug);
 /* Its units are yet to be listed. */
 struct dwarf_file debug_sections_view(const struct debug_sections *debug);
 void debug_sections_deinit(struct debug_sections *debug);

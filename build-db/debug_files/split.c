@@ -1,8 +1,8 @@
 #include "build-db/debug_files/split.h"
 
-static bool open_split_file(const char *path, struct split_file *file, struct dwarf_file *dwarf)
+static bool open_split_file(const char *path, bool is_lean, struct split_file *file, struct dwarf_file *dwarf)
 {
-	if (!elf_file_open(path, &file->elf) || !debug_sections_load_split(&file->elf, &file->sections))
+	if (!elf_file_open(path, &file->elf) || !debug_sections_load_split(&file->elf, is_lean, &file->sections))
 		return false;
 	*dwarf = debug_sections_view(&file->sections);
 	return true;
@@ -20,15 +20,17 @@ static void open_package(struct split_search *search, const char *path, size_t s
 	auto_free char *name = must_format("%.*s.dwp", (int)stem_length, path);
 
 	if (search->package.elf.descriptor < 0 && access(name, F_OK) == 0 &&
-	    !open_split_file(name, &search->package, &search->package_dwarf) && !search->package_error)
+	    !(open_split_file(name, search->is_lean, &search->package, &search->package_dwarf) &&
+	      dwarf_list_package_types(&search->package_dwarf)) &&
+	    !search->package_error)
 		search->package_error = must_format("%s: %s", base_name(name), error_message());
 }
 
-void split_search_init(struct split_search *search, const char *path)
+void split_search_init(struct split_search *search, const char *path, bool is_lean)
 {
 	auto_free char *real = path ? realpath(path, NULL) : NULL;
 
-	*search = (struct split_search){ .package.elf = ELF_FILE_CLOSED };
+	*search = (struct split_search){ .package.elf = ELF_FILE_CLOSED, .is_lean = is_lean };
 	if (!real)
 		return;
 	search->folder = must_copy_part(real, (size_t)(base_name(real) - real));
@@ -40,6 +42,7 @@ void split_search_init(struct split_search *search, const char *path)
 
 void split_search_deinit(struct split_search *search)
 {
+	dwarf_file_deinit(&search->package_dwarf);
 	split_file_close(&search->package);
 	free(search->folder);
 	free(search->package_error);
@@ -58,7 +61,7 @@ static bool find_unit(const struct dwarf_unit *skeleton, struct split_unit *spli
 	if (!dwarf_list_units(&split->dwarf))
 		return false;
 	vector_each (header, &split->dwarf.units) {
-		if (header->type == DW_UT_split_type)
+		if (is_type_unit(header))
 			continue;
 		split->unit = open_unit(&split->cache, &split->dwarf, header);
 		if (!split->unit)
@@ -101,7 +104,7 @@ bool open_split_unit(const struct split_search *search, const struct dwarf_unit 
 		split_unit_close(split);
 		if (access(*path, F_OK) != 0)
 			continue;
-		if (open_split_file(*path, &split->file, &split->dwarf) && find_unit(skeleton, split))
+		if (open_split_file(*path, search->is_lean, &split->file, &split->dwarf) && find_unit(skeleton, split))
 			return true;
 		cause = cause ?: must_copy(error_message());
 	}

@@ -15,10 +15,11 @@ struct split_search {
 	struct split_file package;
 	struct dwarf_file package_dwarf; /* empty if there is no package */
 	char *package_error;
+	bool is_lean;
 };
 
 /* `path` is the linked file's, or NULL. */
-void split_search_init(struct split_search *search, const char *path);
+void split_search_init(struct split_search *search, const char *path, bool is_lean);
 void split_search_deinit(struct split_search *search);
 
 struct split_unit {

@@ -4,6 +4,7 @@
 
 #include "common/error.h"
 
+// NOLINTNEXTLINE(readability-function-size): a table
 static enum attribute attribute_of(uint64_t name)
 {
 	static const uint8_t standard[] = {
@@ -33,6 +34,33 @@ static enum attribute attribute_of(uint64_t name)
 		[DW_AT_str_offsets_base] = AT_STRINGS_BASE,
 		[DW_AT_addr_base] = AT_ADDRESSES_BASE,
 		[DW_AT_rnglists_base] = AT_RANGE_LISTS_BASE,
+		[DW_AT_noreturn] = AT_NORETURN,
+		[DW_AT_declaration] = AT_DECLARATION,
+		[DW_AT_signature] = AT_SIGNATURE,
+		[DW_AT_import] = AT_IMPORT,
+		[DW_AT_encoding] = AT_ENCODING,
+		[DW_AT_lower_bound] = AT_LOWER_BOUND,
+		[DW_AT_bit_offset] = AT_BIT_OFFSET,
+		[DW_AT_data_bit_offset] = AT_DATA_BIT_OFFSET,
+		[DW_AT_containing_type] = AT_CONTAINING_TYPE,
+		[DW_AT_virtuality] = AT_VIRTUALITY,
+		[DW_AT_discr_value] = AT_DISCRIMINANT_VALUE,
+		[DW_AT_const_value] = AT_CONST_VALUE,
+		[DW_AT_external] = AT_EXTERNAL,
+		[DW_AT_location] = AT_LOCATION,
+		[DW_AT_frame_base] = AT_FRAME_BASE,
+		[DW_AT_entry_pc] = AT_ENTRY_PC,
+		[DW_AT_loclists_base] = AT_LOCATION_LISTS_BASE,
+		[DW_AT_call_return_pc] = AT_CALL_RETURN_PC,
+		[DW_AT_call_pc] = AT_CALL_PC,
+		[DW_AT_call_origin] = AT_CALL_ORIGIN,
+		[DW_AT_call_target] = AT_CALL_TARGET,
+		[DW_AT_call_value] = AT_CALL_VALUE,
+		[DW_AT_call_parameter] = AT_CALL_PARAMETER,
+		[DW_AT_call_tail_call] = AT_CALL_TAIL_CALL,
+		[DW_AT_call_all_calls] = AT_CALL_ALL_CALLS,
+		[DW_AT_call_all_source_calls] = AT_CALL_ALL_CALLS,
+		[DW_AT_call_all_tail_calls] = AT_CALL_ALL_CALLS,
 	};
 
 	if (name < ARRAY_COUNT(standard))
@@ -48,6 +76,16 @@ static enum attribute attribute_of(uint64_t name)
 		return AT_ADDRESSES_BASE;
 	case DW_AT_GNU_ranges_base:
 		return AT_SPLIT_RANGES_BASE;
+	case DW_AT_GNU_call_site_target:
+		return AT_CALL_TARGET;
+	case DW_AT_GNU_call_site_value:
+		return AT_CALL_VALUE;
+	case DW_AT_GNU_tail_call:
+		return AT_CALL_TAIL_CALL;
+	case DW_AT_GNU_all_call_sites:
+	case DW_AT_GNU_all_source_call_sites:
+	case DW_AT_GNU_all_tail_call_sites:
+		return AT_CALL_ALL_CALLS;
 	default:
 		return AT_OTHER;
 	}
@@ -71,7 +109,7 @@ static struct steps no_steps_yet(const step_list *list)
 	return (struct steps){ (uint32_t)list->count, (uint32_t)list->count, 0 };
 }
 
-bool read_abbreviations(struct cursor bytes, struct dwarf_sizes sizes, struct abbreviations *table)
+bool read_abbreviations(struct cursor bytes, struct dwarf_sizes sizes, bool is_lean, struct abbreviations *table)
 {
 	table->by_code.count = table->reading.count = table->skipping.count = 0;
 	for (uint64_t code; cursor_left(&bytes) && (code = cursor_uleb128(&bytes));) {
@@ -96,9 +134,10 @@ bool read_abbreviations(struct cursor bytes, struct dwarf_sizes sizes, struct ab
 
 			if (step.encoding == ENCODING_UNKNOWN)
 				return fail("form 0x%" PRIx64 " is unknown", form);
-			if (form == DW_FORM_implicit_const)
-				step.constant = (uint32_t)cursor_sleb128(&bytes);
-			abbreviation.attributes |= 1U << step.attribute;
+			if (is_lean && step.attribute >= FIRST_COLD_ATTRIBUTE)
+				step.attribute = AT_OTHER;
+			step.constant = form == DW_FORM_implicit_const ? (uint64_t)cursor_sleb128(&bytes) : 1;
+			abbreviation.attributes |= 1ULL << step.attribute;
 			add_step(&table->reading, &abbreviation.reading, step, step.attribute != AT_OTHER);
 			add_step(&table->skipping, &abbreviation.skipping, step, step.attribute == AT_SIBLING);
 		}

@@ -19,6 +19,7 @@ enum attribute {
 	AT_CALL_COLUMN,
 	AT_DECL_FILE,
 	AT_DECL_LINE,
+	AT_NORETURN,
 	/* Of types. */
 	AT_TYPE,
 	AT_BYTE_SIZE,
@@ -36,13 +37,41 @@ enum attribute {
 	AT_ADDRESSES_BASE,
 	AT_RANGE_LISTS_BASE,
 	AT_SPLIT_RANGES_BASE,
+	/* The rest are not read from a lean file. */
+	AT_DECLARATION,
+	FIRST_COLD_ATTRIBUTE = AT_DECLARATION,
+	AT_SIGNATURE,
+	AT_IMPORT,
+	AT_ENCODING,
+	AT_LOWER_BOUND,
+	AT_BIT_OFFSET,
+	AT_DATA_BIT_OFFSET,
+	AT_CONTAINING_TYPE,
+	AT_VIRTUALITY,
+	AT_DISCRIMINANT_VALUE,
+	AT_CONST_VALUE,
+	AT_EXTERNAL,
+	AT_LOCATION,
+	AT_FRAME_BASE,
+	AT_ENTRY_PC,
+	AT_LOCATION_LISTS_BASE,
+	/* Of calls. GNU's forms have AT_LOW_PC for the return address, and AT_ORIGIN for the callee or parameter. */
+	AT_CALL_RETURN_PC,
+	AT_CALL_PC,
+	AT_CALL_ORIGIN,
+	AT_CALL_TARGET,
+	AT_CALL_VALUE,
+	AT_CALL_PARAMETER,
+	AT_CALL_TAIL_CALL,
+	AT_CALL_ALL_CALLS, /* or all tail calls */
 	AT_COUNT
 };
+_Static_assert(AT_COUNT <= 64, "an abbreviation has one bit for each attribute");
 
 /* Passes over `gap` bytes, then reads one value. */
 struct step {
+	uint64_t constant; /* the value, if the encoding takes no bytes */
 	uint32_t gap;
-	uint32_t constant; /* the value, if the encoding takes no bytes */
 	uint16_t form;
 	uint8_t encoding, attribute;
 };
@@ -54,7 +83,7 @@ struct steps {
 
 struct abbreviation {
 	uint64_t code;
-	uint32_t attributes; /* a bit for each `enum attribute` */
+	uint64_t attributes; /* a bit for each `enum attribute` */
 	uint16_t tag;
 	bool has_children;
 	struct steps reading;
@@ -69,7 +98,7 @@ struct abbreviations {
 };
 
 /* Replaces the table's content, and reuses its memory. */
-bool read_abbreviations(struct cursor bytes, struct dwarf_sizes sizes, struct abbreviations *table);
+bool read_abbreviations(struct cursor bytes, struct dwarf_sizes sizes, bool is_lean, struct abbreviations *table);
 void abbreviations_deinit(struct abbreviations *table);
 
 static inline bool has_attribute(const struct abbreviation *abbreviation, enum attribute attribute)

@@ -17,6 +17,12 @@ enum debug_section_kind {
 	DEBUG_ADDR,
 	DEBUG_STR_OFFSETS,
 	DEBUG_CU_INDEX,
+	/* The rest are not loaded from a lean file. */
+	DEBUG_LOC,
+	FIRST_COLD_SECTION = DEBUG_LOC,
+	DEBUG_LOCLISTS,
+	DEBUG_TYPES, /* its units count as lying after those of .debug_info */
+	DEBUG_TU_INDEX,
 	DEBUG_KIND_COUNT
 };
 
@@ -31,15 +37,35 @@ struct unit_header {
 	uint64_t abbreviations;     /* in .debug_abbrev */
 	uint64_t split_id;          /* DWARF 4 has it in the first entry instead */
 	uint16_t version;
-	uint8_t type; /* DW_UT_compile for all before DWARF 5 */
+	uint8_t type; /* before DWARF 5, DW_UT_compile or DW_UT_type */
 	struct dwarf_sizes sizes;
+};
+
+static inline bool is_type_unit(const struct unit_header *header)
+{
+	return header->type == DW_UT_type || header->type == DW_UT_split_type;
+}
+
+/* An entry's place in a file's .debug_info. */
+struct entry_place {
+	const struct dwarf_file *file;
+	uint64_t offset;
+};
+
+struct type_unit {
+	uint64_t signature;
+	struct entry_place type;
 };
 
 /* Threads share it, and none changes it. */
 struct dwarf_file {
 	struct cursor sections[DEBUG_KIND_COUNT]; /* a section of strings ends in a NUL */
 	VECTOR(struct unit_header) units;
-	const struct dwarf_file *supplement; /* what dwz moved out; may be NULL */
+	const struct dwarf_file *supplement;  /* what dwz moved out; may be NULL */
+	VECTOR(struct type_unit) type_units;  /* by signature */
+	const struct dwarf_file *package;     /* of a part of a `.dwp` file, which lists the type units of all parts */
+	VECTOR(struct dwarf_file) type_parts; /* of a package */
+	bool is_lean;                         /* only what lines need is read */
 };
 
 /* Steps over a unit or a table that starts with its length, and returns its content. */
@@ -72,8 +98,5 @@ bool dwarf_list_units(struct dwarf_file *file);
  * Returns false if the package has no such unit.
  */
 bool dwarf_find_in_package(const struct dwarf_file *package, uint64_t split_id, struct dwarf_file *part);
-
-static inline void dwarf_file_deinit(struct dwarf_file *file)
-{
-	vector_free(&file->units);
-}
+bool dwarf_list_package_types(struct dwarf_file *package);
+void dwarf_file_deinit(struct dwarf_file *file);

@@ -27,12 +27,29 @@ enum encoding {
 struct dwarf_value {
 	union {
 		uint64_t number;
-		const char *string; /* for DW_FORM_string */
+		const char *string;   /* for DW_FORM_string */
+		const uint8_t *bytes; /* for a block */
 	};
+	uint32_t size; /* of a block */
 	uint16_t form;
 };
 
 enum encoding encoding_of(uint64_t form, struct dwarf_sizes sizes);
+
+/* An expression is one too, and so is a constant of 16 bytes. */
+static inline bool is_block(const struct dwarf_value *value)
+{
+	unsigned form = value->form;
+
+	return form == DW_FORM_exprloc || form == DW_FORM_block1 || form == DW_FORM_block || form == DW_FORM_block2 ||
+	       form == DW_FORM_block4 || form == DW_FORM_data16;
+}
+
+static ALWAYS_INLINE void read_block(struct cursor *cursor, uint64_t size, struct dwarf_value *value)
+{
+	value->bytes = cursor_bytes(cursor, size);
+	value->size = value->bytes ? (uint32_t)size : 0;
+}
 
 /* Leaves the value's form as it is. An encoding that cannot be read overruns the cursor. */
 static ALWAYS_INLINE void read_encoded(struct cursor *cursor, enum encoding encoding, struct dwarf_value *value)
@@ -41,16 +58,18 @@ static ALWAYS_INLINE void read_encoded(struct cursor *cursor, enum encoding enco
 		value->number = cursor_unsigned(cursor, 4);
 	else if (encoding == 1)
 		value->number = cursor_byte(cursor);
-	else if (encoding <= ENCODING_LARGEST_FIXED)
+	else if (encoding < ENCODING_LARGEST_FIXED)
 		value->number = cursor_unsigned(cursor, encoding);
 	else if (encoding == ENCODING_STRING)
 		value->string = cursor_string(cursor);
 	else if (encoding == ENCODING_BLOCK)
-		cursor_bytes(cursor, value->number = cursor_uleb128(cursor));
+		read_block(cursor, cursor_uleb128(cursor), value);
+	else if (encoding == ENCODING_LARGEST_FIXED)
+		read_block(cursor, encoding, value);
 	else if (encoding <= ENCODING_SLEB128)
 		value->number = cursor_leb128(cursor, encoding == ENCODING_SLEB128);
 	else if (encoding <= ENCODING_BLOCK_4)
-		cursor_bytes(cursor, value->number = cursor_unsigned(cursor, 1U << (encoding - ENCODING_BLOCK_1)));
+		read_block(cursor, cursor_unsigned(cursor, 1U << (encoding - ENCODING_BLOCK_1)), value);
 	else
 		cursor_overrun(cursor);
 }

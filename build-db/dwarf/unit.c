@@ -22,7 +22,8 @@ static const struct abbreviations *open_table(struct unit_cache *cache, const st
 
 	if (number <= known && table->by_code.count)
 		return table;
-	if (!read_abbreviations(cursor_at(file->sections[DEBUG_ABBREV], header->abbreviations), sizes, table)) {
+	if (!read_abbreviations(cursor_at(file->sections[DEBUG_ABBREV], header->abbreviations), sizes, file->is_lean,
+				table)) {
 		table->by_code.count = 0;
 		return NULL;
 	}
@@ -45,6 +46,8 @@ static void find_bases(struct dwarf_unit *unit)
 	unit->range_lists = sections[DEBUG_RNGLISTS];
 	unit->range_list_offsets =
 		cursor_at(unit->range_lists, entry_number(root, AT_RANGE_LISTS_BASE, length_size + 8));
+	unit->location_list_offsets =
+		cursor_at(sections[DEBUG_LOCLISTS], entry_number(root, AT_LOCATION_LISTS_BASE, length_size + 8));
 	unit->ranges = sections[DEBUG_RANGES];
 	if (entry_has(root, AT_LOW_PC))
 		address_of(unit, &root->values[AT_LOW_PC], &unit->base_address);
@@ -52,7 +55,10 @@ static void find_bases(struct dwarf_unit *unit)
 
 struct cursor entries_from(const struct dwarf_unit *unit, uint64_t offset)
 {
-	struct cursor rest = cursor_at(unit->file->sections[DEBUG_INFO], offset);
+	const struct cursor *sections = unit->file->sections;
+	uint64_t info_size = cursor_left(&sections[DEBUG_INFO]);
+	struct cursor rest = unit->header.offset < info_size ? cursor_at(sections[DEBUG_INFO], offset)
+							     : cursor_at(sections[DEBUG_TYPES], offset - info_size);
 
 	return cursor_part(&rest, unit->header.end - offset);
 }
@@ -145,6 +151,15 @@ void unit_cache_deinit(struct unit_cache *cache)
 	vector_free(&cache->tables);
 }
 
+static struct entry_place place_of_signature(const struct dwarf_file *file, uint64_t signature)
+{
+	size_t count = vector_count_up_to(&file->type_units, signature);
+
+	if (!count || file->type_units.items[count - 1].signature != signature)
+		return (struct entry_place){ 0 };
+	return file->type_units.items[count - 1].type;
+}
+
 struct entry_place place_of(const struct dwarf_unit *unit, const struct dwarf_value *reference)
 {
 	switch (reference->form) {
@@ -158,6 +173,8 @@ struct entry_place place_of(const struct dwarf_unit *unit, const struct dwarf_va
 		return (struct entry_place){ unit->file, unit->header.offset + reference->number };
 	case DW_FORM_ref_addr:
 		return (struct entry_place){ unit->file, reference->number };
+	case DW_FORM_ref_sig8:
+		return place_of_signature(unit->file->package ?: unit->file, reference->number);
 	case DW_FORM_GNU_ref_alt:
 	case DW_FORM_ref_sup4:
 	case DW_FORM_ref_sup8:

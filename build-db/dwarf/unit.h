@@ -18,7 +18,7 @@ struct dwarf_unit {
 	struct cursor children; /* of the root, up to the unit's end */
 	uint64_t base_address;
 	/* Each starts at the unit's base for that section. A split unit has some from its skeleton. */
-	struct cursor string_offsets, addresses, range_list_offsets, ranges;
+	struct cursor string_offsets, addresses, range_list_offsets, ranges, location_list_offsets;
 	struct cursor range_lists; /* the whole section */
 };
 
@@ -37,12 +37,6 @@ void join_skeleton(struct dwarf_unit *split, const struct dwarf_unit *skeleton);
 /* Closes all units if they have grown large. */
 void unit_cache_trim(struct unit_cache *cache);
 void unit_cache_deinit(struct unit_cache *cache);
-
-/* An entry's place in a file's .debug_info. */
-struct entry_place {
-	const struct dwarf_file *file;
-	uint64_t offset;
-};
 
 /* Where a reference leads. `file` is NULL if the value is no reference, or the file is missing. */
 struct entry_place place_of(const struct dwarf_unit *unit, const struct dwarf_value *reference);
@@ -67,6 +61,17 @@ static inline bool entry_has(const struct dwarf_entry *entry, enum attribute att
 static inline uint64_t entry_number(const struct dwarf_entry *entry, enum attribute attribute, uint64_t otherwise)
 {
 	return entry_has(entry, attribute) ? entry->values[attribute].number : otherwise;
+}
+
+static inline bool entry_flag(const struct dwarf_entry *entry, enum attribute attribute)
+{
+	return entry_number(entry, attribute, 0);
+}
+
+/* The bytes of a value for which is_block() holds. */
+static inline struct cursor block_of(const struct dwarf_unit *unit, const struct dwarf_value *value)
+{
+	return cursor_over(value->bytes, value->size, unit->children.is_big_endian);
 }
 
 static inline const char *entry_string(const struct dwarf_unit *unit, const struct dwarf_entry *entry,

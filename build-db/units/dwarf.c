@@ -176,7 +176,7 @@ static bool check_units(const struct dwarf_reader *reader, struct shortfall *sho
 
 static bool load_supplement(struct source *source, struct dwarf_reader *reader)
 {
-	if (!debug_sections_load(&reader->dwz, source->request->threads, &reader->shared))
+	if (!debug_sections_load(&reader->dwz, source->request, &reader->shared))
 		return false;
 	reader->supplement = debug_sections_view(&reader->shared);
 	reader->file.supplement = &reader->supplement;
@@ -185,7 +185,7 @@ static bool load_supplement(struct source *source, struct dwarf_reader *reader)
 
 static bool load_sections(struct source *source, struct dwarf_reader *reader)
 {
-	if (!debug_sections_load(source->file, source->request->threads, &reader->debug))
+	if (!debug_sections_load(source->file, source->request, &reader->debug))
 		return false;
 	/* A kernel linked with --emit-relocs has relocations too, which the linker has already applied. */
 	if (is_relocatable(source) && !debug_sections_relocate(&reader->debug, source))
@@ -251,7 +251,7 @@ void read_lines(struct source *source)
 						 .lock = PTHREAD_MUTEX_INITIALIZER,
 						 .pool = source->object->pool,
 						 .layouts = &source->object->layouts };
-	split_search_init(&reader.split_search, source->request->path);
+	split_search_init(&reader.split_search, source->request->path, source->request->is_lean);
 	if (!read_dwarf(source, &reader))
 		source->shortfall->reason = source->object->strings[OBJECT_NOTE] =
 			object_string(source->object, error_message());
