@@ -1,0 +1,39 @@
+/*
+ * Types, from DWARF to CHUNK_TYPES. A type's stored number is known only once all units have been read, so until then
+ * a unit refers to the types that it uses by handles of its own.
+ */
+#pragma once
+
+#include "build-db/dwarf/line_table.h"
+#include "build-db/model/object.h"
+
+/* What all threads share. */
+struct type_graph *type_graph_create(bool is_module);
+void type_graph_destroy(struct type_graph *graph);
+
+/* What one thread keeps from unit to unit. */
+struct type_reader *type_reader_create(struct type_graph *graph);
+void type_reader_destroy(struct type_reader *reader);
+
+/* The types that one unit uses. All zeros is empty. It belongs to the graph, and needs no freeing. */
+struct unit_types {
+	struct type_uses *uses;
+};
+
+/* `linked` is the unit's header in the linked file, and `unit` its split unit if it has one. */
+void start_unit_types(struct type_reader *reader, struct unit_cache *cache, const struct unit_header *linked,
+		      const struct dwarf_unit *unit, const struct line_table *files, struct unit_types *types);
+/*
+ * Between those two calls: the handle of the type that an AT_TYPE leads to. `unit` holds the entry that has the
+ * attribute, and need not be the one being read. A unit's handles count up from 1, and asking again is cheap.
+ */
+uint32_t type_handle(struct type_reader *reader, const struct dwarf_unit *unit, const struct dwarf_value *reference);
+/* False if some types were damaged. They are TYPE_UNKNOWN, and the rest are kept. */
+bool end_unit_types(struct type_reader *reader);
+/* Reads type units that no unit has referred to. Each thread calls it after its last unit. */
+void read_type_units(struct type_reader *reader, struct unit_cache *cache, const struct dwarf_file *file);
+
+/* After all threads: numbers the types, in a way that does not depend on the threads, and stores them. */
+void store_types(struct type_graph *graph, struct object *object);
+/* After that, on any thread. Handle 0 gives VOID_TYPE. */
+uint32_t stored_type(const struct unit_types *types, uint32_t handle);
