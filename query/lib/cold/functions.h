@@ -1,0 +1,35 @@
+/* A function's record, which holds its variables and its calls. */
+#pragma once
+
+#include "query/lib/cold/blocks.h"
+
+/*
+ * A DWARF expression that refers to nothing in the DWARF: see docs/index-format.md. It is empty for what is optimized
+ * out, and lives until the index is closed.
+ */
+struct expression {
+	const uint8_t *bytes;
+	size_t size;
+};
+
+struct function_record {
+	const struct symq_index *index;
+	uint64_t entry;          /* the key at which it is called */
+	uint64_t shift;          /* see index_cold_shift() */
+	bool has_all_tail_calls; /* the compiler says that it makes no tail call but those listed */
+	struct cursor targets, calls, declarations, scopes;
+};
+
+/* The function whose code holds the key, be it in a part such as `f.cold`. Absent where the index has no variables. */
+enum symq_status find_function_record(const struct symq_index *index, uint64_t key, struct function_record *function);
+
+/* For this folder. */
+
+static inline struct expression next_expression(struct cursor *cursor)
+{
+	struct cursor bytes = cursor_part(cursor, cursor_uleb128(cursor));
+
+	return (struct expression){ bytes.next, cursor_left(&bytes) };
+}
+
+bool index_declaration(const struct symq_index *index, uint64_t number, const char **name, uint32_t *type);
