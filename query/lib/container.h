@@ -98,7 +98,9 @@ static ALWAYS_INLINE const uint8_t *index_inner_bytes(const struct symq_index *i
  */
 static ALWAYS_INLINE const uint8_t *index_bytes(const struct symq_index *index, uint64_t offset, uint64_t size)
 {
-	if (unlikely(offset + size >= index->body_size))
+	if (READS_HOT_INDEX && unlikely(offset + size > index->body_size))
+		return index_report_damage(index, "an offset is out of range"), NULL;
+	if (!READS_HOT_INDEX && unlikely(offset + size >= index->body_size))
 		return index_check_bytes(index, offset, size);
 	return index_inner_bytes(index, offset, size);
 }

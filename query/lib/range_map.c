@@ -8,6 +8,7 @@ struct map_walk {
 	range_visitor *visit;
 	void *context;
 	uint64_t slots_left; /* a damaged map may lead in circles */
+	bool is_skipping;    /* the latest leaf was not wanted */
 	/* A range is held back, since a later one of the same key replaces it. */
 	uint64_t key;
 	uint32_t values[MAP_VALUE_COUNT], visited[MAP_VALUE_COUNT];
@@ -55,10 +56,14 @@ static bool walk_leaf(struct map_walk *walk, uint64_t offset, uint64_t start)
 		return false;
 
 	uint64_t base = cell(head, LEAF_VALUE_BASE);
+	uint64_t highest = base + (1ULL << (cell(head, LEAF_VALUE_WIDTH) & 63)) - 1;
+	bool was_skipping = walk->is_skipping;
 
-	if (!walk->may_want ||
-	    walk->may_want(walk->context, base + 1, base + (1ULL << (cell(head, LEAF_VALUE_WIDTH) & 63)) - 1))
+	walk->is_skipping = walk->may_want && !walk->may_want(walk->context, base + 1, highest);
+	if (!walk->is_skipping)
 		return walk_rows(walk, offset, start);
+	if (was_skipping)
+		return true;
 	if (!begin_range(walk, start))
 		return false;
 	memset(walk->values, 0, sizeof(walk->values));
