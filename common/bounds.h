@@ -26,8 +26,7 @@
 #define MAX_CORE_SEGMENTS (1U << 22)
 #define MAX_CORE_LIBRARIES 65536
 #define MAX_CORE_FILE_LIST (256U << 20)
-#define MAX_CORE_WINDOW (256U << 20) /* of its decompressor */
-#define MAX_UNPACKED_CORE_SIZE (1ULL << 40)
+#define MAX_UNPACKED_DUMP_SIZE (1ULL << 40)
 #define MAX_BUILD_ID_SIZE 64
 #define MAX_ID_LENGTH (2 * MAX_BUILD_ID_SIZE)
 

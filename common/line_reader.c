@@ -32,7 +32,9 @@ static void refill(struct line_reader *reader)
 	if (reader->before_waiting && poll(&input, 1, 0) <= 0)
 		reader->before_waiting(reader->context);
 
-	ssize_t size = TEMP_FAILURE_RETRY(read(reader->descriptor, reader->buffer + reader->end, READ_SIZE));
+	char *room = reader->buffer + reader->end;
+	ssize_t size = reader->read ? (ssize_t)reader->read(reader->context, room, READ_SIZE)
+				    : TEMP_FAILURE_RETRY(read(reader->descriptor, room, READ_SIZE));
 
 	if (size < 0)
 		reader->error = errno;

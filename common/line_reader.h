@@ -12,6 +12,8 @@ struct line_reader {
 	int error; /* errno of a failed read */
 	/* Called before a read that would block, so that the caller can flush. */
 	void (*before_waiting)(void *context);
+	/* If set, this is read in place of the descriptor. It returns 0 at the end. */
+	size_t (*read)(void *context, void *buffer, size_t size);
 	void *context;
 };
 

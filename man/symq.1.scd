@@ -139,8 +139,8 @@ first. Text output shows the first 20, but all runs of a line and all inlined co
 *--report*
 	Describe each crash in logs, cores and vmcores: what happened, the builds
 	and their evidence, the faulting instruction, and the stacks. A directory
-	means the files in and below it, and no _FILE_ means standard input. A dump
-	cannot come through a pipe.
+	means the files in and below it, and no _FILE_ means standard input. Each
+	may be compressed with gzip, xz, zstd, lz4 or bzip2.
 
 *--all*
 	With *--report*, give every task of a vmcore, and not only those that were
@@ -321,8 +321,8 @@ documentation lists every difference.
 	The size of that cache in MiB. The default is 1024.
 
 *TMPDIR*
-	Where a core that zstd, lz4 or xz has compressed is unpacked, and a flattened
-	vmcore is copied. The default is _/var/tmp_.
+	Where a dump that is compressed, flattened or piped is copied.
+	The default is _/var/tmp_.
 
 *NO_COLOR*, *TERM*
 	Text on a terminal is coloured, unless *NO_COLOR* has a value or *TERM* is

@@ -5,7 +5,7 @@
 #include "query/cache/installed.h"
 #include "query/cli/jobs.h"
 #include "query/dropin/dropin.h"
-#include "query/dump/magic.h"
+#include "query/input/input.h"
 
 static int inform(enum information asked, text *buffer)
 {
@@ -28,7 +28,7 @@ static int inform(enum information asked, text *buffer)
 static bool needs_crash_program(const struct invocation *invocation)
 {
 	return invocation->report || invocation->group || invocation->core ||
-	       (invocation->decode && invocation->argument_count && file_starts_as_dump(*invocation->arguments));
+	       (invocation->decode && invocation->argument_count && is_dump_file(*invocation->arguments));
 }
 
 /* Loading the libraries that dumps need would double the time of a lookup, so another program links them. */

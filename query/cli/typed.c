@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "common/elf_file.h"
-#include "query/dump/magic.h"
+#include "query/input/input.h"
 #include "query/output/details.h"
 #include "query/resolve/plain_name.h"
 #include "query/resolve/reopen.h"
@@ -109,7 +109,7 @@ const char *advice_for_path(const char *path)
 		return NULL;
 	if (S_ISDIR(status.st_mode))
 		return "that is a folder, not a query; --report or --group reads the crashes in it";
-	if (file_starts_as_dump(path))
+	if (is_dump_file(path))
 		return "that is a core or a vmcore, not a query; --report shows its crash";
 	if (S_ISREG(status.st_mode) && elf_file_open(path, &file))
 		return "that is an ELF file, not a query; -e FILE QUERY asks about it";

@@ -5,28 +5,17 @@
 #include "query/core/fatal_signal.h"
 #include "query/core/objects.h"
 #include "query/core/refute.h"
-#include "query/core/unpack.h"
 #include "query/dump/fault.h"
 #include "query/dump/walk.h"
 
 struct core {
 	struct dump dump;
-	int unpacked;          /* the descriptor of the temporary copy, or -1 */
-	char *packing_problem; /* why that copy is not whole; may be NULL */
 	struct core_file file;
 	struct process process;
 	struct objects objects;
 	struct targets *targets;
 	struct services services; /* those of `targets`, which closing the core puts back */
 };
-
-static bool recognizes_core(int descriptor)
-{
-	uint8_t head[EI_NIDENT + 2];
-
-	return read_unpacked_head(descriptor, head, sizeof(head)) && memcmp(head, ELFMAG, SELFMAG) == 0 &&
-	       load_integer(head + EI_NIDENT, 2, head[EI_DATA] == ELFDATA2MSB) == ET_CORE;
-}
 
 static void close_core(struct dump *dump)
 {
@@ -38,8 +27,6 @@ static void close_core(struct dump *dump)
 	objects_deinit(&core->objects);
 	process_deinit(&core->process);
 	core_file_deinit(&core->file);
-	cleanup_descriptor(&core->unpacked);
-	free(core->packing_problem);
 	free(core);
 }
 
@@ -57,15 +44,12 @@ static bool read_core(struct core *core, int descriptor)
 {
 	const struct process *process = &core->process;
 
-	if (is_packed(descriptor))
-		descriptor = core->unpacked = unpack_to_file(descriptor, &core->packing_problem);
-	if (descriptor < 0 || !core_file_init(&core->file, descriptor))
+	if (!core_file_init(&core->file, descriptor))
 		return false;
 	read_notes(&core->file, &core->process);
 	core->file.machine.signature_mask = signature_mask(core);
 	if (process->has_kernel_notes && !process->has_auxiliary_vector)
-		return fail("it is a kernel's dump%s",
-			    core->unpacked >= 0 ? "; unpack it first" : " that cannot be read");
+		return fail("it is a kernel's dump that cannot be read");
 	if (!process->threads.count && core->file.size < core->file.full_size)
 		return fail("it is cut short, at %" PRIu64 " of %" PRIu64 " bytes, before the registers of any thread",
 			    core->file.size, core->file.full_size);
@@ -78,9 +62,6 @@ static void note_damage(struct core *core)
 	const struct process *process = &core->process;
 	string_list *notes = &core->dump.notes;
 
-	if (core->packing_problem)
-		vector_push(notes,
-			    must_format("the compressed core could not be unpacked whole: %s", core->packing_problem));
 	if (file->size < file->full_size)
 		vector_push(notes, must_format("the core is cut short: it has %" PRIu64 " of %" PRIu64 " bytes",
 					       file->size, file->full_size));
@@ -98,7 +79,6 @@ static struct dump *open_core(int descriptor, struct resolver *resolver)
 	struct core *core = must_allocate(1, sizeof(*core));
 
 	*core = (struct core){ .dump = { &core_format, &core->file.machine, space_create(&resolver->scope) },
-			       .unpacked = -1,
 			       .targets = &resolver->targets,
 			       .services = resolver->targets.services };
 	core->objects = (struct objects){ &core->file, &core->process, core->dump.space };
@@ -176,7 +156,6 @@ static bool read_core_crash(struct dump *dump, bool all_tasks, struct crash *cra
 }
 
 const struct dump_format core_format = {
-	.recognizes = recognizes_core,
 	.open = open_core,
 	.read_crash = read_core_crash,
 	.close = close_core,

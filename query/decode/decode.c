@@ -1,6 +1,5 @@
 #include "query/decode/decode.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 
 #include "common/bounds.h"
@@ -40,12 +39,12 @@ static void report_losses(struct annotator *annotator, const char *name, const s
 		    name);
 }
 
-int decode_descriptor(struct resolver *resolver, struct output *output, int descriptor, const char *name)
+int decode_input(struct resolver *resolver, struct output *output, struct input *input, const char *name)
 {
 	struct annotator annotator = { .output = output, .remarks.output = &output->buffer };
 	struct log_visitor visitor = { print_line, flush, &annotator, .wants_registers = !output->json };
 	struct log_losses losses;
-	bool is_read = read_log(resolver, descriptor, &visitor, &losses);
+	bool is_read = read_log(resolver, input, &visitor, &losses);
 
 	if (!is_read) {
 		error_prefix("%s", name);
@@ -60,11 +59,11 @@ int decode_descriptor(struct resolver *resolver, struct output *output, int desc
 
 int decode_log(struct resolver *resolver, struct output *output, const char *path)
 {
-	auto_close int opened = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	auto_input struct input input;
 
-	if (path && opened < 0) {
-		say("cannot read %s: %s", path, strerror(errno));
-		return EXIT_TROUBLE;
-	}
-	return decode_descriptor(resolver, output, path ? opened : STDIN_FILENO, path ?: "stdin");
+	if (input_open(&input, path) &&
+	    (input.kind == INPUT_LOG || fail("a dump; give --decode its file's name, or pipe it to --report")))
+		return decode_input(resolver, output, &input, path ?: "stdin");
+	say("%s: %s", path ?: "stdin", error_message());
+	return EXIT_TROUBLE;
 }

@@ -17,8 +17,6 @@ struct dump {
 };
 
 struct dump_format {
-	/* By the file's headers. The file's position stays. */
-	bool (*recognizes)(int descriptor);
 	/* Places the dump's objects. The descriptor stays open, and the caller's, until close(). NULL on an error. */
 	struct dump *(*open)(int descriptor, struct resolver *resolver);
 	/* Fills an empty crash with locations of kind DUMP_ADDRESS. What is missing is a note, not an error. */

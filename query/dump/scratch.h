@@ -1,9 +1,6 @@
-/* Files without a name, which go when their descriptor is closed. Each returns that, or -1 with an error. */
 #pragma once
 
-#include "common/text.h"
+#include "common/memory.h"
 
-/* An empty one in temporary_folder(). */
+/* An empty file in temporary_folder(), which has no name and goes when it is closed; or -1 with an error. */
 int create_scratch_file(void);
-/* A vmcore's log, to be read from its start like any other. */
-int hold_log(const text *log);

@@ -177,12 +177,12 @@ static bool gather_line(void *context, struct log_line *line, const char *bytes)
 	return true;
 }
 
-bool read_log_crashes(struct resolver *resolver, int descriptor, crash_handler *handle, void *context,
+bool read_log_crashes(struct resolver *resolver, struct input *input, crash_handler *handle, void *context,
 		      struct log_losses *losses)
 {
 	struct gatherer gatherer = { handle, context };
 	struct log_visitor visitor = { gather_line, NULL, &gatherer };
-	bool is_read = read_log(resolver, descriptor, &visitor, losses);
+	bool is_read = read_log(resolver, input, &visitor, losses);
 
 	if (is_read && !gatherer.has_crash && gatherer.task_dump.stacks.count)
 		is_read = handle(context, &gatherer.task_dump);

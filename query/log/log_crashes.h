@@ -11,5 +11,5 @@ typedef bool crash_handler(void *context, struct crash *crash);
  * False on an error, as for read_log(). A dump of all tasks counts as a crash only in a log that has no other. A crash
  * that is only a title has no stacks. Remarks are in the resolutions.
  */
-bool read_log_crashes(struct resolver *resolver, int descriptor, crash_handler *handle, void *context,
+bool read_log_crashes(struct resolver *resolver, struct input *input, crash_handler *handle, void *context,
 		      struct log_losses *losses);

@@ -1,12 +1,10 @@
 #include "query/log/log_window.h"
 
-#include <poll.h>
 #include <time.h>
 
 #include "common/bounds.h"
 #include "query/infer/infer.h"
 #include "query/locate/locate.h"
-#include "query/log/not_text.h"
 #include "query/parse/parser.h"
 
 #define WINDOW_LINES 16384
@@ -20,7 +18,7 @@
 
 struct window {
 	const struct log_visitor *visitor;
-	int descriptor;
+	struct input *input;
 	log_lines lines;
 	text bytes;
 	int64_t waited; /* milliseconds, since lines were last released */
@@ -102,16 +100,17 @@ static int64_t milliseconds_now(void)
 	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
 }
 
-static void release_on_pause(void *context)
+static void release_on_pause(struct window *window)
 {
-	struct window *window = context;
-	struct pollfd input = { .fd = window->descriptor, .events = POLLIN };
+	if (input_is_ready(window->input, 0))
+		return;
+
 	int64_t start = milliseconds_now();
 	bool expects_header = !*window->boot.identity.release && open_report_length(&window->lines);
 
 	window->visitor->flush(window->visitor->context);
 	if (window->waited < PATIENCE_MILLISECONDS &&
-	    poll(&input, 1, expects_header ? PATIENCE_MILLISECONDS : PAUSE_MILLISECONDS) > 0) {
+	    input_is_ready(window->input, expects_header ? PATIENCE_MILLISECONDS : PAUSE_MILLISECONDS)) {
 		window->waited += milliseconds_now() - start;
 		return;
 	}
@@ -175,18 +174,25 @@ static void take_input(void *context, const struct whole_line *input)
 	}
 }
 
+static size_t read_input(void *context, void *buffer, size_t size)
+{
+	struct window *window = context;
+
+	if (window->visitor->flush)
+		release_on_pause(window);
+	return input_read(window->input, buffer, size);
+}
+
 static bool take_lines(struct window *window, struct log_losses *losses)
 {
 	CLEANUP(line_reader_deinit) struct line_reader reader;
 	struct log_line last;
 	struct line input;
 
-	line_reader_init(&reader, window->descriptor, MAX_LINE_LENGTH);
-	reader.before_waiting = window->visitor->flush ? release_on_pause : NULL;
+	line_reader_init(&reader, -1, MAX_LINE_LENGTH);
+	reader.read = read_input;
 	reader.context = window;
-	for (bool is_first = true; !window->is_stopped && line_reader_next(&reader, &input); is_first = false) {
-		if (is_first && !check_is_text(reader.buffer, reader.end))
-			return false;
+	while (!window->is_stopped && line_reader_next(&reader, &input)) {
 		losses->has_overlong_line |= input.overlong;
 		mender_add(&window->mender, input);
 	}
@@ -195,13 +201,15 @@ static bool take_lines(struct window *window, struct log_losses *losses)
 	vector_push(&window->lines, last);
 	put_bytes(&window->bytes, "", 0);
 	release(window, 0);
-	errno = reader.error;
-	return !window->is_stopped && (!reader.error || fail_errno("cannot read"));
+	if (reader.error)
+		out_of_memory();
+	return !window->is_stopped && (!input_problem(window->input) || fail("%s", input_problem(window->input)));
 }
 
-bool read_log(struct resolver *resolver, int descriptor, const struct log_visitor *visitor, struct log_losses *losses)
+bool read_log(struct resolver *resolver, struct input *input, const struct log_visitor *visitor,
+	      struct log_losses *losses)
 {
-	struct window window = { .visitor = visitor, .descriptor = descriptor, .boot.resolver = resolver };
+	struct window window = { .visitor = visitor, .input = input, .boot.resolver = resolver };
 
 	window.mender = (struct line_mender){ take_input, &window };
 	window.parser.held = &window.lines;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "query/crash/location.h"
+#include "query/input/input.h"
 #include "query/resolve/resolve.h"
 
 struct log_visitor {
@@ -22,5 +23,6 @@ struct log_losses {
 	bool has_overlong_line;
 };
 
-/* False on an error, which does not name the file: it cannot be read, it is not text, or the visitor has stopped. */
-bool read_log(struct resolver *resolver, int descriptor, const struct log_visitor *visitor, struct log_losses *losses);
+/* False on an error, which does not name the file: it cannot be read whole, or the visitor has stopped. */
+bool read_log(struct resolver *resolver, struct input *input, const struct log_visitor *visitor,
+	      struct log_losses *losses);

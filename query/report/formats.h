@@ -2,6 +2,7 @@
 #pragma once
 
 #include "query/dump/dump.h"
+#include "query/input/input.h"
 
-/* NULL for a file that is no dump. */
-const struct dump_format *find_dump_format(int descriptor);
+/* NULL on an error, as for a log. The input must outlive the dump. */
+struct dump *open_dump(struct input *input, struct resolver *resolver);

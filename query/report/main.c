@@ -1,9 +1,6 @@
 /* symq-crash: symq with the libraries that dumps and reports need. symq runs it with its own arguments. */
-#include <fcntl.h>
-
 #include "query/cli/jobs.h"
 #include "query/decode/decode.h"
-#include "query/dump/scratch.h"
 #include "query/report/formats.h"
 #include "query/report/survey.h"
 #include "query/resolve/dump_builds.h"
@@ -25,31 +22,21 @@ static int decode_dump(struct invocation *invocation, struct resolver *resolver,
 	}
 
 	auto_free char *damage = dump->format->read_log(dump, &log) ? NULL : must_copy(error_message());
-	auto_close int descriptor = hold_log(&log);
-
-	if (descriptor < 0)
-		return fail_on(path);
-
-	int status = log.count ? decode_descriptor(resolver, &invocation->output, descriptor, path) : EXIT_ALL_FOUND;
+	bool has_log = log.count;
+	auto_input struct input input = input_of_text(&log);
+	int status = has_log ? decode_input(resolver, &invocation->output, &input, path) : EXIT_ALL_FOUND;
 
 	if (!damage)
 		return status;
 	say("%s: %s", path, damage);
-	return log.count ? (int)max_u64((uint64_t)status, EXIT_SOME_MISSING) : EXIT_TROUBLE;
+	return has_log ? (int)max_u64((uint64_t)status, EXIT_SOME_MISSING) : EXIT_TROUBLE;
 }
 
 /* --core, and --decode of a dump: the dump's address space takes the place of the options'. */
 static int run_in_dump(struct invocation *invocation, struct resolver *resolver, const char *path)
 {
-	auto_close int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-	const struct dump_format *format = descriptor < 0 ? NULL : find_dump_format(descriptor);
-
-	if (!format) {
-		error_set(descriptor < 0 ? errno : 0, descriptor < 0 ? "cannot read it" : "not a core or a vmcore");
-		return fail_on(path);
-	}
-
-	auto_dump struct dump *dump = format->open(descriptor, resolver);
+	auto_input struct input input;
+	auto_dump struct dump *dump = input_open(&input, path) ? open_dump(&input, resolver) : NULL;
 
 	if (!dump)
 		return fail_on(path);

@@ -1,6 +1,5 @@
 #include "query/report/survey.h"
 
-#include <fcntl.h>
 #include <time.h>
 
 #include "query/decode/decode.h"
@@ -117,12 +116,12 @@ static void take_notes(struct dump *dump, struct crash *crash)
 	dump->notes = (string_list){ 0 };
 }
 
-static bool read_dump(struct survey *survey, const struct dump_format *format, int descriptor)
+static bool read_dump(struct survey *survey, struct input *input)
 {
-	auto_dump struct dump *dump = format->open(descriptor, survey->resolver);
+	auto_dump struct dump *dump = open_dump(input, survey->resolver);
 	auto_crash struct crash crash = { 0 };
 
-	if (!dump || !format->read_crash(dump, survey->invocation->all_tasks, &crash))
+	if (!dump || !dump->format->read_crash(dump, survey->invocation->all_tasks, &crash))
 		return false;
 	take_notes(dump, &crash);
 	/* Only the crashed stack counts for a group. */
@@ -136,18 +135,15 @@ static bool read_dump(struct survey *survey, const struct dump_format *format, i
 static bool read_file(struct survey *survey, const char *path)
 {
 	bool is_stdin = equal(path, STANDARD_INPUT);
-	auto_close int descriptor = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-
-	survey->file = is_stdin ? "stdin" : path;
-	if (descriptor < 0)
-		return fail_errno("cannot read it");
-
-	const struct dump_format *format = find_dump_format(descriptor);
+	auto_input struct input input;
 	struct log_losses losses;
 
-	if (format)
-		return read_dump(survey, format, descriptor);
-	if (!read_log_crashes(survey->resolver, descriptor, take_crash, survey, &losses))
+	survey->file = is_stdin ? "stdin" : path;
+	if (!input_open(&input, is_stdin ? NULL : path))
+		return false;
+	if (input.kind != INPUT_LOG)
+		return read_dump(survey, &input);
+	if (!read_log_crashes(survey->resolver, &input, take_crash, survey, &losses))
 		return false;
 	if (say_losses(survey->file, &losses))
 		worsen(survey, EXIT_SOME_MISSING);

@@ -1,6 +1,5 @@
 #include "query/vmcore/logged_crash.h"
 
-#include "query/dump/scratch.h"
 #include "query/log/log_crashes.h"
 #include "query/vmcore/log.h"
 #include "query/vmcore/vmcoreinfo.h"
@@ -18,18 +17,16 @@ static bool keep_latest(void *context, struct crash *crash)
 	return true;
 }
 
-static bool parse_log(struct vmcore *vmcore, const text *log, struct crash *logged)
+static bool parse_log(struct vmcore *vmcore, text *log, struct crash *logged)
 {
 	struct resolver *resolver = vmcore->resolver;
 	struct symq_space *other_space = resolver->space;
-	auto_close int descriptor = hold_log(log);
+	auto_input struct input input = input_of_text(log);
 	struct log_losses losses;
 
-	if (descriptor < 0)
-		return false;
 	resolver->space = vmcore->dump.space;
 
-	bool is_read = read_log_crashes(resolver, descriptor, keep_latest, logged, &losses);
+	bool is_read = read_log_crashes(resolver, &input, keep_latest, logged, &losses);
 
 	resolver->space = other_space;
 	return is_read;

@@ -3,11 +3,6 @@
 #include "query/space/space.h"
 #include "query/vmcore/log.h"
 
-static bool recognizes(int descriptor)
-{
-	return container_form(descriptor) != FORM_NONE;
-}
-
 static void close_vmcore(struct dump *dump)
 {
 	struct vmcore *vmcore = (struct vmcore *)dump;
@@ -50,4 +45,4 @@ static bool read_whole_log(struct dump *dump, text *log)
 	return read_kernel_log(&file->memory, file->vmcoreinfo, SIZE_MAX, log);
 }
 
-const struct dump_format vmcore_format = { recognizes, open_vmcore, read_crash, read_whole_log, close_vmcore };
+const struct dump_format vmcore_format = { open_vmcore, read_crash, read_whole_log, close_vmcore };

@@ -64,7 +64,7 @@ setup() {
 	run -1 --separate-stderr symq --core short.core 0x10
 	assert_stderr 'short.core: the core is cut short'
 	TMPDIR=$PWD run -1 --separate-stderr symq --report short.zst
-	assert_matches "$output${stderr-}" 'could not be unpacked whole: it is cut short'
+	assert_matches "$output${stderr-}" 'could not be unpacked whole: its compressed data is cut short'
 }
 
 @test "an index that is older than unwind rules says which sources to add again" {

@@ -201,20 +201,6 @@ false !fault close_circle recurse: the stack is damaged: its frames lead in a ci
 	assert_json '[.answers[] | .object.name, .evidence[]] | unique' $'["O2","build-id"]\n["O2","build-id"]'
 }
 
-@test "a core that zstd, lz4 or xz has compressed gives the same stacks" {
-	local expected
-	expected=$(<"$CORES/O2-worker.expected")
-	cp "$CORES/O2-worker.core" core
-	truncate --size 2M core
-	zstd -q core
-	lz4 -q core core.lz4
-	xz -0k core
-	TMPDIR=$PWD run -0 --separate-stderr symq --report --json core.{zst,lz4,xz}
-	assert_json addresses "$expected"$'\n'"$expected"$'\n'"$expected"
-	TMPDIR=$PWD/none run -2 --separate-stderr symq --report core.zst
-	assert_stderr 'core.zst: .*TMPDIR names another place'
-}
-
 @test "the number of segments may be in the first section header" {
 	local count sections
 	cp "$CORES/O2-worker.core" core

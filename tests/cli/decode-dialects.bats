@@ -169,17 +169,6 @@ WRITE_CALL='return vfs_write+0x10 @check @write_call'
 	assert_said_once 'stdin: 2 lines look like frames but were not read, from line 3 on'
 }
 
-@test "a compressed or binary file is named, and not copied" {
-	gzip <"$DECODE/panic.log" >log.gz
-	run -2 --separate-stderr symq --decode log.gz
-	assert_equal "$output" ''
-	assert_said_once 'log.gz: compressed with gzip.*zcat'
-	tail -c +11 log.gz >noise
-	run -2 --separate-stderr symq --decode <noise
-	assert_equal "$output" ''
-	assert_said_once 'stdin: a binary file'
-}
-
 # reported STATUS < LOG: a line for each crash, with each stack's ID and its frames' functions.
 reported() {
 	cat >log

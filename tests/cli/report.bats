@@ -155,13 +155,13 @@ panic() {
 	panic ' ret_from_fork+0x8/0x10' | tee crashes/a/1.log >crashes/b/2.log
 	oops >crashes/$'\e[31m.log'
 	echo 'Nothing happened.' >crashes/notes
-	gzip <crashes/notes >crashes/a/0.gz
+	gzip <crashes/notes | head -c 20 >crashes/a/0.gz
 	mkfifo crashes/pipe
 	run -2 --separate-stderr symq --group crashes missing
 	assert_matches "$output" "^ +2  sysrq_handle_crash"$'\n'" +Kernel panic - not syncing: sysrq triggered crash"$'\n'" +2 in vmlinux $RELEASE"
 	assert_matches "$output" $'crashes/a/1.log, crashes/b/2.log\n\n +1  check < vfs_write'
 	assert_matches "$output" 'crashes/\\x1b\[31m.log$'
-	assert_stderr 'crashes/a/0.gz: .*gzip'
+	assert_stderr 'crashes/a/0.gz: .*cut short'
 	assert_stderr 'missing: cannot read it: No such file'
 	assert_stderr 'crashes/notes: no crash was recognized'
 }

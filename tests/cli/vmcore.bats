@@ -277,9 +277,6 @@ $X86_CRASH"
 	head -c 5000 part >short
 	run -2 --separate-stderr symq --decode short
 	assert_stderr 'short: it is cut short before its first page'
-	xz <part >packed
-	run -2 --separate-stderr symq --report packed
-	assert_stderr 'packed: compressed with xz.*unpack a dump into a file'
 	cp part oversized
 	poke oversized $((5 * 4096 + 9)) '\x80'
 	cp "$KERNELS/601/vmcore" sections

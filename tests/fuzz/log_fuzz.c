@@ -24,11 +24,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct output output = { .json = size & 1, .demangle = true };
 	struct resolver_options options = { .choice.kernel = size & 2 ? FUZZ_RELEASE : NULL };
 	CLEANUP(resolver_deinit) struct resolver resolver;
+	auto_input struct input input = { .descriptor = -1 };
 
 	must_hold(resolver_init(&resolver, &options));
 	decode_log(&resolver, &output, path);
-	must_hold(freopen(path, "r", stdin));
-	read_log_crashes(&resolver, STDIN_FILENO, check_crash, NULL, &(struct log_losses){ 0 });
+	if (input_open(&input, path) && input.kind == INPUT_LOG)
+		read_log_crashes(&resolver, &input, check_crash, NULL, &(struct log_losses){ 0 });
 	must_hold(freopen(path, "r", stdin));
 	resolver.options.explain = size & 4;
 	ask_stdin(&resolver, &output, size & 8);

@@ -1,7 +1,6 @@
 /* Each dialect's lines, as its program's format strings give them, and the locations that they come to. */
 #include <inttypes.h>
 
-#include "query/log/not_text.h"
 #include "tests/unit/parse.h"
 
 /* `[?]ROLE KIND [MODULE:][NAME][+OFFSET][/SIZE][@ADDRESS]`, and then any claims. */
@@ -269,23 +268,6 @@ static void names_of_kernels(void **state)
 }
 /* clang-format on */
 
-static void files_that_are_not_text(void **state)
-{
-	char bytes[1000];
-	uint64_t seed = 1;
-
-	(void)state;
-	assert_false(check_is_text("\x1f\x8b\x08", 3));
-	assert_non_null(strstr(error_message(), "zcat"));
-	for (size_t i = 0; i < sizeof(bytes); i++)
-		bytes[i] = (char)random_below(&seed, 256);
-	assert_false(check_is_text(bytes, sizeof(bytes)));
-	/* A serial line's noise, and then UTF-16. */
-	for (size_t i = 100; i < sizeof(bytes); i++)
-		bytes[i] = i % 2 ? 0 : 'a';
-	assert_true(check_is_text(bytes, sizeof(bytes)));
-}
-
 static void every_shape_compiles_whole(void **state)
 {
 	(void)state;
@@ -311,7 +293,6 @@ int main(void)
 		cmocka_unit_test(broken_lines),
 		cmocka_unit_test(lines_that_are_not_read),
 		cmocka_unit_test(names_of_kernels),
-		cmocka_unit_test(files_that_are_not_text),
 		cmocka_unit_test(every_shape_compiles_whole),
 	};
 
