@@ -217,6 +217,7 @@ enum function_column {
 	FUNCTION_BASE_LINE,
 	FUNCTION_UNMANGLED,
 	FUNCTION_DECLARED_LINE,
+	FUNCTION_NEVER_RETURNS,
 	FUNCTION_COLUMN_COUNT
 };
 
@@ -252,15 +253,18 @@ enum fact_column {
 };
 
 enum fact_kind {
-	FACT_CODE_MARK,     /* a mapping symbol that no symbol covers */
-	FACT_DATA_MARK,     /* likewise */
-	FACT_DESCRIPTOR,    /* the descriptor at key describes the code at target */
-	FACT_STUB,          /* the code at key is branched to from target, and branches back */
-	FACT_BANNER,        /* text that starts with "Linux version" */
-	FACT_MODULE_PREFIX, /* the kernel puts from this many bytes to `target` before the module's code */
-	FACT_SHARED_CODE,   /* different functions have their code at key */
+	FACT_CODE_MARK,         /* a mapping symbol that no symbol covers */
+	FACT_DATA_MARK,         /* likewise */
+	FACT_DESCRIPTOR,        /* the descriptor at key describes the code at target */
+	FACT_STUB,              /* the code at key is branched to from target, and branches back */
+	FACT_BANNER,            /* text that starts with "Linux version" */
+	FACT_MODULE_PREFIX,     /* the kernel puts from this many bytes to `target` before the module's code */
+	FACT_SHARED_CODE,       /* different functions have their code at key */
+	FACT_NAMELESS_FUNCTION, /* by its unwind entry; no symbol covers its start */
+	FACT_FATAL_CALL,        /* the call whose last byte is at key leads to target, which never returns */
 	FACT_KIND_COUNT
 };
+#define MAX_FATAL_CALLS 16 /* that are kept for one target */
 
 /* A range map gives up to three values for a key. Its columns describe the head of a leaf. */
 #define MAP_VALUE_COUNT 3

@@ -9,8 +9,7 @@
 #define X86_INDIRECT 0xff
 #define X86_CALL_SIZE 5
 
-/* The bytes of an operand, from its ModRM byte on. */
-static unsigned x86_operand_size(unsigned modrm, unsigned sib)
+unsigned x86_operand_size(unsigned modrm, unsigned sib)
 {
 	static const unsigned displacements[] = { 0, 1, 4 };
 	unsigned mode = modrm >> 6;
@@ -194,10 +193,15 @@ static void find_riscv32_calls(struct call_scan *scan)
 /* An entry has had 12, 13 and 14 bytes. */
 static const struct alternative_layout x86_alternatives[] = { { 12, 11 }, { 13, 11 }, { 14, 13 }, { 0 } };
 
-const struct call_rules x86_64_calls = { find_x86_calls, x86_alternatives, { ".retpoline_sites" } };
-const struct call_rules i386_calls = { find_i386_calls, x86_alternatives, { ".retpoline_sites" } };
-const struct call_rules aarch64_calls = { find_aarch64_calls,
-					  (const struct alternative_layout[]){ { 12, 11 }, { 0 } } };
+const struct call_rules x86_64_calls = {
+	find_x86_calls, x86_alternatives, { ".retpoline_sites" }, decode_x86_64_branch, X86_CALL_SIZE
+};
+const struct call_rules i386_calls = {
+	find_i386_calls, x86_alternatives, { ".retpoline_sites" }, decode_i386_branch, X86_CALL_SIZE
+};
+const struct call_rules aarch64_calls = {
+	find_aarch64_calls, (const struct alternative_layout[]){ { 12, 11 }, { 0 } }, { NULL }, decode_aarch64_branch, 4
+};
 const struct call_rules arm_calls = { find_arm_calls };
 const struct call_rules ppc64_calls = { find_ppc64_calls };
 const struct call_rules s390x_calls = { find_s390x_calls, NULL, { ".nospec_call_table", ".s390_indirect" } };

@@ -20,11 +20,33 @@ struct alternative_layout {
 	unsigned entry_size, new_length_at;
 };
 
+enum branch_kind {
+	BRANCH_NONE, /* also a call through a pointer */
+	BRANCH_CALL,
+	BRANCH_JUMP,     /* conditional or not */
+	BRANCH_ANYWHERE, /* a return, a jump through a pointer, or an instruction that is not known; it has no size */
+};
+
+struct branch {
+	enum branch_kind kind;
+	unsigned size;
+	uint64_t target;
+};
+
+/* Of the instruction that `code` starts with. */
+typedef struct branch branch_decoder(struct cursor code, uint64_t address);
+branch_decoder decode_x86_64_branch, decode_i386_branch, decode_aarch64_branch;
+
+/* The bytes of an operand, from its ModRM byte on. */
+unsigned x86_operand_size(unsigned modrm, unsigned sib);
+
 struct call_rules {
 	void (*find)(struct call_scan *scan);
 	const struct alternative_layout *alternatives; /* in all versions; ends with zeros */
 	/* Sections that start with these names list the calls through thunks that the kernel may make shorter. */
 	const char *thunk_tables[2];
+	branch_decoder *decode_branch; /* may be NULL */
+	unsigned call_size;            /* of a BRANCH_CALL */
 };
 
 extern const struct call_rules x86_64_calls, i386_calls, aarch64_calls, arm_calls, ppc64_calls, s390x_calls,

@@ -19,3 +19,5 @@ bool is_patched_by_kernel(const struct source *source);
 bool has_text_relocations(const struct source *source);
 
 void read_call_sites(struct source *source);
+/* After that. `functions` are the flattened ranges of the entries of `.eh_frame`, which stripping keeps. */
+void read_function_facts(struct source *source, const interval_list *functions);

@@ -23,6 +23,7 @@ static bool describe_function(struct call_tree *tree, const struct dwarf_unit *u
 			named_by = name;
 			function->name = string_of(unit, &entry->values[name]);
 		}
+		function->never_returns |= entry_flag(entry, AT_NORETURN);
 		if (!has_line && (has_line = entry_has(entry, AT_DECL_LINE)))
 			function->declared_line = (uint32_t)entry->values[AT_DECL_LINE].number;
 		if (!function->declaring_unit && entry_has(entry, AT_DECL_FILE)) {

@@ -14,7 +14,7 @@ struct function_name {
 	const char *name;                        /* in the DWARF's own bytes; may be NULL */
 	const struct dwarf_unit *declaring_unit; /* whose line table `declared_file` is of; NULL if it has none */
 	uint32_t declared_file, declared_line;
-	bool unmangled;
+	bool unmangled, never_returns;
 	uint32_t latest_file, latest_function; /* saves most searches for its function */
 };
 

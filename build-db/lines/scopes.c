@@ -82,7 +82,8 @@ static uint32_t function_of(struct scope_maker *maker, struct function_name *nam
 	struct function function = { .name = named->name,
 				     .file = path_of(maker, file),
 				     .declared_line = named->declared_line,
-				     .unmangled = named->unmangled };
+				     .unmangled = named->unmangled,
+				     .never_returns = named->never_returns };
 	uint32_t number = record_set_add(&maker->seen, &function, sizeof(function));
 
 	if (number > maker->functions.count)

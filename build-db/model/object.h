@@ -44,7 +44,8 @@ struct region {
 struct function {
 	const char *name, *file; /* NULL if unknown */
 	uint32_t declared_line;
-	uint32_t unmangled; /* C++ without a linkage name */
+	uint16_t unmangled;     /* C++ without a linkage name */
+	uint16_t never_returns; /* it is declared so */
 };
 
 /* A function, and the chain of calls through which it was inlined. A caller comes before its callees. */

@@ -69,7 +69,7 @@ void drop_covered_facts(struct object *object)
 		return;
 	find_covered(object, &covered);
 	vector_each (fact, &object->facts)
-		if (!(is_mark(fact) || fact->kind == FACT_STUB) ||
+		if (!(is_mark(fact) || fact->kind == FACT_STUB || fact->kind == FACT_NAMELESS_FUNCTION) ||
 		    !(interval_at(&covered, fact->key) || symbol_starts_at(object, fact->key)))
 			object->facts.items[kept++] = *fact;
 	object->facts.count = kept;

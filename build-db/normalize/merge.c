@@ -29,7 +29,8 @@ static void translate_facts(const struct join *join, struct object *other)
 	size_t kept = 0;
 
 	vector_each (fact, &other->facts) {
-		bool has_target = fact->kind == FACT_DESCRIPTOR || fact->kind == FACT_STUB;
+		bool has_target =
+			fact->kind == FACT_DESCRIPTOR || fact->kind == FACT_STUB || fact->kind == FACT_FATAL_CALL;
 
 		if (fact->kind == FACT_MODULE_PREFIX ||
 		    (translate_key(join, &fact->key) && (!has_target || translate_key(join, &fact->target))))

@@ -65,6 +65,9 @@ static void paint_gap(struct painter *painter, uint64_t start, uint64_t end, str
 			}
 		}
 		paint_region(painter, key, region);
+		while (next < object->facts.count && object->facts.items[next].key < end &&
+		       object->facts.items[next].kind >= FACT_NAMELESS_FUNCTION)
+			next++;
 		key = min_u64(stub_end, next < object->facts.count ? object->facts.items[next].key : end);
 		if (key == stub_end) {
 			region.branch_key = region.owner = 0;

@@ -90,7 +90,8 @@ static bool take_function(const struct symq_index *index, uint32_t number, struc
 	vector_push(&object->lines.functions, (struct function){ .name = object_string(object, function.name),
 								 .file = object_string(object, function.file),
 								 .declared_line = function.declared_line,
-								 .unmangled = function.is_unmangled });
+								 .unmangled = function.is_unmangled,
+								 .never_returns = function.never_returns });
 	return true;
 }
 

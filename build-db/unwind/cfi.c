@@ -128,8 +128,13 @@ static bool read_fde(const struct cfi_section *section, const struct cie *cie, s
 		return false;
 	if (!code || start >= code->end)
 		return true;
-	return run_fde_instructions(section, cie, content,
-				    (struct interval){ start, start + min_u64(size, code->end - start) }, rules);
+
+	struct interval range = { start, start + min_u64(size, code->end - start) };
+
+	if (section->functions && size)
+		vector_push(section->functions,
+			    (struct interval){ range.start, range.end, (uint32_t)section->functions->count + 1 });
+	return run_fde_instructions(section, cie, content, range, rules);
 }
 
 bool read_cfi(const struct cfi_section *section, struct unwind_rules *rules)

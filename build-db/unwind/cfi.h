@@ -10,6 +10,7 @@ struct cfi_section {
 	enum unwind_origin origin; /* FROM_EH_FRAME or FROM_DEBUG_FRAME */
 	const struct architecture *architecture;
 	const interval_list *code; /* entries that start elsewhere describe what the linker discarded */
+	interval_list *functions;  /* gets the range of each entry; may be NULL */
 };
 
 /* Keeps all that can be read, and fails if that is not everything. */

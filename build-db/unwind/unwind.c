@@ -1,4 +1,5 @@
 /* Finds a file's unwind tables. */
+#include "build-db/elf/code.h"
 #include "build-db/elf/inflate.h"
 #include "build-db/elf/relocate.h"
 #include "build-db/unwind/cfi.h"
@@ -111,6 +112,7 @@ void read_unwind_rules(struct source *source)
 {
 	struct object *object = source->object;
 	interval_list code = { 0 };
+	interval_list functions = { 0 };
 	struct cfi_section eh_frame = { .origin = FROM_EH_FRAME,
 					.architecture = source->arch->architecture,
 					.code = &code };
@@ -123,6 +125,7 @@ void read_unwind_rules(struct source *source)
 		if (loaded->flags & SECTION_EXECUTABLE)
 			vector_push(&code, (struct interval){ loaded->key, section_end(loaded), 1 });
 	flatten_intervals(&code);
+	eh_frame.functions = &functions;
 	if (!source->file->section_count)
 		read_through_segment(source, eh_frame);
 	if (elf_section_named(source->file, ".eh_frame", &section))
@@ -135,5 +138,8 @@ void read_unwind_rules(struct source *source)
 	read_orc(source, &object->unwind);
 	describe_stubs(object, source->arch->architecture);
 	flatten_intervals(&object->unwind.ranges);
+	flatten_intervals(&functions);
+	read_function_facts(source, &functions);
+	vector_free(&functions);
 	vector_free(&code);
 }

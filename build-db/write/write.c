@@ -64,6 +64,7 @@ static void encode_functions(const struct lines *lines, const uint32_t *base_lin
 			[FUNCTION_BASE_LINE] = *base_lines++,
 			[FUNCTION_UNMANGLED] = function->unmangled,
 			[FUNCTION_DECLARED_LINE] = function->declared_line,
+			[FUNCTION_NEVER_RETURNS] = function->never_returns,
 		};
 
 		cells[FUNCTION_NAME] = encode_string(encoder, function->name);

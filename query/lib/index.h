@@ -123,7 +123,8 @@ bool index_fact(const struct symq_index *index, uint32_t number, struct fact_inf
 struct function_info {
 	const char *name, *file; /* empty if unknown */
 	uint32_t declared_line;
-	bool is_unmangled; /* C++ without a linkage name */
+	bool is_unmangled;  /* C++ without a linkage name */
+	bool never_returns; /* it is declared so */
 };
 
 uint32_t index_function_count(const struct symq_index *index);

@@ -135,7 +135,8 @@ bool index_function(const struct symq_index *index, uint32_t number, struct func
 	*function = (struct function_info){ .name = index_string(index, cell(row, FUNCTION_NAME)),
 					    .file = index_string(index, cell(row, FUNCTION_FILE)),
 					    .declared_line = (uint32_t)cell(row, FUNCTION_DECLARED_LINE),
-					    .is_unmangled = cell(row, FUNCTION_UNMANGLED) };
+					    .is_unmangled = cell(row, FUNCTION_UNMANGLED),
+					    .never_returns = cell(row, FUNCTION_NEVER_RETURNS) };
 	return function->name && function->file;
 }
 
