@@ -2,9 +2,9 @@
 
 #include <stdatomic.h>
 
-#include "build-db/debug_files/threads.h"
 #include "build-db/elf/inflate.h"
 #include "build-db/elf/relocate.h"
+#include "common/threads.h"
 
 /* Packed bytes that are worth a second thread. */
 #define PARALLEL_INFLATE_SIZE (1U << 20)

@@ -5,8 +5,8 @@
 #include "build-db/debug_files/debug_sections.h"
 #include "build-db/debug_files/dwz.h"
 #include "build-db/debug_files/split.h"
-#include "build-db/debug_files/threads.h"
 #include "build-db/units/unit.h"
+#include "common/threads.h"
 
 #define UNREADABLE "DWARF could not be read"
 #define NO_INLINE_CHAINS "lines were read, but inline chains are missing"

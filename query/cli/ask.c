@@ -4,10 +4,10 @@
 
 #include "common/line_reader.h"
 #include "common/scan.h"
+#include "query/cli/address_list.h"
 #include "query/cli/explain.h"
 #include "query/cli/pasted.h"
 #include "query/cli/typed.h"
-#include "query/resolve/address_run.h"
 #include "query/resolve/refresh.h"
 
 /* Working out why a query missed is slow, and a long batch would bury the terminal. */
@@ -184,45 +184,24 @@ int ask_arguments(struct resolver *resolver, struct output *output, bool is_retu
 	return finish(&session);
 }
 
-/* Takes a line that is at hand and is just `0x` and hex digits. Its newline becomes its NUL. */
-static const char *take_plain_address(struct line_reader *reader, uint64_t *address)
+static void ask_address_list(struct session *session, struct address_list *list)
 {
-	char *line = line_reader_rest(reader);
-	const char *end = line;
+	bool is_outdated = false;
 
-	if (!line || !has_hex_prefix(line) || !scan_hex(&end, address) || *end != '\n')
-		return NULL;
-	line[end - line] = 0;
-	line_reader_skip(reader, (size_t)(end - line) + 1);
-	return line;
-}
+	answer_address_list(list, session->resolver, session->output, session->is_return);
+	for (const struct list_part *part = list->parts; part < list->parts + list->part_count; part++) {
+		for (size_t i = 0; i < part->run.count; i++) {
+			struct span ready = ready_answer(part, i);
 
-/* A long list is nearly always of this kind. Returns whether there were any such lines. */
-static bool ask_plain_addresses(struct session *session, struct line_reader *reader)
-{
-	struct address_run run;
-	const char *lines[MAX_RUN_LENGTH];
-	size_t count = 0;
-
-	while (count < MAX_RUN_LENGTH && (lines[count] = take_plain_address(reader, &run.addresses[count])))
-		count++;
-	run.count = count;
-	run.is_return = session->is_return;
-	resolve_run(session->resolver, &run);
-	for (size_t i = 0; i < count; i++) {
-		answers_clear(&session->answers);
-		if (!answer_from_run(&run, i, &session->answers)) {
-			ask(session, (struct line){ .bytes = lines[i], .length = strlen(lines[i]) });
-			run.target = session->was_refreshed ? NULL : run.target;
-			continue;
+			if (ready.length && !is_outdated) {
+				put_bytes(&session->output->buffer, ready.start, ready.length);
+				continue;
+			}
+			ask(session, (struct line){ .bytes = part->lines[i], .length = strlen(part->lines[i]) });
+			is_outdated |= session->was_refreshed;
 		}
-		if (session->output->json)
-			open_json_line(session->output, lines[i]);
-		if (!put_answers(session, lines[i]))
-			report_error(session, lines[i], EXIT_TROUBLE);
 		flush_if_full(session->output);
 	}
-	return count;
 }
 
 static bool has_whole_line(const struct line_reader *reader)
@@ -234,6 +213,7 @@ int ask_stdin(struct resolver *resolver, struct output *output, bool is_return)
 {
 	struct session session = { .resolver = resolver, .output = output, .is_return = is_return };
 	CLEANUP(line_reader_deinit) struct line_reader reader;
+	CLEANUP(address_list_deinit) struct address_list list = { 0 };
 	struct line line;
 
 	line_reader_init(&reader, STDIN_FILENO, MAX_QUERY_LENGTH);
@@ -245,8 +225,8 @@ int ask_stdin(struct resolver *resolver, struct output *output, bool is_return)
 		line = line.overlong ? line : line_trimmed(line);
 		if (line.length && !line.continued)
 			ask(&session, line);
-		while (ask_plain_addresses(&session, &reader))
-			continue;
+		while (take_address_list(&list, &reader))
+			ask_address_list(&session, &list);
 	}
 	if (reader.error) {
 		tell(&session, "stdin", strerror(reader.error));

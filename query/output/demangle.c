@@ -2,7 +2,7 @@
 
 #include <setjmp.h>
 #include <signal.h>
-#include <sys/time.h>
+#include <time.h>
 
 #include "common/hash.h"
 #include "common/memory.h"
@@ -10,7 +10,7 @@
 
 /* A longer name can keep the demangler searching a parameter pack for ever, with no output. */
 #define MAX_HARMLESS_LENGTH 100
-#define MAX_MICROSECONDS 100000
+#define MAX_NANOSECONDS 100000000
 /* Demangling costs many lookups' time, and a batch of addresses meets the same names again and again. */
 #define CACHE_SIZE (1U << 16)
 #define MAX_CACHED_BYTES (64U << 20)
@@ -20,7 +20,19 @@ struct cached {
 	const char *plain; /* in the same allocation; NULL if there is none */
 };
 
-static sigjmp_buf too_costly;
+static struct demangler {
+	struct cached cache[CACHE_SIZE];
+	size_t cached_bytes;
+	char plain[SYMQ_MAX_DEMANGLED_LENGTH + 1];
+} demanglers[DEMANGLER_COUNT];
+
+static _Thread_local struct demangler *demangler = demanglers;
+static _Thread_local sigjmp_buf too_costly;
+
+void use_demangler(size_t number)
+{
+	demangler = &demanglers[number];
+}
 
 static void give_up(int signal_number)
 {
@@ -28,33 +40,34 @@ static void give_up(int signal_number)
 	siglongjmp(too_costly, 1);
 }
 
-static void limit_cpu_time(const char *name, suseconds_t microseconds)
-{
-	if (strlen(name) <= MAX_HARMLESS_LENGTH)
-		return;
-	if (microseconds)
-		sigaction(SIGVTALRM, &(struct sigaction){ .sa_handler = give_up, .sa_flags = SA_NODEFER }, NULL);
-	setitimer(ITIMER_VIRTUAL, &(struct itimerval){ .it_value.tv_usec = microseconds }, NULL);
-}
-
 static size_t demangle_in_time(const char *name, char *plain, size_t size)
 {
-	if (sigsetjmp(too_costly, 0))
-		return 0;
 	/* Rust's demangler allocates, which nothing may do while the timer runs, and it limits itself. */
-	limit_cpu_time(name, starts_with(name, "_R") ? 0 : MAX_MICROSECONDS);
+	if (strlen(name) <= MAX_HARMLESS_LENGTH || starts_with(name, "_R"))
+		return symq_demangle(name, plain, size);
 
-	size_t length = symq_demangle(name, plain, size);
+	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID,
+				  .sigev_signo = SIGVTALRM,
+				  ._sigev_un._tid = gettid() };
+	volatile size_t length = 0;
+	timer_t timer;
 
-	limit_cpu_time(name, 0);
+	sigaction(SIGVTALRM, &(struct sigaction){ .sa_handler = give_up, .sa_flags = SA_NODEFER }, NULL);
+	if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) != 0)
+		return 0;
+	if (!sigsetjmp(too_costly, 0)) {
+		timer_settime(timer, 0, &(struct itimerspec){ .it_value.tv_nsec = MAX_NANOSECONDS }, NULL);
+		length = symq_demangle(name, plain, size);
+	}
+	timer_delete(timer);
 	return length;
 }
 
 static size_t fill(struct cached *cached, const char *name)
 {
-	static char plain[SYMQ_MAX_DEMANGLED_LENGTH + 1];
+	char *plain = demangler->plain;
 	size_t name_size = strlen(name) + 1;
-	size_t length = demangle_in_time(name, plain, sizeof(plain));
+	size_t length = demangle_in_time(name, plain, sizeof(demangler->plain));
 
 	cached->name = memcpy(must_resize(cached->name, name_size + length + 1, 1), name, name_size);
 	cached->plain = length ? memcpy(cached->name + name_size, plain, length + 1) : NULL;
@@ -63,23 +76,20 @@ static size_t fill(struct cached *cached, const char *name)
 
 const char *demangle(const char *name)
 {
-	static struct cached cache[CACHE_SIZE];
-	static size_t cached_bytes;
-
 	if (name[0] != '_' || (name[1] != 'Z' && name[1] != 'R' && !starts_with(name, "_GLOBAL_")))
 		return NULL;
 
-	struct cached *cached = &cache[hash_string(name) % CACHE_SIZE];
+	struct cached *cached = &demangler->cache[hash_string(name) % CACHE_SIZE];
 
 	if (cached->name && equal(cached->name, name))
 		return cached->plain;
-	if (cached_bytes > MAX_CACHED_BYTES) {
-		array_each (old, cache) {
+	if (demangler->cached_bytes > MAX_CACHED_BYTES) {
+		array_each (old, demangler->cache) {
 			free(old->name);
 			old->name = NULL;
 		}
-		cached_bytes = 0;
+		demangler->cached_bytes = 0;
 	}
-	cached_bytes += fill(cached, name);
+	demangler->cached_bytes += fill(cached, name);
 	return cached->plain;
 }

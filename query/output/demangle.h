@@ -3,8 +3,12 @@
 
 #include "common/util.h"
 
-/* The plain form of a C++ or Rust name, valid until the next call; NULL if it has none. */
+/* The plain form of a C++ or Rust name, valid until the thread's next call; NULL if it has none. */
 const char *demangle(const char *name);
+
+/* Threads that demangle at the same time must each use another cache. These outlive the threads. */
+#define DEMANGLER_COUNT 4
+void use_demangler(size_t number);
 
 static inline const char *shown_name(const char *name, bool is_demangled)
 {

@@ -19,6 +19,13 @@ static struct target *only_target_of(const target_list *candidates, const uint64
 	return found;
 }
 
+/* A return address stands for the call before it. */
+static void list_lookups(const struct address_run *run, uint64_t addresses[MAX_RUN_LENGTH])
+{
+	for (size_t i = 0; i < run->count; i++)
+		addresses[i] = run->addresses[i] - run->is_return;
+}
+
 void resolve_run(struct resolver *resolver, struct address_run *run)
 {
 	uint64_t addresses[MAX_RUN_LENGTH];
@@ -27,30 +34,35 @@ void resolve_run(struct resolver *resolver, struct address_run *run)
 	/* For one address, the catalog is searched rather than listed. */
 	if (run->count < 2 || resolver->options.explain || chosen_reading(resolver) != READING_LINK)
 		return;
-	for (size_t i = 0; i < run->count; i++)
-		addresses[i] = run->addresses[i] - run->is_return;
+	list_lookups(run, addresses);
 
 	const target_list *candidates = scope_linked(&resolver->scope);
 	struct target *target = candidates ? only_target_of(candidates, addresses, run->count) : NULL;
 
-	if (!target || !target_index(&resolver->targets, target))
-		return;
-	symq_lookup_batch(target->index, addresses, run->count, run->locations);
-	prefetch_strings(target->index, run->locations, run->count);
-	run->target = target;
+	if (target && target_index(&resolver->targets, target))
+		run->target = target;
 }
 
-bool answer_from_run(struct address_run *run, size_t position, struct answers *answers)
+bool look_up_run(const struct address_run *run, struct symq_location locations[MAX_RUN_LENGTH])
 {
-	/* The answer before may have closed the index that the locations point into. */
-	if (run->target && !run->target->index)
-		run->target = NULL;
-	if (!run->target || run->locations[position].status != SYMQ_FOUND)
+	uint64_t addresses[MAX_RUN_LENGTH];
+
+	if (!run->target || !run->target->index || run->target->evicted_from)
 		return false;
-	vector_reserve(&answers->list, 1);
-	answers->list.items[answers->list.count++] = (struct answer){ .target = run->target,
-								      .location = run->locations[position],
-								      .reading = READING_LINK,
-								      .is_return = run->is_return };
+	list_lookups(run, addresses);
+	symq_lookup_batch(run->target->index, addresses, run->count, locations);
+	prefetch_strings(run->target->index, locations, run->count);
 	return true;
+}
+
+bool answer_from_run(const struct address_run *run, const struct symq_location *location, struct answer *answer)
+{
+	struct section_info section;
+
+	*answer = (struct answer){
+		.target = run->target, .location = *location, .reading = READING_LINK, .is_return = run->is_return
+	};
+	return location->status == SYMQ_FOUND &&
+	       (location_has_frames(location) ||
+		(read_section_of(answer, &section) && section.flags & SECTION_EXECUTABLE));
 }

@@ -10,13 +10,14 @@ struct address_run {
 	uint64_t addresses[MAX_RUN_LENGTH];
 	bool is_return;
 	struct target *target; /* NULL unless the addresses can be in this object alone */
-	struct symq_location locations[MAX_RUN_LENGTH];
 };
 
-/* Fills in the target and the locations, where it can. Any error is left for resolve() to meet again. */
+/* Sets the target, where it can. Any error is left for resolve() to meet again. */
 void resolve_run(struct resolver *resolver, struct address_run *run);
-/*
- * Appends the answer to an address that lies in a symbol. For any other it is false, and resolve() has more to say.
- * Call it for each position in turn, and keep the resolver until the last.
- */
-bool answer_from_run(struct address_run *run, size_t position, struct answers *answers);
+
+/* These two change nothing, so threads may call them while the resolver is left alone. */
+
+/* False if the run has no target, or its index has been closed since. */
+bool look_up_run(const struct address_run *run, struct symq_location locations[MAX_RUN_LENGTH]);
+/* For an address in a function. For any other it is false, and resolve() has more to say. */
+bool answer_from_run(const struct address_run *run, const struct symq_location *location, struct answer *answer);

@@ -83,6 +83,19 @@ demo_work [demo]: demo_work"
 	assert_equal "$output" "$(<singly)"
 }
 
+@test "a batch that is shared among threads keeps its order, as text and as JSON" {
+	local start form
+	start=$(section_address "$LIBRARY" .text)
+	seq 12000 | awk -v start="$((start))" '{ printf "0x%x\n", start + ($1 % 997 ? $1 * 7 % 23 : 1000000) }' >addresses
+	for form in --json --no-demangle; do
+		exits 1 symq "$form" -e libchain.so <addresses >together 2>/dev/null
+		# A blank makes a line no plain address.
+		sed 's/^/ /' addresses | exits 1 symq "$form" -e libchain.so >singly 2>/dev/null
+		cmp together singly
+	done
+	assert_equal "$(grep -c '^0x' together)" 12000
+}
+
 @test "-e takes a path, a name, a build ID or its start; -k a release or a build ID" {
 	local id object kernel
 	id=$(build_id_of "$LIBRARY")

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# symdb's threads, for `make test-tsan`. A report from ThreadSanitizer fails the command.
+# symdb's and symq's threads, for `make test-tsan`. A report from ThreadSanitizer fails the command.
 
 load ../cli/helpers
 
@@ -27,4 +27,16 @@ load ../cli/helpers
 	symdb index -j4 lib.so four.symq
 	cmp one.symq four.symq
 	grep --quiet --fixed-strings chain-inner.c four.symq
+}
+
+@test "a long list of addresses in C++ is answered on several threads" {
+	local name address
+	name=$(printf 'long%.0s' {1..30})
+	echo "int $name(int x) { return x + 1; }" >long.cc
+	g++ -g -O2 -shared -fPIC long.cc -o long.so
+	symdb add long.so
+	address=$(nm long.so | awk '/longlong/ { print "0x" $1 }')
+	yes "$address" | head -n 20000 >addresses
+	symq <addresses >answers
+	assert_equal "$(grep -c "^    $name(int) .*long.cc:1$" answers)" 20000
 }

@@ -1,8 +1,17 @@
 #pragma once
 
 #include <pthread.h>
+#include <sched.h>
 
 #include "common/memory.h"
+
+/* That this process may run on. */
+static inline unsigned core_count(void)
+{
+	cpu_set_t cores;
+
+	return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
+}
 
 /* Runs `work` on up to `count` threads, this one included. They share out the work among themselves. */
 static inline void run_on_threads(size_t count, void *(*work)(void *context), void *context)
