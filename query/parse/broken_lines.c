@@ -1,6 +1,7 @@
 #include "query/parse/broken_lines.h"
 
 #include "common/bounds.h"
+#include "query/parse/line_locations.h"
 #include "query/parse/plain_line.h"
 
 /* Quoted-printable lines have at most 76 characters, and an encoder may break a little earlier. */
@@ -8,6 +9,8 @@
 #define MAX_SOFT_WIDTH 76
 /* Mail wraps before this column, so the first break there can be believed. Another width must be seen twice. */
 #define USUAL_EDGE 80
+/* gdb gives each long argument a line. */
+#define MAX_JOINS 16
 
 static size_t width_of(struct line line)
 {
@@ -77,4 +80,104 @@ void mender_deinit(struct line_mender *mender)
 {
 	text_free(&mender->held);
 	text_free(&mender->held_bytes);
+}
+
+/* NULL if the line cannot be the rest of the previous one. Valid until the next call. */
+static const char *join_with_previous(struct log_parser *parser, const struct current_line *line)
+{
+	text joined = { 0 };
+
+	if (line->summary.has_timestamp || !parser->previous.text || parser->previous.join_count >= MAX_JOINS)
+		return NULL;
+	put_format(&joined, "%s %s", parser->previous.text, line->text + strspn(line->text, "> "));
+	/* The previous line may itself be the last that was joined. */
+	if (parser->previous.text == parser->joined.items)
+		parser->previous.text = NULL;
+	text_free(&parser->joined);
+	parser->joined = joined;
+	return text_string(&parser->joined);
+}
+
+const char *mend_wrapped_header(struct log_parser *parser, const struct current_line *line)
+{
+	return parser->previous.is_open_header ? join_with_previous(parser, line) : NULL;
+}
+
+/* `held` is the previous line's location, if it has one. */
+static bool may_be_rest(const struct log_parser *parser, const struct current_line *line,
+			const struct line_reading *alone, const struct location *held)
+{
+	const struct previous_line *previous = &parser->previous;
+	const char *rest = line->text + strspn(line->text, "> ");
+
+	/* A place may have lost `RIP:`, `?`, its address or the start of a WARNING. */
+	if (alone->is_place)
+		return (alone->place.lead.end <= rest + strspn(rest, "0123456789: ") || parser->trace.has_trapped) &&
+		       (held ? held->kind == KERNEL_ADDRESS && previous->has_timestamp &&
+					!alone->place.location.has_address
+			     : !previous->dialect);
+	/* An address in brackets may be a frame, or the end of one. */
+	if (line->statement || !*rest || (has_location(alone->dialect) && (held || *rest != '[')))
+		return false;
+	if (!held)
+		return previous->dialect && previous->dialect->meaning >= UNREAD;
+	return !held->module && (held->kind == KERNEL_SYMBOL ? strchr("[(", *rest) != NULL
+							     : held->kind == USER_ADDRESS && !held->has_source);
+}
+
+static bool says_more(const struct line_reading *both, const struct location *whole, const struct location *held)
+{
+	if (!held)
+		return !both->is_place ||
+		       (both->dialect != &plain_mention &&
+			(both->dialect != &plain_frame || whole->is_unreliable || whole->has_address));
+	if (held->kind == KERNEL_ADDRESS)
+		return both->is_place && whole->address == held->address;
+	if (held->kind == KERNEL_SYMBOL)
+		return both->is_place && equal(skip_blanks(both->place.trail), whole->module ? "" : "(unreliable)");
+	return !both->is_place && (has_field(&both->match, FIELD_PATH) || whole->has_source);
+}
+
+bool mend_wrapped_location(struct log_parser *parser, struct current_line *line, struct line_reading *reading)
+{
+	if (line->summary.has_timestamp)
+		return true;
+
+	struct previous_line *previous = &parser->previous;
+	struct location *held = previous->has_location ? find_held(parser, is_no_register) : NULL;
+	const char *joined = may_be_rest(parser, line, reading, held) ? join_with_previous(parser, line) : NULL;
+	CLEANUP(location_deinit) struct location whole = { 0 };
+	struct candidates candidates;
+	struct line_reading both;
+
+	if (!joined)
+		return true;
+	find_candidates(joined, true, &candidates);
+	read_text(parser, &candidates, &both);
+
+	bool is_whole = location_of_reading(&both, &whole) && says_more(&both, &whole, held);
+
+	if (is_whole && !held) {
+		previous->dialect = NULL;
+		*reading = both;
+		line->summary.text = joined;
+		return true;
+	}
+	if (is_whole) {
+		struct location part = *held;
+
+		*held = whole;
+		held->crash = part.crash;
+		held->stack = part.stack;
+		held->role = part.role;
+		apply_file_claims(&parser->claims, held);
+		whole = part;
+	} else if (reading->dialect || !both.dialect || both.dialect != previous->dialect ||
+		   !(both.dialect->flags & MAY_GO_ON)) {
+		return true;
+	}
+	line->summary = *previous;
+	line->summary.text = joined;
+	line->summary.join_count++;
+	return false;
 }

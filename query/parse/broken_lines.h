@@ -1,6 +1,7 @@
 /*
- * Mends lines that were broken at any column, even within a word: by quoted-printable mail, which marks each break with
- * `=`, or by a terminal's edge. Lines that were wrapped at a blank are left to the parser.
+ * Mends broken lines. Quoted-printable mail and a terminal's edge break a line at any column, and the mender undoes
+ * that before the line is read. Mail and gdb wrap a line at a blank and leave no mark, so two lines are taken for one
+ * only where together they say more than either does alone.
  */
 #pragma once
 
@@ -31,3 +32,12 @@ void mender_add(struct line_mender *mender, struct line line);
 /* Passes on a line that is still held, at a pause or at the end. */
 void mender_flush(struct line_mender *mender);
 void mender_deinit(struct line_mender *mender);
+
+struct log_parser;
+struct current_line;
+struct line_reading;
+
+/* The previous line and this one as one, if that is a `CPU:` line that lacks its release. Else NULL. */
+const char *mend_wrapped_header(struct log_parser *parser, const struct current_line *line);
+/* May change the reading to that of both lines. False if the line only goes on with the previous line's location. */
+bool mend_wrapped_location(struct log_parser *parser, struct current_line *line, struct line_reading *reading);

@@ -216,8 +216,8 @@ const struct dialect dialects[] = {
 	{ "traps: {...} error:{hex} in {word}", UNREAD },
 	{ "in {file}[{hex}+{hex}]$", UNREAD },
 	{ "in {file}[{hex},{hex}+{hex}]$", UNREAD },
-	{ "segfault at ", UNFINISHED },
-	{ "traps: {word}[", UNFINISHED },
+	{ "segfault at ", UNFINISHED, MAY_GO_ON },
+	{ "traps: {word}[", UNFINISHED, MAY_GO_ON },
 
 	/* The kernel's reports. */
 	{ "---[ end ", CRASH_END },

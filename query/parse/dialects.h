@@ -59,6 +59,7 @@ enum dialect_flag {
 	IS_CALLER = 1 << 11,         /* arm's `callee from caller`, unless it is a sentence that has the word */
 	IS_SAMPLE = 1 << 12,         /* its file may be the kernel's */
 	ADDRESS_IS_UNSURE = 1 << 13, /* see struct location */
+	MAY_GO_ON = 1 << 14,         /* the start of a location that may be wrapped over more than two lines */
 };
 
 struct dialect {
@@ -69,6 +70,11 @@ struct dialect {
 	enum location_kind kind; /* of a shape without {place} */
 	const char *arch;        /* the only one that prints this; may be NULL */
 };
+
+static inline bool has_location(const struct dialect *dialect)
+{
+	return dialect && dialect->meaning <= MENTION;
+}
 
 /* Where several fit a line, the first holds. */
 extern const struct dialect dialects[];

@@ -12,9 +12,20 @@ struct current_line {
 	location_list *locations;
 };
 
+/* What a line has in the way of a location, or of the first of several. */
+struct line_reading {
+	const char *text;
+	const struct dialect *dialect; /* NULL if it has nothing like one */
+	bool is_place;                 /* which of the next two holds */
+	struct kernel_place place;
+	struct match match;
+};
+
 void read_locations(struct log_parser *parser, struct current_line *line);
-/* The line as it was before mail wrapped it, if the previous line is its first part. Valid until the next call. */
-const char *join_with_previous(struct log_parser *parser, const struct current_line *line);
+void read_text(const struct log_parser *parser, const struct candidates *candidates, struct line_reading *reading);
+/* Fills all but the role. False if the reading is no location. */
+bool location_of_reading(const struct line_reading *reading, struct location *location);
+bool is_no_register(const struct location *location);
 /* The latest of the held locations that `fits`, if it is within a report's length. */
 struct location *find_held(const struct log_parser *parser, bool (*fits)(const struct location *));
 /* Makes the place of the latest WARNING line a return address, if it has this text or `place` is NULL. */

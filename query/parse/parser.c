@@ -62,7 +62,6 @@ static bool read_identity(struct log_parser *parser, struct current_line *line, 
 			  struct identity *identity)
 {
 	enum meaning meaning = line->statement ? line->statement->meaning : NOTHING;
-	const char *joined = NULL;
 
 	if (meaning == BANNER)
 		return read_banner(line->text, identity);
@@ -77,9 +76,8 @@ static bool read_identity(struct log_parser *parser, struct current_line *line, 
 		return is_digit(*identity->release);
 	}
 	if (!has_character(&line->candidates, '#') ||
-	    (!read_report_header(line->text, identity) &&
-	     !(parser->previous.is_open_header && (joined = join_with_previous(parser, line)) &&
-	       read_report_header(joined, identity)))) {
+	    !(read_report_header(line->text, identity) ||
+	      read_report_header(or_empty(mend_wrapped_header(parser, line)), identity))) {
 		line->summary.is_open_header = meaning == TASK;
 		return false;
 	}
