@@ -19,10 +19,7 @@ COMPILE = $(call step,CC) $(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(call step,LINK) $(CC) -pthread $(CFLAGS) $(LDFLAGS)
 
 WRITER_LIBS = $(shell $(PKG_CONFIG) --libs libelf sqlite3 libarchive liblzma libzstd libdeflate zlib)
-CRASH_LIBS = $(shell $(PKG_CONFIG) --libs liblzma libzstd liblz4)
-# The library is loaded on demand, and its header does not have this name.
-LIBKDUMPFILE_SONAME = $(shell readelf -d $$($(PKG_CONFIG) --variable=libdir libkdumpfile)/libkdumpfile.so | \
-	grep -o 'libkdumpfile\.so\.[0-9]*')
+CRASH_LIBS = $(shell $(PKG_CONFIG) --libs libzstd libaddrxlat)
 
 # Loading shared libraries would be a quarter of a lookup's whole time. Distributions set STATIC_READER=no.
 STATIC_READER ?= yes
@@ -59,7 +56,6 @@ $(BUILD)/obj/pic/%.o: %.c | $(SETUP)
 	@mkdir -p $(@D)
 	$(COMPILE) -fPIC -fvisibility=hidden -fno-lto -MMD -MP -c $< -o $@
 
-%/query/vmcore/libkdumpfile.o: OWN_CFLAGS += -DLIBKDUMPFILE_SONAME='"$(LIBKDUMPFILE_SONAME)"'
 # Runs only after a check of the processor.
 %/query/lib/hot_lookup.o: OWN_CFLAGS += $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),-mavx2 -mbmi -mbmi2)
 $(call objects,build-db/catalog/store.c): $(wildcard schema/*.sql)

@@ -321,7 +321,7 @@ documentation lists every difference.
 	The size of that cache in MiB. The default is 1024.
 
 *TMPDIR*
-	Where a dump that is compressed, flattened or piped is copied.
+	Where a dump that is compressed or piped is copied.
 	The default is _/var/tmp_.
 
 *NO_COLOR*, *TERM*

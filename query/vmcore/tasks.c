@@ -11,11 +11,6 @@
 
 typedef VECTOR(struct status_note) status_notes;
 
-static bool parse_status(const struct kernel *kernel, const void *bytes, size_t size, struct status_note *note)
-{
-	return parse_status_note(kernel->architecture, memory_cursor(kernel->memory, bytes, size), note);
-}
-
 /* For kdump, each processor writes its note into a buffer of its own. The dump's copies do not say whose they are. */
 static bool read_own_note(const struct kernel *kernel, uint64_t cpu, struct status_note *note)
 {
@@ -31,18 +26,18 @@ static bool read_own_note(const struct kernel *kernel, uint64_t cpu, struct stat
 	uint64_t size = cursor_unsigned(&header, 4);
 
 	return cursor_unsigned(&header, 4) == NT_PRSTATUS && size <= sizeof(bytes) &&
-	       memory_read(memory, buffer + NOTE_HEADER_SIZE, bytes, size) && parse_status(kernel, bytes, size, note);
+	       memory_read(memory, buffer + NOTE_HEADER_SIZE, bytes, size) &&
+	       parse_status_note(kernel->architecture, memory_cursor(memory, bytes, size), note);
 }
 
 static void read_dump_notes(const struct kernel *kernel, const struct dump_file *file, status_notes *notes)
 {
-	auto_text text bytes = { 0 };
 	struct status_note note;
 
-	while (notes->count < MAX_CPUS && dump_file_status_note(file, notes->count, &bytes) &&
-	       parse_status(kernel, bytes.items, bytes.count, &note)) {
+	vector_each (content, &file->status_notes) {
+		if (!parse_status_note(kernel->architecture, *content, &note))
+			break;
 		vector_push(notes, note);
-		bytes.count = 0;
 	}
 }
 

@@ -24,7 +24,11 @@ bool vmcoreinfo_number(const char *info, const char *kind, const char *name, uin
 {
 	auto_free char *key = must_format("%s(%s)", kind, name);
 	const char *digits = vmcoreinfo_value(info, key).start;
+	char *end;
+	uint64_t number = strtoull(digits, &end, equal(kind, "SYMBOL") ? 16 : 0);
 
-	return (equal(kind, "SYMBOL") ? scan_hex(&digits, value) : scan_decimal(&digits, value)) ||
-	       fail("its VMCOREINFO has no %s", key);
+	if (end == digits)
+		return fail("its VMCOREINFO has no %s", key);
+	*value = number;
+	return true;
 }

@@ -34,6 +34,12 @@ def vmcore_rows(space: Workspace) -> Iterator[Row]:
     yield Row(f"The same, from the whole {whole.stat().st_size // 10**6} MB dump",
               Command([*symq, "--report", whole]).memory(), "the limit", MEMORY_LIMIT, unit="bytes", target=1)
 
+    def group_memory(count: int) -> int:
+        return Command([*symq, "--group", *[vmcore] * count]).memory()
+
+    yield Row("Peak memory of grouping 300 compressed vmcores", group_memory(300), "30 of them", group_memory(30),
+              unit="bytes", target=1.25)
+
     def dump_dmesg() -> float:
         log.unlink(missing_ok=True)
         return Command(["makedumpfile", "--dump-dmesg", vmcore, log]).seconds()

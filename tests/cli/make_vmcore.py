@@ -2,6 +2,7 @@
 """Writes a vmcore whose memory is a linked image of fixtures/vmcore, with page tables, a log and notes."""
 
 import argparse
+import ctypes
 import struct
 import subprocess
 import sys
@@ -154,23 +155,42 @@ def elf_form(machine, notes, memory):
     return header + notes + b"".join(memory.values())
 
 
-def compressed_form(machine_name, notes, memory):
-    """A header, two blocks for the second header and the notes, two bitmaps, descriptors, and pages in zlib."""
+def compress(codec, page):
+    """Each by the library that makedumpfile uses. LZO's slow compressor has instructions that its fast one lacks."""
+    if codec == "zlib":
+        return 1, zlib.compress(page)
+    if codec == "none":
+        return 0, page
+    packed, size, given = ctypes.create_string_buffer(2 * PAGE), ctypes.c_size_t(2 * PAGE), ctypes.c_size_t(PAGE)
+    if codec == "snappy":
+        ctypes.CDLL("libsnappy.so.1").snappy_compress(page, given, packed, ctypes.byref(size))
+        return 4, packed[:size.value]
+    if codec == "zstd":
+        length = ctypes.CDLL("libzstd.so.1").ZSTD_compress(packed, size, page, given, 1)
+        return 0x20, packed[:length]
+    function = getattr(ctypes.CDLL("liblzo2.so.2"), "lzo1x_1_compress" if codec == "lzo" else "lzo1x_999_compress")
+    function(page, given, packed, ctypes.byref(size), ctypes.create_string_buffer(1 << 20))
+    return 2, packed[:size.value]
+
+
+def compressed_form(machine_name, notes, memory, codec):
+    """A header, two blocks for the second header and the notes, two bitmaps, descriptors, and pages."""
     frame_count = max(memory) + 1
     header = struct.pack("<8sI260x65s87xIIIII", b"KDUMP   ", 6, machine_name, 1, PAGE, 2, 2, frame_count)
     second = words(0, 0, 0, 0, 0, 0, PAGE + 104, len(notes), 0, 0, 0, 0, frame_count) + notes
     bitmap = sum(1 << frame for frame in memory).to_bytes(PAGE, "little")
     descriptors, pages = b"", b""
-    for page in map(zlib.compress, memory.values()):
-        descriptors += struct.pack("<QII8x", 5 * PAGE + 24 * len(memory) + len(pages), len(page), 1)
+    for flags, page in (compress(codec, bytes(page)) for page in memory.values()):
+        descriptors += struct.pack("<QII8x", 5 * PAGE + 24 * len(memory) + len(pages), len(page), flags)
         pages += page
     return padded(header, PAGE) + second.ljust(2 * PAGE, b"\0") + 2 * bitmap + descriptors + pages
 
 
 def flattened_form(dump):
-    """The second half is written first."""
+    """The second half is written first, and over what an earlier write had left. One write lies past 4 GiB."""
     half = len(dump) // 2
-    writes = (struct.pack(">QQ", offset, len(part)) + part for offset, part in [(half, dump[half:]), (0, dump[:half])])
+    parts = [(1 << 40, b"far"), (half - 100, b"?" * 200), (half, dump[half:]), (0, dump[:half])]
+    writes = (struct.pack(">QQ", offset, len(part)) + part for offset, part in parts)
     return padded(struct.pack(">16sQQ", b"makedumpfile", 1, 1), PAGE) + b"".join(writes) + b"\xff" * 16
 
 
@@ -180,6 +200,7 @@ def main():
     parser.add_argument("log", help="a record on each line, which is a second after the last; escapes as in Python")
     parser.add_argument("--linux", type=int, required=True, help="as the image was built with")
     parser.add_argument("--form", choices=["elf", "one-segment", "compressed", "flattened"], default="elf")
+    parser.add_argument("--codec", choices=["zlib", "lzo", "lzo-999", "snappy", "zstd", "none"], default="zlib")
     parser.add_argument("--qemu", action="store_true")
     parser.add_argument("--no-vmcoreinfo", action="store_true")
     parser.add_argument("--registers", default="cpu0_registers", help="of CPU 0")
@@ -213,8 +234,9 @@ def main():
         whole = b"".join(memory.get(frame, bytes(PAGE)) for frame in range(max(memory) + 1))
         dump = elf_form(kernel.machine, notes, {0: whole})
     else:
-        dump = compressed_form(machine_name, notes, memory)
+        dump = compressed_form(machine_name, notes, memory, options.codec)
     sys.stdout.buffer.write(flattened_form(dump) if options.form == "flattened" else dump)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -1,7 +1,6 @@
 # Builds the kernels and dumps of fixtures/vmcore: `load helpers`, then `load vmcore`.
 
 VMCORE=$FIXTURES/vmcore
-export LSAN_OPTIONS=suppressions=$VMCORE/leaks.txt:print_suppressions=0
 SLIDE=0x2400000
 declare -gA KERNEL_TEXT=([x86_64]=0xffffffff81000000 [aarch64]=0xffff800008000000)
 declare -gA MODULE_TEXT=([x86_64]=0xffffffffc0100000 [aarch64]=0xffff800000100000)

@@ -129,13 +129,14 @@ build-id"
 	assert_json stacks "$ARM64_ALL"
 }
 
-@test "compressed and flattened dumps, and QEMU's that name no machine, are read like the others" {
-	report 1 601 --form compressed
-	assert_json stacks "$X86_ALL"
-	report 1 601 --form flattened --qemu
+@test "dumps in each compression, flattened ones, and QEMU's that name no machine, are read like the others" {
+	local codec
+	for codec in zlib lzo lzo-999 snappy zstd none; do
+		report 1 601 --form compressed --codec "$codec"
+		assert_json 'stacks, (.notes // [])[]' "$X86_ALL"
+	done
+	TMPDIR=$PWD/missing report 1 601 --form flattened --qemu
 	assert_json stacks "${X86_ALL/12 2 .../12 2}"
-	TMPDIR=$PWD/missing run -2 --separate-stderr symq --report vmcore
-	assert_stderr 'vmcore: it is a flattened dump: cannot make a copy in .*makedumpfile -R'
 }
 
 @test "a dump whose only segment is at physical address 0 is no process's core" {
@@ -248,6 +249,17 @@ the list of tasks is broken, so some may be missing: it comes back to NODE and n
 		$'true\ntrue\ntrue'
 }
 
+@test "a damaged page costs only what was in it, and is not taken for a filtered one" {
+	local codec
+	for codec in zlib lzo snappy zstd; do
+		make_vmcore "$KERNELS/601" --form compressed --codec "$codec" --last reader_stack | head -c -9 >vmcore
+		printf '\xff%.0s' {1..9} >>vmcore
+		run -1 --separate-stderr symq --report --all --json vmcore
+		assert_json '(.notes // [])[], (.stacks[0] | stack), (note(21) | test("is in a page that is damaged"))' "$X86_CRASH
+true"
+	done
+}
+
 @test "a module whose table of sections is lost is placed from its base, if its memory shows its build" {
 	local image=$KERNELS/601/image
 	make_vmcore "$KERNELS/601" --fill demo_sections:12 >vmcore
@@ -277,12 +289,10 @@ $X86_CRASH"
 	head -c 5000 part >short
 	run -2 --separate-stderr symq --decode short
 	assert_stderr 'short: it is cut short before its first page'
-	cp part oversized
-	poke oversized $((5 * 4096 + 9)) '\x80'
-	cp "$KERNELS/601/vmcore" sections
-	poke sections 0x2a '\xff'
-	run -2 --separate-stderr symq --report oversized sections
-	assert_stderr 'oversized: its table of pages is damaged.*sections: its ELF header is damaged'
+	cp "$KERNELS/601/vmcore" segments
+	poke segments 0x36 '\xff'
+	run -2 --separate-stderr symq --report segments
+	assert_stderr 'segments: its header is damaged'
 	poke part $((4096 + 12)) '\x01'
 	run -2 --separate-stderr symq --report part
 	assert_stderr 'part: it is one part of a split dump.*makedumpfile --reassemble'

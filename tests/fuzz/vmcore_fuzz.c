@@ -25,13 +25,6 @@ struct subject {
 	size_t change_count;
 };
 
-/* libkdumpfile 0.5.1 loses a small block for each page table that it cannot read. */
-const char *leak_suppressions(void) __asm__("__lsan_default_suppressions");
-const char *leak_suppressions(void)
-{
-	return "leak:libkdumpfile.so";
-}
-
 static bool read_changed(void *context, uint64_t address, void *buffer, size_t size)
 {
 	struct subject *subject = context;
