@@ -59,7 +59,7 @@ _symdb() {
 		[list]='--kernels --failures --json'
 		[verify]=''
 		[remove]='--dry-run'
-		[prune]='--keep-days --dry-run'
+		[prune]='--keep-days --force --dry-run'
 		[merge]='--json'
 		[export]='--to --json'
 		[rebuild]='--json'

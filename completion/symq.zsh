@@ -78,7 +78,7 @@ _symq_symdb() {
 		;;
 	verify) _arguments $common ;;
 	remove) _arguments -S $common $dry_run "*:object:$objects" ;;
-	prune) _arguments $common $dry_run '--keep-days=[keep what was seen in this many days]:days' ;;
+	prune) _arguments $common $dry_run '--force[also the objects of an emptied folder]' '--keep-days=[keep what was seen in this many days]:days' ;;
 	merge) _arguments -S $common $json '*:database:_directories' ;;
 	export) _arguments -S $common $json '--to=[the database to copy into]:folder:_directories' "*:object:$objects" ;;
 	rebuild) _arguments $common $json ;;

@@ -42,19 +42,20 @@ error. Options may stand before or after other arguments.
 
 *remove* [*--dry-run*] _OBJECT_...
 	Remove an object, or a kernel with the modules that no other kernel has. An
-	_OBJECT_ is an ID or its start, a name, a release, or the path of an ELF file.
-	One that can mean several objects is refused.
+	_OBJECT_ is an ID or its start, the path of an ELF file, or a name, package or
+	release with an optional :_ARCH_ and =_VERSION_. One that can mean several
+	objects is refused, unless it is one version of a package.
 
-*prune* *--keep-days* _N_ [*--dry-run*]
-	Remove the objects whose sources *add* last saw more than _N_ days ago.
+*prune* *--keep-days* _N_ [*--force*] [*--dry-run*]
+	Remove the objects whose sources *add* last saw more than _N_ days ago, but
+	not those of a folder in which it found no inputs any more.
 
 *merge* [*--json*] _DIR_...
 	Take in the objects of other databases, which may be in use.
 
 *export* *--to* _DIR_ [*--json*] _OBJECT_...
 	Copy objects, with the records of their sources, into the database _DIR_. An
-	_OBJECT_ is an ID, a name, a package or a release, and stands for all that have
-	it; =_VERSION_ after it picks one version. A kernel brings its modules.
+	_OBJECT_ stands for all that it fits. A kernel brings its modules.
 
 *rebuild* [*--json*]
 	Make a new catalog from the index files, if it is lost or damaged, and new
@@ -63,8 +64,8 @@ error. Options may stand before or after other arguments.
 *index* [*-j* _N_] [*--lean*] [*--time-limit* _SECONDS_] _FILE_ _OUTPUT_ [_INDEX_]
 	Write the index of one ELF file to _OUTPUT_, with no database. *symq* fills its
 	cache this way, and *libsymq*(3) opens such a file. _INDEX_ is an earlier
-	index of the same build, whose content is added. An _OUTPUT_ that is an ELF file
-	is refused.
+	index of the same build, whose content is added. An existing _OUTPUT_
+	must be an index, or empty.
 
 # OPTIONS
 
@@ -75,7 +76,7 @@ error. Options may stand before or after other arguments.
 	Use _N_ cores. The default is all of them. The indexes are the same for any _N_.
 
 *--force*
-	Read unchanged inputs too.
+	Read unchanged inputs too, or prune the objects of an emptied folder too.
 
 *--lean*
 	Leave out types, variables and calls, for a smaller index that is made sooner.
@@ -136,9 +137,9 @@ files are *unchanged*, *skipped* and *failed*.
 *kind*
 	*kernel*, *module*, *binary* or *relocatable*.
 
-*arch*, *release*, *package*, *version*
+*arch*, *release*, *package*, *version*, *versions*
 	Its architecture and kernel release, and the package that it came in: of
-	several, the one whose name sorts first.
+	several, the name that sorts first, the latest version, and all versions.
 
 *has_lines*, *names_only*, *note*
 	Whether it has line information; whether it was made from a list of symbols;

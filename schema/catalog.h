@@ -6,8 +6,11 @@
 #define CATALOG_FILE "catalog.sqlite"
 #define OBJECTS_FOLDER "objects"
 #define CATALOG_APPLICATION_ID 0x53594d51 /* "SYMQ" */
-/* A new INDEX_VERSION raises this too, so that an older symdb never takes a newer index for a damaged one. */
-#define CATALOG_VERSION 1
+/*
+ * An older symdb refuses a newer catalog. So a new INDEX_VERSION raises this too, and so does any change that it would
+ * undo. Readers take every format up to this one.
+ */
+#define CATALOG_VERSION 2
 
 /* A catalog is never shared while it is written, so nobody needs SQLite's locks. */
 #define LOCKLESS_VFS "unix-none"

@@ -1,7 +1,7 @@
--- The catalog, format 1. The views are public and documented in docs/catalog.md; the tables are private.
+-- The catalog, format 2. The views are public and documented in docs/catalog.md; the tables are private.
 -- Comments stand between statements, because every reader parses what is inside them.
 PRAGMA application_id = 1398361425;
-PRAGMA user_version = 1;
+PRAGMA user_version = 2;
 
 -- `file` is the index, under objects/, and `stamp` changes when that file is touched.
 -- `low` and `high` bound the link addresses, less 2^63 so that they compare as signed numbers.
@@ -21,8 +21,9 @@ CREATE INDEX member_by_module ON member(module);
 
 -- A file that `symdb add` was given or came upon. With `retry`, it is read again even if unchanged;
 -- with 2 there, only by a run that is not lean.
+-- `stamp` is of its inode, size and mtime. `ctime` is in nanoseconds, and `digest` is of a package's content.
 CREATE TABLE input(path TEXT PRIMARY KEY, stamp INT, revision INT, retry INT, skipped INT, is_package INT,
-	build_id TEXT, debuglink TEXT, debug_stamp INT, last_seen INT
+	build_id TEXT, debuglink TEXT, debug_stamp INT, last_seen INT, ctime INT, digest INT
 ) WITHOUT ROWID;
 
 -- `member` is empty for a file that is no package. A source stops being `current` when its input changes.
@@ -37,6 +38,7 @@ CREATE INDEX source_by_object ON source(object);
 CREATE TABLE dwz(build_id TEXT, path TEXT, PRIMARY KEY(build_id, path)) WITHOUT ROWID;
 CREATE INDEX dwz_by_path ON dwz(path);
 
+-- A path that ends with a slash is a folder that has lost all its inputs.
 CREATE TABLE failure(path TEXT, member TEXT, reason TEXT, time INT, PRIMARY KEY(path, member)) WITHOUT ROWID;
 
 -- One for each `symdb add`. `finished` is null until it has come to its end.

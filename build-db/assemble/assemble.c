@@ -6,6 +6,7 @@
 #include "build-db/write/write.h"
 #include "common/debug_search.h"
 #include "common/error.h"
+#include "common/shell.h"
 
 void assembly_init(struct assembly *assembly)
 {
@@ -85,12 +86,37 @@ bool assemble_elf(struct assembly *assembly, const struct read_request *request,
 	return true;
 }
 
+/*
+ * A damaged copy has the build ID of the sound file. A later indexer may rightly make less of the same file, but of
+ * one that has changed only a little less.
+ */
+static void guard_old_index(struct assembly *assembly, const struct object *old)
+{
+	bool is_older = old->revision < assembly->object.revision;
+
+	if (is_older && assembly->is_unchanged)
+		return;
+
+	struct extent had = measure_extent(old);
+
+	if (is_older)
+		relax_extent(&had);
+	if (!assembly->shortfall.reason)
+		assembly->loss = find_poorer_copy(&assembly->object, old, &had);
+	if (is_older || assembly->is_read_again)
+		assembly->least = had;
+}
+
 bool assemble_index(struct assembly *assembly, const struct symq_index *index)
 {
 	auto_object struct object source = { .pool = &assembly->pool };
 
 	assembly->object.is_read_again = assembly->is_read_again;
-	return can_rewrite_index(index) && read_index(index, &source) && take_source(assembly, &source);
+	if (!can_rewrite_index(index) || !read_index(index, &source))
+		return false;
+	if (assembly->guards_old_index)
+		guard_old_index(assembly, &source);
+	return take_source(assembly, &source);
 }
 
 void assemble_file_name(struct assembly *assembly, const char *path)
@@ -109,5 +135,10 @@ void assemble_file_name(struct assembly *assembly, const char *path)
 bool finish_assembly(struct assembly *assembly, text *bytes)
 {
 	normalize(&assembly->object);
+	assembly->loss = assembly->loss ?: find_loss(&assembly->object, &assembly->least);
+	if (assembly->loss)
+		return fail("it gives less than the index of its build has (%s), as a damaged copy does; the index is "
+			    "kept. To replace it all the same, first run `symdb remove %s`",
+			    assembly->loss, shell_word(assembly->object.strings[OBJECT_ID]).text);
 	return encode_index(&assembly->object, bytes);
 }

@@ -1,7 +1,6 @@
 #include "build-db/catalog/import.h"
 
 #include "build-db/catalog/objects.h"
-#include "build-db/catalog/older_writer.h"
 
 /* The columns that `query` gives in the other catalog are the arguments of `change` in ours. */
 struct transfer {
@@ -12,13 +11,15 @@ struct transfer {
 
 /* Asked for by object, not by table, so that a damaged page costs only its own rows. */
 static const struct transfer object_transfers[] = {
-	{ "SELECT id, version, last_seen FROM object WHERE id = ?",
-	  "UPDATE object SET version = iif(?2 > ifnull(version, ''), ?2, version),"
-	  " last_seen = max(ifnull(last_seen, ?3), ?3) WHERE id = ?1" },
+	{ "SELECT id, version FROM object WHERE id = ?", RAISE_VERSION },
+	{ "SELECT id, last_seen FROM object WHERE id = ?",
+	  "UPDATE object SET last_seen = max(ifnull(last_seen, ?2), ?2) WHERE id = ?1" },
 	{ "SELECT path, member, object, package, version, package_arch, debug_file, size, mtime, revision, tree,"
 	  " is_local, current, last_seen FROM source WHERE object = ?",
 	  "INSERT INTO source VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13 AND " IS_NEW_INPUT
 	  ", 0, ?14) ON CONFLICT DO UPDATE SET last_seen = max(last_seen, ?14)" },
+	/* Format 1 ordered versions as text, so its object's need not be the latest. */
+	{ "SELECT object, version FROM source WHERE object = ?", RAISE_VERSION },
 	{ "SELECT kernel, module FROM member WHERE module = ? AND proven",
 	  "INSERT OR REPLACE INTO member SELECT id, ?2, 1 FROM object WHERE id = ?1" },
 };
@@ -27,10 +28,9 @@ static const struct transfer object_transfers[] = {
 static const struct transfer input_transfers[] = {
 	{ "SELECT * FROM dwz", "INSERT OR IGNORE INTO dwz VALUES (?, ?)" },
 	{ "SELECT * FROM failure", "INSERT OR IGNORE INTO failure SELECT ?1, ?2, ?3, ?4 WHERE " IS_NEW_INPUT },
-	{ "SELECT path, stamp, iif(" WATCHES_OLDER_WRITER ", revision, 1), retry, skipped, is_package, build_id,"
-	  " debuglink, debug_stamp, last_seen FROM input",
-	  "INSERT INTO input VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-	  " ON CONFLICT DO UPDATE SET last_seen = max(last_seen, excluded.last_seen)" },
+	/* Format 1 lacks the last two columns. */
+	{ "SELECT * FROM input", "INSERT INTO input VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+				 " ON CONFLICT DO UPDATE SET last_seen = max(last_seen, excluded.last_seen)" },
 	{ "SELECT path, member, object FROM source WHERE current",
 	  "UPDATE input SET retry = 1 WHERE path = ?1"
 	  " AND NOT EXISTS (SELECT 1 FROM source WHERE path = ?1 AND member = ?2 AND object = ?3)" },
@@ -57,6 +57,7 @@ static void copy_rows(struct import *import, sqlite3_stmt *row, const char *chan
 	while (sqlite3_step(row) == SQLITE_ROW) {
 		sqlite3_stmt *statement = sql_prepare(&import->store->sql, change);
 
+		sqlite3_clear_bindings(statement);
 		for (int column = 0; column < sqlite3_column_count(row); column++)
 			sqlite3_bind_value(statement, column + 1, sqlite3_column_value(row, column));
 		sql_finish(statement);

@@ -1,6 +1,7 @@
 #include "build-db/catalog/inputs.h"
 
 #include "build-db/catalog/objects.h"
+#include "build-db/catalog/vanished.h"
 #include "common/debug_search.h"
 #include "common/error.h"
 #include "common/files.h"
@@ -54,22 +55,31 @@ static bool has_new_debug_file(struct store *store, const char *path, sqlite3_st
 		       sqlite3_column_int64(input, 2);
 }
 
+/* Hard-linked snapshots of a mirror change every ctime. A package is hashed far more quickly than it is read again. */
+static bool has_same_content(const struct found_file *file, uint64_t ctime, uint64_t digest)
+{
+	return file->ctime == ctime || (digest && digest_file(file) == digest);
+}
+
 bool is_input_unchanged(struct store *store, const struct found_file *file, bool is_lean)
 {
 	bool unchanged = false;
 
 	/* What was skipped in a folder is another matter when it is named. */
 	sql_each (row, &store->sql,
-		  "SELECT build_id, debuglink, debug_stamp FROM input WHERE path = ? AND stamp = ? AND revision >= ?"
+		  "SELECT build_id, debuglink, debug_stamp, ctime, digest FROM input"
+		  " WHERE path = ? AND stamp = ? AND revision >= ?"
 		  " AND (NOT retry OR retry = ?) AND NOT (? AND skipped AND NOT is_package)",
 		  file->path, file->stamp, INDEXER_REVISION, is_lean ? RETRY_UNLESS_LEAN : RETRY_NEVER, file->is_named)
-		unchanged = !has_new_debug_file(store, file->path, row);
+		unchanged = has_same_content(file, sql_unsigned(row, 3), sql_unsigned(row, 4)) &&
+			    !has_new_debug_file(store, file->path, row);
 	return unchanged;
 }
 
-void keep_input(struct store *store, const char *path)
+void keep_input(struct store *store, const struct found_file *file)
 {
-	sql_run(&store->sql, "INSERT INTO kept VALUES (?)", path);
+	sql_run(&store->sql, "INSERT INTO kept VALUES (?)", file->path);
+	sql_run(&store->sql, "UPDATE input SET ctime = ?1 WHERE path = ?2 AND ctime != ?1", file->ctime, file->path);
 }
 
 int64_t touch_kept_inputs(struct store *store)
@@ -101,9 +111,9 @@ void finish_input(struct store *store, const struct found_file *file, const stru
 {
 	int retry = outcome->retry ? RETRY_ALWAYS : outcome->is_lean ? RETRY_UNLESS_LEAN : RETRY_NEVER;
 
-	sql_run(&store->sql, "INSERT OR REPLACE INTO input VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", file->path,
+	sql_run(&store->sql, "INSERT OR REPLACE INTO input VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", file->path,
 		file->stamp, INDEXER_REVISION, retry, outcome->skipped, outcome->is_package, outcome->build_id,
-		outcome->debuglink, outcome->debug_stamp, store->seen);
+		outcome->debuglink, outcome->debug_stamp, store->seen, file->ctime, outcome->digest);
 }
 
 void record_failure(struct store *store, const char *path, const char *member, const char *reason)
@@ -121,7 +131,9 @@ void forget_absent_failures(struct store *store, const struct walk *walk)
 	CLEANUP(string_list_free) string_list absent = { 0 };
 
 	/* No stamp: it could not even be examined. If this run meets it, it fails again. */
-	sql_each (row, &store->sql, "SELECT DISTINCT path, stamp FROM failure LEFT JOIN input USING (path)") {
+	sql_each (
+		row, &store->sql,
+		"SELECT DISTINCT path, stamp FROM failure LEFT JOIN input USING (path) WHERE NOT " IS_VANISHED_FOLDER) {
 		const char *path = sql_text(row, 0);
 
 		if (!sqlite3_column_int64(row, 1) || walk_excludes(walk, path) ||
@@ -136,7 +148,12 @@ void forget_inputs_last_seen_by(struct store *store, int64_t time)
 {
 	CLEANUP(string_list_free) string_list stale = { 0 };
 
-	sql_collect(sql_query(&store->sql, "SELECT path FROM input WHERE last_seen <= ?", time), &stale);
+	sql_collect(sql_query(&store->sql,
+			      "SELECT path FROM input i WHERE last_seen <= ?"
+			      " AND NOT EXISTS (SELECT 1 FROM source WHERE path = i.path AND current AND object NOT IN "
+			      "selected)",
+			      time),
+		    &stale);
 	vector_each (path, &stale)
 		forget_input(store, *path);
 }

@@ -12,6 +12,7 @@ struct input_outcome {
 	/* Of a file without DWARF, whose debug file may turn up later. */
 	char *build_id, *debuglink;
 	uint64_t debug_stamp;
+	uint64_t digest; /* of a package, else 0 */
 };
 
 /*
@@ -21,7 +22,7 @@ struct input_outcome {
 void check_input_indexes(struct store *store, const struct found_file *file);
 bool is_input_unchanged(struct store *store, const struct found_file *file, bool is_lean);
 /* An unchanged input, which this run does not read. */
-void keep_input(struct store *store, const char *path);
+void keep_input(struct store *store, const struct found_file *file);
 /* Sets `last_seen` of the kept inputs and their objects. Returns how many of their files were skipped. */
 int64_t touch_kept_inputs(struct store *store);
 
@@ -32,6 +33,7 @@ void record_failure(struct store *store, const char *path, const char *member, c
 uint64_t count_failures(struct store *store, const char *path);
 /* Drops the failures of files that are gone from the walk's folders, are excluded from it, or were never there. */
 void forget_absent_failures(struct store *store, const struct walk *walk);
+/* But not those that an object still has as its source. */
 void forget_inputs_last_seen_by(struct store *store, int64_t time);
 void record_dwz(struct store *store, const char *build_id, const char *path);
 /* Adds the inputs that hold this dwz file. */

@@ -7,9 +7,11 @@ void list_objects(struct store *store, bool only_kernels,
 	sql_each (row, &store->sql,
 		  "SELECT o.id, build_id, o.name, kind, arch, release,"
 		  " (SELECT min(package) FROM source WHERE object = o.id) package, version, note, names, index_file,"
-		  " index_bytes, symbols, (SELECT count(*) FROM member WHERE kernel = o.id), has_lines, names_only"
-		  " FROM objects o LEFT JOIN (SELECT object, group_concat(name, ?) names FROM name GROUP BY object) n"
-		  " ON n.object = o.id WHERE kind = 'kernel' OR NOT ?"
+		  " index_bytes, symbols, (SELECT count(*) FROM member WHERE kernel = o.id), has_lines, names_only,"
+		  " (SELECT group_concat(v, ?1) FROM (SELECT DISTINCT version v FROM source WHERE object = o.id"
+		  " ORDER BY v COLLATE package_version))"
+		  " FROM objects o LEFT JOIN (SELECT object, group_concat(name, ?1) names FROM name GROUP BY object) n"
+		  " ON n.object = o.id WHERE kind = 'kernel' OR NOT ?2"
 		  " ORDER BY kind != 'kernel', o.name = o.id, iif(o.name = o.id, package, o.name), release, o.id",
 		  NAME_SEPARATOR, only_kernels)
 		visit(context, &(struct listed_object){ .id = or_empty(sql_text(row, 0)),
@@ -27,7 +29,8 @@ void list_objects(struct store *store, bool only_kernels,
 							.symbols = sql_unsigned(row, 12),
 							.modules = sql_unsigned(row, 13),
 							.has_lines = sql_unsigned(row, 14),
-							.names_only = sql_unsigned(row, 15) });
+							.names_only = sql_unsigned(row, 15),
+							.versions = sql_text(row, 16) });
 }
 
 void list_failures(struct store *store, const char *path,

@@ -9,6 +9,7 @@
 struct listed_object {
 	const char *id, *build_id, *name, *kind, *arch, *release, *package, *version, *note;
 	const char *names;      /* all that find it, with NAME_SEPARATOR between them */
+	const char *versions;   /* likewise all that it came in, the latest last */
 	const char *index_file; /* relative to the database */
 	uint64_t index_bytes, symbols, modules;
 	bool has_lines, names_only;

@@ -194,10 +194,21 @@ void record_names_of_sources(struct store *store, const char *id)
 	}
 }
 
-bool is_source_of(struct store *store, const char *id, const char *path, const char *member)
+enum earlier_reading find_earlier_reading(struct store *store, const char *id, const struct source_record *source)
 {
-	return sql_run(&store->sql, "SELECT 1 FROM source WHERE path = ? AND member = ? AND object = ?", path, member,
-		       id);
+	return (enum earlier_reading)sql_run(
+		&store->sql,
+		"SELECT iif(size = ? AND mtime = ?, ?, ?) FROM source WHERE path = ? AND member = ? AND object = ?",
+		source->size, source->mtime, READ_AS_IT_IS, READ_BEFORE_CHANGE, source->path, source->member, id);
+}
+
+void keep_earlier_reading(struct store *store, const char *id, const struct source_record *source)
+{
+	sql_run(&store->sql,
+		"UPDATE source SET current = 1, run = ?1, last_seen = max(ifnull(last_seen, ?2), ?2)"
+		" WHERE path = ?3 AND member = ?4 AND object = ?5",
+		store->run, store->seen, source->path, source->member, id);
+	note_object_seen(store, id);
 }
 
 bool has_later_reading(struct store *store, struct store *other, const char *id)
@@ -230,8 +241,7 @@ void record_source(struct store *store, const char *id, const struct source_reco
 		source->path, source->member, id, source->package, source->version, source->package_arch,
 		source->debug_file, source->size, source->mtime, INDEXER_REVISION, tree, is_built_locally(location),
 		store->run, store->seen);
-	sql_run(&store->sql, "UPDATE object SET version = ?2 WHERE id = ?1 AND ?2 > ifnull(version, '')", id,
-		source->version);
+	sql_run(&store->sql, RAISE_VERSION, id, source->version);
 	note_object_seen(store, id);
 	record_file_names(store, id, location);
 	record_name(store, id, source->package, true);

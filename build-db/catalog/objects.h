@@ -3,6 +3,10 @@
 
 #include "build-db/catalog/index_files.h"
 
+/* A statement. Of several versions, an object has the latest. */
+#define RAISE_VERSION                                                                                                  \
+	"UPDATE object SET version = ?2 WHERE id = ?1 AND ?2 > ifnull(version, '') COLLATE package_version"
+
 /* Where an object was read from. Unknown strings are NULL. */
 struct source_record {
 	const char *path, *member; /* the member is empty for a file that is no package */
@@ -24,7 +28,14 @@ bool record_draft_index(struct store *store, const char *file);
 void date_undated_objects(struct store *store);
 void note_object_seen(struct store *store, const char *id);
 
-bool is_source_of(struct store *store, const char *id, const char *path, const char *member);
+enum earlier_reading {
+	NEVER_READ,
+	READ_BEFORE_CHANGE, /* its size or time was another */
+	READ_AS_IT_IS,
+};
+enum earlier_reading find_earlier_reading(struct store *store, const char *id, const struct source_record *source);
+/* The source is there, but what it gave this time was not taken. Its record stays that of the reading that was. */
+void keep_earlier_reading(struct store *store, const char *id, const struct source_record *source);
 /* Whether `store` has every source that `other` has for the object, and has seen each more lately. */
 bool has_later_reading(struct store *store, struct store *other, const char *id);
 void record_source(struct store *store, const char *id, const struct source_record *source);

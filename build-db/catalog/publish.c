@@ -1,7 +1,6 @@
 #include "build-db/catalog/publish.h"
 
 #include "build-db/catalog/index_files.h"
-#include "build-db/catalog/older_writer.h"
 #include "build-db/catalog/pages.h"
 #include "build-db/catalog/retired.h"
 #include "build-db/catalog/search_files.h"
@@ -30,13 +29,9 @@ bool publish_progress(struct store *store)
 	auto_free char *sealed = must_format("%s/" CATALOG_FILE, store->scratch);
 	auto_free char *path = must_format("%s/" CATALOG_FILE, store->folder);
 
-	watch_older_writer(&store->sql);
 	sql_script(&store->sql, "COMMIT; BEGIN");
-
-	bool is_sealed = sync_new_indexes(store) && copy_catalog_pages(store->sql.handle, sealed, true);
-
-	unwatch_older_writer(&store->sql);
-	if (!is_sealed || !write_retired_list(store, catalog_identity(store->scratch)))
+	if (!sync_new_indexes(store) || !copy_catalog_pages(store->sql.handle, sealed, true) ||
+	    !write_retired_list(store, catalog_identity(store->scratch)))
 		return false;
 	if (rename(sealed, path) != 0)
 		return fail_errno("cannot write %s", path);

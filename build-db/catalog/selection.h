@@ -3,9 +3,12 @@
 
 #include "build-db/catalog/store.h"
 
-/* `word` is a name, a release, or an ID or its start. Fails unless all those meanings come to one object. */
+/*
+ * `word` is an ID or its start, or a name or a release, perhaps with ":ARCH" and "=VERSION". Fails unless all those
+ * meanings come to one object, or to one version of a package.
+ */
 bool select_only_meaning(struct store *store, const char *word);
-/* All that `word` names as an object, a package or a release, perhaps with "=VERSION"; else the ID that it starts. */
+/* All that `word` names as an object, a package or a release; else the ID that it starts. */
 bool select_all_named(struct store *store, const char *word);
 void select_last_seen_by(struct store *store, int64_t time);
 /* Adds the modules of the selected kernels: all, or only those that no other kernel has. */

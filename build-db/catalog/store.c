@@ -5,11 +5,11 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "build-db/catalog/older_writer.h"
 #include "build-db/catalog/pages.h"
 #include "build-db/catalog/publish.h"
 #include "build-db/catalog/retired.h"
 #include "common/files.h"
+#include "common/package_version.h"
 #include "query/lib/catalog.h"
 #include "schema/catalog.h"
 
@@ -19,10 +19,12 @@
 __asm__(".pushsection .rodata\n"
 	"catalog_schema: .incbin \"schema/catalog.sql\"\n"
 	".byte 0\n"
+	"catalog_from_1: .incbin \"schema/catalog_from_1.sql\"\n"
+	".byte 0\n"
 	"search_files_schema: .incbin \"schema/search_files.sql\"\n"
 	".byte 0\n"
 	".popsection");
-extern const char catalog_schema[], search_files_schema[];
+extern const char catalog_schema[], catalog_from_1[], search_files_schema[];
 
 /* The draft is a file, with a small cache, because memory that the writer holds slows every fork(). */
 static const char draft_settings[] = "PRAGMA journal_mode = OFF;"
@@ -37,7 +39,8 @@ static const char run_tables[] =
 	/* The objects that the command has met, and their releases. */
 	"CREATE TEMP TABLE touched(id TEXT PRIMARY KEY, old_file TEXT, was_rewritten INT) WITHOUT ROWID;"
 	"CREATE TEMP TABLE touched_release(release TEXT PRIMARY KEY) WITHOUT ROWID;"
-	/* The inputs that it leaves unread. */
+	/* The files that it has come upon, and the inputs that it leaves unread. */
+	"CREATE TEMP TABLE walked(path TEXT PRIMARY KEY) WITHOUT ROWID;"
 	"CREATE TEMP TABLE kept(path TEXT PRIMARY KEY) WITHOUT ROWID;"
 	/* The folders that have new indexes, and the indexes to delete once the catalog is published. */
 	"CREATE TEMP TABLE unsynced(folder TEXT PRIMARY KEY) WITHOUT ROWID;"
@@ -90,6 +93,34 @@ static int check_structure(sqlite3 *catalog)
 	return equal(or_empty(sql_text(check, 0)), "ok") ? SQLITE_OK : SQLITE_CORRUPT;
 }
 
+static int collate_versions(void *context, int a_length, const void *a, int b_length, const void *b)
+{
+	auto_free char *left = must_copy_part(a, (size_t)a_length);
+	auto_free char *right = must_copy_part(b, (size_t)b_length);
+
+	(void)context;
+	return compare_package_versions(left, right);
+}
+
+/* No table or view may use it, since other programs read them too. */
+static void define_version_order(struct sql *sql)
+{
+	if (sqlite3_create_collation(sql->handle, "package_version", SQLITE_UTF8, NULL, collate_versions) != SQLITE_OK)
+		out_of_memory();
+}
+
+/* Brings a private copy of the catalog, or an empty one, to the present format. */
+static void update_schema(struct sql *sql)
+{
+	int64_t format = sql_run(sql, "PRAGMA user_version");
+
+	define_version_order(sql);
+	if (format < CATALOG_VERSION)
+		sql_script(sql, format ? catalog_from_1 : catalog_schema);
+	if (!sql_run(sql, "SELECT 1 FROM sqlite_schema WHERE name = 'unfiltered'"))
+		sql_script(sql, search_files_schema);
+}
+
 static bool open_published(struct store *store)
 {
 	struct symq_database database = { .folder = store->folder };
@@ -102,6 +133,7 @@ static bool open_published(struct store *store)
 		return false;
 	sqlite3_db_config(database.catalog, SQLITE_DBCONFIG_ENABLE_VIEW, 1, NULL);
 	sql_script(&store->sql, "PRAGMA temp_store = MEMORY");
+	define_version_order(&store->sql);
 
 	int status = read_catalog_seal(database.catalog, &store->is_edited)
 			     ?: (store->is_edited ? check_structure : check_catalog_pages)(database.catalog);
@@ -118,10 +150,9 @@ static bool open_draft(struct store *store)
 {
 	auto_free char *path = must_format("%s%s/draft.sqlite", *store->scratch == '/' ? "" : "./", store->scratch);
 	struct sql *sql = &store->sql;
-	bool is_empty = !sql->handle;
 	int reserved = CATALOG_CHECKSUM_SIZE;
 
-	if (!is_empty && !copy_catalog_pages(sql->handle, path, false))
+	if (sql->handle && !copy_catalog_pages(sql->handle, path, false))
 		return false;
 	sql_close(sql);
 	/* SQLite would open it read-only after one failure, and then blame that. */
@@ -132,11 +163,7 @@ static bool open_draft(struct store *store)
 	sql_script(sql, draft_settings);
 	sqlite3_file_control(sql->handle, "main", SQLITE_FCNTL_RESERVE_BYTES, &reserved);
 	sql_script(sql, "BEGIN");
-	if (is_empty)
-		sql_script(sql, catalog_schema);
-	if (!sql_run(sql, "SELECT 1 FROM sqlite_schema WHERE name = 'unfiltered'"))
-		sql_script(sql, search_files_schema);
-	unwatch_older_writer(sql);
+	update_schema(sql);
 	/* This gives the pages their size and their room for a checksum again. */
 	if (store->is_edited)
 		sql_script(sql, "COMMIT; VACUUM; BEGIN");
@@ -158,8 +185,6 @@ static bool open_for_trial(struct store *store)
 
 	if (backup)
 		sqlite3_backup_step(backup, -1);
-	else
-		sql_script(&copy, catalog_schema);
 
 	int status = sqlite3_backup_finish(backup);
 
@@ -167,7 +192,7 @@ static bool open_for_trial(struct store *store)
 	store->sql = copy;
 	if (status != SQLITE_OK)
 		return fail("%s: cannot copy the catalog: %s", store->folder, sqlite3_errstr(status));
-	unwatch_older_writer(&store->sql);
+	update_schema(&store->sql);
 	return true;
 }
 

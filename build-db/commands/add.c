@@ -6,6 +6,7 @@
 #include "build-db/catalog/kernels.h"
 #include "build-db/catalog/listing.h"
 #include "build-db/catalog/publish.h"
+#include "build-db/catalog/vanished.h"
 #include "build-db/commands/commands.h"
 #include "build-db/commands/intake.h"
 #include "build-db/workers/scheduler.h"
@@ -32,7 +33,7 @@ static void choose_files(struct run *run)
 	vector_each (file, &run->walk->files)
 		if (!run->options->force && !run->options->release && !file->error &&
 		    is_input_unchanged(run->store, file, run->options->is_lean)) {
-			keep_input(run->store, file->path);
+			keep_input(run->store, file);
 			list_failures(run->store, file->path, repeat_failure, NULL);
 		} else {
 			vector_push(&run->files, file);
@@ -50,6 +51,22 @@ static struct tally count_run(const struct run *run)
 	vector_each (file, &run->walk->files)
 		tally.failed += count_failures(run->store, file->path);
 	return tally;
+}
+
+static void say_recorded_failure(void *context, const struct listed_failure *failure)
+{
+	(void)context;
+	say_failure(failure->path, "", failure->reason);
+}
+
+static uint64_t report_vanished_folders(const struct run *run)
+{
+	CLEANUP(string_list_free) string_list folders = { 0 };
+
+	record_vanished_folders(run->store, run->walk, &folders);
+	vector_each (folder, &folders)
+		list_failures(run->store, *folder, say_recorded_failure, NULL);
+	return folders.count;
 }
 
 static void mention_symlinks(const struct walk *walk)
@@ -131,6 +148,7 @@ static int read_files(const struct invocation *invocation, struct run *run)
 
 	struct tally tally = count_run(run);
 
+	tally.failed += stop ? 0 : report_vanished_folders(run);
 	end_run(store, &tally, !stop);
 	if (!(stop ? publish_progress : publish_result)(store))
 		return cannot_run();

@@ -2,6 +2,7 @@
 #include "query/lib/index.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include "build-db/assemble/assemble.h"
 #include "build-db/commands/commands.h"
@@ -18,15 +19,21 @@ static bool join_index(struct assembly *assembly, const char *path)
 	return assemble_index(assembly, index);
 }
 
-/* `symdb index *.so` must not write the index of the first file over the second. */
+/* `symdb index a b`, typed for `add`, must not destroy `b`. An empty file, as mktemp makes, has nothing to lose. */
 static bool may_write_over(const char *output)
 {
 	auto_close int descriptor = open(output, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	char magic[SELFMAG];
+	char magic[sizeof(INDEX_MAGIC)] = "";
+	struct stat status;
 
-	return descriptor < 0 || pread(descriptor, magic, SELFMAG, 0) != SELFMAG ||
-	       memcmp(magic, ELFMAG, SELFMAG) != 0 ||
-	       fail("%s is an ELF file, and is not written over; the second argument names the index to write", output);
+	if (lstat(output, &status) != 0)
+		return errno == ENOENT || fail_errno("cannot write %s", output);
+	if (descriptor >= 0 && fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
+	    (!status.st_size || (read(descriptor, magic, strlen(INDEX_MAGIC)) > 0 && equal(magic, INDEX_MAGIC))))
+		return true;
+	return fail("%s is not an index, and is not written over; the second argument names the index to write, and "
+		    "`symdb add` takes several files",
+		    output);
 }
 
 int index_command(const struct invocation *invocation)

@@ -50,6 +50,15 @@ static void put_if_known(text *output, const char *before, const char *value)
 	put_printable(output, value);
 }
 
+static void put_versions(text *output, const char *versions)
+{
+	auto_free char *copy = versions ? must_copy(versions) : NULL;
+	char *rest = copy;
+
+	for (const char *version; (version = strsep(&rest, NAME_SEPARATOR));)
+		put_if_known(output, version == copy ? " " : ", ", version);
+}
+
 static bool is_kernel(const struct listed_object *object)
 {
 	return equal(object->kind, "kernel");
@@ -62,18 +71,18 @@ static void put_object(text *output, const struct listed_object *object)
 	put_column(output, object->has_lines ? "lines" : "names", 0);
 	put_printable(output, equal(object->name, object->id) ? "(unnamed)" : object->name);
 	put_if_known(output, " ", object->release);
-	put_if_known(output, " ", object->version);
+	put_versions(output, object->versions);
 	if (is_kernel(object))
 		put_format(output, " (%" PRIu64 " module%s)", object->modules, object->modules == 1 ? "" : "s");
 	put_if_known(output, "  from ", object->package);
 }
 
-static void put_json_names(text *output, const char *names)
+static void put_json_names(text *output, const char *key, const char *names)
 {
 	auto_free char *copy = must_copy(or_empty(names));
 	char *rest = copy;
 
-	put_json_key(output, "names");
+	put_json_key(output, key);
 	put_char(output, '[');
 	for (const char *name; names && (name = strsep(&rest, NAME_SEPARATOR));) {
 		put_json_string(output, name);
@@ -90,7 +99,7 @@ static void put_json_object(text *output, const struct listed_object *object, co
 	put_json_field(output, "id", object->id);
 	put_json_field(output, "name", object->name);
 	put_json_field(output, "release", object->release);
-	put_json_names(output, object->names);
+	put_json_names(output, "names", object->names);
 	put_json_field(output, "arch", object->arch);
 	put_json_field(output, "version", object->version);
 	put_json_bool(output, "has_lines", object->has_lines);
@@ -106,6 +115,7 @@ static void put_json_object(text *output, const struct listed_object *object, co
 	put_json_bool(output, "names_only", object->names_only);
 	put_json_field(output, "note", object->note);
 	put_json_field(output, "package", object->package);
+	put_json_names(output, "versions", object->versions);
 	put_char(output, '}');
 }
 

@@ -29,10 +29,12 @@ static const char help[] =
 	"  verify                check every checksum, and the catalog against the files\n"
 	"  remove OBJECT...      remove an object, or a kernel with its modules\n"
 	"  prune --keep-days N   remove the objects whose sources were last seen over N days ago\n"
+	"    --force               also those of a folder that has lost all its inputs\n"
 	"    --dry-run             only show what prune or remove would remove\n"
 	"  merge DIR...          take in other databases\n"
 	"  export --to DIR OBJECT...\n"
 	"                        copy objects, packages or kernels into the database DIR\n"
+	"                        an OBJECT is an ID, a path, or NAME[:ARCH][=VERSION]\n"
 	"  rebuild               make a new catalog from the index files\n"
 	"  index FILE OUTPUT [INDEX]\n"
 	"                        write one file's index, with no database; add what INDEX holds\n"
@@ -61,7 +63,7 @@ static const struct command commands[] = {
 	{ "list", list_command, 0, 1, "kFJ", .only_reads = true },
 	{ "verify", verify_command, 0, 0, "", .only_reads = true },
 	{ "remove", remove_command, 1, SIZE_MAX, "n" },
-	{ "prune", prune_command, 0, 0, "Kn" },
+	{ "prune", prune_command, 0, 0, "Knf" },
 	{ "merge", merge_command, 1, SIZE_MAX, "J" },
 	{ "export", export_command, 1, SIZE_MAX, "oJ", .only_reads = true },
 	{ "rebuild", rebuild_command, 0, 0, "J" },
@@ -82,8 +84,6 @@ static const struct option options[] = {
 	{ "keep-days", required_argument, NULL, 'K' },
 	{ "exclude", required_argument, NULL, 'x' },
 	{ "to", required_argument, NULL, 'o' },
-	/* This abbreviation is older than --to. */
-	{ "t", required_argument, NULL, 't' },
 	{ "help", no_argument, NULL, 'h' },
 	{ "version", no_argument, NULL, 'V' },
 	{ 0 },

@@ -2,6 +2,7 @@
 #include "build-db/catalog/inputs.h"
 #include "build-db/catalog/publish.h"
 #include "build-db/catalog/selection.h"
+#include "build-db/catalog/vanished.h"
 #include "build-db/commands/commands.h"
 #include "build-db/commands/intake.h"
 #include "common/error.h"
@@ -20,6 +21,7 @@ static int remove_and_report(const struct invocation *invocation, struct store *
 
 	describe_selection(store, &lines);
 	if (!invocation->dry_run) {
+		forget_vanished_folders(store);
 		remove_selection(store);
 		if (!publish_result(store))
 			return cannot_run();
@@ -56,6 +58,8 @@ int prune_command(const struct invocation *invocation)
 	int64_t cutoff = store.now - invocation->keep_days * SECONDS_PER_DAY;
 
 	select_last_seen_by(&store, cutoff);
+	if (!invocation->add.force)
+		spare_vanished_folders(&store);
 	if (!invocation->dry_run)
 		forget_inputs_last_seen_by(&store, cutoff);
 	return remove_and_report(invocation, &store);

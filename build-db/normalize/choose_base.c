@@ -1,5 +1,6 @@
 /* Which of two sources is the base: the one whose lines, and so whose keys, are kept. */
 #include "build-db/normalize/join.h"
+#include "build-db/normalize/normalize.h"
 #include "common/bytes.h"
 
 static int compare_strings(const char *a, const char *b)
@@ -71,6 +72,23 @@ static unsigned named_row_magnitude(const struct lines *lines)
 	return bit_width(count);
 }
 
+uint64_t weigh_frames(const struct lines *lines)
+{
+	auto_free uint64_t *of_function = must_allocate(lines->functions.count + 1, sizeof(uint64_t));
+	auto_free uint64_t *of_scope = must_allocate(lines->scopes.count + 1, sizeof(uint64_t));
+	const struct map_row *rows = lines->rows.items;
+	uint64_t weight = 0;
+
+	vector_each (function, &lines->functions)
+		of_function[function - lines->functions.items + 1] =
+			strlen(or_empty(function->name)) + strlen(or_empty(function->file));
+	vector_each (scope, &lines->scopes)
+		of_scope[scope - lines->scopes.items + 1] = of_function[scope->function] + of_scope[scope->caller];
+	for (size_t i = 0; i + 1 < lines->rows.count; i++)
+		weight += (rows[i + 1].key - rows[i].key) * of_scope[rows[i].values[MAP_SCOPE]];
+	return weight;
+}
+
 /* A file that is read again does not push out fuller lines, which may be another file's and the only copy. */
 int compare_bases(const struct object *a, const struct object *b)
 {
@@ -83,6 +101,10 @@ int compare_bases(const struct object *a, const struct object *b)
 		if (a->strings[OBJECT_NOTE])
 			ORDER_BY(named_row_magnitude(&a->lines), named_row_magnitude(&b->lines));
 		ORDER_BY(a->revision, b->revision);
+
+		uint64_t weights[] = { weigh_frames(&a->lines), weigh_frames(&b->lines) };
+
+		ORDER_BY(weights[0], weights[1]);
 		ORDER_BY(a->lines.rows.count, b->lines.rows.count);
 	}
 	ORDER_BY(has_real_sections(a), has_real_sections(b));

@@ -1,12 +1,19 @@
 #include "build-db/walk/paths.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <fts.h>
+#include <libgen.h>
+#include <limits.h>
 #include <sys/stat.h>
 
 #include "build-db/model/intern.h"
 #include "common/hash.h"
+
+#define NANOSECONDS 1000000000
+#define DIGEST_BLOCK_SIZE (256U << 10)
+#define MAX_DANGLING_LINKS 4
 
 static int compare_names(const FTSENT **a, const FTSENT **b)
 {
@@ -26,8 +33,21 @@ static struct found_file describe(const FTSENT *entry)
 
 	file.size = status->st_size;
 	file.mtime = status->st_mtim.tv_sec;
+	file.ctime = (uint64_t)status->st_ctim.tv_sec * NANOSECONDS + (uint64_t)status->st_ctim.tv_nsec;
 	file.stamp = hash_bytes(facts, sizeof(facts), 0);
 	return file;
+}
+
+uint64_t digest_file(const struct found_file *file)
+{
+	auto_close int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	auto_free char *block = must_allocate(DIGEST_BLOCK_SIZE, 1);
+	uint64_t digest = 0;
+	ssize_t size;
+
+	while ((size = read(descriptor, block, DIGEST_BLOCK_SIZE)) > 0)
+		digest = hash_bytes(block, (size_t)size, digest);
+	return size ? 0 : digest;
 }
 
 /* A glob with no slash is for the base name. Any other is for the whole path, or its end from some slash on. */
@@ -120,6 +140,32 @@ static void keep_outward_links(struct walk *walk)
 	links->count = kept;
 }
 
+/* What realpath() gave while the path was there, as it is not when its file system is unmounted. */
+static char *real_path_of_missing(const char *path, int links_left)
+{
+	auto_free char *copy = must_copy(path);
+	char *real = realpath(path, NULL);
+	char target[PATH_MAX] = "";
+
+	if (real || !*path || equal(path, ".") || equal(path, "/"))
+		return real;
+
+	const char *name = basename(copy);
+	auto_free char *folder_copy = must_copy(path);
+	auto_free char *folder = real_path_of_missing(dirname(folder_copy), links_left);
+
+	if (!folder)
+		return NULL;
+	real = must_format("%s/%s", equal(folder, "/") ? "" : folder, name);
+	if (!links_left || readlink(real, target, sizeof(target) - 1) < 0)
+		return real;
+	free(real);
+
+	auto_free char *next = must_format("%s/%s", *target == '/' ? "" : folder, target);
+
+	return real_path_of_missing(next, links_left - 1);
+}
+
 void walk_paths(char *const *paths, size_t count, const char *database, const string_list *globs, struct walk *walk)
 {
 	auto_free char *real_database = realpath(database, NULL);
@@ -128,9 +174,10 @@ void walk_paths(char *const *paths, size_t count, const char *database, const st
 	for (size_t i = 0; i < count; i++) {
 		char *root = realpath(paths[i], NULL);
 		int error = errno;
+		char *place = root ?: real_path_of_missing(paths[i], MAX_DANGLING_LINKS);
 
-		if (root)
-			vector_push(&walk->roots, root);
+		if (place)
+			vector_push(&walk->roots, place);
 		if (matches_any(walk, paths[i])) {
 			walk->other_count++;
 		} else if (root) {
@@ -155,7 +202,7 @@ void walk_deinit(struct walk *walk)
 	string_list_free(&walk->unfollowed_links);
 }
 
-static bool is_root(const struct walk *walk, const char *path)
+bool is_walk_root(const struct walk *walk, const char *path)
 {
 	return walk->roots.count && bsearch(&path, walk->roots.items, walk->roots.count, sizeof(path), compare_strings);
 }
@@ -174,10 +221,10 @@ static enum place place_of(const struct walk *walk, const char *path)
 
 	for (char *slash; (slash = strrchr(part, '/')); *slash = 0) {
 		is_excluded |= matches_any(walk, part);
-		if (is_root(walk, part))
+		if (is_walk_root(walk, part))
 			return is_excluded ? EXCLUDED : WALKED;
 	}
-	if (!is_root(walk, "/"))
+	if (!is_walk_root(walk, "/"))
 		return OUTSIDE;
 	return is_excluded ? EXCLUDED : WALKED;
 }

@@ -1,6 +1,6 @@
 /* Reads one file, adds what the database knows of its object, and writes the index. */
 #include "build-db/assemble/assemble.h"
-#include "build-db/catalog/index_files.h"
+#include "build-db/catalog/objects.h"
 #include "build-db/workers/job.h"
 #include "build-db/workers/process.h"
 #include "build-db/workers/refusal.h"
@@ -113,7 +113,11 @@ static bool claim_object(const struct index_job *job, const char *id)
 	if (!receive_message(job->channel, &answer))
 		process_exit();
 	limit_time(job->order->options->time_limit, LARGE_FILE_SIZE);
-	job->assembly->is_read_again = *answer.fields[1];
+
+	enum earlier_reading earlier = (enum earlier_reading)strtoul(answer.fields[1], NULL, 10);
+
+	job->assembly->is_read_again = earlier != NEVER_READ;
+	job->assembly->is_unchanged = earlier == READ_AS_IT_IS;
 	return !*answer.fields[0] || add_old_index(job, answer.fields[0]);
 }
 
@@ -122,8 +126,11 @@ static bool write_object(const struct index_job *job)
 	const char *id = job->assembly->object.strings[OBJECT_ID];
 	auto_text text bytes = { 0 };
 
-	if (!finish_assembly(job->assembly, &bytes))
+	if (!finish_assembly(job->assembly, &bytes)) {
+		if (job->assembly->loss)
+			send_message(job->channel, MESSAGE_KEPT, "");
 		return false;
+	}
 	lift_time_limit();
 
 	auto_free char *file = write_draft_index(job->order->store, id, bytes.items, bytes.count);
@@ -141,6 +148,7 @@ void run_index_job(const struct job_order *order, int channel)
 	struct stat status;
 
 	assembly_init(&assembly);
+	assembly.guards_old_index = true;
 	limit_time(order->options->time_limit,
 		   stat(order->spool ?: order->file->path, &status) == 0 ? (uint64_t)status.st_size : 0);
 	if (!(order->kind == JOB_INDEX_ELF ? read_elf_source(&job) : read_names_source(&job)))

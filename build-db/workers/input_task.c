@@ -2,7 +2,6 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "build-db/catalog/objects.h"
 #include "build-db/walk/package.h"
 #include "build-db/workers/scheduler.h"
 #include "common/files.h"
@@ -221,18 +220,31 @@ static const char *or_null(const char *string)
 	return *string ? string : NULL;
 }
 
-static void take_index(struct run *run, struct job *job, const char *file, const char *debug_file)
+struct source_record source_of_job(const struct job *job)
 {
 	const struct found_file *input = job->task->file;
-	struct source_record source = { .path = input->path,
-					.member = or_empty(job->member),
-					.package = or_null(job->package.name),
-					.version = or_null(job->package.version),
-					.package_arch = or_null(job->package.arch),
-					.debug_file = or_null(debug_file),
-					.size = job->member ? (int64_t)job->size : input->size,
-					.mtime = input->mtime };
 
+	return (struct source_record){ .path = input->path,
+				       .member = or_empty(job->member),
+				       .package = or_null(job->package.name),
+				       .version = or_null(job->package.version),
+				       .package_arch = or_null(job->package.arch),
+				       .size = job->member ? (int64_t)job->size : input->size,
+				       .mtime = input->mtime };
+}
+
+static void keep_index(struct run *run, const struct job *job)
+{
+	struct source_record source = source_of_job(job);
+
+	keep_earlier_reading(run->store, job->id, &source);
+}
+
+static void take_index(struct run *run, struct job *job, const char *file, const char *debug_file)
+{
+	struct source_record source = source_of_job(job);
+
+	source.debug_file = or_null(debug_file);
 	if (!record_draft_index(run->store, file)) {
 		report_job_failure(run, job, true);
 	} else if (job->kind != JOB_RENAME) {
@@ -266,6 +278,9 @@ void handle_message(struct run *run, struct job *job, const struct message *mess
 	case MESSAGE_PROGRESS:
 		count_progress(run, task, number_in(fields[0]));
 		break;
+	case MESSAGE_DIGEST:
+		task->outcome.digest = number_in(fields[0]);
+		break;
 	case MESSAGE_STRIPPED:
 		take_stripped(&task->outcome, fields);
 		break;
@@ -283,6 +298,9 @@ void handle_message(struct run *run, struct job *job, const struct message *mess
 		break;
 	case MESSAGE_INDEXED:
 		take_index(run, job, fields[0], fields[1]);
+		break;
+	case MESSAGE_KEPT:
+		keep_index(run, job);
 		break;
 	case MESSAGE_DWZ:
 		record_dwz(run->store, fields[0], task->file->path);

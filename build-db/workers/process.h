@@ -13,12 +13,14 @@ enum message_type {
 	MESSAGE_MEMBER,    /* name, number, spool, size, package, version, arch; answered when there is room */
 	MESSAGE_HARD_LINK, /* name, other name */
 	MESSAGE_PROGRESS,  /* position in the package */
+	MESSAGE_DIGEST,    /* of the package */
 	/* From a job that indexes. */
 	MESSAGE_STRIPPED,  /* build ID, debuglink, stamp of its debug files */
 	MESSAGE_LACKS_DWZ, /* build ID */
-	MESSAGE_CLAIM, /* id; answered with its index's name and "again" or nothing, once no other job has the object */
-	MESSAGE_DAMAGED, /* nothing: the claimed object's old index is of no use */
-	MESSAGE_INDEXED, /* index's name, debug file */
+	MESSAGE_CLAIM,     /* id; answered with its index's name and an enum earlier_reading, once it is free */
+	MESSAGE_DAMAGED,   /* nothing: the claimed object's old index is of no use */
+	MESSAGE_INDEXED,   /* index's name, debug file */
+	MESSAGE_KEPT,      /* nothing: the old index has more, and stays */
 	/* From either. */
 	MESSAGE_DWZ,     /* build ID */
 	MESSAGE_SKIPPED, /* count */

@@ -131,10 +131,11 @@ static bool may_go_on(const struct run *run, const struct job *job)
 static void answer_job(struct run *run, struct job *job)
 {
 	auto_free char *file = job->has_claimed ? object_file(run->store, job->id) : NULL;
-	bool is_read_again = file && job->kind != JOB_RENAME &&
-			     is_source_of(run->store, job->id, job->task->file->path, or_empty(job->member));
+	struct source_record source = source_of_job(job);
+	enum earlier_reading earlier =
+		file && job->kind != JOB_RENAME ? find_earlier_reading(run->store, job->id, &source) : NEVER_READ;
 
-	send_message(job->process.channel, MESSAGE_ANSWER, file, is_read_again ? "again" : "");
+	send_message(job->process.channel, MESSAGE_ANSWER, file, digits_of(earlier).text);
 	job->awaits_answer = false;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "build-db/catalog/inputs.h"
+#include "build-db/catalog/objects.h"
 #include "build-db/walk/package.h"
 #include "build-db/workers/job.h"
 #include "build-db/workers/process.h"
@@ -58,6 +59,7 @@ bool identify_input(const struct found_file *file, enum content *content);
 /* Queues its first job, if it needs one. */
 void start_task(struct run *run, const struct found_file *file);
 void start_second_pass(struct run *run, struct input_task *task);
+struct source_record source_of_job(const struct job *job);
 void handle_message(struct run *run, struct job *job, const struct message *message);
 /* With the current error. */
 void report_job_failure(struct run *run, struct job *job, bool retry);

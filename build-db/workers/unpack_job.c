@@ -100,6 +100,8 @@ void run_unpack_job(const struct job_order *order, int channel)
 						    report_progress } };
 
 	limit_time(order->options->time_limit, (uint64_t)order->file->size);
+	if (!order->is_second_pass)
+		send_message(channel, MESSAGE_DIGEST, digits_of(digest_file(order->file)).text);
 	if (!unpack(order->file->path, &unpacking)) {
 		send_failure(channel, "", false);
 	} else if (order->file->is_named && unpacking.skipped && !unpacking.is_archive) {

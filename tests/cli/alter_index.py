@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Makes an index such as another symdb might write: with one more chunk or column, a later revision, or a chunk less.
+"""Makes an index such as another symdb might write: with one more chunk or column, another revision, or a chunk less.
 
-Usage: alter_index.py chunk|column|revision|TYPE INDEX DATABASE   stores it in the database, and prints its path.
+Usage: alter_index.py chunk|column|revision|older|TYPE INDEX DATABASE   stores it in the database, and prints its path.
 """
 import struct
 import sys
@@ -20,8 +20,8 @@ def alter(index: Index, change: str) -> bytes:
         position += len(entries[-1])
     if change == "chunk":
         entries.append(bytearray(struct.pack("<IIQQHH", UNKNOWN_TYPE, 0, position, 0, 0, 0)))
-    elif change == "revision":
-        entries[0][28 + 11 * REVISION_COLUMN] += 1
+    elif change in ("revision", "older"):
+        entries[0][28 + 11 * REVISION_COLUMN] += 1 if change == "revision" else -1
     elif change.isdigit():
         del entries[list(index.chunks).index(int(change))]
     else:

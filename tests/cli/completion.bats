@@ -42,7 +42,7 @@ long_options() {
 
 @test "bash completes commands, and the options that each takes" {
 	assert_equal "$(offers symdb re)" 'rebuild remove'
-	assert_equal "$(offers symdb prune --)" '--db --dry-run --help --keep-days --version'
+	assert_equal "$(offers symdb prune --)" '--db --dry-run --force --help --keep-days --version'
 	assert_equal "$(offers symdb add '')" ''
 	assert_equal "$(offers symq --)" "$(long_options symq | paste -sd' ')"
 }

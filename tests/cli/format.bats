@@ -193,3 +193,46 @@ print(*sorted({type for path in sys.argv[1:] for type in read_index.Index(open(p
 	assert_json .updated 17
 	check_format_1_1
 }
+
+@test "readers leave a released catalog as it is, and the first writer brings it to format 2 with every row" {
+	local fixture view
+	dump_views() {
+		for view in 'objects' object_names sources kernels kernel_modules failures runs; do
+			sqlite3 -readonly "$SYMQ_DB/catalog.sqlite" "SELECT * FROM $view"
+		done
+	}
+	shape_of() {
+		sqlite3 -readonly "$1/catalog.sqlite" 'PRAGMA user_version' \
+			'SELECT s.type, s.name, c.name, c.type FROM sqlite_schema s LEFT JOIN pragma_table_info(s.name) c ORDER BY 2, cid'
+	}
+	symdb add --db new "$FIXTURES/format-1/README.md" --exclude '*.md'
+	for fixture in format-1 format-1.1; do
+		rm -rf "$SYMQ_DB" && cp -r "$FIXTURES/$fixture/db" "$SYMQ_DB"
+		dump_views >before
+		symq -e libchain.so probe
+		symdb list
+		symdb add --dry-run "$RULES"
+		symdb prune --keep-days 0 --dry-run
+		symdb export --to "from-$fixture" libchain.so
+		diff -r "$FIXTURES/$fixture/db" "$SYMQ_DB"
+
+		run -0 symdb prune --keep-days 100000
+		assert_equal "$output" 'objects: 0 removed'
+		dump_views | diff before -
+		assert_equal "$(shape_of "$SYMQ_DB")" "$(shape_of new)"
+		assert_equal "$(shape_of "$SYMQ_DB" | sed -n 1p)" 2
+		symdb verify
+	done
+}
+
+@test "the migration and a merge put right a version that format 1 chose by text" {
+	cp -r "$FORMAT_1_1/db" "$SYMQ_DB"
+	sqlite3 "$SYMQ_DB/catalog.sqlite" "UPDATE object SET version = '1.1-9' WHERE version = '1.1-1';
+		INSERT INTO source(path, member, object, version) SELECT v, '', id, v FROM object,
+		(SELECT '1.1-9' v UNION SELECT '1.1-10') WHERE version = '1.1-9'"
+	symdb merge --db merged "$SYMQ_DB"
+	symdb prune --keep-days 100000
+	for db in merged "$SYMQ_DB"; do
+		assert_equal "$(sqlite3 -readonly "$db/catalog.sqlite" 'SELECT DISTINCT version FROM objects WHERE version NOT NULL')" 1.1-10
+	done
+}

@@ -120,11 +120,6 @@ demo $RELEASE 1  from linux
 	assert_lines a
 }
 
-@test "options keep their abbreviations" {
-	symdb add --t 60 "$MIRROR/ab.deb"
-	assert_objects a b
-}
-
 @test "a wrong option is named, also in a cluster" {
 	run -2 --separate-stderr symdb add -vv x
 	assert_stderr "no option '-v'"

@@ -97,42 +97,6 @@ wait_until_stopped() {
 	assert_tidy
 }
 
-@test "what version 1.0 drops when it rewrites an index comes back with the next add" {
-	local whole poorer
-	symdb add "$SCENE"/{runtime,b.so}
-	symdb add "$SCENE/debug"
-	assert_add '0 0 2 0 0' "$SCENE"/{runtime,debug,b.so}
-	run -0 symdb add --dry-run "$SCENE"/{runtime,debug,b.so}
-	assert_matches "$output" '^files: 0 would be read'
-	cp -a "$SYMQ_DB" before
-	whole=$(index_of a)
-	poorer=$("$BATS_TEST_DIRNAME/alter_index.py" 14 "$whole" "$SYMQ_DB")
-	rm "$whole"
-	# That version replaces the row in this way.
-	sqlite3 "$SYMQ_DB/catalog.sqlite" "CREATE TEMP TABLE row AS SELECT * FROM object WHERE id = '$(id_of a)';
-		UPDATE row SET file = '${poorer##*/objects/}'; INSERT OR REPLACE INTO object SELECT * FROM row"
-	assert_add '0 1 1 0 0' "$SCENE"/{runtime,debug,b.so}
-	assert_same_indexes before "$SYMQ_DB"
-}
-
-@test "so does what it drops when it merges, into a catalog of ours or into its own" {
-	local triggers="SELECT 'DROP TRIGGER ' || name || ';' FROM sqlite_schema WHERE type = 'trigger'"
-	start_from full
-	# Its merge copies an input's row as it is.
-	sqlite3 "$SYMQ_DB/catalog.sqlite" "CREATE TEMP TABLE row AS SELECT * FROM input WHERE path LIKE '%/b.so';
-		DELETE FROM input WHERE path IN (SELECT path FROM row); INSERT OR IGNORE INTO input SELECT * FROM row"
-	run -0 symdb add --dry-run --json "$SCENE"/{debug,b.so}
-	assert_json '.paths[], .unchanged' "$SCENE/b.so"$'\n1'
-
-	cp -a "$SCENE/full" own
-	sqlite3 own/catalog.sqlite "$(sqlite3 own/catalog.sqlite "$triggers")"
-	symdb --db merged merge own
-	run -0 symdb --db own add --dry-run --json "$SCENE"/{debug,b.so}
-	assert_json '.paths | length' 2
-	run -0 symdb --db merged add --dry-run --json "$SCENE"/{debug,b.so}
-	assert_json '.paths | length' 2
-}
-
 @test "after a catalog is restored, an add that is stopped keeps the newer indexes" {
 	start_from poor
 	symdb add "$SCENE/b.so"

@@ -92,12 +92,12 @@ copy_mirror() {
 @test "a newer catalog is refused, and left as it is" {
 	local command
 	add_two
-	sqlite3 "$SYMQ_DB/catalog.sqlite" 'PRAGMA user_version = 2'
+	sqlite3 "$SYMQ_DB/catalog.sqlite" 'PRAGMA user_version = 3'
 	cp "$SYMQ_DB/catalog.sqlite" newer
 	for command in 'symq outer' 'symdb '{'add tree',list,verify,rebuild}; do
 		# shellcheck disable=SC2086
 		run -2 --separate-stderr $command
-		assert_stderr 'catalog.sqlite: catalog format 2 is newer.*upgrade'
+		assert_stderr 'catalog.sqlite: catalog format 3 is newer.*upgrade'
 	done
 	cmp newer "$SYMQ_DB/catalog.sqlite"
 }
