@@ -60,7 +60,7 @@ enum chunk_type {
 	/* Cold chunks, which hold compressed blocks. */
 	FIRST_COLD_CHUNK = 23,
 	CHUNK_VARIABLES = 30, /* these four are laid out in schema/variables.h */
-	CHUNK_CALLS = 31,
+	CHUNK_DECLARATIONS = 31,
 	CHUNK_GLOBALS = 32,
 	CHUNK_GLOBAL_NAMES = 33,
 	CHUNK_COLD_SHIFT = 34, /* a table of one cell: how far the index's keys lie above those in the cold chunks */

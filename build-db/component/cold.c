@@ -116,7 +116,7 @@ static void free_cold(struct object *object)
 
 const struct component cold_component = {
 	.chunks = { { CHUNK_VARIABLES, COLD_COLUMN_COUNT },
-		    { CHUNK_CALLS, COLD_COLUMN_COUNT },
+		    { CHUNK_DECLARATIONS, COLD_COLUMN_COUNT },
 		    { CHUNK_GLOBALS, COLD_COLUMN_COUNT },
 		    { CHUNK_GLOBAL_NAMES, COLD_COLUMN_COUNT },
 		    { CHUNK_COLD_SHIFT, 1 } },

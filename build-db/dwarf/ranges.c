@@ -63,17 +63,6 @@ static bool read_pairs(const struct dwarf_unit *unit, uint64_t offset, uint32_t 
 	}
 }
 
-static ALWAYS_INLINE uint64_t read_address(const struct dwarf_unit *unit, struct cursor *list, bool is_index)
-{
-	uint64_t address;
-
-	if (!is_index)
-		return cursor_unsigned(list, unit->header.sizes.address);
-	if (!table_item(unit->addresses, cursor_uleb128(list), unit->header.sizes.address, &address))
-		cursor_overrun(list);
-	return address;
-}
-
 /* .debug_rnglists, from DWARF 5. */
 static bool read_list(const struct dwarf_unit *unit, struct cursor list, uint32_t value, interval_list *ranges)
 {

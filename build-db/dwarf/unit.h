@@ -53,6 +53,18 @@ bool address_of(const struct dwarf_unit *unit, const struct dwarf_value *value, 
 /* Appends the addresses that an entry covers, each with `value`. They are as the file has them, and may be empty. */
 bool read_ranges(const struct dwarf_unit *unit, const struct dwarf_entry *entry, uint32_t value, interval_list *ranges);
 
+/* In a list or an expression: an address, or its index in .debug_addr. */
+static ALWAYS_INLINE uint64_t read_address(const struct dwarf_unit *unit, struct cursor *list, bool is_index)
+{
+	uint64_t address;
+
+	if (!is_index)
+		return cursor_unsigned(list, unit->header.sizes.address);
+	if (!table_item(unit->addresses, cursor_uleb128(list), unit->header.sizes.address, &address))
+		cursor_overrun(list);
+	return address;
+}
+
 static inline bool entry_has(const struct dwarf_entry *entry, enum attribute attribute)
 {
 	return has_attribute(entry->abbreviation, attribute);

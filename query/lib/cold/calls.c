@@ -5,14 +5,17 @@
 static bool read_target(const struct function_record *function, uint64_t stored, struct described_call *call)
 {
 	uint64_t number = stored >> STORED_TARGET_BITS;
-	uint32_t type;
+	struct stored_declaration declaration;
 
 	switch (stored & ((1 << STORED_TARGET_BITS) - 1)) {
 	case STORED_TARGET_UNKNOWN:
 		return true;
 	case STORED_TARGET_NAME:
+		if (!index_declaration(function->index, number, &declaration))
+			return false;
 		call->target_kind = TARGET_NAME;
-		return index_declaration(function->index, number, &call->target_name, &type);
+		call->target_name = declaration.name;
+		return true;
 	case STORED_TARGET_BEFORE:
 		number = -number;
 		/* fall through */

@@ -39,7 +39,13 @@ enum symq_status find_function_record(const struct symq_index *index, uint64_t k
 
 	if (status == SYMQ_FOUND && cursor_left(&record) && *record.next == RECORD_PART) {
 		cursor_byte(&record);
-		status = find_range(index, start + (uint64_t)cursor_sleb128(&record), &start, &record);
+
+		uint64_t entry = start + (uint64_t)cursor_sleb128(&record);
+
+		status = find_range(index, entry, &start, &record);
+		/* Where functions overlap, another may have taken its place. */
+		if (status == SYMQ_FOUND && (start != entry || (cursor_left(&record) && *record.next == RECORD_PART)))
+			return SYMQ_ABSENT;
 	}
 	if (status != SYMQ_FOUND)
 		return status;
@@ -58,16 +64,17 @@ enum symq_status find_function_record(const struct symq_index *index, uint64_t k
 	return SYMQ_ERROR;
 }
 
-bool index_declaration(const struct symq_index *index, uint64_t number, const char **name, uint32_t *type)
+bool index_declaration(const struct symq_index *index, uint64_t number, struct stored_declaration *declaration)
 {
 	struct block block;
-	enum symq_status status = find_block(index, CHUNK_CALLS, number, &block);
+	enum symq_status status = find_block(index, CHUNK_DECLARATIONS, number, &block);
 
 	if (status == SYMQ_ERROR)
 		return false;
 	for (; status == SYMQ_FOUND && cursor_left(&block.records); block.key++) {
-		*name = cursor_string(&block.records);
-		*type = (uint32_t)cursor_uleb128(&block.records);
+		declaration->name = cursor_string(&block.records);
+		declaration->type = (uint32_t)cursor_uleb128(&block.records);
+		declaration->position = (uint32_t)cursor_uleb128(&block.records);
 		if (block.key == number && !block.records.has_overrun)
 			return true;
 	}

@@ -32,4 +32,10 @@ static inline struct expression next_expression(struct cursor *cursor)
 	return (struct expression){ bytes.next, cursor_left(&bytes) };
 }
 
-bool index_declaration(const struct symq_index *index, uint64_t number, const char **name, uint32_t *type);
+/* What all copies of a variable have in common. The name of a function that is called is stored as one too. */
+struct stored_declaration {
+	const char *name;
+	uint32_t type, position;
+};
+
+bool index_declaration(const struct symq_index *index, uint64_t number, struct stored_declaration *declaration);

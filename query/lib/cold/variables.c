@@ -5,11 +5,11 @@
 
 /* A scope that the reading is within. */
 struct open_scope {
-	uint64_t start;    /* of its first range; those of its children and its variables' places count from there */
-	uint32_t depth;    /* of inlining */
-	uint32_t inlined;  /* the number of the innermost inlined copy around it, itself included; 0 for the function */
-	uint64_t previous; /* the number of its latest variable's declaration */
-	bool holds_key;    /* a block is judged by its own ranges and those of the blocks around it in its frame */
+	uint64_t start;   /* of its first range; those of its children and its variables' places count from there */
+	uint32_t depth;   /* of inlining */
+	uint32_t inlined; /* the number of the innermost inlined copy around it, itself included; 0 for the function */
+	bool has_key;     /* in its own ranges */
+	bool holds_key;   /* a block is judged by its own ranges and those of the blocks around it in its frame */
 };
 
 struct candidate {
@@ -24,6 +24,7 @@ struct reading {
 	VECTOR(struct open_scope) open;
 	VECTOR(uint32_t) callers; /* of each inlined copy, by its number less one */
 	VECTOR(struct candidate) candidates;
+	uint64_t declaration; /* of the latest variable; 0 where a scope has begun or ended since */
 	uint32_t innermost, innermost_depth;
 };
 
@@ -68,9 +69,12 @@ static bool read_variable(struct reading *reading, bool is_argument, uint64_t co
 				     .is_argument = is_argument,
 				     .place = read_places(&reading->scopes, count, scope->start, reading->key) };
 
-	scope->previous += (uint64_t)cursor_sleb128(&reading->declarations);
+	/* A place that is stored for a whole scope may not have held beyond it. */
+	if (!count && !scope->has_key)
+		variable.place = (struct expression){ 0 };
+	reading->declaration += (uint64_t)cursor_sleb128(&reading->declarations);
 	return !scope->holds_key ||
-	       vector_add(&reading->candidates, (struct candidate){ variable, scope->previous, scope->inlined });
+	       vector_add(&reading->candidates, (struct candidate){ variable, reading->declaration, scope->inlined });
 }
 
 /* As in the line map, the last inlined copy that has the key is the innermost, even beyond its caller's ranges. */
@@ -87,7 +91,7 @@ static bool open_scope(struct reading *reading, bool is_inlined, uint64_t range_
 	}
 	for (; range_count && !reading->scopes.has_overrun; range_count--)
 		holds_key |= next_range_holds(&reading->scopes, &end, reading->key);
-	scope.previous = 0;
+	scope.has_key = holds_key;
 	scope.holds_key = is_inlined || (scope.holds_key && holds_key);
 	if (is_inlined) {
 		if (!vector_add(&reading->callers, scope.inlined))
@@ -104,12 +108,15 @@ static bool open_scope(struct reading *reading, bool is_inlined, uint64_t range_
 
 static bool read_scopes(const struct function_record *function, struct reading *reading)
 {
-	if (!vector_add(&reading->open, (struct open_scope){ .start = function->entry, .holds_key = true }))
+	if (!vector_add(&reading->open,
+			(struct open_scope){ .start = function->entry, .has_key = true, .holds_key = true }))
 		return false;
 	while (cursor_left(&reading->scopes) && reading->open.count && reading->open.count <= MAX_DWARF_NESTING + 1) {
 		uint64_t head = cursor_uleb128(&reading->scopes);
 		enum scope_item item = head & ((1 << ITEM_BITS) - 1);
 
+		if (item == ITEM_INLINED || item == ITEM_BLOCK)
+			reading->declaration = 0;
 		if (head == ITEM_BLOCK)
 			reading->open.count--;
 		else if (item == ITEM_ARGUMENT || item == ITEM_LOCAL
@@ -121,17 +128,40 @@ static bool read_scopes(const struct function_record *function, struct reading *
 	       index_damaged(function->index, "a function's variables make no sense");
 }
 
+static int compare_variables(const void *left, const void *right)
+{
+	const struct variable *a = left;
+	const struct variable *b = right;
+
+	ORDER_BY(b->is_argument, a->is_argument);
+	ORDER_BY(a->order, b->order);
+	return strcmp(a->name, b->name);
+}
+
 static bool take_frame(const struct symq_index *index, const struct reading *reading, uint32_t inlined,
 		       struct variables *variables)
 {
+	size_t first = variables->list.count;
+
 	vector_each (candidate, &reading->candidates) {
 		struct variable *variable = &candidate->variable;
+		struct stored_declaration declaration;
 
-		if (candidate->inlined == inlined &&
-		    (!index_declaration(index, candidate->declaration, &variable->name, &variable->type) ||
-		     !vector_add(&variables->list, *variable)))
+		if (candidate->inlined != inlined)
+			continue;
+		if (!index_declaration(index, candidate->declaration, &declaration))
+			return false;
+		variable->name = declaration.name;
+		variable->type = declaration.type;
+		variable->order = variable->is_argument && declaration.position
+					  ? declaration.position
+					  : UINT32_MAX + (uint64_t)(candidate - reading->candidates.items);
+		if (!vector_add(&variables->list, *variable))
 			return false;
 	}
+	if (variables->list.count > first)
+		qsort(variables->list.items + first, variables->list.count - first, sizeof(struct variable),
+		      compare_variables);
 	return true;
 }
 

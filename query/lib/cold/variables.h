@@ -9,6 +9,7 @@ struct variable {
 	uint32_t type;    /* a stored type's number; 0 if unknown */
 	uint32_t depth;   /* 0 in the function itself, 1 in a call inlined into it, and so on */
 	bool is_argument;
+	uint64_t order; /* among those of its frame */
 	struct expression place;
 };
 
