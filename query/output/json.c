@@ -141,9 +141,11 @@ static void put_excerpt(struct output *output, const struct symq_frame *frame)
 	CLEANUP(excerpt_deinit) struct excerpt excerpt;
 	text *buffer = &output->buffer;
 
-	read_excerpt(output->source_tree, frame->file, frame->line, &excerpt);
+	read_excerpt(output->source_tree, frame, &excerpt);
 	open_object(buffer, "excerpt");
 	put_json_field(buffer, "file", excerpt.path);
+	if (excerpt.misfit)
+		put_json_field(buffer, "note", excerpt.misfit);
 	put_json_number(buffer, "first_line", excerpt.first_line);
 	put_json_key(buffer, "lines");
 	put_char(buffer, '[');

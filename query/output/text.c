@@ -180,12 +180,10 @@ void put_text_excerpt(struct output *output, const struct symq_frame *frame, con
 	CLEANUP(excerpt_deinit) struct excerpt excerpt;
 	text *buffer = &output->buffer;
 
-	read_excerpt(output->source_tree, frame->file, frame->line, &excerpt);
+	read_excerpt(output->source_tree, frame, &excerpt);
 	put_format(buffer, "%s      ", margin);
 	put_printable(buffer, excerpt.path ?: output->source_tree);
-	put(buffer, excerpt.lines.count ? ":\n"
-		    : excerpt.path      ? " has no such line: is it another version?\n"
-					: " has no such file\n");
+	put_format(buffer, "%s%s\n", excerpt.misfit ? " " : ":", or_empty(excerpt.misfit));
 	for (uint32_t i = 0; i < excerpt.lines.count; i++) {
 		bool is_the_line = excerpt.first_line + i == frame->line;
 		char *rest = excerpt.lines.items[i];

@@ -111,7 +111,7 @@ static void put_source(struct stack_printer *printer, const struct location *loc
 
 	CLEANUP(excerpt_deinit) struct excerpt excerpt;
 
-	read_excerpt(output->source_tree, frame->file, frame->line, &excerpt);
+	read_excerpt(output->source_tree, frame, &excerpt);
 	if (!excerpt.lines.count)
 		return;
 

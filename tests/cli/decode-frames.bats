@@ -314,3 +314,17 @@ AT_CALL='return vfs_write+0x10 @check @write_call'
 	run -2 --separate-stderr symq --source missing vfs_write
 	assert_stderr 'missing: not a folder'
 }
+
+@test "--source does not show another file of the same name, or a version whose lines have moved" {
+	mkdir -p tree/decode
+	printf '%.0sint of_another_project(void) { return 0; }\n' {1..50} >tree/decode/kernel.c
+	run -0 symq --source tree vfs_write+0x8
+	assert_matches "$output" 'tree/decode/kernel.c .*: is it another file'
+	refute_matches "$output" of_another_project
+	cat <(head -5 tree/decode/kernel.c) <(sed 's/$/ \/* the same columns *\//' "$DECODE/kernel.c") >tree/kernel.c
+	run -0 symq --json --source tree vfs_write+0x8
+	assert_json '.answers[0].excerpt | [.lines, .note != null]' '[[],true]'
+	cp "$DECODE/kernel.c" tree
+	run -0 symq --source tree vfs_write+0x8
+	assert_matches "$output" '> .*@check'
+}
