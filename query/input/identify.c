@@ -55,7 +55,7 @@ static bool read_head(struct input *input)
 			head = unread_bytes(input);
 		}
 		if (head.length >= (zeros ? INPUT_BLOCK_SIZE : HEAD_SIZE) ||
-		    (memchr(head.start, '\n', head.length) && !input_is_ready(input, 0)))
+		    (memchr(head.start, '\n', head.length) && has_paused(input, 0)))
 			break;
 	}
 	return zeros;

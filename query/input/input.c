@@ -66,10 +66,15 @@ size_t input_read(struct input *input, void *buffer, size_t size)
 	return bytes.length;
 }
 
+bool has_paused(const struct input *input, int milliseconds)
+{
+	return input->produce == produce_from_file &&
+	       poll(&(struct pollfd){ .fd = input->descriptor, .events = POLLIN }, 1, milliseconds) <= 0;
+}
+
 bool input_is_ready(const struct input *input, int milliseconds)
 {
-	return input->used < input->bytes.count || input->produce != produce_from_file ||
-	       poll(&(struct pollfd){ .fd = input->descriptor, .events = POLLIN }, 1, milliseconds) > 0;
+	return input->used < input->bytes.count || !has_paused(input, milliseconds);
 }
 
 /* The trouble that is nearest to the file has caused the others. */

@@ -15,6 +15,8 @@ static inline struct span unread_bytes(const struct input *input)
 bool input_read_ahead(struct input *input);
 /* Reads all that is at hand, which is nothing only at the end. It is valid until the next read. */
 struct span input_take(struct input *input);
+/* Whether it is a live pipe, from which nothing more comes within that time. */
+bool has_paused(const struct input *input, int milliseconds);
 /* Sets the problem, and returns false. */
 bool end_early(struct input *input, const char *problem);
 
