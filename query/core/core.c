@@ -138,7 +138,7 @@ static bool read_core_crash(struct dump *dump, bool all_tasks, struct crash *cra
 
 	(void)all_tasks;
 	walk_threads(core, crash);
-	while (refute_one_build(dump->space, core->file.architecture, crash)) {
+	while (refute_one_build(dump->space, crash)) {
 		crash_deinit(crash);
 		walk_threads(core, crash);
 	}

@@ -8,6 +8,7 @@ struct frame_state {
 	uint64_t cfa; /* the canonical frame address; 0 if it is unknown */
 	uint64_t pc, known;
 	uint32_t flags;
+	bool follows_no_call; /* and is unreliable for that reason alone */
 	uint64_t values[];
 };
 

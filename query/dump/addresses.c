@@ -35,24 +35,32 @@ bool lies_in_code(struct address_cache *cache, const struct symq_registers *regi
 	return is_code(cache, frame_address(registers)) || is_code(cache, registers->pc);
 }
 
-enum verdict follows_call(struct address_cache *cache, const struct symq_registers *caller)
+enum return_site judge_frame(struct address_cache *cache, const struct symq_registers *frame)
 {
 	const struct walker *walker = cache->walker;
-	struct symq_registers interrupted = *caller;
-	enum verdict verdict = VERDICT_UNKNOWN;
+	struct symq_registers interrupted = *frame;
+	enum return_site site = RETURN_UNCHECKED;
 	struct space_hit hit;
 
-	if (!lies_in_code(cache, caller))
-		return VERDICT_CONTRADICTS;
-	if (find_address(cache, frame_address(caller), &hit) && has_one_build(&hit)) {
-		const struct symq_index *index = hit.placement->target->index;
-
-		verdict = check_call_site(index, hit.key + 1);
-		if (verdict == VERDICT_FITS || index_is_signal_frame(index, hit.key) == SYMQ_FOUND)
-			return VERDICT_FITS;
-	}
-	if (!walker->is_kernel && unwind_signal_trampoline(walker->machine, symbol_starting_at(cache, caller->pc),
+	if (!lies_in_code(cache, frame))
+		return RETURN_WITHOUT_CALL;
+	if (find_address(cache, frame_address(frame), &hit) && has_one_build(&hit))
+		site = judge_return(hit.placement->target->index, hit.key + 1);
+	if (site == RETURN_AFTER_CALL)
+		return site;
+	if (!walker->is_kernel && unwind_signal_trampoline(walker->machine, symbol_starting_at(cache, frame->pc),
 							   &interrupted) != STEP_NO_RULE)
-		return VERDICT_FITS;
-	return verdict;
+		return RETURN_TO_TRAMPOLINE;
+	return site == RETURN_UNCHECKED && walker->lacks_call && walker->lacks_call(walker->machine, frame->pc)
+		       ? RETURN_WITHOUT_CALL
+		       : site;
+}
+
+enum verdict follows_call(struct address_cache *cache, const struct symq_registers *caller)
+{
+	enum return_site site = judge_frame(cache, caller);
+
+	return site >= RETURN_TO_FUNCTION_START ? VERDICT_CONTRADICTS
+	       : site > RETURN_UNCHECKED        ? VERDICT_FITS
+						: VERDICT_UNKNOWN;
 }

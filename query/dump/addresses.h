@@ -1,6 +1,7 @@
 /* What the walker asks about an address. Lookups are cached, since each frame and each recursion repeats them. */
 #pragma once
 
+#include "query/crash/returns.h"
 #include "query/dump/walk.h"
 #include "query/lib/witness.h"
 #include "query/space/space.h"
@@ -24,7 +25,9 @@ const char *symbol_starting_at(struct address_cache *cache, uint64_t address);
 bool is_code(struct address_cache *cache, uint64_t address);
 /* Whether a frame's `pc` is in code, or ends it, as the return address of a call that never returns may. */
 bool lies_in_code(struct address_cache *cache, const struct symq_registers *registers);
-/* Whether a frame's `pc` can be a return address: it follows a call, or is a signal trampoline. */
+/* As judge_return(), with what the dump's own memory shows. */
+enum return_site judge_frame(struct address_cache *cache, const struct symq_registers *frame);
+/* Whether a frame's `pc` can be a return address. */
 enum verdict follows_call(struct address_cache *cache, const struct symq_registers *caller);
 
 static inline bool has_one_build(const struct space_hit *hit)

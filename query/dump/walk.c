@@ -214,31 +214,41 @@ static bool accept_caller(struct walk *walk, const struct space_hit *hit, const 
 	return true;
 }
 
-static bool is_outermost_by_rule(struct walk *walk, uint64_t address)
+/* Go's runtime turns a fault into a call from the instruction that faulted. */
+static bool is_called_by_fault(struct walk *walk)
 {
-	struct symq_registers registers = walk->registers;
 	struct space_hit hit;
 
-	return find_address(&walk->cache, address, &hit) && has_one_build(&hit) &&
-	       unwind_by_index(walk->walker->machine, hit.placement->target->index, hit.key, &registers) ==
-		       STEP_OUTERMOST;
+	return !walk->walker->is_kernel && walk->frames.count > 1 &&
+	       find_address(&walk->cache, walk->frames.items[walk->frames.count - 2].pc - 1, &hit) &&
+	       has_user_role(symbol_of(&hit), INTERRUPTS_CALLER);
 }
 
-/* For a return address in a process. One that no call precedes was made up, or the stack is overwritten. */
-static bool starts_coroutine(struct walk *walk, const char *landing)
+/* For the last frame, if it is returned to. False once the walk has ended. */
+static bool check_return(struct walk *walk)
 {
-	uint64_t pc = walk->registers.pc;
+	struct location *frame = vector_last(&walk->stack->locations);
+	enum return_site site = judge_frame(&walk->cache, &walk->registers);
 
-	if (has_user_role(landing, IS_RETURNED_TO))
+	if (site == RETURN_TO_STACK_START ||
+	    (!walk->walker->is_kernel &&
+	     has_user_role(symbol_starting_at(&walk->cache, frame->address), IS_RETURNED_TO))) {
+		mark_landing(walk);
+		return finish(walk);
+	}
+	if (site < RETURN_TO_FUNCTION_START || walk->reason_to_guess)
 		return true;
-	if (follows_call(&walk->cache, &walk->registers) != VERDICT_CONTRADICTS)
-		return false;
-	if (is_outermost_by_rule(walk, pc))
+	if (is_called_by_fault(walk)) {
+		frame->role = ROLE_PC;
+		frame->state->flags = walk->registers.flags = 0;
 		return true;
-	begin_guessing(walk, must_format("no call precedes the return address 0x%" PRIx64
-					 ": a coroutine starts there, or the stack is overwritten",
-					 pc));
-	return false;
+	}
+	frame->is_unreliable = frame->state->follows_no_call = true;
+	begin_guessing(walk,
+		       must_format("no call precedes the return address 0x%" PRIx64 ": %sthe stack is overwritten",
+				   frame->address, walk->walker->is_kernel ? "" : "a coroutine starts there, or "));
+	walk->first_guess--;
+	return true;
 }
 
 /*
@@ -269,10 +279,6 @@ static bool step(struct walk *walk)
 
 	if (!find_address(&walk->cache, frame_address(&caller), &hit))
 		return stop(walk, must_copy(error_message()));
-	if (is_return && !walker->is_kernel && starts_coroutine(walk, landing)) {
-		mark_landing(walk);
-		return finish(walk);
-	}
 	if (!is_return && !is_code(&walk->cache, caller.pc))
 		return step_from_bad_address(walk);
 	if (!walker->is_kernel)
@@ -301,7 +307,7 @@ static bool walk_one_frame(struct walk *walk)
 
 	if (walker->before_frame)
 		walker->before_frame(context, &walk->registers);
-	if (!record_frame(walk))
+	if (!record_frame(walk) || (walk->registers.flags & SYMQ_PC_IS_RETURN && !check_return(walk)))
 		return false;
 
 	enum hook_result result =

@@ -18,6 +18,9 @@ struct walker {
 	bool is_kernel;     /* it has no signal trampolines, and changes stacks in ordinary frames */
 	size_t frame_count; /* of all its walks, which have a limit together */
 
+	/* Whether the dump shows that no call precedes an address, where no index tells. May be NULL. */
+	bool (*lacks_call)(const struct machine *machine, uint64_t address);
+
 	/* The last two may be NULL. */
 	void *context;
 	bool (*is_code)(void *context, uint64_t address, bool is_in_image);

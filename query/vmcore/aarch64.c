@@ -87,6 +87,20 @@ static bool starts_a_task(const struct kernel *kernel, uint64_t address)
 	return is_in_function(kernel, address, ANY_OF("ret_from_fork", "start_kernel", "secondary_start_kernel"));
 }
 
+/* Records lead on through code that no index has, so nothing else would show a bad return address there. */
+static bool lacks_call(const struct machine *machine, uint64_t address)
+{
+	uint8_t bytes[4];
+
+	if (address % 4 || !memory_read(machine, address - 4, bytes, sizeof(bytes)))
+		return address % 4;
+
+	uint32_t code = load_le32(bytes);
+
+	/* `bl`, any form of `blr`, and what may have been patched over one since: `nop`, or a probe's `brk`. */
+	return code >> 26 != 0x25 && (code & 0xfeff0000) != 0xd63f0000 && code != 0xd503201f && code >> 21 != 0x6a1;
+}
+
 static bool calls(const struct kernel_walk *walk, uint64_t return_address, uint64_t function)
 {
 	uint8_t bytes[4];
@@ -121,6 +135,23 @@ static bool return_by_link_register(struct kernel_walk *walk, struct symq_regist
 	return unwind_at_entry(walk->kernel->memory, registers) == STEP_DONE;
 }
 
+/* A record gives only two registers. A rule that agrees with it also gives the others, for the caller's variables. */
+static enum hook_result follow_record(struct kernel_walk *walk, struct symq_registers *registers, struct stack *stack)
+{
+	const struct machine *machine = walk->kernel->memory;
+	struct symq_registers by_rule = *registers;
+	struct unwind_rule rule;
+	bool has_rule = find_kernel_rule(walk, frame_address(registers), &rule) &&
+			unwind_by_rule(machine, &rule, &by_rule) == STEP_DONE;
+
+	if (unwind_by_frame_pointer(machine, registers) != STEP_DONE)
+		return end_incomplete(stack);
+	if (has_rule && by_rule.pc == registers->pc && register_is_known(&by_rule, FP) &&
+	    by_rule.values[FP] == registers->values[FP])
+		*registers = by_rule;
+	return HOOK_STEPPED;
+}
+
 static enum hook_result step(struct kernel_walk *walk, struct symq_registers *registers, struct stack *stack)
 {
 	const struct machine *machine = walk->kernel->memory;
@@ -147,7 +178,7 @@ static enum hook_result step(struct kernel_walk *walk, struct symq_registers *re
 		error_set(0, "the frame record at 0x%" PRIx64 " is corrupt", record.address);
 		return end_incomplete(stack);
 	}
-	return unwind_by_frame_pointer(machine, registers) == STEP_DONE ? HOOK_STEPPED : end_incomplete(stack);
+	return follow_record(walk, registers, stack);
 }
 
-const struct kernel_frames aarch64_frames = { read_sleeper, return_slot, step };
+const struct kernel_frames aarch64_frames = { read_sleeper, return_slot, lacks_call, step };

@@ -27,6 +27,7 @@ struct kernel_frames {
 	bool (*read_sleeper)(const struct kernel *kernel, uint64_t task, struct symq_registers *registers);
 	/* How the function graph tracer names the place of the return address that led to this frame. */
 	uint64_t (*return_slot)(const struct symq_registers *registers);
+	bool (*lacks_call)(const struct machine *machine, uint64_t address); /* as in struct walker */
 	/* Takes a step that the rules cannot be trusted with, or leaves it to them. */
 	enum hook_result (*step)(struct kernel_walk *walk, struct symq_registers *registers, struct stack *stack);
 };

@@ -58,15 +58,21 @@ bool kernel_per_cpu(const struct kernel *kernel, uint64_t address, uint64_t cpu,
 	return true;
 }
 
-bool is_in_function(const struct kernel *kernel, uint64_t address, const char *const *names)
+const char *function_at(const struct kernel *kernel, uint64_t address)
 {
 	uint64_t link_address = (address - kernel->slide) & address_mask(kernel->architecture);
 	struct symq_location location;
 
-	if (!kernel->index || symq_lookup(kernel->index, link_address, &location) != SYMQ_FOUND)
-		return false;
-	for (; *names; names++)
-		if (starts_with(location.symbol, *names) && strcspn(location.symbol, ".") == strlen(*names))
+	return kernel->index && symq_lookup(kernel->index, link_address, &location) == SYMQ_FOUND ? location.symbol
+												  : NULL;
+}
+
+bool is_in_function(const struct kernel *kernel, uint64_t address, const char *const *names)
+{
+	const char *function = function_at(kernel, address);
+
+	for (; function && *names; names++)
+		if (starts_with(function, *names) && strcspn(function, ".") == strlen(*names))
 			return true;
 	return false;
 }

@@ -18,6 +18,8 @@ bool kernel_symbol(const struct kernel *kernel, const char *name, uint64_t *addr
 bool kernel_variable(const struct kernel *kernel, const char *name, unsigned size, uint64_t *value);
 /* Where a processor's copy of a per-CPU variable is. */
 bool kernel_per_cpu(const struct kernel *kernel, uint64_t address, uint64_t cpu, uint64_t *copy);
+/* The name of the function of vmlinux that holds the address; else NULL. */
+const char *function_at(const struct kernel *kernel, uint64_t address);
 /* Whether the address is in one of these functions of vmlinux, or in a clone or a cold part of one. */
 bool is_in_function(const struct kernel *kernel, uint64_t address, const char *const *names);
 #define ANY_OF(...) ((const char *const[]){ __VA_ARGS__, NULL })

@@ -86,14 +86,16 @@ static void assign_notes(const struct kernel *kernel, const status_notes *notes,
 	}
 }
 
-/* True if the kernel does not say. */
-static bool is_in_mask(const struct kernel *kernel, const char *name, uint64_t cpu)
+/* Of the `present` or the `online` processors. True if the kernel does not say. */
+static bool is_in_mask(const struct kernel *kernel, const char *kind, uint64_t cpu)
 {
+	auto_free char *name = must_format("__cpu_%s_mask", kind);
+	auto_free char *name_before_4_5 = must_format("cpu_%s_bits", kind);
 	uint64_t word = word_size(kernel->memory);
 	uint64_t address;
 	uint64_t bits;
 
-	return !kernel_symbol(kernel, name, &address) ||
+	return !(kernel_symbol(kernel, name, &address) || kernel_symbol(kernel, name_before_4_5, &address)) ||
 	       !memory_word(kernel->memory, address + cpu / (8 * word) * word, &bits) || bits >> cpu % (8 * word) & 1;
 }
 
@@ -102,10 +104,9 @@ static bool was_running(const struct kernel *kernel, const struct processor *pro
 {
 	uint64_t pid = 0;
 
-	if (processor->has_registers && processor->registers.pc &&
-	    is_in_mask(kernel, "__cpu_present_mask", processor->number))
+	if (processor->has_registers && processor->registers.pc && is_in_mask(kernel, "present", processor->number))
 		return true;
-	return is_in_mask(kernel, "__cpu_online_mask", processor->number) ||
+	return is_in_mask(kernel, "online", processor->number) ||
 	       (processor->task && read_field(kernel, processor->task, FIELD_TASK_PID, &pid) && pid);
 }
 

@@ -1,6 +1,7 @@
 /* ORC describes all of an x86-64 kernel's code. With frame pointers instead, its assembly has no rules. */
 #include <inttypes.h>
 
+#include "query/crash/function_roles.h"
 #include "query/lib/saved_registers.h"
 #include "query/vmcore/frames.h"
 
@@ -70,10 +71,10 @@ static enum hook_result leave_entry_code(struct kernel_walk *walk, struct symq_r
 		       : HOOK_PASS;
 }
 
-/* A new task starts in one of the first two, and an idle task in the others. */
 static bool starts_a_task(const struct kernel *kernel, uint64_t address)
 {
-	return is_in_function(kernel, address,
+	return has_kernel_role(function_at(kernel, address), STARTS_PROCESS | STARTS_THREAD) ||
+	       is_in_function(kernel, address,
 			      ANY_OF("ret_from_fork", "ret_from_fork_asm", "secondary_startup_64",
 				     "secondary_startup_64_no_verify", "common_startup_64"));
 }
@@ -87,12 +88,25 @@ static bool is_false_end(const struct kernel_walk *walk, const struct unwind_rul
 	       !starts_a_task(walk->kernel, registers.pc);
 }
 
+/* In Linux 3.10, the rule of a system call's entry gives only the program's `pc`, and not its stack pointer. */
+static bool returns_to_program(const struct kernel_walk *walk, const struct unwind_rule *rule,
+			       struct symq_registers registers)
+{
+	for (unsigned i = 0; i < rule->count; i++)
+		if (rule->clauses[i].target == RSP)
+			return false;
+	return !rule->follows_frame_pointer_only && is_in_entry_code(walk, frame_address(&registers)) &&
+	       unwind_by_rule(walk->kernel->memory, rule, &registers) == STEP_DONE && (int64_t)registers.pc > 0;
+}
+
 static enum hook_result step(struct kernel_walk *walk, struct symq_registers *registers, struct stack *stack)
 {
 	uint64_t address = frame_address(registers);
 	struct unwind_rule rule;
 
 	if (find_kernel_rule(walk, address, &rule)) {
+		if (returns_to_program(walk, &rule, *registers))
+			return end_complete(stack);
 		if (!is_false_end(walk, &rule, *registers))
 			return HOOK_PASS;
 		error_set(0, "the kernel's unwind rules do not describe the code at 0x%" PRIx64, address);
@@ -108,4 +122,4 @@ static enum hook_result step(struct kernel_walk *walk, struct symq_registers *re
 	return HOOK_PASS;
 }
 
-const struct kernel_frames x86_64_frames = { read_sleeper, return_slot, step };
+const struct kernel_frames x86_64_frames = { read_sleeper, return_slot, NULL, step };

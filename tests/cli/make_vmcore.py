@@ -207,6 +207,7 @@ def main():
     parser.add_argument("--without", action="append", default=[], help="a symbol whose page is filtered out")
     parser.add_argument("--last", action="append", default=[], help="a symbol whose page ends the file")
     parser.add_argument("--fill", action="append", default=[], help="SYMBOL:SIZE, whose bytes become all ones")
+    parser.add_argument("--change", action="append", default=[], help="SYMBOL:BITS, flipped in each word of its value")
     options = parser.parse_args()
 
     kernel = Kernel(options.image)
@@ -222,6 +223,10 @@ def main():
     (add_ring if options.linux >= 510 else add_record_buffer)(kernel, records)
     for name, size in (fill.split(":") for fill in options.fill):
         kernel.write(kernel.symbols[name], b"\xff" * int(size))
+    for name, bits in (change.split(":") for change in options.change):
+        right = kernel.symbols[name]
+        for page in kernel.pages.values():
+            page[:] = page.replace(words(right), words(right ^ int(bits, 0)))
     notes = status_notes(kernel, options)
     memory = physical_memory(kernel, options)
     if not options.no_vmcoreinfo:

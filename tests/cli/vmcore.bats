@@ -121,6 +121,27 @@ build-id"
 	done
 }
 
+@test "a return address that follows no call is not reliable, nor is what comes after it" {
+	local flip
+	for flip in 601:1 601:0x4000000000 arm601:4 arm601:1 arm601:0x4000000000; do
+		report 1 "${flip%:*}" --change "at_kthread:${flip#*:}"
+		assert_json '.stacks[] | select(.id == 2) | .complete, (.note | test("^no call precedes")),
+			[.locations[] | select(.reliable) | frame]' $'false\ntrue\n["schedule"]'
+	done
+}
+
+@test "a call through null has no faulting instruction, though a hypervisor's dump has memory at 0" {
+	report 1 oops --form one-segment --registers=null_registers
+	assert_json '.stacks[0] | stack' '10 0 crashed unknown! vfs_read entry_SYSCALL_64'
+	run -1 symq --report vmcore
+	refute_matches "$output" 'Faulting instruction'
+}
+
+@test "Linux 3.10's rule for a system call, which gives only the program's pc, ends the stack" {
+	report 1 no-orc --registers=old_call_registers
+	assert_json '.stacks[0] | stack' '10 0 crashed copy_data! system_call'
+}
+
 @test "arm64 follows signed frame records, saved registers and leaves, before and after 6.13" {
 	report 1 arm601
 	assert_json stacks "$ARM64_ALL"
