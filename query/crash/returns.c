@@ -22,9 +22,14 @@ static bool is_rule_at_entry(const struct symq_index *index, const struct unwind
 }
 
 /* Its rules say nothing here: ORC marks all entry code as a signal frame or as a stack's end. */
-static enum return_site judge_in_kernel(const struct symq_location *place)
+static enum return_site judge_in_kernel(const struct symq_index *index, uint64_t key, const struct symq_location *place)
 {
-	if (has_kernel_role(place->symbol, STARTS_PROCESS | ENDS_TRACE) && place->offset)
+	struct symq_location before;
+
+	if (lookup_key(index, key - 1, &before) == SYMQ_ERROR)
+		return RETURN_ERROR;
+	/* The boot code pushes an address at its own end, and jumps. */
+	if (has_kernel_role(before.symbol, STARTS_PROCESS | ENDS_TRACE))
 		return RETURN_TO_STACK_START;
 	if (!place->symbol || place->offset)
 		return RETURN_WITHOUT_CALL;
@@ -69,8 +74,8 @@ enum return_site judge_return(const struct symq_index *index, uint64_t key)
 	if (!architecture_named(index_text(index, OBJECT_ARCH)))
 		return RETURN_UNCHECKED;
 
-	enum return_site site =
-		index_is_kernel_code(index) ? judge_in_kernel(&place) : judge_in_program(index, key, &place);
+	enum return_site site = index_is_kernel_code(index) ? judge_in_kernel(index, key, &place)
+							    : judge_in_program(index, key, &place);
 
 	return call == VERDICT_UNKNOWN && site != RETURN_TO_TRAMPOLINE ? RETURN_UNCHECKED : site;
 }
