@@ -1,16 +1,8 @@
-/* A function's record, which holds its variables and its calls. */
+/* A function's record, which holds its variables and its calls. All lives until the index is closed. */
 #pragma once
 
 #include "query/lib/cold/blocks.h"
-
-/*
- * A DWARF expression that refers to nothing in the DWARF: see docs/index-format.md. It is empty for what is optimized
- * out, and lives until the index is closed.
- */
-struct expression {
-	const uint8_t *bytes;
-	size_t size;
-};
+#include "query/lib/expression.h"
 
 struct function_record {
 	const struct symq_index *index;
