@@ -59,6 +59,7 @@ enum chunk_type {
 
 	/* Cold chunks, which hold compressed blocks. */
 	FIRST_COLD_CHUNK = 23,
+	CHUNK_TYPES = 23,     /* see schema/types.h */
 	CHUNK_VARIABLES = 30, /* these four are laid out in schema/variables.h */
 	CHUNK_DECLARATIONS = 31,
 	CHUNK_GLOBALS = 32,

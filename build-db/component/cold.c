@@ -115,7 +115,8 @@ static void free_cold(struct object *object)
 }
 
 const struct component cold_component = {
-	.chunks = { { CHUNK_VARIABLES, COLD_COLUMN_COUNT },
+	.chunks = { { CHUNK_TYPES, COLD_COLUMN_COUNT },
+		    { CHUNK_VARIABLES, COLD_COLUMN_COUNT },
 		    { CHUNK_DECLARATIONS, COLD_COLUMN_COUNT },
 		    { CHUNK_GLOBALS, COLD_COLUMN_COUNT },
 		    { CHUNK_GLOBAL_NAMES, COLD_COLUMN_COUNT },

@@ -184,23 +184,23 @@ struct entry_place place_of(const struct dwarf_unit *unit, const struct dwarf_va
 	}
 }
 
-static bool holds(const struct unit_header *header, uint64_t offset)
+struct dwarf_unit *open_unit_at(struct unit_cache *cache, struct entry_place place)
 {
-	return offset >= header->root && offset < header->end;
+	size_t count = place.file ? vector_count_up_to(&place.file->units, place.offset) : 0;
+	const struct unit_header *header = count ? &place.file->units.items[count - 1] : NULL;
+
+	if (header && place.offset >= header->root && place.offset < header->end)
+		return open_unit(cache, place.file, header);
+	error_set(0, "a reference leads to no entry");
+	return NULL;
 }
 
 bool read_entry_at(struct unit_cache *cache, struct entry_place place, const struct dwarf_unit **unit,
 		   struct dwarf_entry *entry)
 {
-	if (place.file != (*unit)->file || !holds(&(*unit)->header, place.offset)) {
-		size_t count = place.file ? vector_count_up_to(&place.file->units, place.offset) : 0;
+	if (!unit_holds(*unit, place) && !(*unit = open_unit_at(cache, place)))
+		return false;
 
-		if (!count || !holds(&place.file->units.items[count - 1], place.offset))
-			return fail("a reference leads to no entry");
-		*unit = open_unit(cache, place.file, &place.file->units.items[count - 1]);
-		if (!*unit)
-			return false;
-	}
 	struct cursor cursor = entries_from(*unit, place.offset);
 
 	return read_entry(*unit, &cursor, entry);

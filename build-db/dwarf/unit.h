@@ -42,6 +42,8 @@ void unit_cache_deinit(struct unit_cache *cache);
 struct entry_place place_of(const struct dwarf_unit *unit, const struct dwarf_value *reference);
 /* The unit's bytes from an offset in .debug_info, which must lie in it. */
 struct cursor entries_from(const struct dwarf_unit *unit, uint64_t offset);
+/* The unit that holds a place. NULL after an error. */
+struct dwarf_unit *open_unit_at(struct unit_cache *cache, struct entry_place place);
 /* Reads the entry at a place, and changes `*unit` to the one that holds it. */
 bool read_entry_at(struct unit_cache *cache, struct entry_place place, const struct dwarf_unit **unit,
 		   struct dwarf_entry *entry);
@@ -63,6 +65,16 @@ static ALWAYS_INLINE uint64_t read_address(const struct dwarf_unit *unit, struct
 	if (!table_item(unit->addresses, cursor_uleb128(list), unit->header.sizes.address, &address))
 		cursor_overrun(list);
 	return address;
+}
+
+static inline bool unit_holds(const struct dwarf_unit *unit, struct entry_place place)
+{
+	return place.file == unit->file && place.offset >= unit->header.root && place.offset < unit->header.end;
+}
+
+static inline bool is_c_language(uint64_t language)
+{
+	return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 || language == DW_LANG_C11;
 }
 
 static inline bool entry_has(const struct dwarf_entry *entry, enum attribute attribute)

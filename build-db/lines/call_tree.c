@@ -229,8 +229,7 @@ static bool walk(struct call_tree *tree, struct cursor cursor, bool only_first)
 
 static void note_language(struct call_tree *tree, uint64_t language)
 {
-	tree->is_c =
-		language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 || language == DW_LANG_C11;
+	tree->is_c = is_c_language(language);
 	tree->is_cxx = language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
 		       language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14;
 	tree->is_assembly = language == DW_LANG_Mips_Assembler;

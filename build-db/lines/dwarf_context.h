@@ -13,13 +13,15 @@ struct function_symbol {
 };
 
 struct split_search;
+struct type_graph;
 
 struct dwarf_context {
 	const struct dwarf_file *file;
 	const struct split_search *split_search;
-	bool lacks_supplement; /* its dwz file is missing, and with it most names */
-	interval_list code;    /* the executable sections */
-	interval_list thunks;  /* C++ code that has lines but no entry */
+	struct type_graph *types; /* NULL if types, variables and calls are left out */
+	bool lacks_supplement;    /* its dwz file is missing, and with it most names */
+	interval_list code;       /* the executable sections */
+	interval_list thunks;     /* C++ code that has lines but no entry */
 	/* By key. Empty unless code lies low enough for what a linker discarded to reach it. */
 	VECTOR(struct function_symbol) low_functions;
 	pthread_mutex_t lock; /* for the rest */

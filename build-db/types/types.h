@@ -12,7 +12,7 @@ struct type_graph *type_graph_create(bool is_module);
 void type_graph_destroy(struct type_graph *graph);
 
 /* What one thread keeps from unit to unit. */
-struct type_reader *type_reader_create(struct type_graph *graph);
+struct type_reader *type_reader_create(struct type_graph *graph, const struct dwarf_file *file);
 void type_reader_destroy(struct type_reader *reader);
 
 /* The types that one unit uses. All zeros is empty. It belongs to the graph, and needs no freeing. */
@@ -30,8 +30,9 @@ void start_unit_types(struct type_reader *reader, struct unit_cache *cache, cons
 uint32_t type_handle(struct type_reader *reader, const struct dwarf_unit *unit, const struct dwarf_value *reference);
 /* False if some types were damaged. They are TYPE_UNKNOWN, and the rest are kept. */
 bool end_unit_types(struct type_reader *reader);
-/* Reads type units that no unit has referred to. Each thread calls it after its last unit. */
-void read_type_units(struct type_reader *reader, struct unit_cache *cache, const struct dwarf_file *file);
+/* Reads type units that no unit has referred to, in the linked file or its package. Each thread calls it after its last
+ * unit. */
+bool read_type_units(struct type_reader *reader, struct unit_cache *cache, const struct dwarf_file *package);
 
 /* After all threads: numbers the types, in a way that does not depend on the threads, and stores them. */
 void store_types(struct type_graph *graph, struct object *object);

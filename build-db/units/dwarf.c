@@ -10,6 +10,7 @@
 
 #define UNREADABLE "DWARF could not be read"
 #define NO_INLINE_CHAINS "lines were read, but inline chains are missing"
+#define NO_COLD "lines were read, but some types, variables or calls are missing"
 
 #define BYTES_PER_THREAD (256U << 10)
 /* After this much of .debug_info, a thread lets go of the file's pages. */
@@ -23,6 +24,7 @@ struct dwarf_reader {
 	struct split_search split_search;
 	VECTOR(struct unit) units;
 	atomic_size_t next_unit;
+	atomic_bool has_damaged_type_units;
 };
 
 static void *read_units(void *context)
@@ -41,6 +43,8 @@ static void *read_units(void *context)
 			held = 0;
 		}
 	}
+	if (!read_remaining_types(unit_reader))
+		reader->has_damaged_type_units = true;
 	unit_reader_destroy(unit_reader);
 	return NULL;
 }
@@ -174,6 +178,14 @@ static bool check_units(const struct dwarf_reader *reader, struct shortfall *sho
 			      worst->header->root, worst->error);
 }
 
+static bool check_cold(const struct dwarf_reader *reader)
+{
+	vector_each (unit, &reader->units)
+		if (unit->cold_error)
+			return fail(NO_COLD ": %s", unit->cold_error);
+	return !reader->has_damaged_type_units || fail(NO_COLD ": the entries of some types are damaged");
+}
+
 static bool load_supplement(struct source *source, struct dwarf_reader *reader)
 {
 	if (!debug_sections_load(&reader->dwz, source->request, &reader->shared))
@@ -206,6 +218,8 @@ static bool read_dwarf(struct source *source, struct dwarf_reader *reader)
 	if (!load_sections(source, reader))
 		return fail_within(UNREADABLE);
 	reader->context.lacks_supplement = why_no_supplement;
+	if (!source->request->is_lean && !why_no_supplement)
+		reader->context.types = type_graph_create(source->object->kind == KIND_MODULE);
 	find_code(source->object, &reader->context);
 	vector_each (header, &reader->file.units)
 		if (header->type != DW_UT_type && header->type != DW_UT_partial)
@@ -215,10 +229,12 @@ static bool read_dwarf(struct source *source, struct dwarf_reader *reader)
 		read_units, reader);
 	debug_sections_deinit(&reader->debug);
 	elf_file_release_pages(reader->debug.file);
+	if (reader->context.types)
+		store_types(reader->context.types, source->object);
 	source->object->strings[OBJECT_BUILD_FOLDER] = build_folder(reader);
 	join_units(reader, &source->object->lines);
 	find_shared_code(reader, source->object);
-	return check_units(reader, source->shortfall) &&
+	return check_units(reader, source->shortfall) && check_cold(reader) &&
 	       (!why_no_supplement || fail(NO_INLINE_CHAINS ": %s", why_no_supplement));
 }
 
@@ -231,6 +247,7 @@ static void dwarf_reader_deinit(struct dwarf_reader *reader)
 	vector_free(&reader->context.thunks);
 	vector_free(&reader->context.low_functions);
 	record_set_deinit(&reader->context.functions);
+	type_graph_destroy(reader->context.types);
 	split_search_deinit(&reader->split_search);
 	dwarf_file_deinit(&reader->file);
 	dwarf_file_deinit(&reader->supplement);

@@ -13,6 +13,7 @@ struct unit_reader {
 	struct discarded_code discarded;
 	struct call_tree tree;
 	struct scope_maker maker;
+	struct type_reader *types;
 	interval_list extent; /* the code that the unit claims, flattened */
 	line_rows lines;      /* of the sequences that were chosen; a row with NO_FILE ends each */
 	map_rows rows;
@@ -27,6 +28,7 @@ struct unit_reader *unit_reader_create(struct dwarf_context *context)
 	reader->discarded.context = context;
 	reader->tree.discarded = &reader->discarded;
 	reader->maker = (struct scope_maker){ .context = context, .tree = &reader->tree, .table = &reader->table };
+	reader->types = context->types ? type_reader_create(context->types, context->file) : NULL;
 	return reader;
 }
 
@@ -37,6 +39,7 @@ void unit_reader_destroy(struct unit_reader *reader)
 	discarded_code_deinit(&reader->discarded);
 	call_tree_deinit(&reader->tree);
 	scope_maker_deinit(&reader->maker);
+	type_reader_destroy(reader->types);
 	vector_free(&reader->extent);
 	vector_free(&reader->lines);
 	vector_free(&reader->rows);
@@ -211,6 +214,16 @@ static bool needs_whole_tree(const struct unit_reader *reader)
 	       may_be_code_at_zero(reader->context, UINT64_MAX);
 }
 
+/* A failure here leaves the unit its lines. */
+static void read_cold(struct unit_reader *reader, struct unit *unit)
+{
+	const struct call_tree *tree = &reader->tree;
+
+	start_unit_types(reader->types, tree->cache, unit->header, tree->unit, &reader->table, &unit->types);
+	if (!end_unit_types(reader->types))
+		unit->cold_error = must_copy(error_message());
+}
+
 static bool read_rows(struct unit_reader *reader, struct unit *unit)
 {
 	const struct dwarf_unit *linked = open_unit(&reader->cache, reader->context->file, unit->header);
@@ -240,6 +253,8 @@ static bool read_rows(struct unit_reader *reader, struct unit *unit)
 	}
 	list_code_starts(&reader->table, tree, &unit->starts);
 	unit->is_unsure_of_zero = !reader->discarded.has_function_at_zero;
+	if (reader->types)
+		read_cold(reader, unit);
 	return !reader->extent.count || make_rows(reader, linked, unit);
 }
 
@@ -257,11 +272,18 @@ void read_unit(struct unit_reader *reader, struct unit *unit)
 	}
 }
 
+bool read_remaining_types(struct unit_reader *reader)
+{
+	return !reader->types ||
+	       read_type_units(reader->types, &reader->cache, &reader->context->split_search->package_dwarf);
+}
+
 void unit_deinit(struct unit *unit)
 {
 	vector_free(&unit->rows);
 	vector_free(&unit->starts);
 	vector_free(&unit->scopes);
 	free(unit->error);
-	unit->error = NULL;
+	free(unit->cold_error);
+	unit->error = unit->cold_error = NULL;
 }

@@ -58,20 +58,32 @@ struct member {
 /* for (struct members each = members_of(&type); next_member(&each);) use(&each.member); Enumerators too. */
 struct members {
 	struct member member;
-	struct cursor rest;
+	struct cursor names, rest;
+	uint64_t offset, value;
 	uint32_t left;
 };
 
-static inline struct members members_of(const struct type *type)
-{
-	return (struct members){ .rest = type->members, .left = type->member_count };
-}
-
+struct members members_of(const struct type *type);
 bool next_member(struct members *members);
 /* NULL if no enumerator has the value, of which only the enumeration's size counts. */
 const char *enumerator_name(const struct type *enumeration, uint64_t value);
 
+/* For this folder. The first reads the record that the block's key numbers, and steps both. The second sets an error.
+ */
+bool next_type_record(struct block *block, const struct symq_index *index, struct type *type);
+bool types_nest_too_deep(const struct type *type);
+
 /* By name: type_names.c. */
+
+/* All of an index's types, from `{ index }`. Those with names come first. */
+struct type_scan {
+	const struct symq_index *index;
+	struct block block;
+};
+
+enum symq_status next_type(struct type_scan *scan, struct type *type);
+/* Steps over `struct `, `class `, `union ` or `enum `. TYPE_VOID if there is none. */
+enum type_kind scan_type_keyword(const char **name);
 
 typedef VECTOR(struct type) type_list;
 
@@ -93,6 +105,21 @@ enum symq_status find_enumerator(const struct symq_index *index, const char *nam
 
 /* Members: type_members.c. Each looks through typedefs, anonymous members and bases, and sums the offsets. */
 
+struct flat_member {
+	struct member member;
+	struct type type;
+	unsigned depth;   /* of anonymous members and bases around it */
+	const char *base; /* the innermost base around it, or NULL */
+};
+typedef VECTOR(struct flat_member) flat_members;
+
+static inline void flat_members_free(flat_members *members)
+{
+	vector_free(members);
+}
+
+/* Replaces the list. Only a virtual or incomplete base is in it without a name. */
+bool list_flat_members(const struct type *type, flat_members *members);
 /* `path` is `pid`, or `se.on_rq`. `member_type` may be NULL. */
 enum symq_status find_member(const struct type *type, const char *path, struct member *member,
 			     struct type *member_type);
@@ -114,6 +141,9 @@ enum symq_status member_at(const struct type *type, uint64_t offset, uint64_t ac
 
 /* Appends a type as C spells it, as `const struct inode *` or `int (*)(void)`: type_spelling.c. `name` may be NULL. */
 bool put_declaration(text *buffer, const struct type *type, const char *name);
+
+/* `struct`, `class`, `union` or `enum`; else NULL. */
+const char *type_keyword(const struct type *type);
 
 static inline bool put_type(text *buffer, const struct type *type)
 {

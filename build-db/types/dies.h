@@ -1,0 +1,80 @@
+/* The entries (DIEs) of types and of the scopes that name them, as one thread finds them by their references. */
+#pragma once
+
+#include "build-db/dwarf/unit.h"
+#include "build-db/types/graph.h"
+#include "common/text.h"
+
+/* Of types within types, and of scopes. Compilers stay far below it, and a cycle ends here. */
+#define MAX_DIE_DEPTH 200
+
+struct die {
+	uint32_t offset;       /* in its unit */
+	uint32_t scope;        /* the namespace or class around it, in the same unit; 0 for none */
+	uint64_t hash;         /* of the node that a reference to it leads to; 0 until it is known */
+	uint64_t name_hash;    /* of its name with its scopes; 0 until it is known */
+	uint32_t handle, pass; /* the handle holds only during that pass */
+	uint32_t full_node;    /* a tag's definition, or any other type's node; 0 until it is known */
+	bool is_listed;        /* it is outside all functions */
+	bool is_own;           /* a module's, rather than its kernel's */
+	bool is_being_added, is_queued;
+	uint8_t pointers_followed; /* in a module: one more than were followed from here */
+};
+
+/* A unit, with the entries that have been met in it, numbered from 1. */
+struct die_unit {
+	const struct dwarf_unit *unit; /* valid during the pass in which it was last looked up */
+	struct record_set offsets;
+	VECTOR(struct die) dies;
+	uint32_t listed_count; /* the listed ones come first */
+	uint32_t context;
+	number_list nodes, imports; /* not yet added to the context */
+	bool is_c, is_rust;
+};
+
+/* `unit` is NULL for void, and then `number` is 1 if the reference was damaged instead. */
+struct die_reference {
+	struct die_unit *unit;
+	uint32_t number;
+};
+
+/* A pass reads one unit of the linked file, and whatever that leads to. */
+struct die_finder {
+	struct type_graph *graph;
+	const struct dwarf_file *linked_file;
+	struct unit_cache *cache;
+	uint32_t pass;
+	struct die_unit own;
+	uint64_t own_key;
+	/* Those of dwz, LTO and type units are needed again and again, so they outlast a pass. */
+	struct record_set other_keys;
+	VECTOR(struct die_unit *) others;
+	VECTOR(struct die_unit *) unread;  /* others that have been met for the first time, and no pass is for */
+	VECTOR(struct die_unit *) changed; /* with nodes or imports to add */
+	bool has_met_damage;
+};
+
+void start_pass(struct die_finder *finder, struct unit_cache *cache, const struct dwarf_unit *unit, uint64_t key);
+/* Adds to the contexts what the pass found. */
+void end_pass(struct die_finder *finder);
+void die_finder_deinit(struct die_finder *finder);
+
+/* The unit at a place, with its types listed. NULL if it is damaged. */
+struct die_unit *find_die_unit(struct die_finder *finder, struct entry_place place);
+/* `from`, unless it is NULL, imports the unit that the reference leads to. */
+struct die_reference find_die(struct die_finder *finder, struct die_unit *from, const struct dwarf_unit *unit,
+			      const struct dwarf_value *reference);
+/* Leaves `children` empty if it has none. */
+bool read_die(struct die_reference die, struct dwarf_entry *entry, struct cursor *children);
+const struct abbreviation *abbreviation_of(struct die_reference listed);
+void keep_node(struct die_finder *finder, struct die_unit *unit, uint32_t node);
+
+/* Valid until another entry of its unit is found. */
+static inline struct die *die_of(struct die_reference reference)
+{
+	return &reference.unit->dies.items[reference.number - 1];
+}
+
+/* A hash of the name with its scopes, as put_die_name() spells it. */
+uint64_t hash_die_name(struct die_finder *finder, struct die_reference die);
+void put_die_name(struct die_finder *finder, struct die_reference die, text *name);

@@ -1,0 +1,75 @@
+#include "build-db/types/graph.h"
+
+#include "build-db/types/types.h"
+
+struct type_graph *type_graph_create(bool is_module)
+{
+	struct type_graph *graph = must_allocate(1, sizeof(*graph));
+
+	graph->is_module = is_module;
+	pthread_mutex_init(&graph->lock, NULL);
+	return graph;
+}
+
+void type_graph_destroy(struct type_graph *graph)
+{
+	if (!graph)
+		return;
+	vector_each (context, &graph->contexts) {
+		vector_free(&context->nodes);
+		vector_free(&context->imports);
+	}
+	vector_each (uses, &graph->uses) {
+		vector_free(&(*uses)->by_handle);
+		free(*uses);
+	}
+	vector_free(&graph->uses);
+	vector_free(&graph->contexts);
+	vector_free(&graph->nodes);
+	vector_free(&graph->members);
+	record_set_deinit(&graph->hashes);
+	record_set_deinit(&graph->context_keys);
+	string_pool_deinit(&graph->names);
+	free(graph);
+}
+
+static const char *keep_name(struct type_graph *graph, const char *name)
+{
+	return name && *name ? string_pool_add(&graph->names, name, strlen(name)) : NULL;
+}
+
+uint32_t add_type_node(struct type_graph *graph, struct type_node node, const struct type_member *members)
+{
+	pthread_mutex_lock(&graph->lock);
+
+	uint32_t number = record_set_add(&graph->hashes, &node.hash, sizeof(node.hash));
+
+	if (number > graph->nodes.count) {
+		node.name = keep_name(graph, node.name);
+		node.first_member = (uint32_t)graph->members.count;
+		for (uint32_t i = 0; i < node.member_count; i++) {
+			vector_push(&graph->members, members[i]);
+			vector_last(&graph->members)->name = keep_name(graph, members[i].name);
+		}
+		vector_push(&graph->nodes, node);
+	}
+	pthread_mutex_unlock(&graph->lock);
+	return number;
+}
+
+uint32_t add_type_context(struct type_graph *graph, uint64_t key)
+{
+	pthread_mutex_lock(&graph->lock);
+
+	uint32_t number = record_set_add(&graph->context_keys, &key, sizeof(key));
+
+	if (number > graph->contexts.count)
+		vector_push(&graph->contexts, (struct type_context){ 0 });
+	pthread_mutex_unlock(&graph->lock);
+	return number;
+}
+
+uint32_t stored_type(const struct unit_types *types, uint32_t handle)
+{
+	return handle ? types->uses->by_handle.items[handle - 1].node : VOID_TYPE;
+}
