@@ -25,9 +25,9 @@ static bool read_sleeper(const struct kernel *kernel, uint64_t task, struct symq
 	uint64_t fp;
 	uint64_t sp;
 
-	if (!read_field(kernel, task, FIELD_TASK_CONTEXT_FP, &fp) ||
-	    !read_field(kernel, task, FIELD_TASK_CONTEXT_SP, &sp) ||
-	    !read_field(kernel, task, FIELD_TASK_CONTEXT_PC, &registers->pc))
+	if (!read_field(kernel, task, "task_struct.thread.cpu_context.fp", &fp) ||
+	    !read_field(kernel, task, "task_struct.thread.cpu_context.sp", &sp) ||
+	    !read_field(kernel, task, "task_struct.thread.cpu_context.pc", &registers->pc))
 		return false;
 	register_set(registers, FP, fp);
 	register_set(registers, SP, sp);
@@ -56,15 +56,15 @@ static bool load_exception(const struct kernel_walk *walk, const struct frame_re
 			   struct symq_registers *registers)
 {
 	const struct kernel *kernel = walk->kernel;
-	uint64_t pt_regs = record->address - offset_of_field(kernel, FIELD_PT_REGS_RECORD);
+	uint64_t pt_regs = record->address - offset_of_field(kernel, "pt_regs.stackframe");
 	uint8_t bytes[SAVED_REGISTER_COUNT * WORD];
 	struct symq_registers saved = { 0 };
 	uint64_t type;
 
-	if (!kernel_has(kernel, FIELD_PT_REGS_RECORD) || !memory_read(kernel->memory, pt_regs, bytes, sizeof(bytes)) ||
+	if (!kernel_has(kernel, "pt_regs.stackframe") || !memory_read(kernel->memory, pt_regs, bytes, sizeof(bytes)) ||
 	    !load_thread_registers(kernel->architecture, memory_cursor(kernel->memory, bytes, sizeof(bytes)), &saved))
 		return false;
-	if (read_field(kernel, pt_regs, FIELD_PT_REGS_RECORD_TYPE, &type)
+	if (read_field(kernel, pt_regs, "pt_regs.stackframe.type", &type)
 		    ? record->fp || record->lr || type != RECORD_OF_KERNEL_ENTRY
 		    : !record->fp || record->fp != saved.values[FP] || record->lr != saved.pc)
 		return false;
@@ -76,9 +76,9 @@ static bool load_exception(const struct kernel_walk *walk, const struct frame_re
 static bool is_last_record(const struct kernel *kernel, const struct frame_record *record)
 {
 	uint64_t top =
-		record->address - offset_of_field(kernel, FIELD_PT_REGS_RECORD) + size_of_field(kernel, FIELD_PT_REGS);
+		record->address - offset_of_field(kernel, "pt_regs.stackframe") + size_of_field(kernel, "pt_regs");
 
-	return !record->fp && !record->lr && (!kernel_has(kernel, FIELD_PT_REGS_RECORD) || top % SMALLEST_PAGE == 0);
+	return !record->fp && !record->lr && (!kernel_has(kernel, "pt_regs.stackframe") || top % SMALLEST_PAGE == 0);
 }
 
 /* Before Linux 5.14, kernel threads and idle tasks had no last record. */

@@ -77,26 +77,20 @@ bool is_in_function(const struct kernel *kernel, uint64_t address, const char *c
 	return false;
 }
 
-bool require_field(const struct kernel *kernel, enum kernel_field field)
-{
-	return kernel_has(kernel, field) || fail("the kernel's index has no layout of `%s`", kernel_field_path(field));
-}
-
-bool read_field(const struct kernel *kernel, uint64_t base, enum kernel_field field, uint64_t *value)
+bool read_field(const struct kernel *kernel, uint64_t base, const char *field, uint64_t *value)
 {
 	return require_field(kernel, field) && memory_integer(kernel->memory, base + offset_of_field(kernel, field),
 							      size_of_field(kernel, field), value);
 }
 
-bool read_field_text(const struct kernel *kernel, uint64_t base, enum kernel_field field, char *string, size_t capacity)
+bool read_field_text(const struct kernel *kernel, uint64_t base, const char *field, char *string, size_t capacity)
 {
 	return require_field(kernel, field) &&
 	       memory_string(kernel->memory, base + offset_of_field(kernel, field), string,
 			     min_u64(capacity - 1, size_of_field(kernel, field)) + 1);
 }
 
-bool read_list(const struct kernel *kernel, uint64_t head, enum kernel_field link, size_t limit,
-	       address_list *structures)
+bool read_list(const struct kernel *kernel, uint64_t head, const char *link, size_t limit, address_list *structures)
 {
 	size_t first = structures->count;
 	bool is_whole = require_field(kernel, link) && memory_list(kernel->memory, head, limit, structures);

@@ -2,14 +2,23 @@
 #pragma once
 
 #include "common/arch.h"
-#include "query/lib/layouts.h"
+#include "query/lib/index.h"
 #include "query/vmcore/lists.h"
+
+/* The fields that have been asked for, by the addresses of their names. */
+struct field_cache {
+	struct field {
+		const char *name;
+		uint64_t offset, size;
+		bool is_known;
+	} slots[251];
+};
 
 struct kernel {
 	const struct machine *memory;
 	const struct architecture *architecture;
 	const struct symq_index *index; /* NULL if this build is not indexed */
-	struct layouts layouts;
+	struct field_cache *fields;
 	uint64_t slide;
 };
 
@@ -24,27 +33,19 @@ const char *function_at(const struct kernel *kernel, uint64_t address);
 bool is_in_function(const struct kernel *kernel, uint64_t address, const char *const *names);
 #define ANY_OF(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
-static inline bool kernel_has(const struct kernel *kernel, enum kernel_field field)
-{
-	return kernel->layouts.fields[field].is_known;
-}
+/*
+ * A field is a structure, as `pt_regs`, or the path to one of its members, as `task_struct.thread.sp`. Which ones a
+ * kernel has depends on its version and its options. The name must be a constant string. These are in fields.c.
+ */
+bool kernel_has(const struct kernel *kernel, const char *field);
+/* Both give 0 for a field that the kernel lacks. */
+uint64_t offset_of_field(const struct kernel *kernel, const char *field);
+uint64_t size_of_field(const struct kernel *kernel, const char *field);
+bool require_field(const struct kernel *kernel, const char *field);
 
-static inline uint64_t offset_of_field(const struct kernel *kernel, enum kernel_field field)
-{
-	return kernel->layouts.fields[field].offset;
-}
-
-static inline uint64_t size_of_field(const struct kernel *kernel, enum kernel_field field)
-{
-	return kernel->layouts.fields[field].size;
-}
-
-bool require_field(const struct kernel *kernel, enum kernel_field field);
 /* An integer or a pointer in the structure at `base`. */
-bool read_field(const struct kernel *kernel, uint64_t base, enum kernel_field field, uint64_t *value);
+bool read_field(const struct kernel *kernel, uint64_t base, const char *field, uint64_t *value);
 /* An array of characters there. */
-bool read_field_text(const struct kernel *kernel, uint64_t base, enum kernel_field field, char *string,
-		     size_t capacity);
+bool read_field_text(const struct kernel *kernel, uint64_t base, const char *field, char *string, size_t capacity);
 /* Like memory_list(), for the structures that have their node in `link`. */
-bool read_list(const struct kernel *kernel, uint64_t head, enum kernel_field link, size_t limit,
-	       address_list *structures);
+bool read_list(const struct kernel *kernel, uint64_t head, const char *link, size_t limit, address_list *structures);

@@ -6,7 +6,7 @@
 #define MAX_MODULE_REGIONS 16
 #define MAX_SEARCHED_SIZE (128U << 20)
 
-static bool add_region(const struct kernel *kernel, uint64_t base, enum kernel_field start, enum kernel_field size,
+static bool add_region(const struct kernel *kernel, uint64_t base, const char *start, const char *size,
 		       struct kernel_module *module)
 {
 	struct module_region region;
@@ -20,24 +20,22 @@ static bool add_region(const struct kernel *kernel, uint64_t base, enum kernel_f
 
 static bool read_regions(const struct kernel *kernel, uint64_t address, struct kernel_module *module)
 {
-	static const enum kernel_field layouts[] = { FIELD_MODULE_CORE_LAYOUT, FIELD_MODULE_INIT_LAYOUT,
-						     FIELD_MODULE_DATA_LAYOUT };
-	uint64_t stride = size_of_field(kernel, FIELD_MODULE_MEMORY);
-	uint64_t count = stride ? size_of_field(kernel, FIELD_MODULE_MEMORIES) / stride : 0;
+	static const char *const layouts[] = { "module.core_layout", "module.init_layout", "module.data_layout" };
+	uint64_t stride = size_of_field(kernel, "module_memory");
+	uint64_t count = stride ? size_of_field(kernel, "module.mem") / stride : 0;
 
-	if (kernel_has(kernel, FIELD_MODULE_CORE))
-		return add_region(kernel, address, FIELD_MODULE_CORE, FIELD_MODULE_CORE_SIZE, module) &&
-		       add_region(kernel, address, FIELD_MODULE_INIT, FIELD_MODULE_INIT_SIZE, module);
+	if (kernel_has(kernel, "module.module_core"))
+		return add_region(kernel, address, "module.module_core", "module.core_size", module) &&
+		       add_region(kernel, address, "module.module_init", "module.init_size", module);
 	array_each (layout, layouts)
-		if (kernel_has(kernel, *layout) &&
-		    !add_region(kernel, address + offset_of_field(kernel, *layout), FIELD_MODULE_LAYOUT_BASE,
-				FIELD_MODULE_LAYOUT_SIZE, module))
+		if (kernel_has(kernel, *layout) && !add_region(kernel, address + offset_of_field(kernel, *layout),
+							       "module_layout.base", "module_layout.size", module))
 			return false;
 	for (uint64_t i = 0; i < min_u64(count, MAX_MODULE_REGIONS); i++)
-		if (!add_region(kernel, address + offset_of_field(kernel, FIELD_MODULE_MEMORIES) + i * stride,
-				FIELD_MODULE_MEMORY_BASE, FIELD_MODULE_MEMORY_SIZE, module))
+		if (!add_region(kernel, address + offset_of_field(kernel, "module.mem") + i * stride,
+				"module_memory.base", "module_memory.size", module))
 			return false;
-	return kernel_has(kernel, FIELD_MODULE_CORE_LAYOUT) || require_field(kernel, FIELD_MODULE_MEMORIES);
+	return kernel_has(kernel, "module.core_layout") || require_field(kernel, "module.mem");
 }
 
 bool module_holds(const struct kernel_module *module, uint64_t address)
@@ -50,18 +48,17 @@ bool module_holds(const struct kernel_module *module, uint64_t address)
 
 /* How the entries behind /sys/module/NAME/sections are laid out. */
 struct section_entry {
-	enum kernel_field whole, name, address;
+	const char *whole, *name, *address;
 };
 
 static struct section_entry section_entry_of(const struct kernel *kernel)
 {
-	if (!kernel_has(kernel, FIELD_SECTION_ENTRY))
-		return (struct section_entry){ FIELD_SECTION_FILE, FIELD_SECTION_FILE_NAME,
-					       FIELD_SECTION_FILE_ADDRESS };
-	return (struct section_entry){ FIELD_SECTION_ENTRY,
-				       kernel_has(kernel, FIELD_SECTION_ENTRY_NAME) ? FIELD_SECTION_ENTRY_NAME
-										    : FIELD_SECTION_ENTRY_FILE_NAME,
-				       FIELD_SECTION_ENTRY_ADDRESS };
+	if (!kernel_has(kernel, "module_sect_attr"))
+		return (struct section_entry){ "bin_attribute", "bin_attribute.attr.name", "bin_attribute.private" };
+	return (struct section_entry){ "module_sect_attr",
+				       kernel_has(kernel, "module_sect_attr.name") ? "module_sect_attr.name"
+										   : "module_sect_attr.battr.attr.name",
+				       "module_sect_attr.address" };
 }
 
 /* Linux 6.14 dropped the count. The array of pointers to the entries, which ends with NULL, still gives it. */
@@ -70,9 +67,9 @@ static bool count_sections(const struct kernel *kernel, uint64_t table, uint64_t
 	uint64_t pointers;
 	uint64_t pointer;
 
-	if (kernel_has(kernel, FIELD_SECTIONS_COUNT))
-		return read_field(kernel, table, FIELD_SECTIONS_COUNT, count);
-	if (!read_field(kernel, table, FIELD_SECTIONS_FILES, &pointers))
+	if (kernel_has(kernel, "module_sect_attrs.nsections"))
+		return read_field(kernel, table, "module_sect_attrs.nsections", count);
+	if (!read_field(kernel, table, "module_sect_attrs.grp.bin_attrs", &pointers))
 		return false;
 	for (*count = 0; *count <= limit; ++*count) {
 		if (!memory_word(kernel->memory, pointers + *count * word_size(kernel->memory), &pointer))
@@ -91,8 +88,8 @@ static bool read_sections(const struct kernel *kernel, uint64_t address, uint64_
 	uint64_t table;
 	uint64_t count;
 
-	if (!read_field(kernel, address, FIELD_MODULE_SECTIONS, &table) ||
-	    !require_field(kernel, FIELD_SECTIONS_ENTRIES))
+	if (!read_field(kernel, address, "module.sect_attrs", &table) ||
+	    !require_field(kernel, "module_sect_attrs.attrs"))
 		return false;
 	if (!table)
 		return fail("the kernel has not recorded its sections");
@@ -102,7 +99,7 @@ static bool read_sections(const struct kernel *kernel, uint64_t address, uint64_
 	if (count > limit)
 		return fail("its table of sections is corrupt");
 	for (uint64_t i = 0; i < count; i++) {
-		uint64_t entry = table + offset_of_field(kernel, FIELD_SECTIONS_ENTRIES) +
+		uint64_t entry = table + offset_of_field(kernel, "module_sect_attrs.attrs") +
 				 i * size_of_field(kernel, fields.whole);
 		char name[MAX_SECTION_NAME_LENGTH + 1];
 		uint64_t name_address;
@@ -182,16 +179,16 @@ void read_modules(const struct kernel *kernel, kernel_modules *modules, string_l
 	uint64_t room = 4ULL * MAX_MODULE_SECTIONS;
 	uint64_t head;
 
-	if (!kernel_symbol(kernel, "modules", &head) && !kernel_has(kernel, FIELD_MODULE_LIST))
+	if (!kernel_symbol(kernel, "modules", &head) && !kernel_has(kernel, "module.list"))
 		return; /* It was built without modules. */
 	if (!kernel_symbol(kernel, "modules", &head) ||
-	    !read_list(kernel, head, FIELD_MODULE_LIST, MAX_MODULES, &addresses))
+	    !read_list(kernel, head, "module.list", MAX_MODULES, &addresses))
 		vector_push(notes,
 			    must_format("the list of modules is broken, so some may be missing: %s", error_message()));
 	vector_each (address, &addresses) {
 		struct kernel_module module = { .memory = kernel->memory };
 
-		if (!read_field_text(kernel, *address, FIELD_MODULE_NAME, module.name, sizeof(module.name)) ||
+		if (!read_field_text(kernel, *address, "module.name", module.name, sizeof(module.name)) ||
 		    !read_regions(kernel, *address, &module))
 			vector_push(notes, must_format("module %s cannot be placed: %s", module.name, error_message()));
 		else if (!read_sections(kernel, *address, &room, &module) || !read_build_id(kernel->memory, &module))

@@ -87,7 +87,8 @@ static bool choose_kernel(struct vmcore *vmcore, struct image *image, target_lis
 	image->other_builds.count = 0;
 	image->mismatch = NULL;
 	image->evidence |= image->build_id ? 0 : evidence_for(&vmcore->kernel);
-	return index_layouts(vmcore->kernel.index, &vmcore->kernel.layouts);
+	vmcore->kernel.fields = &vmcore->fields;
+	return true;
 }
 
 static char *what_to_index(const struct kernel *kernel, const struct image *image)

@@ -20,8 +20,8 @@ static struct stack stack_of_task(const struct kernel *kernel, uint64_t task)
 	char name[MAX_TASK_NAME_LENGTH + 1];
 	struct stack stack = { 0 };
 
-	stack.has_id = task && read_field(kernel, task, FIELD_TASK_PID, &stack.id);
-	if (task && read_field_text(kernel, task, FIELD_TASK_NAME, name, sizeof(name)))
+	stack.has_id = task && read_field(kernel, task, "task_struct.pid", &stack.id);
+	if (task && read_field_text(kernel, task, "task_struct.comm", name, sizeof(name)))
 		stack.name = must_copy(name);
 	return stack;
 }
@@ -157,10 +157,10 @@ static struct stack stack_of_sleeper(struct crash_reader *reader, uint64_t task)
 	struct symq_registers registers = { .flags = SYMQ_PC_IS_RETURN };
 	uint64_t value;
 
-	if (read_field(kernel, task, FIELD_TASK_STACK, &value) && !value) {
+	if (read_field(kernel, task, "task_struct.stack", &value) && !value) {
 		stack.note = must_copy("it has exited, and its stack is freed");
 		stack.is_complete = true;
-	} else if (read_field(kernel, task, FIELD_TASK_ON_CPU, &value) && value) {
+	} else if (read_field(kernel, task, "task_struct.on_cpu", &value) && value) {
 		stack.note = must_copy("it was on a CPU whose registers are not known to be its own");
 	} else if (!reader->walk.frames->read_sleeper(kernel, task, &registers)) {
 		stack.note = must_format("its saved registers cannot be read: %s", error_message());

@@ -57,7 +57,7 @@ static const struct status_note *note_of_task(const struct kernel *kernel, const
 	uint64_t pid;
 
 	/* Every idle task has ID 0. */
-	if (!task || !read_field(kernel, task, FIELD_TASK_PID, &pid) || !pid)
+	if (!task || !read_field(kernel, task, "task_struct.pid", &pid) || !pid)
 		return NULL;
 	vector_each (note, notes)
 		if (note->id == pid)
@@ -107,7 +107,7 @@ static bool was_running(const struct kernel *kernel, const struct processor *pro
 	if (processor->has_registers && processor->registers.pc && is_in_mask(kernel, "present", processor->number))
 		return true;
 	return is_in_mask(kernel, "online", processor->number) ||
-	       (processor->task && read_field(kernel, processor->task, FIELD_TASK_PID, &pid) && pid);
+	       (processor->task && read_field(kernel, processor->task, "task_struct.pid", &pid) && pid);
 }
 
 static struct processor read_processor(const struct kernel *kernel, uint64_t number)
@@ -118,7 +118,7 @@ static struct processor read_processor(const struct kernel *kernel, uint64_t num
 
 	/* The run queue has the current task on every architecture and in every version. */
 	if (kernel_symbol(kernel, "runqueues", &queue) && kernel_per_cpu(kernel, queue, number, &queue))
-		read_field(kernel, queue, FIELD_RUN_QUEUE_TASK, &processor.task);
+		read_field(kernel, queue, "rq.curr", &processor.task);
 	if (read_own_note(kernel, number, &note)) {
 		processor.registers = note.registers;
 		processor.has_registers = processor.saved_its_own = true;
@@ -166,9 +166,10 @@ static bool list_threads(const struct kernel *kernel, uint64_t process, address_
 {
 	uint64_t signal;
 
-	return read_field(kernel, process, FIELD_TASK_SIGNAL, &signal) && require_field(kernel, FIELD_SIGNAL_THREADS) &&
-	       read_list(kernel, signal + offset_of_field(kernel, FIELD_SIGNAL_THREADS), FIELD_TASK_THREAD_NODE,
-			 MAX_TASKS, tasks);
+	return read_field(kernel, process, "task_struct.signal", &signal) &&
+	       require_field(kernel, "signal_struct.thread_head") &&
+	       read_list(kernel, signal + offset_of_field(kernel, "signal_struct.thread_head"),
+			 "task_struct.thread_node", MAX_TASKS, tasks);
 }
 
 bool list_tasks(const struct kernel *kernel, address_list *tasks)
@@ -179,7 +180,7 @@ bool list_tasks(const struct kernel *kernel, address_list *tasks)
 
 	if (!kernel_symbol(kernel, "init_task", &first))
 		return false;
-	if (!read_list(kernel, first + offset_of_field(kernel, FIELD_TASK_LIST), FIELD_TASK_LIST, MAX_TASKS,
+	if (!read_list(kernel, first + offset_of_field(kernel, "task_struct.tasks"), "task_struct.tasks", MAX_TASKS,
 		       &processes))
 		cause = must_copy(error_message());
 	vector_each (process, &processes) {

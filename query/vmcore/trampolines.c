@@ -17,17 +17,17 @@ static bool find_graph_return(const struct kernel_walk *walk, uint64_t slot, uin
 	uint64_t start;
 	uint64_t value;
 
-	if (!read_field(kernel, walk->task, FIELD_TASK_GRAPH_STACK, &start))
+	if (!read_field(kernel, walk->task, "task_struct.ret_stack", &start))
 		return false;
 	for (uint64_t entry = start; entry - start < GRAPH_STACK_SIZE; entry += word) {
-		if (!read_field(kernel, entry, FIELD_GRAPH_SLOT, &value))
+		if (!read_field(kernel, entry, "ftrace_ret_stack.retp", &value))
 			return false;
 		if (value != slot)
 			continue;
 		/* On arm64, the member before the slot has the same value. */
-		if (read_field(kernel, entry + word, FIELD_GRAPH_SLOT, &value) && value == slot)
+		if (read_field(kernel, entry + word, "ftrace_ret_stack.retp", &value) && value == slot)
 			entry += word;
-		return read_field(kernel, entry, FIELD_GRAPH_RETURN, address);
+		return read_field(kernel, entry, "ftrace_ret_stack.ret", address);
 	}
 	return false;
 }
@@ -36,15 +36,15 @@ static bool find_graph_return(const struct kernel_walk *walk, uint64_t slot, uin
 static bool find_probe_return(struct kernel_walk *walk, uint64_t *address)
 {
 	const struct kernel *kernel = walk->kernel;
-	bool is_rethook = kernel_has(kernel, FIELD_TASK_RETHOOKS);
-	enum kernel_field list = is_rethook ? FIELD_TASK_RETHOOKS : FIELD_TASK_KRETPROBES;
-	uint64_t link = offset_of_field(kernel, is_rethook ? FIELD_RETHOOK_LINK : FIELD_KRETPROBE_LINK);
+	bool is_rethook = kernel_has(kernel, "task_struct.rethooks");
+	const char *list = is_rethook ? "task_struct.rethooks" : "task_struct.kretprobe_instances";
+	uint64_t link = offset_of_field(kernel, is_rethook ? "rethook_node.llist" : "kretprobe_instance.llist");
 	uint64_t node = walk->probe ?: walk->task + offset_of_field(kernel, list);
 
 	for (int step = 0; step < MAX_LIST_STEPS; step++) {
 		if (!kernel_has(kernel, list) || !memory_word(kernel->memory, node, &node) || !node ||
-		    !read_field(kernel, node - link, is_rethook ? FIELD_RETHOOK_RETURN : FIELD_KRETPROBE_RETURN,
-				address))
+		    !read_field(kernel, node - link,
+				is_rethook ? "rethook_node.ret_addr" : "kretprobe_instance.ret_addr", address))
 			return false;
 		walk->probe = node;
 		if (*address != walk->landmarks.probe_return)
@@ -76,9 +76,9 @@ bool find_ftrace_original(const struct kernel *kernel, uint64_t address, uint64_
 	if (!kernel_variable(kernel, "ftrace_ops_list", word_size(kernel->memory), &tracer))
 		return false;
 	for (int step = 0; step < MAX_LIST_STEPS && tracer; step++) {
-		if (!read_field(kernel, tracer, FIELD_FTRACE_CODE, &start) ||
-		    !read_field(kernel, tracer, FIELD_FTRACE_CODE_SIZE, &size) ||
-		    !read_field(kernel, tracer, FIELD_FTRACE_FLAGS, &flags))
+		if (!read_field(kernel, tracer, "ftrace_ops.trampoline", &start) ||
+		    !read_field(kernel, tracer, "ftrace_ops.trampoline_size", &size) ||
+		    !read_field(kernel, tracer, "ftrace_ops.flags", &flags))
 			return false;
 		if (address - start < size) {
 			if (!kernel_symbol(kernel,
@@ -88,7 +88,7 @@ bool find_ftrace_original(const struct kernel *kernel, uint64_t address, uint64_
 			*original += address - start;
 			return true;
 		}
-		if (!read_field(kernel, tracer, FIELD_FTRACE_NEXT, &tracer))
+		if (!read_field(kernel, tracer, "ftrace_ops.next", &tracer))
 			return false;
 	}
 	return false;

@@ -10,6 +10,7 @@ struct vmcore {
 	struct resolver *resolver;
 	struct dump_file file;
 	struct kernel kernel;
+	struct field_cache fields;
 	kernel_modules modules;
 	char *advice; /* what to index so that the kernel's structures can be read; NULL if they can */
 };

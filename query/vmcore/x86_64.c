@@ -26,12 +26,12 @@ static bool read_sleeper(const struct kernel *kernel, uint64_t task, struct symq
 	uint64_t frame;
 	uint64_t bp;
 
-	if (!read_field(kernel, task, FIELD_TASK_SAVED_SP, &frame) ||
-	    !read_field(kernel, frame, FIELD_SWITCH_FRAME_BP, &bp) ||
-	    !read_field(kernel, frame, FIELD_SWITCH_FRAME_PC, &registers->pc))
+	if (!read_field(kernel, task, "task_struct.thread.sp", &frame) ||
+	    !read_field(kernel, frame, "inactive_task_frame.bp", &bp) ||
+	    !read_field(kernel, frame, "inactive_task_frame.ret_addr", &registers->pc))
 		return false;
 	register_set(registers, RBP, bp);
-	register_set(registers, RSP, frame + offset_of_field(kernel, FIELD_SWITCH_FRAME_PC) + WORD);
+	register_set(registers, RSP, frame + offset_of_field(kernel, "inactive_task_frame.ret_addr") + WORD);
 	return true;
 }
 
