@@ -2,6 +2,13 @@
 #include "build-db/elf/code.h"
 #include "common/text.h"
 
+/* Of functions that each call the next, and never return only because the last does not. */
+#define MAX_FATAL_CHAIN 4
+
+struct direct_call {
+	uint64_t key, target;
+};
+
 struct fatal_function {
 	uint64_t key; /* that calls lead to: its start, or that of its PLT stub */
 	uint64_t start;
@@ -13,6 +20,7 @@ struct survey {
 	const struct call_rules *rules;
 	const interval_list *functions;
 	code_sections code;
+	VECTOR(struct direct_call) calls;
 	VECTOR(struct fatal_function) fatal;
 };
 
@@ -57,6 +65,43 @@ static struct fatal_function *fatal_function_at(const struct survey *survey, uin
 	return count && survey->fatal.items[count - 1].key == key ? &survey->fatal.items[count - 1] : NULL;
 }
 
+/* Whether no path through the function gets around the call. */
+static bool always_reaches(const struct survey *survey, const struct interval *function, uint64_t call_key)
+{
+	struct branch branch;
+
+	for (uint64_t key = function->start; key <= call_key; key += branch.size) {
+		branch = branch_at(survey, key);
+		if (branch.kind == BRANCH_ANYWHERE ||
+		    (branch.kind == BRANCH_JUMP && (branch.target < function->start || branch.target > call_key)))
+			return false;
+	}
+	return true;
+}
+
+/* Without optimization, a compiler puts a return after a call unless the callee is declared never to return. */
+static bool add_fatal_callers(struct survey *survey)
+{
+	VECTOR(uint64_t) starts = { 0 };
+	const struct interval *latest = NULL;
+	size_t count = survey->fatal.count;
+
+	vector_each (call, &survey->calls) {
+		const struct interval *caller =
+			fatal_function_at(survey, call->target) ? interval_at(survey->functions, call->key) : NULL;
+
+		if (caller && caller != latest && !fatal_function_at(survey, caller->start) &&
+		    always_reaches(survey, caller, call->key))
+			vector_push(&starts, caller->start);
+		latest = caller ?: latest;
+	}
+	vector_each (start, &starts)
+		vector_push(&survey->fatal, (struct fatal_function){ *start, *start });
+	vector_sort_by_key(&survey->fatal);
+	vector_free(&starts);
+	return survey->fatal.count > count;
+}
+
 /* A library calls the functions that it exports through its own PLT. */
 static void add_stubs(struct survey *survey)
 {
@@ -97,15 +142,22 @@ static void find_fatal_calls(struct survey *survey)
 			vector_push(&survey->fatal, (struct fatal_function){ function->start, function->start });
 	if (!survey->fatal.count)
 		return;
-	add_stubs(survey);
 	vector_each (key, &survey->object->call_sites.keys) {
 		struct branch call = branch_at(survey, *key + 1 - size);
-		struct fatal_function *callee =
-			call.kind == BRANCH_CALL && call.size == size ? fatal_function_at(survey, call.target) : NULL;
+
+		if (call.kind == BRANCH_CALL && call.size == size)
+			vector_push(&survey->calls, (struct direct_call){ *key, call.target });
+	}
+	for (unsigned depth = 1; depth < MAX_FATAL_CHAIN && add_fatal_callers(survey);)
+		depth++;
+	add_stubs(survey);
+	vector_each (call, &survey->calls) {
+		struct fatal_function *callee = fatal_function_at(survey, call->target);
 
 		if (callee && callee->call_count++ < MAX_FATAL_CALLS)
-			vector_push(&survey->object->facts,
-				    (struct fact){ .kind = FACT_FATAL_CALL, .key = *key, .target = callee->start });
+			vector_push(
+				&survey->object->facts,
+				(struct fact){ .kind = FACT_FATAL_CALL, .key = call->key, .target = callee->start });
 	}
 }
 
@@ -134,5 +186,6 @@ void read_function_facts(struct source *source, const interval_list *functions)
 	if (survey.rules && survey.rules->decode_branch && list_code(source, &survey.code))
 		find_fatal_calls(&survey);
 	vector_free(&survey.code);
+	vector_free(&survey.calls);
 	vector_free(&survey.fatal);
 }

@@ -14,24 +14,32 @@ enum function_role {
 	ENTRY_POINT = 1 << 6,    /* such a first function: its callers differ between architectures */
 	IN_C_LIBRARY = 1 << 7,   /* tells the C library in a static program; named without leading underscores */
 	SYSTEM_LIBRARY = 1 << 8, /* an object, all of whose functions are helpers */
+	AWAITS_SIGNAL = 1 << 9,  /* a signal that stops it is no fault of its own */
 
-	/* What it has to do with a crash. From STOPS_PROGRAM on, the frame and those above it only report one. */
-	GENERAL_HELPER =
-		1 << 9, /* fails for any caller that passes a bad argument, and differs between architectures */
-	RETURNS_FROM_SIGNAL = 1 << 10,
-	STOPS_PROGRAM = 1 << 11, /* a handler may call it for a fault that struck elsewhere */
-	PRINTS_TRACE = 1 << 12,
-	REPORTS_CALLER = 1 << 13, /* has found, or been told, that its caller is wrong */
-	PANICS = 1 << 14,
-	HANDLES_FAULT = 1 << 15, /* of the frame that was stopped, further out */
+	/* What it has to do with a crash. Of several, the last holds. */
+	GENERAL_HELPER = 1 << 10, /* waits, or fails for any caller that passes a bad argument */
+	RETURNS_FROM_SIGNAL = 1 << 11,
+	HIDES_CALLEES = 1 << 12, /* a helper that calls nothing but its own insides */
+	/* From here on, the frame and those above it only report a crash. */
+	STOPS_PROGRAM = 1 << 13,  /* a handler may call it for a fault that struck elsewhere */
+	WRITES_REPORT = 1 << 14,  /* a reporter's inner part, whose callers may be other such parts */
+	REPORTS_CALLER = 1 << 15, /* has found, or been told, that its caller is wrong */
+	PANICS = 1 << 16,
+	HANDLES_FAULT = 1 << 17, /* of the frame that was stopped, further out */
+	IS_OWN = 1 << 18,        /* none of these, whatever else says so; only a user gives it */
 };
 
-unsigned function_roles(struct span name, bool is_kernel);
+/* Adds a name, in which `*` stands for any characters, for kernels and programs alike. Before any thread starts. */
+void add_function_roles(const char *name, unsigned roles);
+
+/* Those of the wanted roles that it has. */
+unsigned wanted_roles(struct span name, bool is_kernel, unsigned wanted);
+#define function_roles(name, is_kernel) wanted_roles(name, is_kernel, ~0U)
 
 /* Whether it has any of the roles. `name` may be NULL. */
 static inline bool has_role(const char *name, bool is_kernel, unsigned roles)
 {
-	return name && function_roles((struct span){ name, strlen(name) }, is_kernel) & roles;
+	return name && wanted_roles((struct span){ name, strlen(name) }, is_kernel, roles);
 }
 #define has_kernel_role(name, roles) has_role(name, true, roles)
 #define has_user_role(name, roles) has_role(name, false, roles)

@@ -27,6 +27,11 @@ void location_forget_kernel_symbol(struct symq_location *location)
 	location->internal[AT_KALLSYMS] = 0;
 }
 
+uint32_t location_scope(const struct symq_location *location)
+{
+	return location->internal[AT_SCOPE];
+}
+
 bool location_has_frames(const struct symq_location *location)
 {
 	return location->internal[AT_SCOPE];

@@ -8,6 +8,8 @@ uint32_t location_section(const struct symq_location *location);
 /* In a gap, this is the symbol before it. */
 uint32_t location_symbol(const struct symq_location *location);
 uint32_t location_region(const struct symq_location *location);
+/* Of the frame that symq_next_frame() would give. */
+uint32_t location_scope(const struct symq_location *location);
 /* The symbol that a kernel would print there. */
 uint32_t location_kernel_symbol(const struct symq_location *location);
 void location_forget_kernel_symbol(struct symq_location *location);

@@ -4,6 +4,7 @@
 #include "common/text.h"
 
 #define ANONYMOUS "(anonymous namespace)"
+#define RUST_HASH_LENGTH 17
 #define OPERATOR_SIGNS "+-*/%^&|~!=<>,[]"
 
 /* Go's names have dots of their own, so only the compilers' suffixes count. */
@@ -122,7 +123,9 @@ static bool has_internal_linkage(const char *raw, const char *last)
 
 static const char *without_variant_prefix(const char *name)
 {
-	static const char *const prefixes[] = { "__GI_", "__interceptor_", "___interceptor_", "__pi_", "__vdso_" };
+	static const char *const prefixes[] = { "__GI_",          "__interceptor_trampoline_",
+						"__interceptor_", "___interceptor_",
+						"__pi_",          "__vdso_" };
 	static const char *const system_calls[] = { "__do_",    "__se_",   "__x64_",   "__ia32_",
 						    "__arm64_", "__s390_", "__s390x_", "__riscv_" };
 
@@ -141,13 +144,24 @@ char *source_level_name(const char *raw, const char *plain)
 	/* Tools that print traces have often demangled already, and DWARF's own names have template arguments. */
 	if (!plain && !strpbrk(raw, "<:") && (!strchr(raw, '(') || strstr(raw, ".("))) {
 		raw = without_variant_prefix(raw);
-		return must_copy_part(raw, length_without_suffix(raw));
+
+		char *bare = must_copy_part(raw, length_without_suffix(raw));
+
+		/* Since Linux 6.10, the allocators have this suffix. */
+		if (ends_with(bare, "_noprof"))
+			bare[strlen(bare) - strlen("_noprof")] = 0;
+		return bare;
 	}
 	put_bare_name(&name, plain ?: raw);
 	if (!name.count)
 		return must_copy(plain ?: raw);
 
 	const char *last = last_component(text_string(&name));
+
+	/* Rust's older mangling ends in a hash, which a full backtrace prints. */
+	if (last > name.items && *last == 'h' && strlen(last) == RUST_HASH_LENGTH && is_hex_word(last + 1))
+		return must_copy_part(name.items, (size_t)(last - 2 - name.items));
+
 	bool is_internal = has_internal_linkage(raw, last) || strstr(plain ?: raw, ANONYMOUS);
 
 	return must_copy(is_internal ? last : name.items);

@@ -1,25 +1,63 @@
 #include "query/report/machinery.h"
 
-/* What is defined in these folders serves all callers alike, and changes with the architecture and the version. */
-static const char *const helper_folders[] = {
-	"/include/asm/",  "include/asm-generic/", "include/linux/", "/include/c++/",       "/usr/include/",
-	"/libsanitizer/", "/compiler-rt/lib/",    "/rustc/",        "-linux-gnu/include/", "-linux-gnueabihf/include/"
-};
+/* What is defined in these files serves all callers alike, and changes with the architecture and the version. */
+static const char *const helper_files_of_programs[] = { "/include/c++/",
+							"/usr/include/",
+							"-linux-gnu/include/",
+							"-linux-gnueabihf/include/",
+							"/sysdeps/",
+							"stdio-common/",
+							"libio/",
+							"nptl/",
+							"/libstdc++-v3/",
+							"/libgcc/",
+							"/libsanitizer/",
+							"/compiler-rt/lib/",
+							"vg_replace_",
+							"_intercepts.c",
+							"/rustc/",
+							NULL };
+static const char *const helper_files_of_kernels[] = { "/include/asm/",
+						       "include/asm-generic/",
+						       "include/linux/",
+						       "include/vdso/",
+						       "kernel/locking/",
+						       "kernel/kcsan/",
+						       "kernel/sched/wait",
+						       "kernel/sched/swait.c",
+						       "kernel/sched/completion.c",
+						       "mm/kasan/",
+						       "mm/kfence/",
+						       "mm/kmsan/",
+						       "mm/slab",
+						       "mm/slub.c",
+						       "mm/page_alloc.c",
+						       "lib/debugobjects.c",
+						       "lib/list_debug.c",
+						       "lib/string.c",
+						       "lib/vsprintf.c",
+						       "lib/ubsan.c",
+						       "lib/delay.c",
+						       "/rustlib/src/",
+						       "/rustc/",
+						       NULL };
 
 unsigned machinery_of(const struct source_frame *frame, bool is_kernel)
 {
 	const char *function = or_empty(frame->function);
-	unsigned roles = function_roles((struct span){ function, strlen(function) }, is_kernel);
+	unsigned roles = function_roles(((struct span){ function, strlen(function) }), is_kernel);
 
+	if (roles & IS_OWN)
+		return NO_MACHINERY;
 	if (roles >= GENERAL_HELPER)
 		return 1U << (bit_width(roles) - 1);
 	if (starts_with(function, "operator new") || starts_with(function, "operator delete"))
 		return GENERAL_HELPER;
-	array_each (folder, helper_folders)
-		if (strstr(or_empty(frame->file), *folder))
+	for (const char *const *part = is_kernel ? helper_files_of_kernels : helper_files_of_programs; *part; part++)
+		if (strstr(or_empty(frame->file), *part))
 			return GENERAL_HELPER;
-	return !is_kernel && (frame->is_in_c_library || has_user_role(frame->object, SYSTEM_LIBRARY)) ? GENERAL_HELPER
-												      : NO_MACHINERY;
+	return frame->is_in_c_library || has_role(frame->object, is_kernel, SYSTEM_LIBRARY) ? GENERAL_HELPER
+											    : NO_MACHINERY;
 }
 
 void mark_static_c_library(struct source_stack *stack)
@@ -48,7 +86,7 @@ void assume_signal_frame(struct source_stack *stack)
 		if (frame->is_stopped || has_user_role(frame->function, SYSTEM_CALLER | ENTRY_POINT))
 			return;
 		if (machinery_of(frame, false) != NO_MACHINERY) {
-			if (!trampoline && !frame->function && !frame->is_indexed)
+			if (!trampoline && !frame->function && !frame->index)
 				trampoline = i;
 		} else if (trampoline) {
 			stack->frames[trampoline + 1].is_stopped = true;

@@ -2,6 +2,7 @@
 #include "query/cli/jobs.h"
 #include "query/decode/decode.h"
 #include "query/report/formats.h"
+#include "query/report/own_names.h"
 #include "query/report/survey.h"
 #include "query/resolve/dump_builds.h"
 
@@ -58,6 +59,11 @@ int main(int argc, char **argv)
 
 	if (!parse_options(argc, argv, &invocation))
 		return EXIT_TROUBLE;
+
+	if ((invocation.report || invocation.group) && !read_own_names()) {
+		say("%s", error_message());
+		return EXIT_TROUBLE;
+	}
 
 	CLEANUP(resolver_deinit) struct resolver resolver;
 	const char *dump = invocation.decode && invocation.argument_count ? *invocation.arguments : invocation.core;

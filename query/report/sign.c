@@ -1,8 +1,11 @@
 #include "query/report/sign.h"
 
+#include <inttypes.h>
+
 #include "query/output/demangle.h"
 #include "query/report/function_names.h"
 #include "query/report/machinery.h"
+#include "query/report/nameless.h"
 
 /* The crashed stack with a frame for each function, inlined or not, and the location that each came from. */
 struct flattened {
@@ -10,49 +13,100 @@ struct flattened {
 	const struct location *locations[MAX_SIGNATURE_DEPTH];
 };
 
-static void add_function(struct flattened *flat, const struct location *location, const char *name, const char *file)
+/* Returns NULL if the stack is full. `answer` may be NULL. */
+static struct source_frame *add_function(struct flattened *flat, const struct location *location,
+					 const struct answer *answer, const char *name, const char *file)
 {
-	const struct answer *answer = first_fitting(location);
 	struct source_stack *stack = &flat->stack;
 	bool is_innermost = !stack->count || flat->locations[stack->count - 1] != location;
 
 	if (stack->count == MAX_SIGNATURE_DEPTH)
-		return;
+		return NULL;
 	flat->locations[stack->count] = location;
-	stack->frames[stack->count++] = (struct source_frame){
+	stack->frames[stack->count] = (struct source_frame){
 		.function = name ? source_level_name(name, demangle(name)) : NULL,
 		.file = file,
 		.object = answer ? answer->target->entry.name : stated_object(location),
 		.is_stopped = is_innermost && was_stopped(location),
-		.is_indexed = answer,
 		.object_has_lines = answer && answer->target->entry.flags & OBJECT_HAS_LINES,
+		.index = answer ? answer->target->index : NULL,
+		.raw_name = name,
 	};
 	stack->is_kernel |= answer && index_is_kernel_code(answer->target->index);
+	return &stack->frames[stack->count++];
 }
 
 /* A kernel prints a call that never returns under the name of whatever function follows it. */
-static void add_stated_function(struct flattened *flat, const struct location *location)
+static void add_stated_functions(struct flattened *flat, const struct location *location, const struct answer *answer)
 {
 	bool names_next_function =
 		location->kind == KERNEL_SYMBOL && location->role == ROLE_RETURN && !location->offset;
+	size_t count = flat->stack.count;
 
-	add_function(flat, location, names_next_function ? NULL : location->name, NULL);
-	if (names_next_function)
-		flat->stack.frames[flat->stack.count - 1].next_function = location->name;
+	vector_each (call, &location->logged)
+		if (call->function)
+			add_function(flat, location, answer, call->function, call->file);
+	if (flat->stack.count > count)
+		return;
+
+	struct source_frame *frame = add_function(flat, location, answer, names_next_function ? NULL : location->name,
+						  location->logged.count ? location->logged.items->file : NULL);
+
+	if (frame && names_next_function)
+		frame->next_function = location->name;
 }
 
-static void add_functions(struct flattened *flat, const struct location *location)
+/* An index without the function's bounds leaves the exact place, which can only split a bug. */
+static void describe_code(struct source_frame *frame, const struct answer *answer)
 {
-	const struct answer *answer = first_fitting(location);
-	struct frames frames;
+	const struct catalog_entry *entry = &answer->target->entry;
+	const struct symq_location *location = &answer->location;
+	uint64_t key;
 
-	if (answer && read_frames(answer, &frames) && frames.count)
-		for (size_t i = 0; i < frames.count; i++)
-			add_function(flat, location, frames.list[i].function, frames.list[i].file);
-	else if (answer && is_found(answer))
-		add_function(flat, location, answer->location.symbol, NULL);
-	else
-		add_stated_function(flat, location);
+	if (!location_key(frame->index, location, &key))
+		return;
+	frame->start = is_found(answer) ? key - location->offset : key;
+	frame->is_cold_part = strstr(or_empty(location->symbol), ".cold");
+	frame->ends_with_this_call = is_found(answer) && answer->is_return && entry->kind == KIND_BINARY &&
+				     !frame->is_inlined && !frame->is_cold_part &&
+				     location->offset + 1 == location->size;
+	if (!is_found(answer))
+		find_nameless_function(frame->index, key, &frame->start);
+	if (!frame->function)
+		frame->place = must_format("?? at %s+0x%" PRIx64 " (%.8s)", entry->name, frame->start, entry->id);
+}
+
+static bool is_declared_fatal(const struct symq_index *index, uint32_t scope_number)
+{
+	struct function_info function;
+	struct scope_info scope;
+
+	return index_scope(index, scope_number, &scope) && index_function(index, scope.function, &function) &&
+	       function.never_returns;
+}
+
+static void add_functions(struct flattened *flat, const struct location *location, const struct answer *answer)
+{
+	struct source_stack *stack = &flat->stack;
+	struct symq_location rest = answer ? answer->location : (struct symq_location){ 0 };
+	size_t first = stack->count;
+	struct symq_frame next;
+
+	for (uint32_t scope; answer && (scope = location_scope(&rest)) &&
+			     symq_next_frame(answer->target->index, &rest, &next) == SYMQ_FOUND;) {
+		struct source_frame *frame = add_function(flat, location, answer, next.function, next.file);
+
+		if (!frame)
+			break;
+		frame->is_inlined = next.inlined;
+		frame->is_declared_fatal = is_declared_fatal(frame->index, scope);
+	}
+	if (stack->count == first && answer && is_found(answer))
+		add_function(flat, location, answer, answer->location.symbol, NULL);
+	if (stack->count == first)
+		add_stated_functions(flat, location, answer);
+	for (size_t i = first; answer && i < stack->count; i++)
+		describe_code(&stack->frames[i], answer);
 }
 
 /* A sanitizer's title names the kind of fault. */
@@ -60,8 +114,17 @@ static bool has_not_overflowed(const struct crash *crash)
 {
 	const char *title = or_empty(crash->title);
 
-	return crash->is_far_from_stack ||
+	return crash->is_far_from_stack || crash->report_kind == REPORT_HUNG_TASK ||
 	       (strstr(title, "Sanitizer: ") && !strstr(title, "Sanitizer: stack-overflow"));
+}
+
+/* As `SIGABRT`, or systemd's `(ABRT)`. */
+static bool names_signal(const struct crash *crash, const char *name)
+{
+	const char *title = or_empty(crash->title);
+	const char *found = strstr(title, name);
+
+	return found && found > title && strchr("G(", found[-1]) && !is_word_character(found[strlen(name)]);
 }
 
 static bool is_of_kernel(const struct crash *crash)
@@ -94,9 +157,12 @@ void sign_report(struct report *report)
 	if (crash->stacks.count && crash->stacks.items->is_crashed)
 		vector_each (location, &crash->stacks.items->locations)
 			if (is_real_frame(location) && flat.stack.count < MAX_SIGNATURE_DEPTH)
-				add_functions(&flat, location);
+				add_functions(&flat, location, first_fitting(location));
 	report->is_kernel = flat.stack.is_kernel;
 	flat.stack.has_not_overflowed = has_not_overflowed(crash);
+	flat.stack.has_aborted = names_signal(crash, "ABRT");
+	flat.stack.is_deliberate = flat.stack.has_aborted || names_signal(crash, "TRAP") || names_signal(crash, "ILL");
+	flat.stack.kind = crash->report_kind;
 	mark_static_c_library(&flat.stack);
 	assume_signal_frame(&flat.stack);
 	make_signature(&flat.stack, &report->signature);
@@ -105,6 +171,8 @@ void sign_report(struct report *report)
 		report->culprit = flat.locations[report->signature.culprit];
 	for (size_t i = 0; i < report->signature.culprit; i++)
 		report->culprit_depth += flat.locations[i] == report->culprit;
-	for (size_t i = 0; i < flat.stack.count; i++)
+	for (size_t i = 0; i < flat.stack.count; i++) {
 		free(flat.stack.frames[i].function);
+		free(flat.stack.frames[i].place);
+	}
 }

@@ -1,11 +1,18 @@
 #include "query/report/signature.h"
 
 #include "query/report/machinery.h"
+#include "query/report/reporters.h"
 
 /* A third function would tell few more bugs apart, and is one more that a tail call can take off the stack. */
 #define NAMED_FUNCTIONS 2
+/* More are named as long as all so far may be reporters. */
+#define MAX_NAMED_FUNCTIONS 6
 /* Machinery further from the top than this is not reporting the crash, but has crashed. */
 #define MACHINERY_DEPTH 48
+/* How many unknown functions between two known parts of one reporter are taken to be its parts too. */
+#define MAX_UNKNOWN_PARTS 6
+/* In a stripped static program, abort() and what it calls have no names. */
+#define MAX_ABORT_DEPTH 5
 /* A stack recurses if the first and the last of so many frames are in functions that each have so many of them. */
 #define RECURSION_DEPTH 64
 #define RECURSION_COUNT 8
@@ -20,45 +27,12 @@ struct stretch {
 	size_t after_machinery; /* the frame after the last that reports the crash; else the first */
 	unsigned outermost;     /* the kind of that last frame */
 	bool handles_fault, reports_caller, has_own_function;
+	bool awaits_signal, aborts;
 };
-
-static struct stretch read_stretch(const struct source_stack *stack, size_t start)
-{
-	struct stretch stretch = { .end = start, .after_machinery = start };
-
-	do {
-		unsigned machinery = stretch.end - start < MACHINERY_DEPTH
-					     ? machinery_of(&stack->frames[stretch.end], stack->is_kernel)
-					     : NO_MACHINERY;
-
-		stretch.has_own_function |= machinery == NO_MACHINERY;
-		stretch.end++;
-		stretch.handles_fault |= machinery == HANDLES_FAULT;
-		stretch.reports_caller |= machinery == REPORTS_CALLER;
-		/* A signal trampoline is the last of its stretch, and says nothing of the handler that it called. */
-		if (machinery >= STOPS_PROGRAM) {
-			stretch.after_machinery = stretch.end;
-			stretch.outermost = machinery;
-		}
-	} while (stretch.end < stack->count && !stack->frames[stretch.end].is_stopped);
-	return stretch;
-}
-
-/* Whether the stretch only reports a fault that struck further out. A handler can have a bug of its own, too. */
-static bool is_fault_handler(const struct source_stack *stack, size_t start, const struct stretch *stretch)
-{
-	/* A log gives a signal trampoline as a place that was stopped, and a stripped C library does not name it. */
-	bool has_faulted =
-		stack->frames[start].is_stopped && stretch->outermost == NO_MACHINERY && stretch->has_own_function;
-
-	if (stretch->end == stack->count)
-		return false;
-	return stack->is_kernel ? stretch->handles_fault : !has_faulted && !stretch->reports_caller;
-}
 
 static const char *word_for(const struct source_frame *frame)
 {
-	return frame->function ?: or_empty(frame->object);
+	return frame->function ?: frame->place ?: or_empty(frame->object);
 }
 
 /* An address in no object is a bad pointer that the next frame called. */
@@ -70,16 +44,126 @@ static bool is_own_function(const struct source_stack *stack, size_t number)
 	       (stack->is_kernel || !has_user_role(frame->function, SYSTEM_CALLER));
 }
 
+static size_t next_own_function(const struct source_stack *stack, size_t number, size_t end)
+{
+	while (number < end && !is_own_function(stack, number))
+		number++;
+	return number;
+}
+
+/* Between the frames that are known to report and the last one read. A nameless one of that one's object is its part.
+ */
+static size_t count_unknown_parts(const struct source_stack *stack, const struct stretch *stretch)
+{
+	const char *object = or_empty(stack->frames[stretch->end - 1].object);
+	size_t count = 0;
+
+	for (size_t i = stretch->after_machinery; i + 1 < stretch->end; i++)
+		count += is_own_function(stack, i) &&
+			 (stack->frames[i].function || !equal(or_empty(stack->frames[i].object), object));
+	return count;
+}
+
+static bool is_stall(enum report_kind kind)
+{
+	return kind == REPORT_RCU_STALL || kind == REPORT_SOFT_LOCKUP || kind == REPORT_HARD_LOCKUP;
+}
+
+/*
+ * Whether the last frame read is making the report, rather than doing its ordinary work further down the stack. It is
+ * not if the fault struck in a function above it, or if a reporter there has already blamed one.
+ */
+static bool continues_report(const struct source_stack *stack, size_t start, const struct stretch *stretch,
+			     unsigned machinery)
+{
+	size_t unknown_count = count_unknown_parts(stack, stretch);
+	bool is_under_way = stretch->outermost ? stretch->outermost != REPORTS_CALLER
+					       : !stack->frames[start].is_stopped || (!start && stack->is_deliberate);
+
+	if (machinery == HANDLES_FAULT)
+		return !unknown_count || is_under_way || !stack->is_kernel || is_stall(stack->kind);
+	return !unknown_count || ((is_under_way || machinery == HIDES_CALLEES) && unknown_count <= MAX_UNKNOWN_PARTS);
+}
+
+static struct stretch read_stretch(const struct source_stack *stack, size_t start)
+{
+	struct stretch stretch = { .end = start, .after_machinery = start };
+
+	do {
+		const struct source_frame *frame = &stack->frames[stretch.end++];
+		unsigned machinery =
+			stretch.end - start <= MACHINERY_DEPTH ? machinery_of(frame, stack->is_kernel) : NO_MACHINERY;
+
+		stretch.awaits_signal |= !stretch.has_own_function && has_user_role(frame->function, AWAITS_SIGNAL);
+		stretch.aborts |= equal(word_for(frame), "abort");
+		stretch.has_own_function |= machinery == NO_MACHINERY;
+		/* A signal trampoline is the last of its stretch, and says nothing of the handler that it called. */
+		if (machinery < HIDES_CALLEES || !continues_report(stack, start, &stretch, machinery))
+			continue;
+		stretch.after_machinery = stretch.end;
+		stretch.outermost = machinery == HIDES_CALLEES ? stretch.outermost : machinery;
+		stretch.handles_fault |= machinery == HANDLES_FAULT;
+		stretch.reports_caller |= machinery == REPORTS_CALLER;
+	} while (stretch.end < stack->count && !stack->frames[stretch.end].is_stopped);
+	return stretch;
+}
+
+/* Whether the stretch only reports a fault that struck further out. An alarm's handler can have a bug of its own. */
+static bool is_fault_handler(const struct source_stack *stack, size_t start, const struct stretch *stretch)
+{
+	if (stretch->end == stack->count)
+		return false;
+	if (stack->is_kernel || stretch->handles_fault)
+		return stretch->handles_fault;
+	if (stack->frames[stretch->end].has_faulted)
+		return true;
+	/* A log gives a signal trampoline as a place that was stopped, and a stripped C library does not name it. */
+	if (stack->frames[start].is_stopped && stretch->outermost == NO_MACHINERY && stretch->has_own_function &&
+	    (start || !stack->is_deliberate))
+		return false;
+
+	struct stretch stopped = read_stretch(stack, stretch->end);
+
+	return !stretch->reports_caller || !stopped.awaits_signal || stopped.aborts;
+}
+
+static enum ending ending_of(const struct source_stack *stack, size_t number, struct fatal_calls *calls)
+{
+	return judge_ending(calls, &stack->frames[number],
+			    number + 1 < stack->count ? &stack->frames[number + 1] : NULL);
+}
+
+/* Past the last of the program's own reporters that leads straight to the end. */
+static size_t skip_own_reporters(const struct source_stack *stack, size_t culprit, size_t end,
+				 struct fatal_calls *calls)
+{
+	size_t next = culprit;
+
+	for (size_t i = 0;
+	     stack->has_aborted && i == next && i < min_u64(end, MAX_ABORT_DEPTH) && !stack->frames[i].function; i++)
+		next += ending_of(stack, i, calls) == MAY_RETURN;
+	while (next < min_u64(end, MACHINERY_DEPTH + culprit)) {
+		enum ending ending = ending_of(stack, next, calls);
+
+		if (ending != ONLY_REPORTS && ending != ENDS_FOR_ITS_CALLER)
+			break;
+		next = next_own_function(stack, next + 1, end);
+		if (ending == ONLY_REPORTS && next < end)
+			culprit = next;
+	}
+	return culprit;
+}
+
 static void put_function(struct signature *signature, const char *separator, const struct source_frame *frame)
 {
 	put(&signature->words, signature->words.count ? separator : "");
-	if (frame->function)
-		put(&signature->words, frame->function);
+	if (frame->function || frame->place)
+		put(&signature->words, word_for(frame));
 	else if (frame->next_function)
 		put_format(&signature->words, "?? before %s", frame->next_function);
 	else
 		put_format(&signature->words, "?? in %s", frame->object ?: "no object");
-	signature->is_vague |= !frame->function;
+	signature->is_vague |= !frame->function && !frame->place;
 }
 
 /* All that is known may be one frame in a library, as in a `segfault at` line. */
@@ -114,7 +198,8 @@ static bool is_in_cycle(const struct source_stack *stack, const struct cycle *cy
 {
 	size_t count = 0;
 
-	for (size_t i = cycle->start; stack->frames[number].function && i < cycle->end; i++)
+	for (size_t i = cycle->start; (stack->frames[number].function || stack->frames[number].place) && i < cycle->end;
+	     i++)
 		count += equal(word_for(&stack->frames[i]), word_for(&stack->frames[number]));
 	return count >= cycle->least_count;
 }
@@ -167,49 +252,84 @@ static void put_cycle(const struct source_stack *stack, const struct cycle *cycl
 	}
 }
 
-static void put_callers(const struct source_stack *stack, size_t end, size_t wanted, struct signature *signature)
+/* With `calls`, the program has ended itself, and the names go on until one is sure not to be a reporter's. */
+static void put_callers(const struct source_stack *stack, size_t end, size_t wanted, struct fatal_calls *calls,
+			struct signature *signature)
 {
+	bool may_all_report = calls;
 	const char *latest = "";
+	size_t count = 0;
 
-	for (size_t i = signature->culprit; i < end && wanted && !has_role(latest, stack->is_kernel, ENTRY_POINT);
-	     i++) {
+	for (size_t i = signature->culprit;
+	     i < end && count < wanted && !has_role(latest, stack->is_kernel, ENTRY_POINT); i++) {
 		if (has_role(stack->frames[i].function, stack->is_kernel, SYSTEM_CALLER) && *latest)
 			return;
 		if (!is_own_function(stack, i) || equal(word_for(&stack->frames[i]), latest))
 			continue;
 		put_function(signature, " < ", &stack->frames[i]);
 		latest = word_for(&stack->frames[i]);
-		wanted--;
+
+		enum ending ending = may_all_report ? ending_of(stack, i, calls) : MAY_RETURN;
+
+		may_all_report = ending != MAY_RETURN;
+		wanted += ++count == wanted && ending >= MAY_REPORT && wanted < MAX_NAMED_FUNCTIONS;
 	}
 }
 
-void make_signature(const struct source_stack *stack, struct signature *signature)
+static void put_functions(const struct source_stack *stack, struct signature *signature)
 {
+	CLEANUP(fatal_calls_deinit) struct fatal_calls calls = { 0 };
+	struct stretch stretch = read_stretch(stack, 0);
 	size_t start = 0;
-
-	if (!stack->count) {
-		put(&signature->words, "no stack");
-		signature->is_vague = true;
-		return;
-	}
-
-	struct stretch stretch = read_stretch(stack, start);
+	struct cycle cycle;
 
 	while (is_fault_handler(stack, start, &stretch))
 		stretch = read_stretch(stack, start = stretch.end);
-	for (signature->culprit = stretch.after_machinery;
-	     signature->culprit < stretch.end && !is_own_function(stack, signature->culprit);)
-		signature->culprit++;
 
-	bool may_have_overflowed =
-		!stack->has_not_overflowed && (stack->is_kernel || stretch.outermost == NO_MACHINERY);
-	struct cycle cycle;
+	bool has_ended_itself = stretch.outermost != NO_MACHINERY || (!start && stack->is_deliberate);
+	bool may_have_overflowed = !stack->has_not_overflowed && (stack->is_kernel || !has_ended_itself);
 
+	signature->culprit = next_own_function(stack, stretch.after_machinery, stretch.end);
+	if (has_ended_itself && !stack->is_kernel)
+		signature->culprit = skip_own_reporters(stack, signature->culprit, stretch.end, &calls);
 	if (signature->culprit == stretch.end)
 		put_lone_helper(stack, &stretch, signature);
 	else if (may_have_overflowed && find_runaway_cycle(stack, signature->culprit, stretch.end, &cycle))
 		put_cycle(stack, &cycle, signature);
 	/* A function that calls panic() has said itself what is wrong, and arm's traces often end there. */
 	if (!signature->words.count)
-		put_callers(stack, stretch.end, stretch.outermost == PANICS ? 1 : NAMED_FUNCTIONS, signature);
+		put_callers(stack, stretch.end, stretch.outermost == PANICS ? 1 : NAMED_FUNCTIONS,
+			    has_ended_itself ? &calls : NULL, signature);
+}
+
+/* These stacks show a place that is not itself at fault, so they never share a group with a fault there. */
+static const char *prefix_of(enum report_kind kind)
+{
+	switch (kind) {
+	case REPORT_HUNG_TASK:
+		return "hung: ";
+	case REPORT_WORKQUEUE_LOCKUP:
+		return "workqueue lockup: ";
+	case REPORT_OUT_OF_MEMORY:
+		return "out of memory: ";
+	case REPORT_LOCKING:
+		return "locking: ";
+	case REPORT_CORRUPTION:
+		return "corruption: ";
+	default:
+		return is_stall(kind) ? "stall: " : "";
+	}
+}
+
+void make_signature(const struct source_stack *stack, struct signature *signature)
+{
+	if (stack->count)
+		put_functions(stack, signature);
+	signature->is_vague |= !stack->count;
+
+	auto_text text functions = signature->words;
+
+	signature->words = (text){ 0 };
+	put(&signature->words, prefix_of(stack->kind));
+	put(&signature->words, stack->count ? text_string(&functions) : "no stack");
 }

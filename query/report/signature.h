@@ -2,26 +2,42 @@
 #pragma once
 
 #include "common/text.h"
+#include "query/crash/report_kind.h"
 
 /* No signature needs more of a stack than this many functions. */
 #define MAX_SIGNATURE_DEPTH 256
 
+struct symq_index;
+
 /* A function on the stack, inlined or not. */
 struct source_frame {
 	char *function;            /* as source_level_name() gives it; NULL if unknown */
+	char *place;               /* what stands for a nameless function of an indexed object; else NULL */
 	const char *file;          /* NULL if unknown */
 	const char *object;        /* NULL if the address is in none */
 	const char *next_function; /* in the object, where only that is known; else NULL */
 	bool is_stopped;           /* the innermost function at the place where a fault, signal or interrupt struck */
-	bool is_indexed, object_has_lines;
+	bool has_faulted;          /* and that is known to have been a fault */
+	bool object_has_lines;
 	bool is_in_c_library; /* that was linked into the object */
+
+	/* What its index says. */
+	const struct symq_index *index; /* NULL if the object is not indexed */
+	const char *raw_name;           /* NULL if it has none */
+	uint64_t start;                 /* the key of its symbol */
+	bool is_inlined, is_cold_part;
+	bool is_declared_fatal; /* as `noreturn` */
+	bool ends_with_this_call;
 };
 
 struct source_stack {
 	struct source_frame frames[MAX_SIGNATURE_DEPTH]; /* the reliable ones, innermost first */
 	size_t count;
+	enum report_kind kind;
 	bool is_kernel;
 	bool has_not_overflowed; /* the crash is known to have another cause */
+	bool has_aborted;        /* the signal is SIGABRT */
+	bool is_deliberate;      /* it is that, or a trap's */
 };
 
 struct signature {

@@ -22,6 +22,8 @@ isolate() {
 	export SYMQ_DB=$BATS_TEST_TMPDIR/db
 	export XDG_CACHE_HOME=$BATS_TEST_TMPDIR/cache
 	export XDG_DATA_HOME=$BATS_TEST_TMPDIR/data
+	export XDG_CONFIG_HOME=$BATS_TEST_TMPDIR/config
+	unset SYMQ_FUNCTIONS
 	cd "$BATS_TEST_TMPDIR" || return
 }
 

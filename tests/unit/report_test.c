@@ -44,6 +44,8 @@ static void names_are_the_source_s_own(void **state)
 		  "std::enable_if<(3)<(9), int>::type shop::small<3>()", "shop::small" },
 		{ "_ZN4shop3bigILi3EEENSt9enable_ifIXgtT_Li1EEiE4typeEv",
 		  "std::enable_if<((3)>(1)), int>::type shop::big<3>()", "shop::big" },
+		{ "kmalloc_noprof", NULL, "kmalloc" },
+		{ "shop::take::h0123456789abcdef", NULL, "shop::take" },
 		{ "tax<long>", NULL, "tax" },
 		{ "shop::price(int)", NULL, "shop::price" },
 	};
@@ -103,7 +105,9 @@ static void a_handler_counts_only_for_its_own_bug(void **state)
 	assert_signature(false, "!? raise on_fault __restore_rt !store price main", "store < price");
 	assert_signature(false, "on_abort __restore_rt !? raise abort price main", "price < main");
 	assert_signature(false, "!tick on_alarm __restore_rt !price main", "tick < on_alarm");
-	assert_signature(false, "!? raise abort __assert_fail on_alarm __restore_rt !price main", "on_alarm");
+	assert_signature(false, "!? raise abort __assert_fail on_alarm __restore_rt !pause price main", "on_alarm");
+	assert_signature(false, "!? raise abort __assert_fail on_fault __restore_rt !store price main",
+			 "store < price");
 }
 
 static void a_recursion_has_one_signature_wherever_it_ends(void **state)
@@ -130,6 +134,62 @@ static void a_kernel_s_signature_is_the_same_from_its_log_and_its_dump(void **st
 	assert_signature(true, "dump_stack_lvl panic watchdog_timer_fn run_timers entry !spin price", "spin < price");
 	assert_signature(true, "dump_stack_lvl panic __stack_chk_fail price sys_write", "price < sys_write");
 	assert_signature(true, "!sys_write sys_write do_syscall_64", "sys_write");
+}
+
+/* The stacks are those that each family's source gives. */
+static void what_only_detects_waits_or_reports_does_not_sign(void **state)
+{
+	static const char *const in_kernel[] = {
+		"__schedule schedule schedule_timeout wait_for_common __flush_work",
+		"__schedule schedule schedule_preempt_disabled rwsem_down_write_slowpath down_write",
+		"__schedule schedule rwsem_down_read_failed call_rwsem_down_read_failed down_read",
+		"!__pv_queued_spin_lock_slowpath do_raw_spin_lock _raw_spin_lock_irqsave",
+		"!dentry_name pointer vsnprintf seq_printf",
+		"!debug_print_object debug_object_activate __mod_timer",
+		"dump_stack print_circular_bug check_noncircular __lock_acquire lock_acquire __mutex_lock",
+		"dump_stack_lvl print_report kasan_report kasan_check_range __asan_memcpy",
+		"dump_stack_lvl dump_header oom_kill_process out_of_memory __alloc_pages_slowpath __alloc_pages",
+		"!rust_helper_BUG __rustc::rust_begin_unwind core::panicking::panic_fmt core::option::unwrap_failed",
+		"dump_stack_lvl spl_dumpstack spl_panic",
+	};
+	static const char *const in_program[] = {
+		"!raise abort google::LogMessage::Fail google::LogMessage::Flush "
+		"google::LogMessageFatal::~LogMessageFatal",
+		"!raise abort absl::lts_20240116::log_internal::LogMessage::Die "
+		"absl::lts_20240116::log_internal::LogMessageFatal::~LogMessageFatal",
+		"!raise abort our_log_handler g_logv g_log",
+		"!raise abort qAbort qt_message_fatal QMessageLogger::fatal qt_assert",
+		"!raise abort errfinish",
+		"!raise abort os::abort VMError::report_and_die report_vm_error",
+	};
+
+	(void)state;
+	array_each (top, in_kernel) {
+		auto_free char *functions = must_format("%s store price vfs_write", *top);
+
+		assert_signature(true, functions, "store < price");
+	}
+	array_each (top, in_program) {
+		auto_free char *functions = must_format("%s store price main", *top);
+
+		assert_signature(false, functions, "store < price");
+	}
+}
+
+static void a_reporter_deep_in_a_stack_discards_nothing(void **state)
+{
+	(void)state;
+	assert_signature(true, "dump_stack __warn warn_slowpath_fmt store price __kasan_slab_free kfree drop",
+			 "store < price");
+	assert_signature(true, "!store price kfence_guarded_free kfree drop", "store < price");
+	assert_signature(false, "!store price g_logv g_log main", "store < price");
+}
+
+static void what_may_be_a_reporter_makes_the_signature_longer(void **state)
+{
+	(void)state;
+	assert_signature(false, "!raise abort die log_fatal store price", "die < log_fatal < store");
+	assert_signature(false, "!die log_fatal store price", "die < log_fatal");
 }
 
 static void repeated_frames_are_found(void **state)
@@ -182,6 +242,9 @@ int main(void)
 		cmocka_unit_test(a_handler_counts_only_for_its_own_bug),
 		cmocka_unit_test(a_recursion_has_one_signature_wherever_it_ends),
 		cmocka_unit_test(a_kernel_s_signature_is_the_same_from_its_log_and_its_dump),
+		cmocka_unit_test(what_only_detects_waits_or_reports_does_not_sign),
+		cmocka_unit_test(a_reporter_deep_in_a_stack_discards_nothing),
+		cmocka_unit_test(what_may_be_a_reporter_makes_the_signature_longer),
 		cmocka_unit_test(repeated_frames_are_found),
 		cmocka_unit_test(the_instruction_is_found_in_bytes_that_start_inside_another),
 	};

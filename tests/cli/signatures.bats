@@ -1,0 +1,64 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154 # bats sets $stderr
+# Which bug: a program's own reporters, stripped programs, and the names that a user adds.
+
+load helpers
+load cores
+
+BUGS=(open_table send_call load_icon parse_style mix_paint fold_paper read_header write_footer bad_width bad_height)
+
+setup_file() {
+	local program bug
+	cd "$BATS_FILE_TMPDIR" || return
+	gcc -g -O0 "$FIXTURES/report/reporters.c" -o plain
+	gcc -g -O2 "$FIXTURES/report/reporters.c" -o optimized
+	gcc -s -O0 "$FIXTURES/report/reporters.c" -o stripped
+	for program in plain optimized stripped; do
+		for bug in "${!BUGS[@]}"; do
+			(ulimit -c 0 && exits 134 "./$program" "$bug") >"$program-$bug.log" 2>/dev/null
+		done
+	done
+	gcores optimized 0 8
+	symdb add --db db plain optimized stripped "$(cc -print-file-name=libc.so.6)" >/dev/null
+}
+
+setup() {
+	isolate
+	export SYMQ_DB=$BATS_FILE_TMPDIR/db
+}
+
+@test "a program's own reporters and handlers do not sign, but bugs that merely never return do" {
+	local program
+	for program in plain optimized; do
+		run -0 --separate-stderr symq --report --json "$BATS_FILE_TMPDIR/$program"-?.log
+		assert_json .signature "$(printf '%s < main\n' "${BUGS[@]}")"
+	done
+	run -0 --separate-stderr symq --report --json "$BATS_FILE_TMPDIR"/optimized-{0,8}.core
+	assert_json .signature $'open_table < main\nbad_width < main'
+}
+
+@test "the functions of a stripped program are known by their starts" {
+	local bug expected=()
+	for bug in 0 1 4 5 6 7 8 9; do
+		expected+=("?? at stripped+$(hex "$(address_of "$BATS_FILE_TMPDIR/plain" "${BUGS[bug]}")")")
+	done
+	run -1 --separate-stderr symq --report --json "$BATS_FILE_TMPDIR"/stripped-[014-9].log
+	assert_json '.signature | split(" (")[0]' "$(printf '%s\n' "${expected[@]}")"
+}
+
+@test "a user's file adds names, and a bad line in it is an error" {
+	printf '%s\n' 'Program received signal SIGABRT, Aborted.' '#0  0x0000000000001000 in abort ()' \
+		'#1  0x0000000000002000 in shop::Log::emit ()' '#2  0x0000000000003000 in grow_list ()' \
+		'#3  0x0000000000004000 in strlen ()' '#4  0x0000000000005000 in main ()' >gdb.log
+	run -1 --separate-stderr symq --report --json gdb.log
+	assert_json .signature 'shop::Log::emit < grow_list'
+	mkdir -p config/symq
+	printf '%s\r\n' '# Ours.' 'reporter *::Log::*' 'helper grow_list' 'own strlen' >config/symq/functions
+	run -1 --separate-stderr symq --report --json gdb.log
+	assert_json .signature 'strlen < main'
+	printf '%s\n' 'helper a' 'ignore b' >names
+	SYMQ_FUNCTIONS=names run -2 --separate-stderr symq --group gdb.log
+	assert_stderr 'names.*2.*a line must be'
+	SYMQ_FUNCTIONS=missing run -2 --separate-stderr symq --group gdb.log
+	assert_stderr 'missing'
+}
