@@ -33,7 +33,7 @@ STATIC_LIBELF_LINKS = $(shell echo 'int main(void) { return 0; }' | \
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 LIBRARY_SOURCES := $(wildcard query/lib/*.c query/space/*.c) \
-	$(addprefix common/,arch.c error.c hash.c kallsyms.c line_reader.c vector.c)
+	$(addprefix common/,arch.c error.c hash.c kallsyms.c line_reader.c shell.c vector.c)
 SHARED_SOURCES := $(wildcard common/*.c query/lib/*.c query/lib/cold/*.c)
 WRITER_SOURCES := $(wildcard build-db/*/*.c)
 CRASH_SOURCES := $(wildcard query/core/*.c query/vmcore/*.c query/report/*.c)

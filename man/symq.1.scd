@@ -264,7 +264,7 @@ Bytes that are not UTF-8 become U+FFFD. Later versions may add fields.
 
 *builds*
 	Each object that a frame is in: an answer's *object* fields, with the package
-	*version* and the *evidence*. The *id* is null if that build is not indexed.
+	the latest *version*, all *versions* and the *evidence*. The *id* is null if that build is not indexed.
 
 *code*
 	Where the crash has the faulting code: *instructions*, each with its *bytes*,

@@ -175,10 +175,9 @@ bool catalog_has_unnamed(const struct symq_database *database)
 	return row && sqlite3_step(row) == SQLITE_ROW;
 }
 
-void catalog_each_source_path(const struct symq_database *database, const char *id, path_visitor *visit, void *context)
+static void visit_rows(const struct symq_database *database, const char *query, const char *id, text_visitor *visit,
+		       void *context)
 {
-	static const char query[] =
-		"SELECT DISTINCT path FROM source WHERE object = ? ORDER BY current DESC, path LIMIT 4";
 	auto_statement sqlite3_stmt *row = NULL;
 
 	if (sqlite3_prepare_v2(database->catalog, query, -1, &row, NULL) != SQLITE_OK ||
@@ -186,6 +185,18 @@ void catalog_each_source_path(const struct symq_database *database, const char *
 		return;
 	for (bool is_first = true; sqlite3_step(row) == SQLITE_ROW; is_first = false)
 		visit(context, text_at(row, 0), is_first);
+}
+
+void catalog_each_source_path(const struct symq_database *database, const char *id, text_visitor *visit, void *context)
+{
+	visit_rows(database, "SELECT DISTINCT path FROM source WHERE object = ? ORDER BY current DESC, path LIMIT 4",
+		   id, visit, context);
+}
+
+void catalog_each_version(const struct symq_database *database, const char *id, text_visitor *visit, void *context)
+{
+	visit_rows(database, "SELECT DISTINCT version FROM source WHERE object = ? AND version NOT NULL", id, visit,
+		   context);
 }
 
 static bool find_by_id(const struct symq_database *database, const char *prefix, struct catalog_entries *entries)

@@ -92,9 +92,11 @@ bool catalog_find_modules(const struct symq_database *database, const char *kern
 /* Whether some object has no name but its ID, as a debug file alone has. False after an error too. */
 bool catalog_has_unnamed(const struct symq_database *database);
 
-typedef void path_visitor(void *context, const char *path, bool is_first);
+typedef void text_visitor(void *context, const char *string, bool is_first);
 /* The first few files that an object was read from, current ones first. It is for advice, so an error only ends it. */
-void catalog_each_source_path(const struct symq_database *database, const char *id, path_visitor *visit, void *context);
+void catalog_each_source_path(const struct symq_database *database, const char *id, text_visitor *visit, void *context);
+/* Likewise the versions of the packages that it came in, in no order. */
+void catalog_each_version(const struct symq_database *database, const char *id, text_visitor *visit, void *context);
 
 /* The steps of catalog_search(), for a caller that repeats one search. */
 bool catalog_prepare(const struct symq_database *database, enum catalog_search search, sqlite3_stmt **statement);

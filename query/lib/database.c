@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "common/hash.h"
+#include "common/shell.h"
 #include "query/lib/catalog.h"
 #include "query/lib/catalog_pages.h"
 #include "schema/catalog.h"
@@ -101,7 +102,7 @@ static enum catalog_state report_unread(const struct symq_database *database, co
 	error_set(0,
 		  "%s: another program has switched the catalog to WAL mode, which readers without write access cannot "
 		  "use; `sqlite3 %s 'PRAGMA journal_mode = DELETE'` switches it back",
-		  path, path);
+		  path, shell_word(path).text);
 	return CATALOG_UNUSABLE;
 }
 

@@ -4,6 +4,7 @@
 #include "query/output/demangle.h"
 #include "query/output/output.h"
 #include "query/output/source.h"
+#include "query/output/versions.h"
 #include "query/resolve/reopen.h"
 
 #define MAX_NAME_COLUMN 48
@@ -133,10 +134,9 @@ static void put_object(struct output *output, struct target *target, const struc
 	set_colour(output, DIM);
 	put(&output->buffer, label_of(target));
 	if (style->with_build || style->is_unverified) {
-		auto_free char *build =
-			must_format("%s%s %s %.*s", *target->entry.version ? " " : "", target->entry.version,
-				    target->entry.arch, SHORT_ID_LENGTH, target->entry.id);
+		auto_free char *build = must_format(" %s %.*s", target->entry.arch, SHORT_ID_LENGTH, target->entry.id);
 
+		put_text_versions(&output->buffer, target);
 		put_printable(&output->buffer, build);
 	}
 	put(&output->buffer, style->is_unverified ? ", unverified]" : "]");

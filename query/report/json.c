@@ -2,6 +2,7 @@
 #include "query/output/evidence.h"
 #include "query/output/json_list.h"
 #include "query/output/location_json.h"
+#include "query/output/versions.h"
 #include "query/report/instruction.h"
 #include "query/report/report.h"
 
@@ -23,7 +24,7 @@ void put_json_build(text *buffer, const struct seen_build *build)
 	put_json_field(buffer, "build_id", entry->flags & OBJECT_HAS_BUILD_ID ? entry->id : build->build_id);
 	put_json_field(buffer, "arch", entry->arch);
 	put_json_field(buffer, "release", entry->release ?: build->release);
-	put_json_field(buffer, "version", entry->version);
+	put_json_versions(buffer, build->target);
 }
 
 static void put_builds(text *buffer, const struct report *report)

@@ -3,6 +3,7 @@
 
 #include "query/output/colour.h"
 #include "query/output/evidence.h"
+#include "query/output/versions.h"
 #include "query/report/instruction.h"
 #include "query/report/stack_text.h"
 
@@ -31,7 +32,7 @@ void put_text_build(text *buffer, const struct seen_build *build)
 
 	put_printable(buffer, entry->name);
 	put_word(buffer, entry->release);
-	put_word(buffer, entry->version);
+	put_text_versions(buffer, build->target);
 	put_word(buffer, entry->arch);
 	put_word(buffer, id);
 }

@@ -50,6 +50,7 @@ static struct target *add_target(struct targets *targets, struct target model)
 		return NULL;
 	}
 	*target = model;
+	target->owner = targets;
 	return target;
 }
 

@@ -6,6 +6,7 @@
 
 struct target {
 	struct catalog_entry entry;
+	const struct targets *owner;
 	struct symq_index *index; /* NULL until opened */
 	bool is_cached;           /* from the cache of loose files, not from the database */
 	string_list renamed;      /* the names of symbols that LTO has given a suffix, once `knows_renamed` */

@@ -154,6 +154,12 @@ make_package() {
 	assert_equal "$(sql 'SELECT version FROM objects')" 1.0-10
 	run -0 symdb list
 	assert_matches "$output" 'liba.so 1.0-9, 1.0-10  from p'
+	printf '%s\n' '==1==ERROR: AddressSanitizer: SEGV on unknown address 0x0' \
+		"    #0 $(hex "0x7f0000000000 + $(<"$PARTS/address")")  (/lib/liba.so+$(<"$PARTS/address"))" >log
+	run -0 --separate-stderr symq --report log
+	assert_matches "$output" 'Build: +liba.so 1.0-9 or 1.0-10 x86_64'
+	run -0 --separate-stderr symq --report --json log
+	assert_json '.builds[] | [.version, .versions]' '["1.0-10",["1.0-9","1.0-10"]]'
 	symdb add pool
 	run -0 symdb list --json
 	assert_json '.version, (.versions | join(" "))' $'1:0.1\n'"${versions[*]}"
@@ -176,4 +182,20 @@ make_package() {
 	run -1 --separate-stderr symdb remove p=1:1.0
 	assert_stderr "another version has too are kept, such as $(id_of shared)"
 	assert_equal "$(sql 'SELECT name FROM objects ORDER BY 1' | xargs)" 'liba.so libc.so libshared.so'
+}
+
+@test "a suggested command can be pasted, whatever the names in it" {
+	local odd=$'a b $(touch ran) \'"\\ é\n!' advice
+	echo 'static __attribute__((used)) void twin(void) {}' | tee one.c >two.c
+	gcc -shared one.c two.c -o "$odd"
+	run -0 --separate-stderr "$(symq --shim-dir)/addr2line" -e "./$odd" twin+0
+	advice=$(cut -d'`' -f2 <<<"${stderr?}")
+	assert_equal "$(eval "$advice" | grep -c twin+0x0)" 2
+
+	symdb add --db "$odd.db" "$odd"
+	sqlite3 "$odd.db/catalog.sqlite" 'PRAGMA journal_mode = WAL'
+	run -2 --separate-stderr symq --db "$odd.db" twin
+	eval "$(cut -d'`' -f2 <<<"$stderr")"
+	symq --db "$odd.db" twin
+	[[ ! -e ran ]]
 }
