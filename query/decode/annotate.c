@@ -116,7 +116,8 @@ static void annotate_location(struct annotator *annotator, const struct log_line
 /* A frame that nothing places, and that the log has decoded itself or gives only by its name. */
 static bool has_nothing_to_add(const struct location *location)
 {
-	return location->kind == USER_ADDRESS && (location->has_source || !location->has_address);
+	return location->kind == KERNEL_NAME ||
+	       (location->kind == USER_ADDRESS && (location->has_source || !location->has_address));
 }
 
 void annotate_line(struct annotator *annotator, const struct log_line *line, const char *bytes)

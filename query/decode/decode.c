@@ -26,14 +26,17 @@ bool say_losses(const char *name, const struct log_losses *losses)
 		    losses->unread_count,
 		    losses->unread_count == 1 ? "line looks like a frame but was" : "lines look like frames but were",
 		    losses->first_unread_line);
-	return losses->has_overlong_line || losses->unread_count;
+	if (losses->omen_line && !losses->unread_count)
+		say("%s: line %" PRIu64 " tells of a crash, but not in a form that symq reads", name,
+		    losses->omen_line);
+	return losses->has_overlong_line || losses->unread_count || losses->omen_line;
 }
 
 static void report_losses(struct annotator *annotator, const char *name, const struct log_losses *losses)
 {
 	if (say_losses(name, losses))
 		annotator->status = annotator->status ?: EXIT_SOME_MISSING;
-	if (!losses->unread_count && !annotator->location_count)
+	if (!losses->unread_count && !losses->omen_line && !annotator->location_count)
 		say(annotator->has_sourced_frame ? "%s: its frames have their source lines already, and name no file"
 						 : "%s: no stack frame or crash location was recognized",
 		    name);

@@ -24,11 +24,21 @@ static void remark_unverified(struct resolution *resolution)
 	}
 }
 
+static void leave_to_log(struct location *location)
+{
+	struct resolution *resolution = resolution_begin(location);
+
+	resolution->is_return = location->role != ROLE_PC;
+	answers_note(&resolution->answers, "the log gives this frame by its source line");
+}
+
 void resolve_line(struct boot *boot, const log_lines *window, struct log_line *line)
 {
 	vector_each (location, &line->locations) {
 		if (!location->resolution && is_in_user_space(location))
 			locate_user_crash(boot->resolver, window, line, location->crash);
+		else if (location->kind == KERNEL_NAME)
+			leave_to_log(location);
 		else if (!location->resolution && !locate_in_kernel(boot, location, resolution_begin(location)))
 			resolution_fail(location->resolution);
 		remark_unverified(location->resolution);

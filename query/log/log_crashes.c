@@ -5,7 +5,10 @@
 #include "common/arch.h"
 #include "query/crash/function_roles.h"
 #include "query/crash/resolution.h"
-#include "query/parse/crash_cutter.h"
+#include "query/parse/logged_calls.h"
+
+/* A handler that prints a trace is never deeper than this. */
+#define MAX_HANDLER_FRAMES 24
 
 struct gatherer {
 	crash_handler *handle;
@@ -32,15 +35,15 @@ static void judge_completeness(struct stack *stack)
 	while (count && frames[count - 1].is_unreliable)
 		count--;
 	stack->is_complete |= count && is_outermost(&frames[count - 1]);
-	if (!stack->is_complete)
+	if (!stack->is_complete && !stack->note)
 		stack->note = must_copy("the log does not show this stack's outermost frame");
 }
 
-/* A sanitizer that has found the source gives each inlined function a line, at the address of their one frame. */
+/* Sanitizers, valgrind, Rust and folly give each inlined function a line, at the address of their one frame. */
 static bool is_same_frame(const struct location *inner, const struct location *outer)
 {
-	return is_in_user_space(outer) && inner->name && outer->name && equal(inner->text, outer->text) &&
-	       !equal(inner->name, outer->name);
+	return is_in_user_space(outer) && equal(inner->text, outer->text) &&
+	       !equal(or_empty(inner->name), or_empty(outer->name)) && outer->has_address;
 }
 
 static void add_frame(struct stack *stack, struct location *frame)
@@ -50,11 +53,44 @@ static void add_frame(struct stack *stack, struct location *frame)
 		stack->is_complete |= !frame->is_unreliable && stack->locations.count;
 		location_deinit(frame);
 	} else if (stack->locations.count && is_same_frame(vector_last(&stack->locations), frame)) {
-		location_deinit(vector_last(&stack->locations));
+		join_calls(vector_last(&stack->locations), frame);
 		*vector_last(&stack->locations) = *frame;
 	} else {
 		vector_push(&stack->locations, *frame);
 	}
+}
+
+/* How many frames after the first are those of the handler that printed the trace, with a repeat of the first. */
+static size_t count_handler_frames(const location_list *locations)
+{
+	const struct location *frames = locations->items;
+	bool is_kernel = !is_in_user_space(frames);
+	size_t count = min_u64(locations->count, MAX_HANDLER_FRAMES);
+
+	if (frames->role != ROLE_PC || count < 2 ||
+	    (is_kernel ? !has_kernel_role(frames[1].name, WRITES_REPORT) : frames[1].role != ROLE_PC_OR_RETURN))
+		return 0;
+	for (size_t i = 1; i < count; i++)
+		if (equal(frames[i].text, frames->text))
+			return i;
+	/* absl follows frame pointers, which pass over the frame that was stopped. */
+	for (size_t i = 1; i < count && !is_kernel; i++)
+		if (strstr(or_empty(frames[i].name), "FailureSignalHandler"))
+			return i + (i + 1 < count &&
+				    (!frames[i + 1].name || has_user_role(frames[i + 1].name, RETURNS_FROM_SIGNAL)));
+	return 0;
+}
+
+/* Some handlers give the place of the fault, and then a trace that starts in the handler itself. */
+static void drop_handler(location_list *locations)
+{
+	struct location *frames = locations->items;
+	size_t count = count_handler_frames(locations);
+
+	for (size_t i = 1; i <= count; i++)
+		location_deinit(&frames[i]);
+	locations->count -= count;
+	memmove(frames + 1, frames + 1 + count, (locations->count - 1) * sizeof(*frames));
 }
 
 static bool starts_alike(const struct stack *part, const struct stack *whole)
@@ -72,12 +108,13 @@ static void drop_preview(struct crash *crash)
 {
 	struct stack *first = crash->stacks.items;
 
-	if (!crash->stacks.count || first->has_id || !first->locations.count ||
+	if (!crash->stacks.count || first->has_id || !first->is_crashed || !first->locations.count ||
 	    !is_in_user_space(first->locations.items))
 		return;
 	for (struct stack *stack = vector_last(&crash->stacks); stack > first; stack--)
 		if ((stack->has_id || (first->locations.count == 1 && stack->locations.count > 1)) &&
 		    starts_alike(first, stack)) {
+			first->is_crashed = false;
 			stack->is_crashed = true;
 			location_list_free(&first->locations);
 			return;
@@ -95,8 +132,10 @@ static void arrange_stacks(struct crash *crash, bool has_crashed_stack)
 		if (!stack->locations.count) {
 			vector_free(&stack->locations);
 			free(stack->name);
+			free(stack->note);
 			continue;
 		}
+		drop_handler(&stack->locations);
 		judge_completeness(stack);
 		crashed = stack->is_crashed && !crashed ? kept : crashed;
 		stack->is_crashed = false;
@@ -144,15 +183,19 @@ static bool finish_crash(struct gatherer *gatherer, struct crash_outline *outlin
 		else
 			location_deinit(frame);
 	gatherer->frames.count = 0;
-	crash->is_snapshot = outline->is_task_dump;
-	arrange_stacks(crash, !outline->is_task_dump);
+	crash->is_snapshot = crash->report_kind == REPORT_TASK_DUMP;
+	if (outline->stack_at_fault)
+		crash->stacks.items[outline->stack_at_fault - 1].is_crashed = true;
+	else if (crash->stacks.count)
+		vector_push(&crash->notes, must_copy("the log has no trace of the task or CPU at fault"));
+	arrange_stacks(crash, outline->stack_at_fault && !crash->is_snapshot);
 	settle_architecture(crash);
 	if (outline->unread_count)
 		vector_push(&crash->notes, must_format("lines that look like frames but were not read: %" PRIu64,
 						       outline->unread_count));
 	if (had_stacks && !crash->stacks.count && !crash->title)
 		return true;
-	if (!outline->is_task_dump) {
+	if (!crash->is_snapshot) {
 		gatherer->has_crash = true;
 		return gatherer->handle(gatherer->context, crash);
 	}

@@ -219,6 +219,7 @@ bool read_log(struct resolver *resolver, struct input *input, const struct log_v
 
 	losses->unread_count = window.parser.unread_count;
 	losses->first_unread_line = window.parser.first_unread_line;
+	losses->omen_line = window.parser.has_crash ? 0 : window.parser.omen_line;
 	mender_deinit(&window.mender);
 	parser_deinit(&window.parser);
 	boot_reset(&window.boot);

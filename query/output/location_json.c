@@ -1,5 +1,23 @@
 #include "query/output/location_json.h"
 
+#include "query/output/json_list.h"
+
+static void put_logged_calls(text *buffer, const logged_calls *calls)
+{
+	open_json_list(buffer, "logged");
+	vector_each (call, calls) {
+		open_json_item(buffer);
+		put_json_field(buffer, "function", call->function);
+		put_json_field(buffer, "file", call->file);
+		if (call->line)
+			put_json_number(buffer, "line", call->line);
+		else
+			put_json_field(buffer, "line", NULL);
+		put_char(buffer, '}');
+	}
+	put_char(buffer, ']');
+}
+
 bool put_json_location(struct output *output, const struct location *location)
 {
 	const struct resolution *resolution = location->resolution;
@@ -10,6 +28,10 @@ bool put_json_location(struct output *output, const struct location *location)
 		put_json_number(buffer, "log_line", location->log_line);
 	put_json_field(buffer, "role", resolution->is_return ? "return" : "pc");
 	put_json_bool(buffer, "reliable", !location->is_unreliable);
+	if (location->logged.count)
+		put_logged_calls(buffer, &location->logged);
+	if (location->left_out)
+		put_json_number(buffer, "left_out", location->left_out);
 	if (resolution->error)
 		error_set(0, "%s", resolution->error);
 

@@ -117,7 +117,8 @@ static bool may_be_rest(const struct log_parser *parser, const struct current_li
 					!alone->place.location.has_address
 			     : !previous->dialect);
 	/* An address in brackets may be a frame, or the end of one. */
-	if (line->statement || !*rest || (has_location(alone->dialect) && (held || *rest != '[')))
+	if ((line->statement && line->statement->meaning != NOTHING) || !*rest ||
+	    (has_location(alone->dialect) && (held || *rest != '[')))
 		return false;
 	if (!held)
 		return previous->dialect && previous->dialect->meaning >= UNREAD;
@@ -152,7 +153,7 @@ bool mend_wrapped_location(struct log_parser *parser, struct current_line *line,
 
 	if (!joined)
 		return true;
-	find_candidates(joined, true, &candidates);
+	find_candidates(joined, (struct line_context){ line->candidates.context.form }, &candidates);
 	read_text(parser, &candidates, &both);
 
 	bool is_whole = location_of_reading(&both, &whole) && says_more(&both, &whole, held);
@@ -172,12 +173,13 @@ bool mend_wrapped_location(struct log_parser *parser, struct current_line *line,
 		held->role = part.role;
 		apply_file_claims(&parser->claims, held);
 		whole = part;
-	} else if (reading->dialect || !both.dialect || both.dialect != previous->dialect ||
+	} else if (has_location(reading->dialect) || !both.dialect || both.dialect != previous->dialect ||
 		   !(both.dialect->flags & MAY_GO_ON)) {
 		return true;
 	}
 	line->summary = *previous;
 	line->summary.text = joined;
 	line->summary.join_count++;
+	previous->dialect = NULL;
 	return false;
 }

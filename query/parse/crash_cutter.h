@@ -5,7 +5,8 @@
 #pragma once
 
 #include "query/crash/crash.h"
-#include "query/parse/dialects.h"
+#include "query/parse/blame.h"
+#include "query/parse/explanation.h"
 #include "query/parse/identity.h"
 #include "query/parse/registers.h"
 
@@ -14,7 +15,7 @@ struct crash_outline {
 	struct crash crash;
 	uint64_t number;
 	uint64_t unread_count; /* of its lines that look like frames */
-	bool is_task_dump;
+	size_t stack_at_fault; /* from 1; 0 if the log does not have it */
 };
 
 /* What has come since the latest frame, in rising order of how surely it ends a stack. */
@@ -33,14 +34,27 @@ struct crash_cutter {
 	uint64_t line;                  /* the caller keeps this at the line that is being read */
 	struct crash_outline *finished; /* the caller takes this after each line */
 
+	/* What may explain a title that is still to come. */
+	struct explanation notice;
+	uint64_t notice_line;
+	bool is_notice_by_program;
+	bool follows_cut; /* the kernel has said `cut here`, so any text does */
+
 	struct open_crash {
 		struct crash_outline outline;
 		const struct dialect *title; /* NULL if it has none */
 		struct stack next_stack;     /* what a heading has said of it */
-		uint64_t last_line;          /* that was surely a part of it */
+		enum guilt next_guilt;
+		struct suspects suspects;
+		struct explanation message;
+		uint64_t last_line;  /* that was surely a part of it */
+		uint64_t title_line; /* of the latest title or sequel */
 		uint64_t frame_count;
 		char first_stop[MAX_WORD];
-		bool is_started, is_by_program, has_ended, has_panicked;
+		bool is_started, is_by_program, has_ended, has_panicked, has_died;
+		bool has_task;    /* a `CPU:` line */
+		bool wants_text;  /* the next line of plain text is a part of the message */
+		bool is_certain;  /* not all of its frames are of a doubtful shape */
 		bool has_callers; /* a frame beyond the first stop */
 		bool starts_with_stop;
 	} crash;
@@ -56,13 +70,23 @@ struct crash_cutter {
 
 void crash_outline_destroy(struct crash_outline *outline);
 void cutter_finish_crash(struct crash_cutter *cutter);
+void cutter_deinit(struct crash_cutter *cutter);
+
+/* For the next line. */
+struct line_context cutter_context(const struct crash_cutter *cutter);
+/* Whether the line may be another processor's part of the open report. `statement` may be NULL. */
+bool cutter_awaits_other_cpu(const struct crash_cutter *cutter, const struct dialect *statement);
 
 void cutter_take_statement(struct crash_cutter *cutter, const struct dialect *dialect, const struct match *match);
+/* For a line that has neither a frame nor a statement. */
+void cutter_take_text(struct crash_cutter *cutter, const char *line, bool has_location);
 /* For a line without a frame. */
 void cutter_take_gap(struct crash_cutter *cutter, enum gap gap);
 /* `match` is NULL for a place of the kernel's own. Returns whether the location is the innermost of a stack. */
 bool cutter_take_location(struct crash_cutter *cutter, const struct dialect *dialect, const struct match *match,
 			  struct location *location);
+/* For a numbered line without an address. Returns whether it is the function that the one before was inlined into. */
+bool cutter_take_outer_call(struct crash_cutter *cutter, const struct dialect *dialect, const struct match *match);
 /* For a frame that is no location. */
 void cutter_pass_frame(struct crash_cutter *cutter);
 void cutter_take_registers(struct crash_cutter *cutter, const struct register_line *registers);

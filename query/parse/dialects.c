@@ -3,13 +3,24 @@
 
 #define UNWINDER (BY_PROGRAM | TOP_IS_EXACT)
 #define SANITIZER (BY_PROGRAM | MOVED_BACK)
-#define PANICKED "Kernel panic - not syncing: "
+#define HANDLER (BY_PROGRAM | IN_STACK)
 #define ALONE (BY_PROGRAM | STANDS_ALONE)
 
 const struct dialect plain_frame = { "{place}", FRAME, 0, ROLE_RETURN };
 const struct dialect plain_mention = { "{place}", MENTION, NEEDS_NAME, ROLE_RETURN };
 
 /* clang-format off */
+/* These hold the words of a title, and are none. */
+const struct dialect lookalikes[] = {
+	{ "---[ end ", CRASH_END },
+	{ "SUMMARY: {word}Sanitizer: ", CRASH_END },
+	{ "WARNING: possibly bogus exception frame", NOTHING },
+	{ "NMI backtrace for cpu {decimal} skipped", DETAIL },
+	/* gdb shows a string by its address and its text. */
+	{ "=~0x{hex} {...}\"", NOTHING, BY_PROGRAM },
+	{ NULL }
+};
+
 const struct dialect dialects[] = {
 	/* The kernel's own locations. */
 	{ "WARNING: CPU: {...}{place}", MENTION, 0, ROLE_WARNING },
@@ -20,6 +31,7 @@ const struct dialect dialects[] = {
 	{ "CFI failure at {place}", MENTION, 0, ROLE_PC },
 	{ "(target: {place}", MENTION, NEEDS_NAME, ROLE_PC },
 	{ "at ({decimal}): {place}", MENTION, 0, ROLE_PC_OR_RETURN },
+	{ "LOCKUP @ {place}", MENTION, 0, ROLE_PC },
 	{ "idling at {place}", MENTION, 0, ROLE_PC },
 	{ "RIP: {place}", STOP, IS_REPEATED, ROLE_PC, .arch = "x86_64" },
 	{ "RIP {place}", STOP, IS_REPEATED, ROLE_PC, .arch = "x86_64" },
@@ -95,6 +107,7 @@ const struct dialect dialects[] = {
 
 	/* Sanitizers that have no name for the function; then ThreadSanitizer. */
 	{ "#{number} 0x{address}{...}(`{path}+0x{offset}`)", FRAME, SANITIZER, ROLE_PC, USER_LINK_ADDRESS },
+	{ "#{number} {name} {source}:{line} (`{path}+0x{offset}`)", FRAME, SANITIZER, ROLE_PC, USER_LINK_ADDRESS },
 	{ "#{number} {name} {word} (`{path}+0x{offset}`)", FRAME, SANITIZER, ROLE_PC, USER_LINK_ADDRESS },
 	{ "#{number} `0x{address}` (<unknown module>)", FRAME, SANITIZER, ROLE_PC, USER_ADDRESS },
 
@@ -102,17 +115,20 @@ const struct dialect dialects[] = {
 	{ "<signal handler called>", OTHER_FRAME, NEXT_IS_EXACT },
 	{ "#{number} `0x{address}` in {name} () from {path}$", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
 	{ "#{number} `0x{address}` in {name} ({...}) from {path}$", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
-	{ "#{number} `0x{address}` in {name} ({...}) at {...}:{decimal}$", FRAME, UNWINDER | HAS_SOURCE, ROLE_RETURN, USER_ADDRESS },
+	{ "#{number} `0x{address}` in {name} ({...}) at {long_source}:{line}$", FRAME, UNWINDER | HAS_SOURCE, ROLE_RETURN, USER_ADDRESS },
 	{ "#{number} `0x{address}` in () at {dso}$", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
 	{ "#{number} `0x{address}` in {name} () at {dso}$", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
 	{ "#{number} `0x{address}` in ()$", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
 	{ "#{number} `0x{address}` in {name} ()$", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
-	{ "#{number} `{name}` ({...}) at {...}:{decimal}$", FRAME, UNWINDER | HAS_SOURCE, ROLE_RETURN, USER_ADDRESS },
+	{ "#{number} `{name}` ({...}) at {long_source}:{line}$", FRAME, UNWINDER | HAS_SOURCE, ROLE_RETURN, USER_ADDRESS },
 
 	/* Sanitizers that found the source. */
-	{ "#{number} `0x{address}` in {name} {word}:{decimal}$", FRAME, SANITIZER | HAS_SOURCE, ROLE_PC, USER_ADDRESS },
+	{ "#{number} `0x{address}` in {name} {source}:{line}$", FRAME, SANITIZER | HAS_SOURCE, ROLE_PC, USER_ADDRESS },
 	{ "#{number} `0x{address}` in {name} {word}.{word}$", FRAME, SANITIZER | HAS_SOURCE, ROLE_PC, USER_ADDRESS },
-	{ "#{number} `0x{address}` in {name} (", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
+	{ "#{number} `0x{address}` in {name} (", FRAME, UNWINDER | MAY_GO_ON, ROLE_RETURN, USER_ADDRESS },
+
+	/* Chromium, where it found the source. Its other frames are like eu-stack's, or a sanitizer's. */
+	{ "#{number} `0x{address}` {name} [{source}:{line}]$", FRAME, BY_PROGRAM | HAS_SOURCE, ROLE_PC_OR_RETURN, USER_ADDRESS },
 
 	/* A numbered frame that a pager has cut still has its address. */
 	{ "#{number} `0x{address}` {name} ({...}>$", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
@@ -129,6 +145,8 @@ const struct dialect dialects[] = {
 	{ "#{number} `0x{address}` {name}$", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
 	{ "#{number} `0x{address}`$", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
 
+	{ "^{source}:{line}$", SOURCE_LINE, IN_STACK },
+
 	/* Envoy. The trace of an ENVOY_BUG has no colons, and Istio's log format adds a thread. */
 	{ "#{number} [`0x{address}`]$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_ADDRESS },
 	{ "#{number} {name} [`0x{address}`]$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_ADDRESS },
@@ -138,8 +156,8 @@ const struct dialect dialects[] = {
 	/* valgrind */
 	{ "at `0x{address}`: {name} (in {path})$", FRAME, BY_PROGRAM, ROLE_PC, USER_ADDRESS },
 	{ "by `0x{address}`: {name} (in {path})$", FRAME, SANITIZER, ROLE_PC, USER_ADDRESS },
-	{ "at `0x{address}`: {name} ({word}:{decimal})$", FRAME, BY_PROGRAM | HAS_SOURCE, ROLE_PC, USER_ADDRESS },
-	{ "by `0x{address}`: {name} ({word}:{decimal})$", FRAME, SANITIZER | HAS_SOURCE, ROLE_PC, USER_ADDRESS },
+	{ "at `0x{address}`: {name} ({source}:{line})$", FRAME, BY_PROGRAM | HAS_SOURCE, ROLE_PC, USER_ADDRESS },
+	{ "by `0x{address}`: {name} ({source}:{line})$", FRAME, SANITIZER | HAS_SOURCE, ROLE_PC, USER_ADDRESS },
 	{ "at `0x{address}`: ???$", FRAME, BY_PROGRAM, ROLE_PC, USER_ADDRESS },
 	{ "by `0x{address}`: ???$", FRAME, SANITIZER, ROLE_PC, USER_ADDRESS },
 
@@ -149,9 +167,40 @@ const struct dialect dialects[] = {
 	{ "^C [`{file}+0x{offset}`]", FRAME, UNWINDER, ROLE_RETURN, USER_FROM_BASE },
 	{ "^V [`{file}+0x{offset}`]", FRAME, UNWINDER, ROLE_RETURN, USER_FROM_BASE },
 	{ "^C `0x{address}`$", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
-	{ "^j {word}){word}+{decimal}", OTHER_FRAME },
-	{ "^J {decimal}{...} bytes) @ 0x", OTHER_FRAME },
-	{ "^v {word}::", OTHER_FRAME, IN_STACK },
+	{ "^j {word}){word}+{decimal}", OTHER_FRAME, LEFT_OUT },
+	{ "^J {decimal}{...} bytes) @ 0x", OTHER_FRAME, LEFT_OUT },
+	{ "^v {word}::", OTHER_FRAME, IN_STACK | LEFT_OUT },
+
+	/* absl, whose frames have their sizes; glog; and folly, which has moved its return addresses back. */
+	{ "PC: @ `0x{address}` (unknown) {name}$", STOP, BY_PROGRAM, ROLE_PC, USER_ADDRESS },
+	{ "PC: @ `0x{address}` {name}$", STOP, BY_PROGRAM, ROLE_PC, USER_ADDRESS },
+	{ "^@ `0x{address}` (unknown) {name}$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_ADDRESS },
+	{ "^@ `0x{address}` {decimal} {name}$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_ADDRESS },
+	{ "^@ `0x{address}` {name}$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_ADDRESS },
+	{ "@ `0x{address}` (unknown) {name}$", FRAME, HANDLER, ROLE_PC_OR_RETURN, USER_ADDRESS },
+	{ "@ `0x{address}` {decimal} {name}$", FRAME, HANDLER, ROLE_PC_OR_RETURN, USER_ADDRESS },
+	{ "^@ `{wide}` {name}$", FRAME, SANITIZER, ROLE_PC, USER_ADDRESS },
+	{ "^@ (nil) ", OTHER_FRAME, IN_STACK },
+	{ "^-> /{word}$", OTHER_FRAME, IN_STACK },
+
+	/* ClickHouse. Where it names the file, its address is the link address. */
+	{ "{decimal}.{decimal}. inlined from {source}:{line}: {name}$", INLINED, BY_PROGRAM },
+	{ "{number}. {source}:{line}: {name} @ `0x{address} in {path}`$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_LINK_ADDRESS },
+	{ "{number}. {source}:{line}: {name} @ `0x{address}`$", FRAME, BY_PROGRAM | HAS_SOURCE, ROLE_PC_OR_RETURN, USER_ADDRESS },
+	{ "{number}. {name} @ `0x{address} in {path}`$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_LINK_ADDRESS },
+	{ "{number}. {name} @ `0x{address}`$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_ADDRESS },
+	{ "{number}. `0x{address}` {name} {dso}$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_ADDRESS },
+
+	/* node */
+	{ "^{number}: `0x{address}` [{path}]$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_ADDRESS },
+	{ "^{number}: `0x{address}` {name} [{file}]$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_ADDRESS },
+	{ "^{number}: `0x{address}`$", FRAME, HANDLER, ROLE_PC_OR_RETURN, USER_ADDRESS },
+
+	/* Python, from version 3.14 */
+	{ "Binary file \"`{path}\", at +{offset}` [0x{address}]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_LINK_ADDRESS },
+	{ "Binary file \"`{path}\", at {symbol}+{offset}` [0x{address}]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_SYMBOL },
+	{ "Binary file \"`{path}\" [0x{address}]`$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_LINK_ADDRESS },
+	{ "Binary file '<unknown>' [`0x{address}`]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_ADDRESS },
 
 	/* Xorg */
 	{ "{number}: `{file} (0x{hex}+0x{offset})` [0x{address}]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_FROM_BASE },
@@ -161,13 +210,18 @@ const struct dialect dialects[] = {
 	{ "{number}: [`0x{address}`]$", FRAME, BY_PROGRAM | IN_STACK, ROLE_RETURN, USER_ADDRESS },
 	{ "unw_get_proc_name failed: ", OTHER_FRAME, IN_STACK },
 
-	/* glibc's backtrace_symbols, and so Redis; then Ceph's rewriting of it. */
+	/* glibc's backtrace_symbols, and so Redis and PostgreSQL; then the rewritings of Ceph, MariaDB and MySQL. */
+	{ "`postgres: {...}({symbol}+{offset})`~[0x{address}]$", FRAME, BY_PROGRAM | IS_TITLED, ROLE_RETURN, USER_SYMBOL },
+	{ "`postgres: {...}(+{offset})`~[0x{address}]$", FRAME, BY_PROGRAM | IS_TITLED, ROLE_RETURN, USER_LINK_ADDRESS },
 	{ "`{file}({symbol}+{offset})`~[0x{address}]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_SYMBOL },
 	{ "`{file}(+{offset})`~[0x{address}]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_LINK_ADDRESS },
 	{ "{file}()~[0x{address}]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_LINK_ADDRESS },
-	{ "{file}[0x{address}]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_LINK_ADDRESS },
-	{ "^[`0x{address}`]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_ADDRESS },
+	{ "{source}:{line}({name})[`0x{address}`]$", FRAME, BY_PROGRAM | HAS_SOURCE, ROLE_RETURN, USER_ADDRESS },
+	{ "{file}[0x{address}]$", FRAME, BY_PROGRAM | IS_DOUBTFUL, ROLE_RETURN, USER_LINK_ADDRESS },
+	{ "^[`0x{address}`]$", FRAME, BY_PROGRAM | IS_DOUBTFUL, ROLE_RETURN, USER_ADDRESS },
 	{ "(()+0x{hex}) [`0x{address}`]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_ADDRESS },
+	{ "{number}: (`{name}+{offset}`) [0x{address}]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_SYMBOL },
+	{ "`{file}({name}+{offset})`~[0x{address}]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_SYMBOL },
 	{ "(`{name}+{offset}`) [0x{address}]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_SYMBOL },
 	{ "`{symbol}`()$", FRAME, BY_PROGRAM | IN_STACK, ROLE_RETURN, USER_ADDRESS },
 
@@ -184,6 +238,17 @@ const struct dialect dialects[] = {
 	{ "^`{symbol}+{distance} [{file}]`$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, KERNEL_SYMBOL },
 	{ "^{symbol}+{distance}$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, KERNEL_SYMBOL },
 
+	/* glog and absl behind a prefix of unknown form. */
+	{ "@ `0x{address}` {name}$", FRAME, HANDLER, ROLE_PC_OR_RETURN, USER_ADDRESS },
+
+	/* The kernel's inlined functions, as syzkaller's tools list them. */
+	{ "RIP: {hex}:{symbol} {source}:{line} [inline]", INLINED },
+	{ "{symbol} {source}:{line} [inline]", INLINED },
+
+	/* pstore starts each part of a log so, and systemd each part's file. */
+	{ "^{word}#{decimal} Part{decimal}$", OTHER_FRAME },
+	{ "^dmesg-{word}:$", OTHER_FRAME },
+
 	/* What is left of all these when a line is cut, garbled or of a dialect that is not here. */
 	{ "#{number} 0x{hex}", UNREAD },
 	{ "#{number} pc {hex}", UNREAD },
@@ -197,7 +262,7 @@ const struct dialect dialects[] = {
 	{ "{symbol}+{...}>$", UNREAD, IN_STACK },
 	{ "== at 0x{hex}: ", UNREAD },
 	{ "== by 0x{hex}", UNREAD },
-	{ "^@ 0x{hex} {word}", UNREAD },
+	{ "^@ 0x{hex}", UNREAD },
 	{ "^{number}# 0x{hex}", UNREAD },
 	{ "^{number}: 0x{wide} ", UNREAD },
 	{ "^{number}: 0x{hex} - {word}", UNREAD },
@@ -216,59 +281,12 @@ const struct dialect dialects[] = {
 	{ "traps: {...} error:{hex} in {word}", UNREAD },
 	{ "in {file}[{hex}+{hex}]$", UNREAD },
 	{ "in {file}[{hex},{hex}+{hex}]$", UNREAD },
+	{ "^#{number} {name} ({word}=", UNREAD, MAY_GO_ON },
+	{ "^#{number} {word} ()$", UNREAD },
 	{ "segfault at ", UNFINISHED, MAY_GO_ON },
 	{ "traps: {word}[", UNFINISHED, MAY_GO_ON },
 
-	/* The kernel's reports. */
-	{ "---[ end ", CRASH_END },
-	{ "PANIC: \"`{name}`\"", FATAL_TITLE },
-	{ PANICKED "Fatal ", CONSEQUENCE },
-	{ PANICKED "{...}panic_on_", CONSEQUENCE },
-	{ PANICKED "{...}warn_limit", CONSEQUENCE },
-	{ PANICKED "{...}fault=panic", CONSEQUENCE },
-	{ PANICKED "{...}Oops", CONSEQUENCE },
-	{ PANICKED "Attempted to kill ", CONSEQUENCE },
-	{ PANICKED "Aiee, ", CONSEQUENCE },
-	{ PANICKED "softlockup", CONSEQUENCE },
-	{ PANICKED "Hard LOCKUP", CONSEQUENCE },
-	{ PANICKED "hung_task", CONSEQUENCE },
-	{ PANICKED "RCU Stall", CONSEQUENCE },
-	{ PANICKED "scheduling while atomic", CONSEQUENCE },
-	{ PANICKED "System is deadlocked on memory", CONSEQUENCE },
-	{ "Kernel panic - not syncing", PANIC },
-	{ "WARNING: possibly bogus exception frame", NOTHING },
-	{ "WARNING: {word}Sanitizer: ", TITLE, BY_PROGRAM },
-	{ "WARNING: CPU: {cpu} PID: {id} ", FATAL_TITLE, TRAPS },
-	{ "WARNING: {...}, CPU#{cpu}: {task}/{id}$", FATAL_TITLE, TRAPS },
-	{ "WARNING: ", TITLE, TRAPS },
-	{ "kernel BUG at ", FATAL_TITLE, TRAPS },
-	{ "BUG: unable to handle ", FATAL_TITLE },
-	{ "BUG: {word} NULL pointer dereference", FATAL_TITLE },
-	{ "BUG: soft lockup", FATAL_TITLE },
-	{ "BUG: K{word}: ", FATAL_TITLE },
-	{ "BUG: Unable to handle ", FATAL_TITLE },
-	{ "BUG: {...}stack guard page", FATAL_TITLE },
-	{ "BUG: ", TITLE },
-	{ "Unable to handle kernel ", FATAL_TITLE },
-	{ "Unhandled fault: ", FATAL_TITLE },
-	{ "CFI failure at ", FATAL_TITLE },
-	{ "^{...}: {hex} [#{decimal}]", OOPS },
-	{ "^{...} ilc:{decimal} [#{decimal}]", OOPS },
-	{ "Oops{...}[#{decimal}]", OOPS },
-	{ "^{...}[#{decimal}]:$", OOPS },
-	{ "Kernel BUG [#{decimal}]", OOPS },
-	{ "INFO: task {task}:{id} blocked", FATAL_TITLE },
-	{ "INFO: {word} {...}detected ", TITLE },
-	{ "UBSAN: ", TITLE },
-	{ "Watchdog detected hard LOCKUP", TITLE },
-	{ "CPU {cpu}: Machine Check", TITLE },
-	{ "unchecked MSR access error", TITLE },
-	{ "unreferenced object 0x", TITLE },
-	{ "irq {decimal}: nobody cared", TITLE },
-	{ "{comm}: page allocation failure", TITLE },
-	{ "{comm} invoked oom-killer", TITLE },
-	{ "sysrq: {...}Show ", TASK_DUMP },
-	{ "SysRq : Show ", TASK_DUMP },
+	/* What any of the kernel's reports may have. */
 	{ "CPU: {cpu} {...}PID: {id} Comm: {task} Kdump: ", TASK },
 	{ "CPU: {cpu} {...}PID: {id} Comm: {task} Not tainted", TASK },
 	{ "CPU: {cpu} {...}PID: {id} Comm: {task} Tainted: ", TASK },
@@ -277,9 +295,9 @@ const struct dialect dialects[] = {
 	{ "task:{task} state:{...} pid:~{id}", HEADING },
 	{ "^{comm} {word} {...}{decimal} {id} {decimal} 0x{hex}$", HEADING },
 	{ "NMI backtrace for cpu {cpu}", HEADING },
+	{ "Task dump for CPU {cpu}:", HEADING },
 	{ "CPU{cpu}: stopping", HEADING },
 	{ "{word} by task {id}", HEADING },
-	{ "stack backtrace:", CRASHED_HEADING },
 	{ "Breaking-Event-Address:$", LABEL },
 	{ "RIP: 0033:", USER_ENTRY },
 	{ "RIP: 0023:", USER_ENTRY },
@@ -303,27 +321,8 @@ const struct dialect dialects[] = {
 	{ "MSR: {hex} <SF", NOTHING, .arch = "ppc64" },
 	{ "gp : {hex} tp : ", NOTHING, .arch = "riscv64" },
 
-	/* The reports of programs. */
-	{ "{comm}[{id}]: segfault ", FATAL_TITLE, BY_PROGRAM },
-	{ "traps: {task}[{id}] ", FATAL_TITLE, BY_PROGRAM },
-	{ "Process {id} ({task}) of user {decimal} dumped core", FATAL_TITLE, BY_PROGRAM },
-	{ "ERROR: {word}Sanitizer: ", FATAL_TITLE, BY_PROGRAM },
-	{ "{word}: runtime error: ", TITLE, BY_PROGRAM },
-	{ "SUMMARY: {word}Sanitizer: ", CRASH_END },
+	/* What any of a program's may. */
 	{ "Thread T{decimal} {...}created by ", LATE_HEADING, BY_PROGRAM },
-	{ "Thread {word} \"{task}\" received signal ", TITLE, BY_PROGRAM },
-	{ "Program received signal ", TITLE, BY_PROGRAM },
-	{ "Program terminated with signal ", TITLE, BY_PROGRAM },
-	{ "SIG{word} (0x{hex}) at pc=0x{hex}, pid={decimal}, tid={id}", FATAL_TITLE, BY_PROGRAM },
-	{ "{word} {word} crashed by signal: ", FATAL_TITLE, BY_PROGRAM },
-	{ "Caught {...}, suspect faulting address", FATAL_TITLE, BY_PROGRAM },
-	{ "Caught signal (", TITLE, BY_PROGRAM },
-	{ "signal {decimal} (SIG{word}), code ", TITLE, BY_PROGRAM },
-	{ "== `Invalid {...}`$", TITLE, BY_PROGRAM },
-	{ "== `Mismatched free{...}`$", TITLE, BY_PROGRAM },
-	{ "== `{...}uninitialised {...}`$", TITLE, BY_PROGRAM },
-	{ "== `{...} lost in loss record {...}`$", TITLE, BY_PROGRAM },
-	{ "Process terminating with ", TITLE, BY_PROGRAM },
 	{ "Stack trace of thread {id}:", HEADING, BY_PROGRAM },
 	{ "Thread {decimal} ({...}LWP {id}) \"{task}\"):$", HEADING, BY_PROGRAM },
 	{ "Thread {decimal} ({...}LWP {id}{...}):$", HEADING, BY_PROGRAM },
@@ -343,8 +342,48 @@ const struct dialect dialects[] = {
 	{ "^0x{base} 0x{end} 0x{hex} 0x{file_offset} {file}$", MAPPING, .kind = USER_FROM_MAPPING },
 	{ "{base}-{end} r-xp {file_offset} {word} {decimal} {path}$", MAPPING, .kind = USER_FROM_MAPPING },
 	{ "Address mapping: {base}-{end} {path}$", MAPPING, .kind = USER_FROM_MAPPING },
+
+	{ "Call Trace:$", OMEN },
+	{ "Call trace:$", OMEN },
+	{ "Backtrace:$", OMEN },
+	{ "backtrace:$", OMEN },
+	{ "Stack trace:", OMEN },
+	{ "stack trace:", OMEN },
+	{ "Stack dump:", OMEN },
+	{ "Stacktrace:", OMEN },
+	{ "Traceback (most recent call last)", OMEN },
+	{ "Exception in thread \"", OMEN },
+	{ "Unhandled exception", OMEN },
+	{ "Unhandled Exception", OMEN },
+	{ "Exception Type: EXC_", OMEN },
+	{ "EXCEPTION_ACCESS_VIOLATION", OMEN },
+	{ "Segmentation fault", OMEN },
+	{ "segmentation fault", OMEN },
+	{ "Illegal instruction", OMEN },
+	{ "core dumped", OMEN },
+	{ "dumped core", OMEN },
+	{ "code=dumped", OMEN },
+	{ "SIGSEGV", OMEN },
+	{ "SIGABRT", OMEN },
+	{ "SIGBUS", OMEN },
+	{ "SIGILL", OMEN },
+	{ "SIGFPE", OMEN },
+	{ "SEGV_{word}ERR", OMEN },
+	{ "signal 11", OMEN },
+	{ "unhandled signal {decimal}", OMEN },
+	{ "potentially unexpected fatal signal", OMEN },
+	{ "Kernel panic", OMEN },
+	{ "^panic: ", OMEN },
+	{ "^panic(cpu ", OMEN },
+	{ "^BUG: ", OMEN },
+	{ "Fatal trap {decimal}", OMEN },
+	{ "Fatal signal {decimal}", OMEN },
+	{ "[BUG] ", OMEN },
+	{ "panicked at ", OMEN },
+	{ "TRAP: {...}Assert", OMEN },
+	{ "Assertion failed", OMEN },
+	{ "Check failed: ", OMEN },
+	{ "{word}Sanitizer:", OMEN },
+	{ NULL }
 };
 /* clang-format on */
-
-const size_t dialect_count = ARRAY_COUNT(dialects);
-_Static_assert(ARRAY_COUNT(dialects) < MAX_DIALECTS, "the table has outgrown its sets of rows");

@@ -1,5 +1,6 @@
 #include "query/parse/identity.h"
 
+#include "common/text.h"
 #include "query/parse/lead.h"
 
 /* The kernel prints 40. An address in the next line, if that was joined to this one, has 16. */
@@ -88,6 +89,21 @@ bool read_report_header(const char *line, struct identity *identity)
 	copy_word(identity->release, lead.end);
 	read_build(build, identity);
 	return is_whole_release(identity->release);
+}
+
+char *read_taint(const char *line)
+{
+	const char *cursor = or_empty(after(line, "Tainted: "));
+	text letters = { 0 };
+
+	/* Red Hat's kernels put dashes between their own letters and the common ones. */
+	for (struct span word; scan_word(&cursor, &word) && (is_letter(*word.start) || *word.start == '-');)
+		if (*word.start != '-')
+			put_format(&letters, "%s%.*s", letters.count ? " " : "", (int)min_u64(word.length, MAX_WORD),
+				   word.start);
+	if (letters.count)
+		text_string(&letters);
+	return letters.items;
 }
 
 static bool fields_differ(const char *a, const char *b)

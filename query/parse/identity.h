@@ -16,6 +16,8 @@ bool read_banner(const char *line, struct identity *identity);
 bool read_report_header(const char *line, struct identity *identity);
 /* Adds what follows a release: ` #1 SMP Debian 6.1.176-1`, and perhaps a build ID. */
 void read_build(const char *cursor, struct identity *identity);
+/* The letters after `Tainted:`, which the caller frees; NULL if the line has none. */
+char *read_taint(const char *line);
 bool read_kernel_offset(const char *line, uint64_t *slide);
 /* Whether the two cannot be one build. */
 bool identities_differ(const struct identity *a, const struct identity *b);

@@ -32,6 +32,16 @@ void note_callee(const struct kernel_place *place, struct trace_state *state)
 	*state->pc = 0;
 }
 
+/* A device's name ends a lead as a prefix does, in `pci 0000:00:00.0: quirk+0x0/0x20 took 27127 usecs`. */
+static bool starts_sentence(const struct kernel_place *place)
+{
+	const char *end = skip_blanks(place->trail);
+
+	while (is_letter(*end))
+		end++;
+	return end > skip_blanks(place->trail) && (*end == ' ' || !*end);
+}
+
 /* Many lines end in a number. It takes the shape or the company of a frame to make it one. */
 static bool is_bare_location(const struct kernel_place *place, const struct dialect *dialect, bool is_in_trace)
 {
@@ -53,7 +63,9 @@ const struct dialect *dialect_of_place(const struct candidates *candidates, cons
 	if (starts_with(place->trail, ") from ") || (dialect && dialect->flags & IS_CALLER && !follows_callee(lead)))
 		dialect = &plain_mention;
 	else if (!dialect)
-		dialect = is_only_prefix(lead) && last_of(lead) != '<' ? &plain_frame : &plain_mention;
+		dialect = is_only_prefix(lead) && last_of(lead) != '<' && (state->in_trace || !starts_sentence(place))
+				  ? &plain_frame
+				  : &plain_mention;
 	if (place->location.kind == KERNEL_ADDRESS &&
 	    !is_bare_location(place, dialect, place->is_bracketed || state->in_trace))
 		return NULL;

@@ -106,6 +106,66 @@ static bool read_size(struct kernel_place *place)
 	return last_of(place->lead) != '<' && is_cut_mark(next + strspn(next, "0x"));
 }
 
+/* `file:line` of one of the kernel's languages, or of an object without lines. Either part may be question marks. */
+static bool scan_source(const char **cursor, struct span *file, uint64_t *line)
+{
+	static const char *const endings[] = { ".c", ".h", ".S", ".rs", ".o", ".inc", "??" };
+	const char *start = skip_blanks(*cursor);
+	struct lead path = { start, start + strcspn(start, " :") };
+	const char *next = path.end;
+	bool is_source = false;
+
+	*file = between(start, path.end);
+	*line = 0;
+	array_each (ending, endings)
+		is_source = is_source || drop(&path, *ending);
+	if (!is_source || !scan_literal(&next, ":") || !(scan_decimal(&next, line) || scan_literal(&next, "?")))
+		return false;
+	if (scan_literal(&next, " (discriminator "))
+		next = after(next, ")") ?: next;
+	*cursor = next;
+	return true;
+}
+
+bool find_decoded_place(const char *line, struct kernel_place *place)
+{
+	const char *open = strstr(line, " (");
+	const char *next = open ? open + strlen(" (") : "";
+	struct span file;
+	uint64_t number;
+
+	if (!scan_source(&next, &file, &number))
+		return false;
+	while (scan_source(&next, &file, &number))
+		continue;
+	*place = (struct kernel_place){ .location = { .kind = KERNEL_NAME, .has_source = true },
+					.lead = { line, open },
+					.sources = open + strlen(" ("),
+					.trail = next };
+	place->text = place->name = drop_name(&place->lead);
+	if (!place->name.length || !scan_literal(&place->trail, ")"))
+		return false;
+	read_lead(&place->lead, &place->location);
+	read_module(place);
+	/* Most versions of the script leave out the module's brackets. */
+	next = skip_blanks(place->trail);
+	if (is_word_character(*next) && !place->module.length && scan_word(&next, &place->module))
+		place->trail = next;
+	return true;
+}
+
+/* Only the outermost of the functions has its name there. */
+static void read_sources(const char *cursor, struct location *location)
+{
+	struct span file;
+
+	for (uint64_t line; scan_source(&cursor, &file, &line);)
+		vector_push(&location->logged,
+			    (struct logged_call){ NULL, *file.start == '?' ? NULL : copy_span(file), line });
+	if (location->logged.count && location->name)
+		vector_last(&location->logged)->function = must_copy(location->name);
+}
+
 bool find_named_place(const char *start, struct kernel_place *place)
 {
 	for (const char *plus = start; (plus = strstr(plus, "+0x")); plus++) {
@@ -174,6 +234,8 @@ struct location location_of_place(const struct kernel_place *place)
 	location.name = copy_span(place->name);
 	location.module = copy_span(place->module);
 	location.build_id = copy_span(place->build_id);
+	if (place->sources || *place->trail)
+		read_sources(place->sources ?: place->trail, &location);
 	/* arm64's (L) is the link register at an exception, which may be stale. */
 	location.is_unreliable |=
 		starts_with(skip_blanks(place->trail), "(unreliable)") || starts_with(place->trail, " (L");

@@ -8,7 +8,8 @@
 struct kernel_place {
 	struct location location;
 	struct span text, name, module, build_id;
-	struct lead lead; /* without the addresses and marks that belong to the location */
+	const char *sources; /* its `file:line` words, innermost first; may be NULL */
+	struct lead lead;    /* without the addresses and marks that belong to the location */
 	const char *trail;
 	bool is_bracketed; /* a bare address in the form `[<ADDRESS>]` */
 };
@@ -17,6 +18,8 @@ struct kernel_place {
 bool find_named_place(const char *start, struct kernel_place *place);
 /* A bare address must end its line. */
 bool find_bare_place(const char *line, const char *end, struct kernel_place *place);
+/* `name (file:line file:line) module`, into which the kernel's decode_stacktrace.sh turns a place. */
+bool find_decoded_place(const char *line, struct kernel_place *place);
 /* Gives the location its own strings. */
 struct location location_of_place(const struct kernel_place *place);
 

@@ -1,5 +1,6 @@
 #include "query/parse/line_locations.h"
 
+#include "query/parse/logged_calls.h"
 #include "query/parse/matched_frames.h"
 
 #define MAX_REPORT_LINES 64
@@ -46,6 +47,10 @@ static bool follows_lost_frame(const struct log_parser *parser)
 static bool is_top_frame(const struct log_parser *parser, const struct match *match, const struct location *location,
 			 bool is_innermost)
 {
+	const struct dialect *title = parser->cutter.crash.title;
+
+	if (title && title->form->prints_own_trace && !has_field(match, FIELD_PATH))
+		return false;
 	if (has_field(match, FIELD_NUMBER))
 		return !value_of(match, FIELD_NUMBER);
 	if (is_innermost)
@@ -76,6 +81,8 @@ static void add_location(struct log_parser *parser, struct current_line *line, c
 		location.role = ROLE_PC_OR_RETURN;
 	parser->trace.has_lost_frame = false;
 	apply_file_claims(&parser->claims, &location);
+	if (dialect->meaning != MENTION)
+		take_inner_calls(parser, &location);
 	if (!line->locations->items)
 		*line->locations = (location_list){ must_resize(NULL, 1, sizeof(location)), 0, 1 };
 	vector_push(line->locations, location);
@@ -100,8 +107,9 @@ void read_text(const struct log_parser *parser, const struct candidates *candida
 	if (has_character(candidates, '+') && find_named_place(candidates->line, &reading->place))
 		read_place(parser, candidates, reading);
 	else
-		reading->dialect =
-			find_dialect(candidates, LOCATION_ROWS, candidates->line, candidates->end, &reading->match);
+		reading->dialect = refine_dialect(
+			find_dialect(candidates, LOCATION_ROWS, candidates->line, candidates->end, &reading->match),
+			&reading->match);
 }
 
 bool location_of_reading(const struct line_reading *reading, struct location *location)
@@ -119,6 +127,10 @@ static bool add_reading(struct log_parser *parser, struct current_line *line, co
 
 	if (!location_of_reading(reading, &location))
 		return false;
+	if (!reading->is_place && take_outer_call(parser, reading->dialect, &reading->match, &location)) {
+		line->summary.is_frame = true;
+		return true;
+	}
 	if (reading->dialect->flags & IS_CALLER)
 		note_callee(&reading->place, &parser->trace);
 	add_location(parser, line, reading->dialect, reading->is_place ? NULL : &reading->match, location,
@@ -126,14 +138,20 @@ static bool add_reading(struct log_parser *parser, struct current_line *line, co
 	return true;
 }
 
-static bool add_bare_place(struct log_parser *parser, struct current_line *line)
+/* `dialect` is what the line seems to be otherwise, and may be NULL. */
+static bool add_place_without_offset(struct log_parser *parser, struct current_line *line,
+				     const struct dialect *dialect)
 {
 	struct line_reading reading;
 
 	if ((line->statement && line->statement->meaning == HEADING) ||
-	    !find_bare_place(line->text, line->candidates.end, &reading.place))
+	    !(find_bare_place(line->text, line->candidates.end, &reading.place) ||
+	      (!dialect && has_character(&line->candidates, ':') && find_decoded_place(line->text, &reading.place))))
 		return false;
 	read_place(parser, &line->candidates, &reading);
+	/* Nothing is to be said of a place that is decoded and no frame. */
+	if (reading.place.location.kind == KERNEL_NAME && reading.dialect->meaning == MENTION)
+		return false;
 	return add_reading(parser, line, &reading);
 }
 
@@ -156,14 +174,15 @@ void read_locations(struct log_parser *parser, struct current_line *line)
 
 	const struct dialect *dialect = reading.dialect;
 
-	if (add_bare_place(parser, line) || !dialect || has_location(dialect))
+	if (add_place_without_offset(parser, line, dialect) || !dialect || has_location(dialect))
 		return;
 	/* A summary or a title may quote a frame. */
 	if (dialect->meaning == UNREAD && line->statement && !(line->statement->flags & BY_PROGRAM))
 		return;
 	line->summary.dialect = dialect;
 	line->summary.is_frame = dialect->meaning != UNFINISHED;
-	if (dialect->meaning == OTHER_FRAME)
+	take_call_line(parser, dialect, &reading.match);
+	if (dialect->meaning <= OTHER_FRAME)
 		parser->trace.next_is_exact |= dialect->flags & NEXT_IS_EXACT;
 	else
 		parser->trace.next_is_exact = false;

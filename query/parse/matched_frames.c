@@ -4,11 +4,13 @@
 
 /* perf's call chains give a file offset for a frame in a file; older ones gave its address. */
 #define MAX_FILE_OFFSET (1ULL << 32)
+#define RUST_HASH_DIGITS 16
+#define MIN_CRATE_HASH_DIGITS 12
 
 /* What tools print where they know no function or no file. */
-static const char *const placeholders[] = { "??",           "???",       "?",         "n/a",     "<null>",
-					    "<unknown>",    "[unknown]", "(unknown)", "unknown", "(null)",
-					    "(below main)", "UNKNOWN",   NULL };
+static const char *const placeholders[] = { "??",           "???",       "?",           "n/a",     "<null>",
+					    "<unknown>",    "[unknown]", "(unknown)",   "unknown", "(null)",
+					    "(below main)", "UNKNOWN",   "(not found)", NULL };
 
 static struct span trimmed(struct span span)
 {
@@ -29,10 +31,26 @@ static bool is_plausible(struct span name)
 	if (memmem(name.start, name.length, "operator", strlen("operator")))
 		return true;
 	for (const char *next = name.start; depth >= 0 && next < name.start + name.length; next++) {
-		depth += (*next == '(' || *next == '<') - (*next == ')' || *next == '>');
+		depth += (*next == '(' || *next == '<') -
+			 (*next == ')' || (*next == '>' && (next == name.start || next[-1] != '-')));
 		has_brackets |= depth;
 	}
 	return !depth && (has_brackets || !memchr(name.start, ' ', name.length));
+}
+
+/* Rust's full traces have hashes: in brackets after each crate's name, or as the last part of a function's. */
+static char *drop_rust_hashes(char *name)
+{
+	char *last = name ? strrchr(name, ':') : NULL;
+	char *out = name;
+
+	if (last && last > name && last[1] == 'h' && is_hex_word(last + 2) && strlen(last + 2) == RUST_HASH_DIGITS)
+		last[-1] = 0;
+	for (const char *next = name; next && (*out = *next); out++, next++)
+		if (is_word_character(*next) && next[1] == '[' && hex_length(next + 2) >= MIN_CRATE_HASH_DIGITS &&
+		    next[2 + hex_length(next + 2)] == ']')
+			next += 2 + hex_length(next + 2);
+	return name;
 }
 
 /* A name is held against the build, so one that is in doubt is left out. */
@@ -49,7 +67,21 @@ static char *copy_name(struct span name)
 	/* Xorg marks a name that was too long for it. */
 	if ((version && starts_with(version, "@plt")) || drop(&rest, "...") || !is_plausible(name))
 		return NULL;
-	return copy_span(between(rest.start, rest.end));
+	return drop_rust_hashes(copy_span(between(rest.start, rest.end)));
+}
+
+struct logged_call call_of_match(const struct match *match)
+{
+	struct span source = trimmed(span_of(match, FIELD_SOURCE));
+	struct lead file = { source.start, source.start + source.length };
+	uint64_t line = value_of(match, FIELD_LINE);
+	const char *number = drop_name(&file).start;
+
+	/* What was taken for the line may be the column. */
+	if (!is_digit(*number) || !drop(&file, ":") || !scan_decimal(&number, &line))
+		file.end = source.start + source.length;
+	return (struct logged_call){ copy_name(span_of(match, FIELD_NAME)), copy_span(between(file.start, file.end)),
+				     line };
 }
 
 /* Redis writes what it listens on, and its mode, over the arguments that follow its name. */
@@ -143,8 +175,24 @@ static void settle_kind(const struct dialect *dialect, const struct match *match
 		location->has_source = true;
 }
 
+const struct dialect *refine_dialect(const struct dialect *dialect, struct match *match)
+{
+	static const struct dialect chromium = { "", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_LINK_ADDRESS };
+
+	/* A sanitizer moves a frame's address and its offset back by a byte. Chromium moves only the offset. */
+	if (!dialect || !(dialect->flags & MOVED_BACK) || !has_field(match, FIELD_OFFSET) ||
+	    !has_field(match, FIELD_ADDRESS) ||
+	    (value_of(match, FIELD_ADDRESS) - value_of(match, FIELD_OFFSET)) % SMALLEST_PAGE != 1)
+		return dialect;
+	match->values[FIELD_OFFSET]++;
+	return &chromium;
+}
+
 static bool only_looks_like_frame(const struct dialect *dialect, const struct match *match)
 {
+	/* glog prints this where it cannot read the registers. */
+	if (dialect->meaning == STOP && dialect->flags & BY_PROGRAM)
+		return !value_of(match, FIELD_ADDRESS);
 	/* The kernel's own lines end in small numbers, such as `lint[0x1]`. */
 	if (dialect->kind == USER_LINK_ADDRESS && !has_field(match, FIELD_OFFSET))
 		return value_of(match, FIELD_ADDRESS) < SMALLEST_PAGE;
@@ -164,7 +212,9 @@ bool location_of_match(const struct dialect *dialect, const struct match *match,
 	struct span path = trimmed(span_of(match, FIELD_PATH));
 	struct span whole = match->text;
 
-	if (path.length && path.start == match->whole.start) {
+	if (dialect->flags & IS_TITLED) {
+		path = (struct span){ whole.start, strcspn(whole.start, ":") };
+	} else if (path.length && path.start == match->whole.start) {
 		path = file_before_title(line, path);
 		whole = between(path.start, whole.start + whole.length);
 	}
@@ -187,5 +237,7 @@ bool location_of_match(const struct dialect *dialect, const struct match *match,
 				 (!has_field(match, FIELD_NUMBER) || value_of(match, FIELD_NUMBER)),
 	};
 	settle_kind(dialect, match, location);
+	if (has_field(match, FIELD_SOURCE))
+		vector_push(&location->logged, call_of_match(match));
 	return true;
 }

@@ -2,6 +2,7 @@
 
 #include "common/arch.h"
 #include "query/parse/line_locations.h"
+#include "query/parse/logged_calls.h"
 #include "query/parse/plain_line.h"
 
 void log_line_deinit(struct log_line *line)
@@ -13,8 +14,8 @@ void log_line_deinit(struct log_line *line)
 
 void parser_deinit(struct log_parser *parser)
 {
-	cutter_finish_crash(&parser->cutter);
-	crash_outline_destroy(parser->cutter.finished);
+	cutter_deinit(&parser->cutter);
+	logged_calls_free(&parser->inlined);
 	file_claims_deinit(&parser->claims);
 	text_free(&parser->plain[0]);
 	text_free(&parser->plain[1]);
@@ -35,7 +36,10 @@ void parser_feed(struct log_parser *parser, const struct whole_line *whole)
 	parser->is_joined = parser->pieces_left > 1;
 }
 
-/* Lines of two processors may be a little out of order. A clock that goes further back is another boot's. */
+/*
+ * Lines of two processors may be a little out of order. A clock that goes further back is another boot's, unless it is
+ * that of a processor which is stuck, and is asked for its trace.
+ */
 static void follow_clock(struct log_parser *parser, struct current_line *line, struct boot_claims *claims)
 {
 	const char *bracket = or_empty(strchr(line->text, '['));
@@ -44,7 +48,8 @@ static void follow_clock(struct log_parser *parser, struct current_line *line, s
 	line->summary.has_timestamp = scan_timestamp(&bracket, &seconds);
 	if (!line->summary.has_timestamp)
 		return;
-	claims->starts_boot = seconds + 1 < parser->seconds;
+	claims->starts_boot = seconds + 1 < parser->seconds &&
+			      !(seconds && cutter_awaits_other_cpu(&parser->cutter, line->statement));
 	parser->seconds = seconds;
 }
 
@@ -132,11 +137,6 @@ static void place_previous_frame(struct log_parser *parser, const struct match *
 	frame->module = frame->module ?: must_copy(frame->build_id);
 }
 
-static bool is_title(enum meaning meaning)
-{
-	return meaning >= TITLE && meaning <= TASK_DUMP;
-}
-
 static void take_statement(struct log_parser *parser, const struct current_line *line, const struct match *match,
 			   struct boot_claims *claims)
 {
@@ -158,7 +158,7 @@ static void take_statement(struct log_parser *parser, const struct current_line 
 		claims->has_slide = read_kernel_offset(line->text, &claims->slide);
 	else if (meaning == CRASH_END)
 		parser->trace = (struct trace_state){ 0 };
-	else if (is_title(meaning) && dialect->flags & BY_PROGRAM)
+	else if (is_title(dialect) && dialect->flags & BY_PROGRAM)
 		forget_files(&parser->claims);
 	if (meaning >= TITLE && meaning <= USER_ENTRY)
 		parser->trace.next_is_exact = parser->trace.has_lost_frame = false;
@@ -220,11 +220,14 @@ static enum gap gap_of(const struct current_line *line)
 static void read_line(struct log_parser *parser, struct current_line *line, struct log_line *result,
 		      struct boot_claims *claims)
 {
+	struct crash *crash = &parser->cutter.crash.outline.crash;
 	struct match match;
+	struct line_context context = cutter_context(&parser->cutter);
 
-	follow_clock(parser, line, claims);
-	find_candidates(line->text, parser->previous.is_frame, &line->candidates);
+	context.unmet |= parser->previous.is_frame || parser->previous.opens_trace ? 0 : IN_STACK;
+	find_candidates(line->text, context, &line->candidates);
 	line->statement = find_dialect(&line->candidates, STATEMENT_ROWS, line->text, line->candidates.end, &match);
+	follow_clock(parser, line, claims);
 	result->names_kernel = read_identity(parser, line, &match, &claims->identity);
 	claims->starts_boot |= result->names_kernel && line->statement && line->statement->meaning == BANNER;
 	if (claims->starts_boot)
@@ -233,17 +236,29 @@ static void read_line(struct log_parser *parser, struct current_line *line, stru
 	if (line->statement) {
 		take_statement(parser, line, &match, claims);
 		result->starts_report = line->statement->meaning == CUT_HERE ||
-					(is_title(line->statement->meaning) && !(line->statement->flags & BY_PROGRAM));
+					(is_title(line->statement) && !(line->statement->flags & BY_PROGRAM));
+		line->summary.opens_trace = line->statement->flags & BY_PROGRAM &&
+					    (is_title(line->statement) || is_heading(line->statement));
 	}
+	if (result->names_kernel && parser->cutter.crash.is_started && !crash->taint)
+		crash->taint = read_taint(line->text);
 	read_locations(parser, line);
+	if (!line->statement && !line->summary.is_frame)
+		cutter_take_text(&parser->cutter, line->text, line->summary.has_location);
+	if (!parser->has_crash && !parser->omen_line &&
+	    find_dialect(&line->candidates, OMEN_ROWS, line->text, line->candidates.end, &match))
+		parser->omen_line = result->number;
 	if (line->summary.has_location)
 		parser->next_register = 0;
 	else
 		take_registers(parser, line);
-	if (!line->summary.is_frame)
-		cutter_take_gap(&parser->cutter, gap_of(line));
-	else if (!line->summary.has_location)
+	if (line->summary.is_frame && !line->summary.has_location)
 		cutter_pass_frame(&parser->cutter);
+	if (line->summary.is_frame)
+		return;
+	cutter_take_gap(&parser->cutter, gap_of(line));
+	if (parser->cutter.stack.gap > GAP_BLANK || parser->previous.is_frame)
+		end_run_of_frames(parser);
 }
 
 bool parser_next(struct log_parser *parser, struct log_line *line, struct boot_claims *claims)
@@ -274,6 +289,7 @@ bool parser_next(struct log_parser *parser, struct log_line *line, struct boot_c
 	parser->pieces_left--;
 	parser->length_left = 0;
 	line->finished = parser->cutter.finished;
+	parser->has_crash |= line->finished != NULL;
 	parser->cutter.finished = NULL;
 	return true;
 }
@@ -281,9 +297,11 @@ bool parser_next(struct log_parser *parser, struct log_line *line, struct boot_c
 void parser_finish(struct log_parser *parser, struct log_line *line)
 {
 	count_unread(parser);
+	end_run_of_frames(parser);
 	parser->previous = (struct previous_line){ 0 };
 	cutter_finish_crash(&parser->cutter);
 	*line = (struct log_line){ .number = parser->cutter.line, .finished = parser->cutter.finished };
+	parser->has_crash |= line->finished != NULL;
 	parser->cutter.finished = NULL;
 }
 

@@ -22,6 +22,7 @@ struct previous_line {
 	unsigned join_count;
 	bool has_timestamp, has_location, is_frame;
 	bool is_open_header; /* a `CPU:` line whose release may have been wrapped into the next */
+	bool opens_trace;    /* a program's title or heading */
 	bool is_later_stop;  /* an interrupted place, whose code is not the fault's */
 };
 
@@ -35,6 +36,8 @@ struct log_parser {
 	/* The latest lines, to which the caller adds each one that it is given. A later line may correct them. */
 	log_lines *held;
 	uint64_t unread_count, first_unread_line; /* of lines that look like frames */
+	uint64_t omen_line;                       /* the first that only a crash would have, or 0 */
+	bool has_crash;
 
 	text plain[2], joined;  /* the current and the previous line, unescaped; and the two as one */
 	const char *next_piece; /* of the lines that were joined into the current one */
@@ -50,6 +53,8 @@ struct log_parser {
 	unsigned next_register;
 	bool is_in_code, follows_label;
 	struct code_dump code;
+	logged_calls inlined; /* into the next frame */
+	uint32_t left_out;    /* since the latest frame */
 	struct file_claims claims;
 	struct crash_cutter cutter;
 };

@@ -195,6 +195,26 @@ bool starts_with_stamp(const char *bytes, size_t length)
 	return starts_with_date(head);
 }
 
+/* Whether a host and a tag come next. */
+static bool has_syslog_tag(const char *next)
+{
+	struct span host;
+	struct span tag;
+
+	return scan_word(&next, &host) && scan_word(&next, &tag) && next[-1] == ':' &&
+	       is_word_character(host.start[host.length - 1]) &&
+	       (starts_with(tag.start, "kernel:") || (next[-2] == ']' && *tag.start != '['));
+}
+
+/* Compose starts each line with `shop-1  |`. */
+static const char *skip_service_name(const char *next)
+{
+	const char *end = strchrnul(next, ' ');
+	const char *bar = skip_blanks(end);
+
+	return *bar == '|' && end > next && is_digit(end[-1]) ? bar + 1 : next;
+}
+
 /* Returns `next` itself if no prefix starts there. */
 static const char *skip_one_prefix(const char *next)
 {
@@ -215,10 +235,14 @@ static const char *skip_one_prefix(const char *next)
 	if (is_digit(*next) && next[1] == ',')
 		return after(next, ";") ?: next;
 	if (!starts_with_date(next))
-		return next;
-	/* dmesg's ISO form has a comma, and no host. */
+		return skip_service_name(next);
+	/* dmesg's ISO form has a comma, and no host. Nor has a container's log, whose times are in UTC. */
 	if (scan_word(&cursor, &word) && memchr(word.start, ',', word.length))
 		return cursor;
+	if (cursor[-1] == 'Z' && !has_syslog_tag(cursor))
+		return starts_with(cursor, " stderr F") || starts_with(cursor, " stdout F")
+			       ? cursor + strlen(" stderr F")
+			       : cursor;
 	return after(next, ": ") ?: next + strlen(next);
 }
 

@@ -13,6 +13,7 @@ enum syntax {
 	FULL_HEX,       /* sixteen digits */
 	HEX_DIGITS,     /* of any length */
 	SYMBOL,         /* as a linker spells it */
+	CALLEE,         /* a word up to its last parenthesis, as in Go's `main.(*T).F(1, 2)` */
 	/* The rest are found by backtracking. */
 	WORD,
 	FILE_NAME, /* a word without a parenthesis */
@@ -31,6 +32,7 @@ static const struct field_syntax {
 	{ "{number}", DECIMAL, FIELD_NUMBER },
 	{ "{id}", DECIMAL, FIELD_ID },
 	{ "{cpu}", DECIMAL, FIELD_CPU },
+	{ "{line}", DECIMAL, FIELD_LINE },
 	{ "{hex}", HEX },
 	{ "{address}", HEX, FIELD_ADDRESS },
 	{ "{wide}", FULL_HEX, FIELD_ADDRESS },
@@ -42,7 +44,9 @@ static const struct field_syntax {
 	{ "{distance}", HEX_OR_DECIMAL, FIELD_OFFSET },
 	{ "{build_id}", HEX_DIGITS, FIELD_BUILD_ID },
 	{ "{symbol}", SYMBOL, FIELD_NAME },
+	{ "{function}", CALLEE, FIELD_NAME },
 	{ "{word}", WORD },
+	{ "{source}", WORD, FIELD_SOURCE },
 	{ "{version}", WORD, FIELD_VERSION },
 	{ "{comm}", WORD, FIELD_TASK },
 	{ "{file}", FILE_NAME, FIELD_PATH },
@@ -50,8 +54,12 @@ static const struct field_syntax {
 	{ "{dso}", OBJECT, FIELD_PATH },
 	{ "{name}", TEXT, FIELD_NAME },
 	{ "{task}", TEXT, FIELD_TASK },
+	{ "{long_source}", TEXT, FIELD_SOURCE },
+	{ "{suspects}", TEXT, FIELD_SUSPECTS },
+	{ "{message}", TEXT_OR_NOTHING, FIELD_MESSAGE },
 	{ "{...}", TEXT_OR_NOTHING },
 };
+_Static_assert(ARRAY_COUNT(syntaxes) < ' ', "each needs a control character");
 
 static const struct field_syntax *field_at(const char *code)
 {
@@ -131,7 +139,9 @@ static bool scan_token(enum syntax syntax, const char **cursor, uint64_t *value)
 		return hex_length(start) == 2 * sizeof(*value) && scan_hex(cursor, value);
 	if (syntax == HEX || syntax == HEX_OR_DECIMAL)
 		return scan_hex(cursor, value);
-	while (syntax == SYMBOL ? is_name_character(**cursor) : hex_value(**cursor) >= 0)
+	if (syntax == CALLEE)
+		*cursor = memrchr(start, '(', strcspn(start, " ")) ?: start;
+	while (syntax == SYMBOL ? is_name_character(**cursor) : syntax == HEX_DIGITS && hex_value(**cursor) >= 0)
 		++*cursor;
 	return *cursor != start;
 }

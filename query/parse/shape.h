@@ -14,7 +14,7 @@
 
 #include "common/scan.h"
 
-#define MAX_SHAPE_LENGTH 64
+#define MAX_SHAPE_LENGTH 80
 #define MAX_KEY_LENGTH 16
 
 enum field {
@@ -33,6 +33,10 @@ enum field {
 	FIELD_PATH,
 	FIELD_TASK,
 	FIELD_VERSION,
+	FIELD_SOURCE,
+	FIELD_LINE,
+	FIELD_MESSAGE,
+	FIELD_SUSPECTS,
 	FIELD_COUNT
 };
 

@@ -136,6 +136,8 @@ char *unescape(char *line, char *end)
 		return end;
 
 	const char *json = find_json(line);
+	/* Markdown puts backticks around a frame or a line. Messages have their own. */
+	bool keeps_backticks = *skip_blanks(line) != '`' && strchr(next, '`') && !strstr(line, "0x");
 	char *out = line;
 
 	/* Quoted-printable's blank at the end of a line, but not a thread's number. */
@@ -150,7 +152,7 @@ char *unescape(char *line, char *end)
 		if (!length && *next == '"' && follows_pointer((struct lead){ line, out })) {
 			length = (size_t)(end_of_string(next + 1) - next);
 			length += next[length] == '"';
-		} else if (!length && scan_escape(&next, &character)) {
+		} else if (!length && !(*next == '`' && keeps_backticks) && scan_escape(&next, &character)) {
 			*out = character;
 			out += character != 0;
 			continue;

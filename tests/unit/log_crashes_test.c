@@ -6,7 +6,10 @@
 static void put_stack(text *out, const struct parsed *parsed, const struct crash_outline *outline,
 		      const struct stack *stack)
 {
-	put(out, stack->is_crashed ? " *(" : " (");
+	put(out, stack > outline->crash.stacks.items &&
+				 stack - outline->crash.stacks.items + 1 == (ptrdiff_t)outline->stack_at_fault
+			 ? " *("
+			 : " (");
 	if (stack->has_id)
 		put_format(out, "%" PRIu64 "/%s", stack->id, or_empty(stack->name));
 	if (stack->has_cpu)

@@ -8,15 +8,16 @@ static void put_location(text *out, const struct location *location)
 {
 	static const char *const roles[] = { "pc", "return", "landing", "warning", "either" };
 	static const char *const kinds[] = {
-		[KERNEL_SYMBOL] = "symbol", [KERNEL_ADDRESS] = "kernel",   [USER_LINK_ADDRESS] = "link",
-		[USER_SYMBOL] = "named",    [USER_FROM_BASE] = "base",     [USER_FROM_MAPPING] = "mapping",
-		[USER_FROM_TEXT] = "text",  [USER_FILE_OFFSET] = "offset", [USER_ADDRESS] = "address",
+		[KERNEL_SYMBOL] = "symbol",      [KERNEL_ADDRESS] = "kernel", [KERNEL_NAME] = "decoded",
+		[USER_LINK_ADDRESS] = "link",    [USER_SYMBOL] = "named",     [USER_FROM_BASE] = "base",
+		[USER_FROM_MAPPING] = "mapping", [USER_FROM_TEXT] = "text",   [USER_FILE_OFFSET] = "offset",
+		[USER_ADDRESS] = "address",
 	};
 
 	put_format(out, "%s%s%s %s %s%s%s", out->count ? "; " : "", location->is_unreliable ? "?" : "",
 		   location->is_moved_back ? "call" : roles[location->role], kinds[location->kind],
 		   or_empty(location->module), location->module ? ":" : "", or_empty(location->name));
-	if (location->kind != KERNEL_ADDRESS && location->kind != USER_ADDRESS)
+	if (location->kind != KERNEL_ADDRESS && location->kind != KERNEL_NAME && location->kind != USER_ADDRESS)
 		put_format(out, "+%" PRIx64, location->offset);
 	if (location->has_size || location->kind == USER_FROM_MAPPING || location->kind == USER_FROM_TEXT)
 		put_format(out, "/%" PRIx64, location->size);
@@ -243,7 +244,7 @@ static void lines_that_are_not_read(void **state)
 	CHECK_EXAMPLES(describe,
 	{ " f+0x8/0x20\n a_long_na>\n ? g+>\n </TASK>\n => h", "return symbol f+8/20; 3 unread" },
 	{ " f+0x8/0x20\n g+0xZZ/0x20\n h+0x8/20", "return symbol f+8/20; 2 unread" },
-	{ "/lib/c.so(f+0x8) [0x7f00000>\n    @     0x7f0000001008  f\n#01 pc 00001018", "3 unread" },
+	{ "/lib/c.so(f+0x8) [0x7f00000>\n    @     0x7f00000>\n#01 pc 00001018", "3 unread" },
 	{ "a[7]: segfault at 0 ip 00007f0000001018 sp 00007ffd49a69078 error 4 in c.so[7f00>", "1 unread" },
 	{ " 0# 0x000055D0DAD08AEE in ./a.out\n  12:     0x7f3a51c2724a - <unknown>\n    a::f(int const&)+12", "3 unread" },
 	{ "epc = 77e01234 in c.so[77e00000+90000]\nUser process fault: interruption code 003b ilc:3 in c.so[1018,3ff80000000+2000]", "2 unread" },
@@ -271,7 +272,8 @@ static void names_of_kernels(void **state)
 static void every_shape_compiles_whole(void **state)
 {
 	(void)state;
-	for (const struct dialect *dialect = dialects; dialect < dialects + dialect_count; dialect++) {
+	for (size_t row = 0; dialect_at(row); row++) {
+		const struct dialect *dialect = dialect_at(row);
 		struct shape shape;
 
 		shape_compile(&shape, dialect->shape);

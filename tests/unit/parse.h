@@ -9,7 +9,7 @@ struct parsed {
 	struct log_parser *parser; /* while it runs */
 	log_lines lines;
 	struct identity identity; /* the last that a line stated */
-	uint64_t unread_count;
+	uint64_t unread_count, omen_line;
 };
 
 static inline void parse_whole_line(void *context, const struct whole_line *input)
@@ -42,6 +42,7 @@ static inline void parse_log(const char *log, struct parsed *parsed)
 	vector_push(&parsed->lines, line);
 	parser_settle(&parser, &parsed->lines);
 	parsed->unread_count = parser.unread_count;
+	parsed->omen_line = parser.has_crash ? 0 : parser.omen_line;
 	parser_deinit(&parser);
 }
 
