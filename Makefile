@@ -32,7 +32,7 @@ STATIC_LIBELF_LINKS = $(shell echo 'int main(void) { return 0; }' | \
 	$(CC) -xc - -pthread -Wl,-u,elf_memory $(call static_libs,libelf) -o /dev/null 2>/dev/null && echo yes)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
-LIBRARY_SOURCES := $(wildcard query/lib/*.c query/space/*.c) \
+LIBRARY_SOURCES := $(wildcard query/lib/*.c query/scope/*.c query/evidence/*.c query/space/*.c) \
 	$(addprefix common/,arch.c error.c hash.c kallsyms.c line_reader.c shell.c vector.c)
 SHARED_SOURCES := $(wildcard common/*.c query/lib/*.c query/lib/cold/*.c)
 WRITER_SOURCES := $(wildcard build-db/*/*.c)

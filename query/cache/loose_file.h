@@ -1,7 +1,7 @@
 /* An ELF file that is named by its path. */
 #pragma once
 
-#include "query/space/targets.h"
+#include "query/scope/targets.h"
 
 /*
  * The database's object of that build. Where it has none, or the file has symbols or lines that it lacks, an index

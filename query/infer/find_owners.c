@@ -1,9 +1,9 @@
 /* Profilers and cut lines give a function without its module. It may be vmlinux's, a module's or a program's. */
 #include "query/crash/resolution.h"
-#include "query/evidence/named_frames.h"
 #include "query/infer/infer.h"
 #include "query/lib/lookup.h"
 #include "query/resolve/names.h"
+#include "query/trial/named_frames.h"
 
 static bool has_symbol(struct targets *targets, struct target *build, const char *name, bool *has)
 {

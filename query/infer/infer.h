@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "query/evidence/boot.h"
+#include "query/trial/boot.h"
 
 /* A whole database is searched for a name only if it has at most this many programs and libraries. */
 #define MAX_SEARCHED_PROGRAMS 2048

@@ -1,10 +1,10 @@
 /* crash gives a frame's function and its runtime address. The address's low bits give the offset. */
 #include "query/crash/resolution.h"
-#include "query/evidence/frame_code.h"
-#include "query/evidence/named_frames.h"
 #include "query/infer/infer.h"
 #include "query/lib/lookup.h"
 #include "query/lib/witness.h"
+#include "query/trial/frame_code.h"
+#include "query/trial/named_frames.h"
 
 #define ARM64_INSTRUCTION_SIZE 4
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "query/crash/location.h"
-#include "query/space/targets.h"
+#include "query/scope/targets.h"
 
 struct bias_estimate {
 	uint64_t bias;

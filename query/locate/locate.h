@@ -3,7 +3,7 @@
 
 #include "query/crash/crash.h"
 #include "query/crash/resolution.h"
-#include "query/evidence/boot.h"
+#include "query/trial/boot.h"
 
 /*
  * Resolves the locations of one line of a window that boot_examine() has seen. In user space it resolves the rest of

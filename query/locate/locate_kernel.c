@@ -1,8 +1,8 @@
 /* The answers to one location of a kernel's log. */
-#include "query/evidence/named_frames.h"
 #include "query/lib/unwind_rules.h"
 #include "query/locate/locate.h"
 #include "query/output/miss.h"
+#include "query/trial/named_frames.h"
 
 /* A 32-bit kernel lies at a multiple of the first, and arm's modules within the second below it. */
 #define SPLIT_ALIGNMENT (256ULL << 20)

@@ -1,7 +1,7 @@
 /* The answers to the frames of a crash in user space, from the builds that its trial has left. */
-#include "query/evidence/place_user.h"
-#include "query/evidence/user_trial.h"
 #include "query/locate/locate.h"
+#include "query/trial/place_user.h"
+#include "query/trial/user_trial.h"
 
 static bool is_signal_return(const struct user_trial *trial, const struct crash_frame *frame)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/memory.h"
-#include "query/space/scope.h"
+#include "query/scope/scope.h"
 
 struct choice {
 	VECTOR(const char *) objects; /* each a file, a build ID, a name or NAME=VERSION */

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "common/kallsyms.h"
-#include "query/space/scope.h"
+#include "query/scope/scope.h"
 
 /* What ties a build to a log or a dump. Without any, only a name does. */
 enum evidence {

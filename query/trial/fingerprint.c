@@ -1,6 +1,6 @@
-#include "query/evidence/fingerprint.h"
+#include "query/trial/fingerprint.h"
 
-#include "query/evidence/named_frames.h"
+#include "query/trial/named_frames.h"
 
 struct score {
 	uint64_t fits, own_misfits, module_misfits, non_calls;

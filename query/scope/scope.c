@@ -1,4 +1,4 @@
-#include "query/space/scope.h"
+#include "query/scope/scope.h"
 
 #include <ctype.h>
 

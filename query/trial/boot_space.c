@@ -1,6 +1,6 @@
 /* The loader for a log: an address space from the kernel and the slide that a boot has shown. */
 #include "common/arch.h"
-#include "query/evidence/boot.h"
+#include "query/trial/boot.h"
 
 bool is_arm_boot(const struct boot *boot)
 {

@@ -1,6 +1,6 @@
-#include "query/evidence/boot.h"
+#include "query/trial/boot.h"
 
-#include "query/evidence/named_frames.h"
+#include "query/trial/named_frames.h"
 
 /* A serial line garbles far fewer frames than this. */
 #define FRAMES_PER_MISFIT 10

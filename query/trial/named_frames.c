@@ -1,4 +1,4 @@
-#include "query/evidence/named_frames.h"
+#include "query/trial/named_frames.h"
 
 #include "query/resolve/names.h"
 

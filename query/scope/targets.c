@@ -1,4 +1,4 @@
-#include "query/space/targets.h"
+#include "query/scope/targets.h"
 
 #include <search.h>
 

@@ -1,8 +1,8 @@
-#include "query/evidence/user_trial.h"
+#include "query/trial/user_trial.h"
 
-#include "query/evidence/name_claim.h"
-#include "query/evidence/place_user.h"
 #include "query/lib/unwind_rules.h"
+#include "query/trial/name_claim.h"
+#include "query/trial/place_user.h"
 
 #define NO_CALL "a return address in this crash follows no call in this build"
 /* A handler may start its trace at the place that was interrupted. This many calls outweigh that one frame. */

@@ -1,8 +1,8 @@
 /* A crash in user space, in which every frame speaks for or against each build that its file may be. */
 #pragma once
 
-#include "query/evidence/frame_code.h"
 #include "query/resolve/resolve.h"
+#include "query/trial/frame_code.h"
 
 /* One build, as the file of some frames. */
 struct candidate_build {

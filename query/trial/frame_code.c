@@ -1,4 +1,4 @@
-#include "query/evidence/frame_code.h"
+#include "query/trial/frame_code.h"
 
 #include "common/arch.h"
 #include "query/lib/unwind_rules.h"

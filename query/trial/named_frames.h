@@ -1,8 +1,8 @@
 /* Frames of the form name+offset/size [module], against indexed builds. Each function returns false on an error. */
 #pragma once
 
-#include "query/evidence/frame_code.h"
 #include "query/resolve/resolve.h"
+#include "query/trial/frame_code.h"
 
 /* Whether an indexed file should have the frame: BPF programs and trampolines are made at run time. */
 bool is_linked_frame(const struct location *location);

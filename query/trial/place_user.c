@@ -1,10 +1,10 @@
-#include "query/evidence/place_user.h"
+#include "query/trial/place_user.h"
 
 #include "common/arch.h"
-#include "query/evidence/name_claim.h"
 #include "query/resolve/addresses.h"
 #include "query/resolve/names.h"
 #include "query/space/loaders.h"
+#include "query/trial/name_claim.h"
 
 static bool place_in_mapping(struct targets *targets, struct target *build, const struct location *location,
 			     struct probe probe, struct answers *answers)

@@ -1,7 +1,7 @@
 /* Which indexed kernel a log is from: by the options, by what it says, or by the sizes in its frames. */
-#include "query/evidence/boot.h"
-#include "query/evidence/fingerprint.h"
-#include "query/evidence/named_frames.h"
+#include "query/trial/boot.h"
+#include "query/trial/fingerprint.h"
+#include "query/trial/named_frames.h"
 
 #define MAX_LISTED_KERNELS 5
 

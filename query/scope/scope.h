@@ -1,7 +1,7 @@
 /* The objects that a query may be about. Lists are fetched from the catalog when first needed, and kept. */
 #pragma once
 
-#include "query/space/targets.h"
+#include "query/scope/targets.h"
 
 #define MAX_ADDRESS_DIGITS 16
 

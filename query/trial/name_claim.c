@@ -1,5 +1,5 @@
 /* Demanglers and debuggers spell one function in many ways, so names are compared by the function's own word. */
-#include "query/evidence/name_claim.h"
+#include "query/trial/name_claim.h"
 
 #include "query/output/details.h"
 
