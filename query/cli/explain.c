@@ -14,14 +14,14 @@ void explain_answers(const struct resolver *resolver, struct answers *answers)
 	const struct resolver_options *options = &resolver->options;
 	bool assumes_no_slide = options->modules && !options->has_slide && !options->kallsyms && !options->explain;
 
-	answers->has_evidence = resolver->space != resolver->loaded && resolver->space;
+	answers->has_evidence = resolver->is_in_dump;
 	if (answers->has_evidence)
 		weigh_by_dump(resolver->space, answers);
 	note_miss(resolver->space, answers);
-	if (answers->miss.is_set && !(answers->miss.mapping && answers->miss.mapping->image->other_builds.count)) {
+	if (answers->miss.is_set && !(answers->miss.mapping && image_is_refused(answers->miss.mapping->image))) {
 		if (options->maps)
 			answers_note(answers, "the maps place no indexed code or data there");
-		else if (resolver->space != resolver->loaded)
+		else if (resolver->is_in_dump)
 			answers_note(answers, "the dump places no indexed code or data there");
 	}
 	vector_each (answer, &answers->list) {

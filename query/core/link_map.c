@@ -104,7 +104,7 @@ static bool add_object(struct objects *objects, uint64_t start, uint64_t dynamic
 	load.dynamic = dynamic;
 	if (!load.segments.count)
 		load.end = estimate_end(objects->file, dynamic ?: objects->process->entry);
-	return add_load(objects, &load, path, place_load);
+	return add_load(objects, &load, path, place_candidates);
 }
 
 static bool add_libraries(struct objects *objects, uint64_t address, struct link link)

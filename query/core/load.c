@@ -86,24 +86,6 @@ static bool map_segments(struct symq_space *space, const struct load *load, stru
 	return space_add_mapping(space, mapping);
 }
 
-bool add_load(struct objects *objects, struct load *load, const char *path, image_placer *place)
-{
-	struct load *kept = memcpy(must_allocate(1, sizeof(*load)), load, sizeof(*load));
-
-	vector_push(&objects->loads, kept);
-	if (load->end <= load->start)
-		return true;
-	struct image *image =
-		space_add_image(objects->space, IMAGE_FILE, path, *load->build_id ? load->build_id : NULL, place);
-
-	if (!image)
-		return false;
-	image->context = kept;
-	image->bias = load->bias;
-	image->has_bias = load->segments.count;
-	return map_segments(objects->space, load, image);
-}
-
 /* Whether the process had code just where the segment would be. A core need not list a mapping that it left out. */
 static bool code_is_mapped(const struct core_file *file, const struct segment_info *code, uint64_t bias)
 {
@@ -187,38 +169,40 @@ static uint64_t find_start(const struct load *load, const struct symq_index *ind
 	return load->start;
 }
 
-static bool place_by_name(struct symq_space *space, struct image *image, struct target *build)
+static bool place_load(struct image *image, struct candidate *candidate)
 {
 	const struct load *load = image->context;
-	const char *mismatch = NULL;
+	struct target *build = candidate->build;
 	uint64_t lowest;
 
-	if (!equal(build->entry.arch, load->file->architecture->name))
-		return true;
-	if (!target_index(space->scope->targets, build) || !lowest_load_address(build->index, &lowest))
+	if (image->build_id)
+		return image_place_linked(image, build, image->bias);
+	if (!lowest_load_address(build->index, &lowest))
 		return false;
+
 	uint64_t bias = image->has_bias ? image->bias : find_start(load, build->index, lowest) - lowest;
 
-	if (!compare_layout(load, build->index, bias, &mismatch))
-		return false;
-	if (mismatch)
-		return image_refuse(image, build, mismatch);
-	if (load->segments.count)
-		image->evidence |= EVIDENCE_SIZES;
-	return image_place_linked(image, build, bias);
+	candidate->evidence |= load->segments.count ? EVIDENCE_SIZES : 0;
+	return compare_layout(load, build->index, bias, &candidate->contradiction) &&
+	       image_place_linked(image, build, bias);
 }
 
-bool place_load(struct symq_space *space, struct image *image, uint64_t address)
+bool add_load(struct objects *objects, struct load *load, const char *path, image_placer *place)
 {
-	auto_targets target_list builds = { 0 };
+	struct load *kept = memcpy(must_allocate(1, sizeof(*load)), load, sizeof(*load));
 
-	(void)address;
-	if (!image_find_builds(space, image, &builds))
+	vector_push(&objects->loads, kept);
+	if (load->end <= load->start)
+		return true;
+	struct image *image =
+		space_add_image(objects->space, IMAGE_FILE, path, *load->build_id ? load->build_id : NULL, NULL);
+
+	if (!image)
 		return false;
-	vector_each (build, &builds)
-		if (!(image->build_id ? image_place_linked(image, *build, image->bias)
-				      : place_by_name(space, image, *build)))
-			return false;
-	image->is_indexed = image->placements.count || image->other_builds.count;
-	return true;
+	image->place = place;
+	image->place_build = place_load;
+	image->context = kept;
+	image->bias = load->bias;
+	image->has_bias = load->segments.count;
+	return map_segments(objects->space, load, image);
 }

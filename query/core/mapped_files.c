@@ -101,7 +101,7 @@ static bool add_file(struct objects *objects, struct mapped_file *first)
 		vector_free(&load.segments);
 		load = (struct load){ .start = first->start, .end = first->end };
 	}
-	return add_load(objects, &load, first->path, is_object ? place_load : NULL);
+	return add_load(objects, &load, first->path, is_object ? place_candidates : NULL);
 }
 
 bool add_mapped_files(struct objects *objects)

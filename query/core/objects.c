@@ -17,6 +17,7 @@ static bool add_other_memory(struct objects *objects)
 
 bool place_objects(struct objects *objects)
 {
+	objects->space->arch = objects->file->architecture->name;
 	/* qemu-user writes no NT_FILE, nor does a kernel when the list is longer than its limit. */
 	return (objects->process->files.count ? add_mapped_files(objects) : add_link_map(objects)) &&
 	       add_vdso(objects) && add_other_memory(objects);

@@ -43,8 +43,6 @@ void objects_deinit(struct objects *objects);
 struct load read_load(const struct core_file *file, uint64_t start);
 /* Takes the load's segments over. */
 bool add_load(struct objects *objects, struct load *load, const char *path, image_placer *place);
-/* Places the build with the load's build ID. Without an ID, those of its name that the core does not refute. */
-bool place_load(struct symq_space *space, struct image *image, uint64_t address);
 
 /* The three ways in which a core lists loads: mapped_files.c, link_map.c and vdso.c. */
 bool add_mapped_files(struct objects *objects);

@@ -6,7 +6,7 @@ static enum return_site judge_in_build(struct symq_space *space, const struct lo
 {
 	if (frame->role != ROLE_RETURN || (frame->is_unreliable && !frame->state->follows_no_call) ||
 	    space_find(space, frame->address - 1, hit) == SYMQ_ERROR || !has_one_build(hit) ||
-	    hit->mapping->image->evidence & ~(unsigned)EVIDENCE_CALLS)
+	    image_evidence(hit->mapping->image, hit->placement->target) & WHOLE_FILE_EVIDENCE)
 		return RETURN_UNCHECKED;
 	return judge_return(hit->placement->target->index, hit->key + 1);
 }
@@ -20,14 +20,11 @@ bool refute_one_build(struct symq_space *space, const struct crash *crash)
 			enum return_site site = judge_in_build(space, frame, &hit);
 
 			if (site == RETURN_AFTER_CALL)
-				hit.mapping->image->evidence |= EVIDENCE_CALLS;
+				image_candidate(hit.mapping->image, hit.placement->target)->evidence |= EVIDENCE_CALLS;
 			if (site != RETURN_WITHOUT_CALL)
 				continue;
-			if (!image_refuse(hit.mapping->image, hit.placement->target,
-					  "in this build, no call precedes a return address of the crash"))
-				out_of_memory();
-			hit.mapping->image->placements.count = 0;
-			hit.mapping->image->evidence = 0;
+			refute(image_candidate(hit.mapping->image, hit.placement->target), NO_CALL);
+			image_unplace_refuted(hit.mapping->image);
 			return true;
 		}
 	return false;

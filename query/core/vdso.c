@@ -12,12 +12,11 @@ static bool place_vdso(struct symq_space *space, struct image *image, uint64_t a
 	auto_free uint8_t *bytes = must_allocate(size, 1);
 
 	/* A kernel's debug package has it with lines. */
-	if (image->build_id && !place_load(space, image, address))
+	if (image->build_id && !place_candidates(space, image, address))
 		return false;
 	vector_each (placement, &image->placements)
-		if (!target_index(targets, placement->target) ||
-		    index_component_state(placement->target->index, CHUNK_UNWIND_MAP) == COMPONENT_STORED)
-			return placement->target->index;
+		if (index_component_state(placement->target->index, CHUNK_UNWIND_MAP) == COMPONENT_STORED)
+			return true;
 	if (!targets->services.open_bytes || load->problem || !core_read(load->file, load->start, bytes, size))
 		return true;
 
@@ -27,10 +26,9 @@ static bool place_vdso(struct symq_space *space, struct image *image, uint64_t a
 		load->problem = must_format("the core's vDSO could not be indexed: %s", error_message());
 		return true;
 	}
-	image->placements.count = image->other_builds.count = 0;
-	image->mismatch = NULL;
-	image->is_indexed = true;
-	image->evidence = image->build_id ? EVIDENCE_BUILD_ID : EVIDENCE_CODE;
+	image->placements.count = image->candidates.count = 0;
+	vector_push(&image->candidates,
+		    (struct candidate){ build, image->build_id ? EVIDENCE_BUILD_ID : EVIDENCE_CODE });
 	return image_place_linked(image, build, image->bias);
 }
 

@@ -60,7 +60,7 @@ char *explain_missing_rule(struct symq_space *space, uint64_t address, const str
 		put(&note, " fits several indexed builds; choose one with `symq -e BUILD`");
 	else if (image->placements.count)
 		put_format(&note, " has no code at 0x%" PRIx64, address);
-	else if (image->other_builds.count)
+	else if (image_is_refused(image))
 		put_format(&note, " is not indexed, only another build of it; %s", advice);
 	else
 		put_format(&note, " is not indexed; %s", advice);

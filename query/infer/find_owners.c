@@ -67,7 +67,7 @@ static bool search_everywhere(struct resolver *resolver, struct scope *scope, co
 	vector_each (frame, sought)
 		resolution_begin(*frame)->is_return = (*frame)->role != ROLE_PC && (*frame)->offset;
 
-	const target_list *members = scope->chosen.count ? scope_all(scope) : &programs;
+	const target_list *members = scope_all(scope);
 
 	if (!members || !answer_from_each(&resolver->targets, members, sought) ||
 	    !list_searchable_programs(resolver, &programs) || !answer_from_each(&resolver->targets, &programs, sought))
@@ -105,13 +105,13 @@ static void list_in_program_stacks(const frame_list *frames, frame_list *sought)
 	}
 }
 
-static bool list_absent_from_vmlinux(struct targets *targets, const struct scope *scope, const frame_list *frames,
+static bool list_absent_from_vmlinux(struct targets *targets, struct target *kernel, const frame_list *frames,
 				     frame_list *sought)
 {
 	vector_each (frame, frames) {
 		bool is_in_vmlinux = false;
 
-		if (scope->chosen.count && !has_symbol(targets, *scope->chosen.items, (*frame)->name, &is_in_vmlinux))
+		if (kernel && !has_symbol(targets, kernel, (*frame)->name, &is_in_vmlinux))
 			return false;
 		if (may_lack_module(*frame) && !is_in_vmlinux)
 			vector_push(sought, *frame);
@@ -119,16 +119,21 @@ static bool list_absent_from_vmlinux(struct targets *targets, const struct scope
 	return true;
 }
 
-bool find_owners(struct resolver *resolver, struct scope *scope, const frame_list *frames)
+bool find_owners(struct resolver *resolver, struct target *kernel, const frame_list *frames)
 {
+	CLEANUP(scope_deinit) struct scope scope = { &resolver->targets, .with_modules = true };
 	frame_list sought = { 0 };
-	bool is_read = list_absent_from_vmlinux(&resolver->targets, scope, frames, &sought) &&
-		       search_everywhere(resolver, scope, &sought);
+
+	if (kernel)
+		vector_push(&scope.chosen, kernel);
+
+	bool is_read = list_absent_from_vmlinux(&resolver->targets, kernel, frames, &sought) &&
+		       search_everywhere(resolver, &scope, &sought);
 
 	sought.count = 0;
 	if (is_read)
 		list_in_program_stacks(frames, &sought);
-	is_read = is_read && search_everywhere(resolver, scope, &sought);
+	is_read = is_read && search_everywhere(resolver, &scope, &sought);
 	vector_free(&sought);
 	return is_read;
 }

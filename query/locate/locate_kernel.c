@@ -8,11 +8,6 @@
 #define SPLIT_ALIGNMENT (256ULL << 20)
 #define MODULE_AREA_SIZE (16ULL << 20)
 
-static const struct target *first_kernel(const struct boot *boot)
-{
-	return boot->scope.chosen.count ? *boot->scope.chosen.items : NULL;
-}
-
 static bool is_padding(const struct symq_location *location)
 {
 	if (location->status == SYMQ_GAP)
@@ -68,7 +63,8 @@ static void narrow_by_address(const struct boot *boot, const struct location *fr
 	answers->list.count = kept ?: answers->list.count;
 }
 
-static void explain_frame(const struct boot *boot, const struct location *frame, struct resolution *resolution)
+static void explain_frame(const struct boot *boot, const struct image *image, const struct location *frame,
+			  struct resolution *resolution)
 {
 	struct answers *answers = &resolution->answers;
 
@@ -86,7 +82,7 @@ static void explain_frame(const struct boot *boot, const struct location *frame,
 		resolution->is_explained = true;
 	} else if (is_misfit(answers) && boot->verdict == BUILD_WRONG) {
 		resolution->is_explained = true;
-	} else if (is_misfit(answers) && is_wrong_build(boot, answers->list.items->target)) {
+	} else if (is_misfit(answers) && image_is_refused(image)) {
 		resolution_remark(resolution, "wrong build: the log is not from this %s; `symdb add` the one that ran",
 				  frame->module ?: "vmlinux");
 	} else if (is_misfit(answers)) {
@@ -101,27 +97,26 @@ static void explain_frame(const struct boot *boot, const struct location *frame,
 static bool locate_named(struct boot *boot, const struct location *frame, bool is_after_call,
 			 struct resolution *resolution)
 {
-	auto_targets target_list builds = { 0 };
 	struct answers *answers = &resolution->answers;
-	const char *loaded_id = module_build_id_in_dump(boot->resolver, frame->module);
 
-	if (!is_linked_frame(frame)) {
+	if (!is_in_a_file(frame)) {
 		answers_note(answers, "the kernel made this code at run time");
 		return true;
 	}
-	if (!find_frame_builds(boot->resolver, &boot->scope, frame, &builds))
+
+	const struct image *image = image_of_frame(boot, frame);
+
+	if (!image)
 		return false;
-	vector_each (build, &builds)
-		if (is_wrong_build(boot, *build))
-			answers_add_mismatch(answers, *build, "the log is from another build");
-		else if (loaded_id && !has_build_id(*build, loaded_id))
-			answers_add_mismatch(answers, *build, "this build has another build ID");
-		else if (!answer_frame(&boot->resolver->targets, *build, frame, is_after_call, answers))
+	vector_each (candidate, &image->candidates)
+		if (candidate->contradiction)
+			answers_add_mismatch(answers, candidate->build, candidate->contradiction);
+		else if (!answer_frame(&boot->resolver->targets, candidate->build, frame, is_after_call, answers))
 			return false;
 	drop_needless_mismatches(answers);
 	boot_learn_slide(boot, frame, answers);
 	narrow_by_address(boot, frame, answers);
-	explain_frame(boot, frame, resolution);
+	explain_frame(boot, image, frame, resolution);
 	return true;
 }
 
@@ -138,7 +133,7 @@ static bool answer_address(struct boot *boot, struct probe probe, struct resolut
 
 	struct symq_space *space = boot_space(boot);
 
-	if (has_foreign_copies(boot))
+	if (is_kallsyms_of_other_boot(boot))
 		resolution_remark(resolution, "%s is from another boot than the log, and places nothing in it",
 				  boot->resolver->options.kallsyms);
 	if (!space || !answer_runtime(space, probe, answers))
@@ -170,7 +165,7 @@ static bool locate_number(struct boot *boot, const struct location *location, bo
 	struct probe probe = { location->address, READING_RUNTIME, is_after_call };
 
 	/* All ones is the end mark of old traces. */
-	resolution->is_noise = is_user_address(first_kernel(boot), probe.number) || probe.number == UINT64_MAX;
+	resolution->is_noise = is_user_address(boot_kernel(boot), probe.number) || probe.number == UINT64_MAX;
 	if (resolution->is_noise)
 		return true;
 	if (!answer_address(boot, probe, resolution))
@@ -199,7 +194,7 @@ static bool follows_entry(const struct boot *boot, const struct location *locati
 }
 
 /* The frame after an interrupt's entry is the place that was interrupted. */
-static bool locate_at_right_byte(struct boot *boot, const struct location *location, struct resolution *resolution)
+static bool locate_as_pc_or_return(struct boot *boot, const struct location *location, struct resolution *resolution)
 {
 	struct answers *answers = &resolution->answers;
 	bool is_return = location->role == ROLE_RETURN || location->role == ROLE_PC_OR_RETURN;
@@ -253,7 +248,8 @@ bool locate_in_kernel(struct boot *boot, const struct location *location, struct
 		resolution->is_noise = location->kind == KERNEL_REGISTER;
 		return resolution->is_noise || fail("%s", boot->message);
 	}
-	if (!locate_at_right_byte(boot, location, resolution) || !remember_entry(boot, location, &resolution->answers))
+	if (!locate_as_pc_or_return(boot, location, resolution) ||
+	    !remember_entry(boot, location, &resolution->answers))
 		return false;
 	vector_each (answer, &resolution->answers.list)
 		answer->evidence |= answer->mismatch ? 0 : (uint8_t)boot_evidence(boot, answer->target, location);

@@ -3,12 +3,10 @@
 #include "query/trial/place_user.h"
 #include "query/trial/user_trial.h"
 
-static bool is_signal_return(const struct user_trial *trial, const struct crash_frame *frame)
+static bool is_signal_return(const struct crash_frame *frame)
 {
-	const struct crash_file *file = &trial->files.items[frame->file];
-
-	for (size_t number = 0; number < file->candidates.count; number++)
-		if (!file->candidates.items[number].contradiction && frame->codes[number].is_signal_return)
+	for (size_t number = 0; frame->file && number < frame->file->candidates.count; number++)
+		if (!frame->file->candidates.items[number].contradiction && frame->codes[number].is_signal_return)
 			return true;
 	return has_user_role(frame->location->name, RETURNS_FROM_SIGNAL);
 }
@@ -20,13 +18,13 @@ static bool is_exact_place(const struct user_trial *trial, const struct crash_fr
 	const struct crash_frame *inner = inner_frame(trial, frame);
 
 	return frame->location->role == ROLE_PC || (code && code->call == VERDICT_CONTRADICTS) ||
-	       is_signal_return(trial, frame) || (inner && is_signal_return(trial, inner));
+	       is_signal_return(frame) || (inner && is_signal_return(inner));
 }
 
 static bool answer_in_candidate(const struct user_trial *trial, struct crash_frame *frame, size_t number,
 				struct answers *own)
 {
-	const struct candidate_build *candidate = &trial->files.items[frame->file].candidates.items[number];
+	const struct candidate *candidate = &frame->file->candidates.items[number];
 	const struct location *location = frame->location;
 	struct answers *answers = &location->resolution->answers;
 	const struct frame_code *code = candidate->contradiction ? NULL : &frame->codes[number];
@@ -38,7 +36,7 @@ static bool answer_in_candidate(const struct user_trial *trial, struct crash_fra
 	}
 	answers_clear(own);
 	if (!(candidate->contradiction && location->build_id) &&
-	    !place_in_build(&trial->resolver->targets, candidate->build, location, !is_exact, own))
+	    !place_in_build(trial->space->scope->targets, candidate->build, location, !is_exact, own))
 		return false;
 	if (candidate->contradiction && !(own->list.count && own->list.items->mismatch)) {
 		answers_add_mismatch(answers, candidate->build, candidate->contradiction);
@@ -50,27 +48,19 @@ static bool answer_in_candidate(const struct user_trial *trial, struct crash_fra
 		vector_push(&answers->list, *answer);
 		/* An update moves the code after a change, and leaves the code before it where it was. */
 		if (answer->evidence && !(answer->evidence & WHOLE_FILE_EVIDENCE) &&
-		    shown_address(answer) > candidate->checked_up_to)
+		    shown_address(answer) > candidate->tally.checked_up_to)
 			location->resolution->is_past_evidence = true;
 	}
 	return true;
 }
 
-static bool has_survivor(const struct crash_file *file)
-{
-	vector_each (candidate, &file->candidates)
-		if (!candidate->contradiction)
-			return true;
-	return false;
-}
-
-static void explain_frame(struct targets *targets, const struct crash_file *file, const struct location *location)
+static void explain_frame(struct targets *targets, const struct image *file, const struct location *location)
 {
 	struct answers *answers = &location->resolution->answers;
 	/* A build ID finds a debug file that has no name. */
 	const char *hint = file->candidates.count || location->build_id ? NULL : unnamed_objects_hint(targets);
 
-	if (!file->candidates.count || (answers->list.count && answers->list.items->mismatch))
+	if (!first_survivor(&file->candidates) || (answers->list.count && answers->list.items->mismatch))
 		answers_note(answers, "%s%s%s%s%s is not indexed%s; `symdb add` it%s", location->module,
 			     location->version ? " " : "", or_empty(location->version),
 			     location->build_id ? " with build ID " : "", or_empty(location->build_id),
@@ -91,9 +81,18 @@ static void explain_frame(struct targets *targets, const struct crash_file *file
 				  location->module);
 }
 
+/* A refuted build is a mismatch only where none fits, and if it is of the crash's architecture. */
+static bool is_worth_telling(const struct user_trial *trial, const struct image *file,
+			     const struct candidate *candidate)
+{
+	return !candidate->contradiction ||
+	       (image_is_refused(file) &&
+		(!trial->space->arch || equal(candidate->build->entry.arch, trial->space->arch)));
+}
+
 static void resolve_frame(const struct user_trial *trial, struct crash_frame *frame)
 {
-	const struct crash_file *file = &trial->files.items[frame->file];
+	const struct image *file = frame->file;
 	struct location *location = frame->location;
 	struct resolution *resolution = resolution_begin(location);
 	auto_answers struct answers own = { 0 };
@@ -108,36 +107,33 @@ static void resolve_frame(const struct user_trial *trial, struct crash_frame *fr
 			     location->module);
 		return;
 	}
-	if (file->error)
-		error_set(0, "%s", file->error);
 
-	bool is_intact = !file->error;
-	bool is_refused = !has_survivor(file);
+	bool is_intact = true;
 
 	frame->is_exact = is_exact_place(trial, frame, NULL);
 	for (size_t number = 0; is_intact && number < file->candidates.count; number++)
-		if (is_refused || !file->candidates.items[number].contradiction)
+		if (is_worth_telling(trial, file, &file->candidates.items[number]))
 			is_intact = answer_in_candidate(trial, frame, number, &own);
 	resolution->is_return = !frame->is_exact;
 	drop_needless_mismatches(&resolution->answers);
 	if (is_intact)
-		explain_frame(&trial->resolver->targets, file, location);
+		explain_frame(trial->space->scope->targets, file, location);
 	else
 		resolution_fail(resolution);
 }
 
 void locate_user_crash(struct resolver *resolver, const log_lines *window, struct log_line *line, uint64_t crash)
 {
-	CLEANUP(trial_deinit) struct user_trial trial = { resolver };
+	CLEANUP(trial_deinit) struct user_trial trial = { 0 };
 	bool has_ended = false;
 
 	for (; !has_ended && line <= vector_last(window); line++)
 		vector_each (location, &line->locations) {
 			has_ended |= trial.frames.count && location->crash != crash;
 			if (location->crash == crash && is_in_user_space(location))
-				trial_add_frame(&trial, location);
+				vector_push(&trial.frames, (struct crash_frame){ location });
 		}
-	trial_weigh(&trial);
+	trial_weigh(&trial, &resolver->scope);
 	vector_each (frame, &trial.frames)
 		if (!frame->location->resolution)
 			resolve_frame(&trial, frame);

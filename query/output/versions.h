@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/text.h"
-#include "query/space/targets.h"
+#include "query/scope/targets.h"
 
 /* With a blank before it, or nothing: ` 1.0-9`, ` 1.0-9 or 1.0-10`, ` one of 5 versions from 1.0-6 to 1.0-10`. */
 void put_text_versions(text *buffer, const struct target *build);

@@ -41,8 +41,8 @@ static int run_in_dump(struct invocation *invocation, struct resolver *resolver,
 
 	if (!dump)
 		return fail_on(path);
-	resolver->space = dump->space;
-	narrow_to_process(resolver);
+
+	resolver_enter_dump(resolver, dump->space);
 
 	int status = invocation->decode ? decode_dump(invocation, resolver, dump, path) : run_job(invocation, resolver);
 

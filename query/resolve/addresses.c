@@ -65,7 +65,7 @@ static bool collect(void *context, const struct space_hit *hit)
 	vector_push(&collector->answers->list,
 		    (struct answer){ hit->placement->target, hit->location, collector->probe.reading,
 				     collector->probe.is_return,
-				     (uint8_t)(hit->mapping->image->evidence | hit->placement->evidence) });
+				     (uint8_t)image_evidence(hit->mapping->image, hit->placement->target) });
 	return true;
 }
 
@@ -101,14 +101,15 @@ bool answer_runtime(struct symq_space *space, struct probe probe, struct answers
 
 	if (image && miss.mapping->use == MAPPING_NAMES_IMAGE) {
 		miss.after = kallsyms_entry_before(space, address);
-		if (miss.after && !image->placements.count && !image->other_builds.count &&
+		if (miss.after && !image->placements.count && !image_is_refused(image) &&
 		    is_names_only(*space->kernel_scope.chosen.items) &&
 		    !answer_by_name(space, miss.after, probe, answers))
 			return false;
 	}
 	if (answers->list.count == before)
 		answers->miss = miss;
-	for (size_t i = 0; image && i < image->other_builds.count; i++)
-		answers_add_mismatch(answers, image->other_builds.items[i], image->mismatch);
+	if (image && image_is_refused(image))
+		vector_each (refuted, &image->candidates)
+			answers_add_mismatch(answers, refuted->build, refuted->contradiction);
 	return true;
 }

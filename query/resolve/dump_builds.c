@@ -1,10 +1,11 @@
 #include "query/resolve/dump_builds.h"
 
-void narrow_to_process(struct resolver *resolver)
+void resolver_enter_dump(struct resolver *resolver, struct symq_space *space)
 {
-	struct symq_space *space = resolver->space;
 	struct scope loaded = { .targets = &resolver->targets };
 
+	resolver->space = space;
+	resolver->is_in_dump = true;
 	if (space->kernel || !resolver->scope.is_everything)
 		return;
 	vector_each (image, &space->images) {
@@ -29,10 +30,8 @@ static void weigh_by_image(const struct image *image, struct answer *answer)
 		answer->evidence |= EVIDENCE_BUILD_ID;
 	else if (image->build_id && image->kind == IMAGE_MODULE && entry->kind == KIND_MODULE &&
 		 equal(image->name, entry->name))
-		answer->mismatch = "this build has another build ID";
-	vector_each (placement, &image->placements)
-		if (placement->target == answer->target)
-			answer->evidence |= (uint8_t)(image->evidence | placement->evidence);
+		answer->mismatch = OTHER_BUILD_ID;
+	answer->evidence |= (uint8_t)image_evidence(image, answer->target);
 }
 
 void weigh_by_dump(const struct symq_space *space, struct answers *answers)

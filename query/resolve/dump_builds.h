@@ -3,7 +3,7 @@
 
 #include "query/resolve/resolve.h"
 
-/* Narrows a scope of everything to a process's own builds. A kernel's dump has a scope of its own. */
-void narrow_to_process(struct resolver *resolver);
+/* Numbers become addresses in the dump's space, and a scope of everything narrows to a process's own builds. */
+void resolver_enter_dump(struct resolver *resolver, struct symq_space *space);
 /* Gives such answers the evidence that the dump has for their builds, or refuses a module of another build. */
 void weigh_by_dump(const struct symq_space *space, struct answers *answers);

@@ -9,7 +9,7 @@ enum size_fit {
 };
 
 /* A symbol that has the query's name. */
-struct candidate {
+struct named_symbol {
 	struct symbol_info symbol;
 	struct section_info section;
 	uint64_t reach; /* how far an offset may go */
@@ -17,7 +17,7 @@ struct candidate {
 };
 
 /* The index has this size only for kernels and modules. */
-static bool distance_to_next(const struct symq_index *index, const struct candidate *candidate, uint64_t *distance)
+static bool distance_to_next(const struct symq_index *index, const struct named_symbol *candidate, uint64_t *distance)
 {
 	struct symbol_info next = candidate->symbol;
 	uint64_t end = candidate->section.key + candidate->section.size;
@@ -32,7 +32,7 @@ static bool distance_to_next(const struct symq_index *index, const struct candid
 	return true;
 }
 
-static bool measure(const struct symq_index *index, const struct query *query, struct candidate *candidate)
+static bool measure(const struct symq_index *index, const struct query *query, struct named_symbol *candidate)
 {
 	const struct symbol_info *symbol = &candidate->symbol;
 	struct symq_location start;
@@ -75,7 +75,7 @@ static bool locate_before_section(const struct symq_index *index, const struct s
 	return true;
 }
 
-static bool locate(const struct symq_index *index, const struct candidate *candidate, struct answer *answer,
+static bool locate(const struct symq_index *index, const struct named_symbol *candidate, struct answer *answer,
 		   uint64_t offset)
 {
 	const struct section_info *section = &candidate->section;
@@ -92,7 +92,7 @@ static bool locate(const struct symq_index *index, const struct candidate *candi
 	       SYMQ_ERROR;
 }
 
-static bool answer_symbol(struct target *target, const struct query *query, const struct candidate *candidate,
+static bool answer_symbol(struct target *target, const struct query *query, const struct named_symbol *candidate,
 			  struct answers *answers)
 {
 	struct answer answer = { .target = target, .is_return = query->is_return };
@@ -131,8 +131,8 @@ static bool is_in_module(const struct target *target, const struct section_info 
 
 static bool answer_symbols(struct target *target, const struct query *query, struct answers *answers)
 {
-	VECTOR(struct candidate) candidates = { 0 };
-	struct candidate candidate;
+	VECTOR(struct named_symbol) candidates = { 0 };
+	struct named_symbol candidate;
 	struct name_search search;
 	enum symq_status status = name_search_begin(target->index, query->name, &search) ? SYMQ_FOUND : SYMQ_ERROR;
 	bool has_equal_size = false;

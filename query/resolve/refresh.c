@@ -13,10 +13,9 @@ static bool can_read_again(const char *path)
 static bool can_start_afresh(const struct resolver *resolver)
 {
 	const struct resolver_options *options = &resolver->options;
-	bool has_dump = resolver->space != resolver->loaded;
 	struct resolver trial;
 
-	if (has_dump || !can_read_again(options->kallsyms) || !can_read_again(options->modules) ||
+	if (resolver->is_in_dump || !can_read_again(options->kallsyms) || !can_read_again(options->modules) ||
 	    !can_read_again(options->maps))
 		return false;
 

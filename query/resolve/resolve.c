@@ -5,7 +5,7 @@
 static bool load_space(struct resolver *resolver)
 {
 	const struct resolver_options *options = &resolver->options;
-	struct symq_space *space = resolver->space = resolver->loaded = space_create(&resolver->scope);
+	struct symq_space *space = resolver->space = space_create(&resolver->scope);
 	/* A list of modules leaves the kernel where it was linked, unless something says otherwise. */
 	bool slides = options->has_slide || (options->modules && !options->kallsyms);
 
@@ -28,7 +28,7 @@ bool resolver_init(struct resolver *resolver, const struct resolver_options *opt
 
 void resolver_deinit(struct resolver *resolver)
 {
-	space_destroy(resolver->loaded);
+	space_destroy(resolver->is_in_dump ? NULL : resolver->space);
 	module_list_free(&resolver->modules);
 	scope_deinit(&resolver->scope);
 	targets_deinit(&resolver->targets);

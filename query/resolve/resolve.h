@@ -21,8 +21,8 @@ struct resolver {
 	struct targets targets;
 	struct scope scope;
 	module_list modules;
-	struct symq_space *loaded; /* from the options; NULL if they give no runtime addresses */
-	struct symq_space *space;  /* the one in use: that, or a dump's */
+	struct symq_space *space; /* from the options; NULL if they give no runtime addresses */
+	bool is_in_dump;          /* the space is a dump's own */
 };
 
 /* It may not be moved. Deinit it even after a failure. */

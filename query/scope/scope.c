@@ -18,11 +18,10 @@ static bool add_all(target_list *list, const target_list *more)
 	return true;
 }
 
-bool scope_init_kernels(struct scope *scope, struct targets *targets, const target_list *kernels, const char *release)
+bool scope_init_kernels(struct scope *scope, struct targets *targets, const char *release)
 {
 	*scope = (struct scope){ .targets = targets, .with_modules = true };
-	return add_all(&scope->chosen, kernels) &&
-	       (!release || kernels->count || (scope->release = allocated(strdup(release))));
+	return !release || !targets->database || (scope->release = allocated(strdup(release)));
 }
 
 static void forget_modules(struct scope *scope)

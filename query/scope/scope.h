@@ -29,8 +29,8 @@ struct scope {
 	bool is_never_crowded; /* so that no address need be counted again */
 };
 
-/* Some kernels and their modules; with no kernel, the modules of `release`. */
-bool scope_init_kernels(struct scope *scope, struct targets *targets, const target_list *kernels, const char *release);
+/* The kernels that are then added to `chosen`, with their modules; and the modules of `release`, which may be NULL. */
+bool scope_init_kernels(struct scope *scope, struct targets *targets, const char *release);
 void scope_deinit(struct scope *scope);
 
 /* Appends the programs and libraries that go by this file's name. */

@@ -178,13 +178,3 @@ bool list_has(const target_list *list, const struct target *target)
 			return true;
 	return false;
 }
-
-void prefer_full_kernels(target_list *kernels)
-{
-	size_t kept = 0;
-
-	vector_each (kernel, kernels)
-		if (!is_names_only(*kernel))
-			kernels->items[kept++] = *kernel;
-	kernels->count = kept ?: kernels->count;
-}

@@ -104,5 +104,3 @@ bool has_build_id(const struct target *build, const char *stated);
 /* One build may be in several versions of its package. Epochs are ignored. False on an error. */
 bool target_has_version(struct targets *targets, const struct target *build, const char *version, bool *has_it);
 bool list_has(const target_list *list, const struct target *target);
-/* Of kernels that are equally likely, one with lines is worth more than a list of its names. */
-void prefer_full_kernels(target_list *kernels);

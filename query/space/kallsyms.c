@@ -45,8 +45,8 @@ static enum agreement check_entry(const struct symq_index *index, const struct k
 	return status == SYMQ_ERROR ? ENTRY_ERROR : search.found_count ? ENTRY_ELSEWHERE : ENTRY_MISSING;
 }
 
-/* Every function must be where the copy has it. SYMQ_ABSENT leaves the reason as the error. */
-static enum symq_status fit_kernel(const struct kallsyms *copy, const struct symq_index *index, struct fit *fit)
+/* Every function must be where the copy has it. A contradiction leaves the reason as the error. */
+static enum verdict fit_kernel(const struct kallsyms *copy, const struct symq_index *index, struct fit *fit)
 {
 	vector_each (entry, &copy->entries) {
 		if (entry->module || !kallsyms_is_text(entry))
@@ -54,76 +54,57 @@ static enum symq_status fit_kernel(const struct kallsyms *copy, const struct sym
 		enum agreement agreement = check_entry(index, entry, fit);
 
 		if (agreement == ENTRY_ERROR)
-			return SYMQ_ERROR;
+			return VERDICT_ERROR;
 		fit->agreeing += agreement == ENTRY_AGREES;
 		fit->unknown += agreement == ENTRY_MISSING;
 		if (agreement == ENTRY_ELSEWHERE || fit->unknown > copy->entries.count / NAMES_PER_UNKNOWN) {
 			error_set(0, "%s is %s in that build", entry->name,
 				  agreement == ENTRY_ELSEWHERE ? "elsewhere" : "missing");
-			return SYMQ_ABSENT;
+			return VERDICT_CONTRADICTS;
 		}
 	}
 	error_set(0, "they share no function");
-	return fit->agreeing ? SYMQ_FOUND : SYMQ_ABSENT;
+	return fit->agreeing ? VERDICT_FITS : VERDICT_CONTRADICTS;
 }
 
-/* Gives the slide of the first that fits, or of the first with lines. Builds with the same symbols have the same. */
-static bool keep_fitting(struct symq_space *space, const target_list *kernels, target_list *fitting, uint64_t *slide)
+static bool place_kernel_build(struct image *kernel, struct candidate *candidate)
 {
-	const struct scope *scope = space->scope;
+	const struct symq_space *space = kernel->context;
+	const char *release = candidate->build->entry.release;
+	struct fit fit = { 0 };
+	/* The scope may be a release of which only modules are indexed. */
+	enum verdict verdict = space->scope->release && *release && !equal(release, space->scope->release)
+				       ? VERDICT_CONTRADICTS
+				       : fit_kernel(&space->kallsyms, candidate->build->index, &fit);
 
-	vector_each (kernel, kernels) {
-		const struct catalog_entry *entry = &(*kernel)->entry;
-		struct fit fit = { 0 };
-
-		/* The scope may be a release of which only modules are indexed. */
-		if (entry->kind != KIND_KERNEL ||
-		    (scope->release && *entry->release && !equal(entry->release, scope->release)))
-			continue;
-
-		enum symq_status status = target_index(scope->targets, *kernel)
-						  ? fit_kernel(&space->kallsyms, (*kernel)->index, &fit)
-						  : SYMQ_ERROR;
-
-		if (status == SYMQ_ERROR || (status == SYMQ_FOUND && !vector_add(fitting, *kernel)))
-			return false;
-		prefer_full_kernels(fitting);
-		if (status == SYMQ_FOUND && *fitting->items == *kernel)
-			*slide = fit.slide;
-		else if (status == SYMQ_FOUND && *slide != fit.slide && *vector_last(fitting) == *kernel)
-			fitting->count--;
-	}
-	return true;
+	return add_finding(candidate, verdict, EVIDENCE_NAMES, "the kallsyms copy is from another kernel") &&
+	       image_place_linked(kernel, candidate->build, fit.slide);
 }
 
 static bool place_kernel(struct symq_space *space, const char *path)
 {
-	struct scope *scope = space->scope;
-	auto_targets target_list all = { 0 };
-	auto_targets target_list fitting = { 0 };
-	bool is_chosen = scope->chosen.count && (*scope->chosen.items)->entry.kind == KIND_KERNEL;
-	uint64_t slide = 0;
-
-	if ((!is_chosen && !targets_search(scope->targets, ALL_KERNELS, (struct catalog_key){ 0 }, &all)) ||
-	    !keep_fitting(space, is_chosen ? &scope->chosen : &all, &fitting, &slide))
-		return false;
-	if (!fitting.count && is_chosen)
-		return fail_within("%s is from another kernel than %s", path, (*scope->chosen.items)->entry.release);
-	if (!fitting.count && scope->release)
-		return fail("%s cannot be checked: the vmlinux of %s is not indexed; add it, or `symdb add` the copy "
-			    "itself for names alone",
-			    path, scope->release);
-	if (!fitting.count)
-		return fail("%s fits none of the %zu indexed kernels; add that build's vmlinux, or `symdb add` the "
-			    "copy itself for names alone",
-			    path, all.count);
-
-	struct image *kernel = space_add_image(space, IMAGE_KERNEL, (*fitting.items)->entry.release, NULL, NULL);
+	const struct scope *scope = space->scope;
+	struct image *kernel = space_add_image(space, IMAGE_KERNEL, "", NULL, place_kernel_build);
 
 	if (!kernel)
 		return false;
-	kernel->evidence = EVIDENCE_NAMES;
-	return space_place_kernel(space, kernel, &fitting, slide);
+	kernel->context = space;
+	if (!space_place(space, kernel, 0))
+		return false;
+	if (kernel->placements.count) {
+		free(kernel->name);
+		kernel->name = allocated(strdup(kernel->placements.items->target->entry.release));
+		return kernel->name && space_map_kernel(space, kernel);
+	}
+	if (scope->chosen.count && (*scope->chosen.items)->entry.kind == KIND_KERNEL)
+		return fail_within("%s is from another kernel than %s", path, (*scope->chosen.items)->entry.release);
+	if (scope->release)
+		return fail("%s cannot be checked: the vmlinux of %s is not indexed; add it, or `symdb add` the copy "
+			    "itself for names alone",
+			    path, scope->release);
+	return fail("%s fits none of the %zu indexed kernels; add that build's vmlinux, or `symdb add` the copy itself "
+		    "for names alone",
+		    path, kernel->candidates.count);
 }
 
 /* The placements from `first` on are this build's. */
@@ -136,13 +117,17 @@ static const struct placement *find_section(const struct image *module, size_t f
 }
 
 /* Each symbol places its section, and all of a section's must agree. */
-static bool place_build(const struct kallsyms *copy, struct image *module, struct target *build)
+static bool place_module(struct image *module, struct candidate *candidate)
 {
+	const struct kallsyms *copy = module->context;
+	struct target *build = candidate->build;
 	size_t first = module->placements.count;
 	struct section_info section;
 	struct symbol_info symbol;
 	bool agrees = true;
 
+	if (is_names_only(build))
+		return true;
 	vector_each (entry, &copy->entries) {
 		if (!entry->module || !equal(entry->module, module->name) || *entry->name == '$' ||
 		    starts_with(entry->name, ".L"))
@@ -164,27 +149,8 @@ static bool place_build(const struct kallsyms *copy, struct image *module, struc
 			return false;
 		agrees &= !known || known->bias == address;
 	}
-	if (agrees && module->placements.count > first)
-		return true;
-	module->placements.count = first;
-	return image_refuse(module, build, "the kallsyms copy is from another build of this module");
-}
-
-static bool place_module(struct symq_space *space, struct image *module, uint64_t address)
-{
-	auto_targets target_list builds = { 0 };
-
-	(void)address;
-	module->evidence = EVIDENCE_NAMES;
-	if (!image_find_builds(space, module, &builds))
-		return false;
-	vector_each (build, &builds)
-		if (!is_names_only(*build) &&
-		    (!target_index(space->scope->targets, *build) || !place_build(&space->kallsyms, module, *build)))
-			return false;
-	if (module->placements.count)
-		module->other_builds.count = 0;
-	return true;
+	return add_finding(candidate, agrees && module->placements.count > first ? VERDICT_FITS : VERDICT_CONTRADICTS,
+			   EVIDENCE_NAMES, "the kallsyms copy is from another build of this module");
 }
 
 /* For a run of one module's entries. A section need not start or end with a symbol, so it may reach its neighbours. */
@@ -198,6 +164,7 @@ static bool map_run(struct symq_space *space, const struct kallsyms_entry *first
 	around.last = last == vector_last(&space->kallsyms.entries) ? UINT64_MAX : last[1].address - 1;
 	if (!module || !space_add_mapping(space, around))
 		return false;
+	module->context = &space->kallsyms;
 	for (const struct kallsyms_entry *entry = first; entry <= last; entry++) {
 		if (entry < last && entry[1].address - entry->address <= MODULE_REACH)
 			continue;

@@ -22,7 +22,7 @@ bool module_list_read(const char *path, module_list *list);
 void module_list_free(module_list *list);
 bool space_load_modules(struct symq_space *space, const module_list *list);
 /* Places a build's code from the image's `bias`, or refuses the build if it does not fit in its `size`. */
-bool place_module_code(struct image *module, struct target *build);
+build_placer place_module_code;
 
 /* maps.c */
 bool space_load_maps(struct symq_space *space, const char *path);

@@ -54,14 +54,14 @@ static bool place_by_file_offsets(const struct mapping *mapping, struct target *
 	return true;
 }
 
-static bool place_build(struct symq_space *space, struct image *image, struct target *build)
+static bool place_file(struct image *image, struct candidate *candidate)
 {
+	const struct symq_space *space = image->context;
+	struct target *build = candidate->build;
 	uint64_t address;
 
 	if (image->has_bias)
 		return image_place_linked(image, build, image->bias);
-	if (!target_index(space->scope->targets, build))
-		return false;
 
 	/* The length of its code tells most builds of a library apart, and gives the load bias. */
 	enum symq_status status = image->size ? find_code_mapping(build->index, image->size, &address) : SYMQ_ABSENT;
@@ -69,23 +69,10 @@ static bool place_build(struct symq_space *space, struct image *image, struct ta
 	if (status != SYMQ_ABSENT)
 		return status == SYMQ_FOUND && image_place_linked(image, build, image->code_start - address);
 	if (image->size && !image->build_id)
-		return image_refuse(image, build, "the mapped code has another length than this build's");
+		refute(candidate, "the mapped code has another length than this build's");
 	vector_each (mapping, &space->layers[LAYER_EXACT])
 		if (mapping->image == image && !mapping->is_past_file && build->entry.flags & OBJECT_HAS_FILE_OFFSETS &&
 		    !place_by_file_offsets(mapping, build))
-			return false;
-	return true;
-}
-
-static bool place_file(struct symq_space *space, struct image *image, uint64_t address)
-{
-	auto_targets target_list builds = { 0 };
-
-	(void)address;
-	if (!image_find_builds(space, image, &builds))
-		return false;
-	vector_each (build, &builds)
-		if (!place_build(space, image, *build))
 			return false;
 	return true;
 }
@@ -135,8 +122,9 @@ struct image *space_map_file(struct symq_space *space, struct mapping mapping, c
 	if (mapping.is_executable && !mapping.is_past_file && mapping.start == image->code_start + image->size)
 		image->size = mapping.last + 1 - image->code_start;
 	/* The new mapping may change where the image lies. */
-	image->place = image->kind == IMAGE_FILE ? place_file : NULL;
-	image->placements.count = image->other_builds.count = 0;
+	image->place = image->kind == IMAGE_FILE ? place_candidates : NULL;
+	image->context = space;
+	image->placements.count = image->candidates.count = 0;
 	mapping.image = image;
 	space->latest = mapping;
 	return space_add_mapping(space, mapping) ? image : NULL;

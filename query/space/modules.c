@@ -34,9 +34,9 @@ void module_list_free(module_list *list)
 	vector_free(list);
 }
 
-bool place_module_code(struct image *module, struct target *build)
+bool place_module_code(struct image *module, struct candidate *candidate)
 {
-	size_t before = module->placements.count;
+	struct target *build = candidate->build;
 	struct section_info section;
 
 	for (uint32_t number = 1; number <= index_section_count(build->index); number++) {
@@ -44,33 +44,18 @@ bool place_module_code(struct image *module, struct target *build)
 			return false;
 		if ((section.flags & (SECTION_CORE_TEXT | SECTION_PLACE_UNSURE)) != SECTION_CORE_TEXT)
 			continue;
-		if (section.load_offset + section.size > module->size) {
-			module->placements.count = before;
-			return image_refuse(module, build, "this build's code is larger than the whole loaded module");
-		}
+		if (section.load_offset + section.size > module->size)
+			refute(candidate, "this build's code is larger than the whole loaded module");
 		if (!image_place_section(module, build, number, module->bias + section.load_offset))
 			return false;
 	}
 	return true;
 }
 
-static bool place_module(struct symq_space *space, struct image *module, uint64_t address)
-{
-	auto_targets target_list builds = { 0 };
-
-	(void)address;
-	if (!image_find_builds(space, module, &builds))
-		return false;
-	vector_each (build, &builds)
-		if (!target_index(space->scope->targets, *build) || !place_module_code(module, *build))
-			return false;
-	return true;
-}
-
 bool space_load_modules(struct symq_space *space, const module_list *list)
 {
 	vector_each (listed, list) {
-		struct image *module = space_add_image(space, IMAGE_MODULE, listed->name, NULL, place_module);
+		struct image *module = space_add_image(space, IMAGE_MODULE, listed->name, NULL, place_module_code);
 		struct mapping mapping = { listed->base, listed->base + listed->size - 1, module,
 					   .layer = LAYER_MODULE_LIST };
 

@@ -76,8 +76,8 @@ static enum symq_status finish_adding(struct symq_space *space, struct image *im
 		return image->placements.items->target == vector_last(&image->placements)->target ? SYMQ_FOUND
 												  : SYMQ_AMBIGUOUS;
 	error_set(0, "%s: %s", *image->name ? image->name : image->build_id,
-		  image->other_builds.count ? "only other builds of it are indexed"
-		  : image->is_indexed       ? "its index cannot place this mapping; add the runtime file too"
+		  image_is_refused(image)   ? "only other builds of it are indexed"
+		  : image->candidates.count ? "its index cannot place this mapping; add the runtime file too"
 					    : "not indexed");
 	return SYMQ_ABSENT;
 }
@@ -132,9 +132,9 @@ enum symq_status symq_space_lookup(const struct symq_space *space, uint64_t addr
 	if (!image)
 		return status;
 	object->name = image->name;
-	if (is_placed && image->evidence)
+	if (is_placed && image_evidence(image, hit.placement->target))
 		object->flags = SYMQ_VERIFIED;
-	else if (status == SYMQ_ABSENT && image->other_builds.count)
+	else if (status == SYMQ_ABSENT && image_is_refused(image))
 		object->flags = SYMQ_OTHER_BUILD;
 	return status;
 }

@@ -19,10 +19,11 @@ static bool place_slid(struct symq_space *space, struct image *image, uint64_t a
 
 bool space_load_slide(struct symq_space *space, uint64_t slide, bool only_kernels)
 {
-	struct image *image = space_add_image(space, only_kernels ? IMAGE_KERNEL : IMAGE_FILE, "", NULL, place_slid);
+	struct image *image = space_add_image(space, only_kernels ? IMAGE_KERNEL : IMAGE_FILE, "", NULL, NULL);
 
 	if (!image)
 		return false;
+	image->place = place_slid;
 	image->bias = slide;
 	return space_add_mapping(
 		space, (struct mapping){ 0, UINT64_MAX, image, .use = MAPPING_MAY_BE_IMAGE, .layer = LAYER_SLIDE });

@@ -18,7 +18,7 @@ static void image_destroy(struct image *image)
 	free(image->name);
 	free(image->build_id);
 	vector_free(&image->placements);
-	vector_free(&image->other_builds);
+	vector_free(&image->candidates);
 	free(image);
 }
 
@@ -37,13 +37,15 @@ void space_destroy(struct symq_space *space)
 }
 
 struct image *space_add_image(struct symq_space *space, enum image_kind kind, const char *name, const char *build_id,
-			      image_placer *place)
+			      build_placer *place_build)
 {
 	struct image *image = allocated(malloc(sizeof(*image)));
 
 	if (!image)
 		return NULL;
-	*image = (struct image){ .kind = kind, .place = place };
+	*image = (struct image){ .kind = kind,
+				 .place = place_build ? place_candidates : NULL,
+				 .place_build = place_build };
 	image->is_deleted = kind == IMAGE_FILE && ends_with(name, DELETED);
 	image->name = allocated(strndup(name, strlen(name) - (image->is_deleted ? strlen(DELETED) : 0)));
 	if (image->name && (!build_id || (image->build_id = allocated(strdup(build_id)))) &&
@@ -66,6 +68,20 @@ struct image *space_image_named(const struct symq_space *space, enum image_kind 
 	return NULL;
 }
 
+struct image *space_image_of(struct symq_space *space, enum image_kind kind, const char *name, const char *build_id)
+{
+	vector_each (known, &space->images)
+		if ((*known)->kind == kind && image_has_path(*known, name) &&
+		    equal(or_empty((*known)->build_id), or_empty(build_id)))
+			return space_place(space, *known, 0) ? *known : NULL;
+
+	struct image *image = space_add_image(space, kind, name, build_id, NULL);
+
+	if (image && *name)
+		image->place = place_candidates;
+	return image && space_place(space, image, 0) ? image : NULL;
+}
+
 bool space_add_mapping(struct symq_space *space, struct mapping mapping)
 {
 	mapping.reach = mapping.last;
@@ -78,50 +94,41 @@ bool space_add_mapping(struct symq_space *space, struct mapping mapping)
 	return vector_add(&space->layers[mapping.layer], mapping);
 }
 
-static bool find_builds_by_name(struct symq_space *space, const struct image *image, target_list *builds)
+struct candidate *image_candidate(const struct image *image, const struct target *build)
 {
-	struct scope *scope = space->scope;
-	size_t before = builds->count;
-
-	if (image->kind == IMAGE_FILE)
-		return scope_find_file(scope, image->name, builds);
-	/* What the user has chosen takes the place of the kernel's own. */
-	vector_each (given, &scope->chosen) {
-		const struct catalog_entry *entry = &(*given)->entry;
-		bool is_it = image->kind == IMAGE_KERNEL
-				     ? entry->kind == KIND_KERNEL
-				     : entry->kind == KIND_MODULE && equal(entry->name, image->name);
-
-		if (is_it && !vector_add(builds, *given))
-			return false;
-	}
-	if (builds->count > before)
-		return true;
-	if (image->kind == IMAGE_KERNEL)
-		return !scope->targets->database || targets_search(scope->targets, KERNELS_OF_RELEASE,
-								   (struct catalog_key){ .text = image->name }, builds);
-
-	const target_list *members = scope_module(space->kernel ? &space->kernel_scope : scope, image->name);
-
-	for (size_t i = 0; members && i < members->count; i++)
-		if (!vector_add(builds, members->items[i]))
-			return false;
-	return members;
+	vector_each (candidate, &image->candidates)
+		if (candidate->build == build)
+			return candidate;
+	return NULL;
 }
 
-bool image_find_builds(struct symq_space *space, struct image *image, target_list *builds)
+void image_unplace_refuted(struct image *image)
 {
-	size_t before = builds->count;
+	size_t kept = 0;
 
-	if (image->build_id && !scope_find_build(space->scope, image->build_id, image->name, builds))
+	vector_each (placement, &image->placements)
+		if (!image_candidate(image, placement->target)->contradiction)
+			image->placements.items[kept++] = *placement;
+	image->placements.count = kept;
+}
+
+bool place_candidates(struct symq_space *space, struct image *image, uint64_t address)
+{
+	enum object_kind kind = image->kind == IMAGE_KERNEL   ? KIND_KERNEL
+				: image->kind == IMAGE_MODULE ? KIND_MODULE
+							      : KIND_BINARY;
+
+	(void)address;
+	if (!find_builds(space->scope, space->kernel ? &space->kernel_scope : space->scope,
+			 (struct description){ kind, image->name, image->build_id, space->arch }, &image->candidates))
 		return false;
-	if (builds->count > before)
-		image->evidence |= EVIDENCE_BUILD_ID;
-	else if (!find_builds_by_name(space, image, image->build_id ? &image->other_builds : builds))
-		return false;
-	if (image->other_builds.count)
-		image->mismatch = "this build has another build ID";
-	image->is_indexed = builds->count > before || image->other_builds.count;
+	vector_each (candidate, &image->candidates)
+		if (image->place_build && !candidate->contradiction &&
+		    (!target_index(space->scope->targets, candidate->build) || !image->place_build(image, candidate)))
+			return false;
+	if (kind == KIND_KERNEL)
+		keep_best(&image->candidates);
+	image_unplace_refuted(image);
 	return true;
 }
 
@@ -139,36 +146,33 @@ bool image_place_section(struct image *image, struct target *build, uint32_t sec
 										 build, section, address }));
 }
 
-bool image_refuse(struct image *image, struct target *build, const char *mismatch)
+bool space_map_kernel(struct symq_space *space, struct image *kernel)
 {
-	image->mismatch = mismatch;
-	return vector_add(&image->other_builds, build);
-}
-
-bool space_place_kernel(struct symq_space *space, struct image *kernel, const target_list *builds, uint64_t slide)
-{
-	const target_list *known = builds->count ? builds : &kernel->other_builds;
+	bool is_refused = image_is_refused(kernel);
 	struct mapping mapping = { .start = UINT64_MAX,
 				   .image = kernel,
-				   .use = builds->count ? MAPPING_MAY_BE_IMAGE : MAPPING_IS_IMAGE };
+				   .use = is_refused ? MAPPING_IS_IMAGE : MAPPING_MAY_BE_IMAGE };
 
 	space->kernel = kernel;
-	kernel->bias = slide;
+	kernel->bias = kernel->placements.count ? kernel->placements.items->bias : kernel->bias;
 	kernel->has_bias = true;
 	scope_deinit(&space->kernel_scope);
-	if (!scope_init_kernels(&space->kernel_scope, space->scope->targets, builds, kernel->name))
+	if (!scope_init_kernels(&space->kernel_scope, space->scope->targets,
+				kernel->placements.count ? NULL : kernel->name))
 		return false;
-	vector_each (build, known) {
-		const struct catalog_entry *entry = &(*build)->entry;
-		uint64_t start = wrap_address(*build, entry->low + slide);
-		uint64_t last = wrap_address(*build, entry->high + slide);
+	vector_each (candidate, &kernel->candidates) {
+		struct target *build = candidate->build;
+		uint64_t start = wrap_address(build, build->entry.low + kernel->bias);
+		uint64_t last = wrap_address(build, build->entry.high + kernel->bias);
 
+		if (candidate->contradiction && !is_refused)
+			continue;
 		mapping.start = min_u64(mapping.start, start <= last ? start : 0);
-		mapping.last = max_u64(mapping.last, start <= last ? last : wrap_address(*build, UINT64_MAX));
-		if (builds->count && !image_place_linked(kernel, *build, slide))
+		mapping.last = max_u64(mapping.last, start <= last ? last : wrap_address(build, UINT64_MAX));
+		if (!is_refused && !vector_add(&space->kernel_scope.chosen, build))
 			return false;
 	}
-	return !known->count || space_add_mapping(space, mapping);
+	return !kernel->candidates.count || space_add_mapping(space, mapping);
 }
 
 bool space_place(struct symq_space *space, struct image *image, uint64_t address)
@@ -180,7 +184,7 @@ bool space_place(struct symq_space *space, struct image *image, uint64_t address
 		return true;
 	/* The next lookup meets the error again, rather than an image that seems not to be indexed. */
 	image->place = place;
-	image->placements.count = image->other_builds.count = 0;
+	image->placements.count = image->candidates.count = 0;
 	return false;
 }
 
@@ -280,7 +284,7 @@ bool space_each_hit(struct symq_space *space, uint64_t address, hit_visitor *vis
 				*owner = &mappings[i];
 		}
 		/* An exact layer's word that the build is wrong outweighs a rougher layer's answer. */
-		if (*owner && (*owner)->image->other_builds.count)
+		if (*owner && image_is_refused((*owner)->image))
 			break;
 	}
 	return true;

@@ -5,25 +5,14 @@
 #pragma once
 
 #include "common/kallsyms.h"
-#include "query/scope/scope.h"
-
-/* What ties a build to a log or a dump. Without any, only a name does. */
-enum evidence {
-	EVIDENCE_BUILD_ID = 1 << 0,
-	EVIDENCE_VERSION = 1 << 1,
-	EVIDENCE_SIZES = 1 << 2,
-	EVIDENCE_NAMES = 1 << 3,
-	EVIDENCE_CALLS = 1 << 4,
-	EVIDENCE_CODE = 1 << 5,
-};
+#include "query/evidence/candidate.h"
 
 /* Where one build, or one section of it, was at run time. */
 struct placement {
 	uint64_t start, last; /* runtime addresses, both included */
 	struct target *target;
-	uint32_t section;  /* 0 for a whole linked object */
-	uint64_t bias;     /* a runtime address, less its link address or its offset in the section */
-	unsigned evidence; /* beyond the image's */
+	uint32_t section; /* 0 for a whole linked object */
+	uint64_t bias;    /* a runtime address, less its link address or its offset in the section */
 };
 
 enum image_kind {
@@ -38,6 +27,8 @@ enum image_kind {
 struct image;
 /* Finds an image's builds and places them. It runs when an address in the image is first looked up. */
 typedef bool image_placer(struct symq_space *space, struct image *image, uint64_t address);
+/* Reports what its loader knows for or against one build, whose index is open, and places that build. */
+typedef bool build_placer(struct image *image, struct candidate *candidate);
 
 /* One load of a file, a kernel or a module. It need not be indexed. */
 struct image {
@@ -50,11 +41,9 @@ struct image {
 	bool is_deleted;                     /* the file was removed or replaced while it was mapped */
 	void *context;                       /* the placer's own */
 	image_placer *place;                 /* NULL once it has run */
-	VECTOR(struct placement) placements; /* of every build that fits */
-	unsigned evidence;                   /* for those builds */
-	bool is_indexed;                     /* some build has its name or its build ID */
-	target_list other_builds;            /* these have its name, but do not fit... */
-	const char *mismatch;                /* ...for this reason */
+	build_placer *place_build;           /* NULL if the image's frames do not have addresses */
+	candidate_list candidates;           /* empty if nothing with its name or build ID is indexed */
+	VECTOR(struct placement) placements; /* of the candidates that fit */
 };
 
 /* A later layer is asked only where the earlier ones have no answer. */
@@ -85,6 +74,7 @@ struct mapping {
 
 struct symq_space {
 	struct scope *scope; /* where builds are looked for */
+	const char *arch;    /* of all its images; NULL if unknown */
 	VECTOR(struct image *) images;
 	VECTOR(struct mapping) layers[LAYER_COUNT];
 	bool is_sorted;
@@ -101,31 +91,47 @@ void space_destroy(struct symq_space *space);
 /* Filling. */
 
 /*
- * The image is the space's, and does not move. `build_id` and `place` may be NULL. A file's path may end in the
+ * The image is the space's, and does not move. `build_id` and `place_build` may be NULL. A file's path may end in the
  * kernel's ` (deleted)`.
  */
 struct image *space_add_image(struct symq_space *space, enum image_kind kind, const char *name, const char *build_id,
-			      image_placer *place);
+			      build_placer *place_build);
 bool space_add_mapping(struct symq_space *space, struct mapping mapping);
-/*
- * Appends the builds that an image may be: the one with its build ID, or without an ID those with its name. Where the
- * ID is not indexed, builds of that name become its `other_builds`. A kernel's name is its release.
- */
-bool image_find_builds(struct symq_space *space, struct image *image, target_list *builds);
+/* The usual placer: it finds the candidates, and gives each to `place_build`. */
+image_placer place_candidates;
+/* Removes the placements of the candidates that have been refuted. */
+void image_unplace_refuted(struct image *image);
 bool image_place_linked(struct image *image, struct target *build, uint64_t bias);
 /* The build's index must be open. */
 bool image_place_section(struct image *image, struct target *build, uint32_t section, uint64_t address);
-bool image_refuse(struct image *image, struct target *build, const char *mismatch);
-/* Places and maps these builds of a kernel, and from then on looks for modules among theirs. There may be none. */
-bool space_place_kernel(struct symq_space *space, struct image *kernel, const target_list *builds, uint64_t slide);
+/* Maps a kernel that has been placed or refused, and from then on looks for modules among its own. */
+bool space_map_kernel(struct symq_space *space, struct image *kernel);
 /* Whether the file's image was added with this path. */
 bool image_has_path(const struct image *image, const char *path);
 /* The first image of that kind and name, or NULL. */
 struct image *space_image_named(const struct symq_space *space, enum image_kind kind, const char *name);
+/* The image that a log means by this name and build ID, which may be NULL. A new one gets its candidates. */
+struct image *space_image_of(struct symq_space *space, enum image_kind kind, const char *name, const char *build_id);
 /* Runs the image's placer, if it has not run. */
 bool space_place(struct symq_space *space, struct image *image, uint64_t address);
 
 /* Looking up. */
+
+/* Whether only other builds of it are indexed. */
+static inline bool image_is_refused(const struct image *image)
+{
+	return image->candidates.count && !first_survivor(&image->candidates);
+}
+
+/* NULL if the build is none of the image's. */
+struct candidate *image_candidate(const struct image *image, const struct target *build);
+
+static inline unsigned image_evidence(const struct image *image, const struct target *build)
+{
+	const struct candidate *candidate = image_candidate(image, build);
+
+	return candidate && !candidate->contradiction ? candidate->evidence : 0;
+}
 
 /* The first lookup does this, if nobody has. */
 void space_sort(struct symq_space *space);

@@ -1,4 +1,4 @@
-/* One boot in a log: what it says of itself, and the indexed kernel that it turns out to be. */
+/* One boot in a log: what it says of itself, and the address space that is loaded from that. */
 #pragma once
 
 #include "common/text.h"
@@ -9,7 +9,7 @@
 enum build_verdict {
 	BUILD_UNKNOWN, /* nothing has been tried yet */
 	BUILD_CHOSEN,
-	BUILD_WRONG, /* the scope holds the near misses, which give only mismatches */
+	BUILD_WRONG, /* the kernel's candidates give only mismatches */
 	BUILD_MISSING,
 	BUILD_UNREADABLE, /* an index that had to be tried is damaged */
 };
@@ -20,25 +20,14 @@ enum slide_source {
 	SLIDE_STATED,
 };
 
-/* How a vmlinux's or a module's frames have fitted so far. */
-struct fit_record {
-	struct target *build;
-	uint64_t frames, misfits;
-	uint64_t sized_fits;
-	uint64_t calls, non_calls; /* how many return addresses do and do not follow a call */
-	char *first_misfit;        /* a function's name */
-	bool has_other_misfit;     /* in another function */
-	bool is_foreign;           /* whatever fits, it is of another kernel than the log's */
-};
-
 struct boot {
 	struct resolver *resolver;
+	struct symq_space *known; /* of the dump that holds the log, or from the options; may be NULL */
+	struct symq_space *space; /* the kernel, and the modules that frames name; NULL until a line needs them */
 	struct identity identity;
 	enum build_verdict verdict;
-	bool is_final;      /* more frames will not change the choice */
-	char *message;      /* what to say of the verdict, until it is said; or the error */
-	struct scope scope; /* the kernels that the verdict is about */
-	VECTOR(struct fit_record) records;
+	bool is_final; /* more frames will not change the choice */
+	char *message; /* what to say of the verdict, until it is said; or the error */
 	uint64_t slide;
 	enum slide_source slide_source;
 	/* The stack of the latest frame, if that was an entry for interrupts or exceptions. */
@@ -47,38 +36,50 @@ struct boot {
 		uint32_t stack;
 		bool is_sure; /* its name says so; the unwind rules mark system calls too */
 	} entry;
-	struct symq_space *space; /* made from the above when an address needs it */
 };
 
-/* Forgets all but the resolver. */
+/* NULL unless some build has been chosen or refused. */
+static inline struct target *boot_kernel(const struct boot *boot)
+{
+	return boot->space && boot->space->kernel->candidates.count ? boot->space->kernel->candidates.items->build
+								    : NULL;
+}
+
+/* boot.c. A function that returns false or NULL has met an error. */
+
+/* Forgets all that the log has said. */
 void boot_reset(struct boot *boot);
 /* Adds to what the boot has said of itself, which `stated` may not contradict. */
 void boot_learn_identity(struct boot *boot, const struct identity *stated);
-/* Chooses the kernel, weighs it and its modules, and finds the slide, from the lines that are about to be printed. */
-void boot_examine(struct boot *boot, const log_lines *lines);
 /* Takes the slide from a frame that has an address, if its only answer is in vmlinux. */
 void boot_learn_slide(struct boot *boot, const struct location *frame, const struct answers *answers);
-/* Whether the log is from another build than this vmlinux or module, so that none of its frames can be trusted. */
-bool is_wrong_build(const struct boot *boot, const struct target *build);
-
-/* What ties a vmlinux or a module to the boot. `frame` may add its build ID. */
-unsigned boot_evidence(const struct boot *boot, const struct target *build, const struct location *frame);
-
-/* In boot_space.c. */
-
-/* Where the boot's kernel and modules lay, by the log and the options together. NULL on an error. */
+/* Gives the boot a new space, whose kernel has these candidates. */
+bool boot_load(struct boot *boot, const candidate_list *kernels);
+/* The kernel or the module that a frame names. */
+struct image *image_of_frame(struct boot *boot, const struct location *frame);
+/* The space that places bare addresses. */
 struct symq_space *boot_space(struct boot *boot);
-void boot_forget_space(struct boot *boot);
-/* Whether the options' kallsyms copy is of another boot, and would place everything wrongly. */
-bool has_foreign_copies(const struct boot *boot);
+/* Whether the options' kallsyms copy has another slide, and would place everything wrongly. */
+bool is_kallsyms_of_other_boot(const struct boot *boot);
 /* False if nothing says where the kernel was loaded. */
 bool boot_slide(const struct boot *boot, uint64_t *slide);
 /* 32-bit arm never moves its kernel, and its WARN is a call rather than a trap. */
 bool is_arm_boot(const struct boot *boot);
 
-/* In choose_kernel.c. */
+/* kernel_trial.c */
 
-/* Sets the verdict, the scope and the message, if the lines need a kernel. False on an error. */
+/* Chooses the kernel, weighs it and its modules, and finds the slide, from the lines that are about to be printed. */
+void boot_examine(struct boot *boot, const log_lines *lines);
+/* Adds the frames in vmlinux, or those in modules, to their builds' tallies, until one has more than `max_misfits`. */
+bool tally_frames(struct boot *boot, const log_lines *lines, bool in_modules, uint64_t max_misfits);
+/* What ties a vmlinux or a module to the boot. */
+unsigned boot_evidence(struct boot *boot, const struct target *build, const struct location *frame);
+
+/* choose_kernel.c */
+
+/* Loads the boot and gives the verdict, if the lines need a kernel. */
 bool choose_kernel(struct boot *boot, const log_lines *lines);
+/* Loads the kernel that has most of the frames that inference is to complete. choose_kernel() has the last word. */
+bool choose_kernel_for_inference(struct boot *boot, const log_lines *lines);
 /* The chosen kernels have turned out not to fit. */
 void reject_kernel(struct boot *boot);

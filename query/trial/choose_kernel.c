@@ -1,9 +1,15 @@
 /* Which indexed kernel a log is from: by the options, by what it says, or by the sizes in its frames. */
 #include "query/trial/boot.h"
-#include "query/trial/fingerprint.h"
 #include "query/trial/named_frames.h"
 
 #define MAX_LISTED_KERNELS 5
+
+/* What the frames must show of a kernel for it to stay a candidate. */
+enum demand {
+	BEST_FIT,   /* of kernels that the log, its dump or the user names */
+	FULL_FIT,   /* of any other: some frame fits it, and none in vmlinux does not */
+	MOST_NAMES, /* before inference, when a frame may still turn out to be a module's or a program's */
+};
 
 /* The catalog's word on a kernel, and its banner's if the index is open. */
 static struct identity identity_of(const struct target *kernel)
@@ -18,13 +24,13 @@ static struct identity identity_of(const struct target *kernel)
 	return own;
 }
 
-static char *describe_kernels(const target_list *kernels)
+static char *describe_kernels(const candidate_list *kernels)
 {
 	text list = { 0 };
 
 	for (size_t i = 0; i < min_u64(kernels->count, MAX_LISTED_KERNELS); i++) {
-		const struct catalog_entry *entry = &kernels->items[i]->entry;
-		struct identity own = identity_of(kernels->items[i]);
+		const struct catalog_entry *entry = &kernels->items[i].build->entry;
+		struct identity own = identity_of(kernels->items[i].build);
 
 		put_format(&list, "%s%s%s%s (%s, %.12s)", i ? ", " : "", *entry->release ? entry->release : "vmlinux",
 			   *own.version ? " " : "", own.version, entry->arch, entry->id);
@@ -41,6 +47,170 @@ static char *describe_identity(const struct identity *identity)
 			   *identity->build_id ? ", build ID " : "", identity->build_id);
 }
 
+static bool has_location(const log_lines *lines, enum location_kind kind)
+{
+	vector_each (line, lines)
+		vector_each (location, &line->locations)
+			if (location->kind == kind)
+				return true;
+	return false;
+}
+
+static bool names_a_vmlinux_function(const log_lines *lines)
+{
+	vector_each (line, lines)
+		vector_each (frame, &line->locations)
+			if (is_on_trial(frame) && !frame->module)
+				return true;
+	return false;
+}
+
+static bool count_absent_frames(struct targets *targets, struct candidate *kernel, const log_lines *lines)
+{
+	struct offset_estimate estimate;
+
+	vector_each (line, lines)
+		vector_each (frame, &line->locations) {
+			if (!is_incomplete(frame) || frame->module)
+				continue;
+			if (!target_index(targets, kernel->build) ||
+			    !estimate_offset(kernel->build->index, frame, NULL, &estimate))
+				return false;
+			kernel->tally.misfits += !estimate.has_name || (!estimate.count && lacks_offset(frame));
+		}
+	return true;
+}
+
+/* A module that a build ID or -e names fits beside any kernel, and so counts only for that of its release. */
+static void add_module_tally(struct candidate *kernel, const struct image *module)
+{
+	const struct tally *best = NULL;
+
+	vector_each (candidate, &module->candidates)
+		if (!candidate->contradiction && equal(candidate->build->entry.release, kernel->build->entry.release) &&
+		    (!best || candidate->tally.misfits < best->misfits))
+			best = &candidate->tally;
+	kernel->tally.module_fits += best ? best->sized_fits + best->sizeless_fits : 0;
+	kernel->tally.module_misfits += best ? best->misfits : 0;
+}
+
+/* Tallies the lines as if this were the boot's only kernel. */
+static bool try_kernel(const struct boot *boot, const log_lines *lines, uint64_t max_misfits, struct candidate *kernel)
+{
+	CLEANUP(boot_reset) struct boot trial = { boot->resolver, boot->known };
+
+	if (!boot_load(&trial, &(candidate_list){ kernel, 1, 1 }) || !tally_frames(&trial, lines, false, max_misfits))
+		return false;
+	kernel->tally = trial.space->kernel->candidates.items->tally;
+	if (kernel->tally.misfits <= max_misfits && !tally_frames(&trial, lines, true, UINT64_MAX))
+		return false;
+	vector_each (image, &trial.space->images)
+		if ((*image)->kind == IMAGE_MODULE)
+			add_module_tally(kernel, *image);
+	return true;
+}
+
+/* The refuted are dropped if any other is left, or if nothing had named them. The tallies start afresh. */
+static void drop_refuted(candidate_list *kernels, bool keeps_near_misses)
+{
+	size_t kept = 0;
+
+	vector_each (kernel, kernels)
+		if (!kernel->contradiction)
+			kernels->items[kept++] = (struct candidate){ kernel->build, kernel->evidence };
+	kernels->count = kept || !keeps_near_misses ? kept : kernels->count;
+}
+
+static bool narrow_by_frames(const struct boot *boot, const log_lines *lines, enum demand demand,
+			     candidate_list *kernels)
+{
+	uint64_t max_misfits = demand == FULL_FIT ? 0 : UINT64_MAX;
+
+	drop_refuted(kernels, demand != FULL_FIT);
+	if (demand != FULL_FIT && (kernels->count < 2 || !first_survivor(kernels)))
+		return true;
+	vector_each (kernel, kernels) {
+		const struct tally *tally = &kernel->tally;
+
+		if ((demand == MOST_NAMES && !count_absent_frames(&boot->resolver->targets, kernel, lines)) ||
+		    !try_kernel(boot, lines, max_misfits, kernel))
+			return false;
+		max_misfits = min_u64(max_misfits, tally->misfits);
+		if (demand == FULL_FIT &&
+		    (tally->misfits || !(tally->sized_fits + tally->sizeless_fits + tally->module_fits)))
+			refute(kernel, LOG_OF_OTHER_BUILD);
+	}
+	keep_best(kernels);
+	drop_refuted(kernels, false);
+	return true;
+}
+
+/* Whether a dump, --kallsyms, -k or -e says which kernel to try. */
+static bool is_kernel_given(const struct boot *boot)
+{
+	vector_each (chosen, &boot->resolver->scope.chosen)
+		if ((*chosen)->entry.kind == KIND_KERNEL)
+			return true;
+	return boot->resolver->scope.release || (boot->known && boot->known->kernel);
+}
+
+static bool check_header(struct boot *boot, struct candidate *kernel)
+{
+	const struct identity *stated = &boot->identity;
+
+	if (!target_index(&boot->resolver->targets, kernel->build))
+		return false;
+
+	struct identity own = identity_of(kernel->build);
+	bool has_ids = *stated->build_id && kernel->build->entry.flags & OBJECT_HAS_BUILD_ID;
+
+	if (has_ids ? !has_build_id(kernel->build, stated->build_id) : identities_differ(&own, stated))
+		refute(kernel, LOG_OF_OTHER_BUILD);
+	kernel->evidence |= has_ids ? EVIDENCE_BUILD_ID : 0;
+	return true;
+}
+
+static bool find_kernels(struct boot *boot, candidate_list *kernels)
+{
+	struct scope *scope = &boot->resolver->scope;
+	const struct identity *stated = &boot->identity;
+	struct description kernel = { KIND_KERNEL, stated->release,
+				      *stated->build_id && !is_kernel_given(boot) ? stated->build_id : NULL };
+
+	/* A kallsyms copy's names say nothing of the log. */
+	if (boot->known && boot->known->kernel) {
+		vector_each (known, &boot->known->kernel->candidates)
+			vector_push(kernels, (struct candidate){ known->build, known->evidence & EVIDENCE_BUILD_ID,
+								 known->contradiction });
+		drop_refuted(kernels, true);
+	} else if (!scope->release && !find_builds(scope, scope, kernel, kernels)) {
+		return false;
+	}
+	vector_each (candidate, kernels)
+		if (*stated->release && !check_header(boot, candidate))
+			return false;
+	return true;
+}
+
+/* A list of names may have been indexed without a release. One that fits takes the place of the near misses. */
+static bool try_kernels_without_release(struct boot *boot, const log_lines *lines, candidate_list *kernels)
+{
+	struct targets *targets = &boot->resolver->targets;
+	auto_targets target_list builds = { 0 };
+	auto_candidates candidate_list found = { 0 };
+
+	if (targets->database && !targets_search(targets, KERNELS_OF_RELEASE, (struct catalog_key){ 0 }, &builds))
+		return false;
+	vector_each (build, &builds)
+		vector_push(&found, (struct candidate){ *build });
+	if (!narrow_by_frames(boot, lines, FULL_FIT, &found))
+		return false;
+	kernels->count = found.count ? 0 : kernels->count;
+	vector_each (kernel, &found)
+		vector_push(kernels, *kernel);
+	return true;
+}
+
 /* Takes `message` over, which may be NULL. */
 static void give_verdict(struct boot *boot, enum build_verdict verdict, char *message)
 {
@@ -49,63 +219,9 @@ static void give_verdict(struct boot *boot, enum build_verdict verdict, char *me
 	boot->message = message;
 }
 
-static void set_scope(struct boot *boot, const target_list *kernels)
+static void accept_kernels(struct boot *boot, const candidate_list *kernels, const char *why_by_sizes)
 {
-	struct resolver *resolver = boot->resolver;
-	const char *release = resolver->scope.release ?: boot->identity.release;
-
-	boot_forget_space(boot);
-	scope_deinit(&boot->scope);
-	if (!scope_init_kernels(&boot->scope, &resolver->targets, kernels, NULL))
-		out_of_memory();
-	if (boot->verdict == BUILD_CHOSEN || !resolver->targets.database)
-		return;
-	/* Modules may be indexed without their vmlinux. Without a release, their own sizes are all to go by. */
-	boot->scope.release = *release ? must_copy(release) : NULL;
-	boot->scope.is_everything = !*release;
-}
-
-/* The kernels of a dump, --kallsyms, -k or -e. Returns whether there are any, or -k names a release. */
-static bool list_given(const struct resolver *resolver, target_list *kernels)
-{
-	vector_each (target,
-		     resolver_kernel(resolver) ? &resolver->space->kernel_scope.chosen : &resolver->scope.chosen)
-		if ((*target)->entry.kind == KIND_KERNEL)
-			vector_push(kernels, *target);
-	return kernels->count || resolver->scope.release;
-}
-
-/* Finds nothing where -e names a file and there is no database. */
-static bool search(struct boot *boot, enum catalog_search what, const char *key, target_list *kernels)
-{
-	struct targets *targets = &boot->resolver->targets;
-
-	return !targets->database || targets_search(targets, what, (struct catalog_key){ .text = key }, kernels);
-}
-
-static bool list_named(struct boot *boot, target_list *kernels)
-{
-	if (*boot->identity.build_id && !search(boot, WITH_ID_PREFIX, boot->identity.build_id, kernels))
-		return false;
-	if (kernels->count && (*kernels->items)->entry.kind == KIND_KERNEL)
-		return true;
-	kernels->count = 0;
-	return search(boot, KERNELS_OF_RELEASE, boot->identity.release, kernels);
-}
-
-/* The kernel's index must be open. */
-static bool has_identity(const struct target *kernel, const struct identity *wanted)
-{
-	struct identity own = identity_of(kernel);
-
-	if (*wanted->build_id && kernel->entry.flags & OBJECT_HAS_BUILD_ID)
-		return has_build_id(kernel, wanted->build_id);
-	return !identities_differ(&own, wanted);
-}
-
-static void accept_kernels(struct boot *boot, const target_list *kernels, const char *why_by_sizes)
-{
-	auto_free char *names = why_by_sizes || kernels->count > 1 ? describe_kernels(kernels) : NULL;
+	auto_free char *names = describe_kernels(kernels);
 	char *message = NULL;
 
 	if (kernels->count > 1)
@@ -116,153 +232,98 @@ static void accept_kernels(struct boot *boot, const target_list *kernels, const 
 		message = must_format("%s; chose %s, the only one that fits the sizes in all its frames", why_by_sizes,
 				      names);
 	give_verdict(boot, BUILD_CHOSEN, message);
-	set_scope(boot, kernels);
 }
 
 /* `near_misses` have the log's release, or were given. */
-static void refuse_header(struct boot *boot, const target_list *near_misses)
+static void refuse_kernels(struct boot *boot, const log_lines *lines, const candidate_list *near_misses)
 {
 	auto_free char *wanted = describe_identity(&boot->identity);
 	auto_free char *names = describe_kernels(near_misses);
 	const char *given = boot->resolver->scope.release;
+	const char *stated = boot->identity.release;
+	bool is_wrong = near_misses->count || (given && *stated && !equal(given, stated));
+	char *message = NULL;
 
-	if (near_misses->count || (given && !equal(given, boot->identity.release)))
-		give_verdict(boot, BUILD_WRONG,
-			     must_format("wrong build: the log is from kernel %s, not %s; %s", wanted,
-					 near_misses->count ? names : given,
-					 "`symdb add` the debug package or vmlinux of that build"));
-	else
-		give_verdict(boot, BUILD_MISSING,
-			     must_format("the log is from kernel %s, which is not indexed; %s", wanted,
-					 "`symdb add` its debug package or vmlinux"));
-	set_scope(boot, near_misses);
+	/* A dump that has not found its kernel has a note of its own on that. */
+	if (boot->known && boot->known->kernel && !boot->known->kernel->placements.count)
+		message = NULL;
+	else if (is_wrong)
+		message = must_format("wrong build: the log is from kernel %s, not %s; `symdb add` the debug package "
+				      "or vmlinux of that build",
+				      wanted, near_misses->count ? names : given);
+	else if (*stated)
+		message = must_format(
+			"the log is from kernel %s, which is not indexed; `symdb add` its debug package or vmlinux",
+			wanted);
+	else if (given)
+		message = must_format("the vmlinux of %s is not indexed; `symdb add` it, or its debug package", given);
+	else if (names_a_vmlinux_function(lines))
+		message = must_copy("the log names no kernel, and no indexed kernel fits the sizes in its frames; "
+				    "`symdb add` the build that ran");
+	give_verdict(boot, is_wrong ? BUILD_WRONG : BUILD_MISSING, message);
 }
 
-static bool has_location(const log_lines *lines, enum location_kind kind)
+/* What earlier lines have shown of the same builds and their modules is kept. */
+static bool load_if_changed(struct boot *boot, const candidate_list *kernels)
 {
-	vector_each (line, lines)
-		vector_each (location, &line->locations)
-			if (location->kind == kind)
-				return true;
-	return false;
-}
+	candidate_list *old = boot->space ? &boot->space->kernel->candidates : NULL;
+	bool is_same = old && old->count == kernels->count;
 
-static bool has_frames(const log_lines *lines)
-{
-	return has_location(lines, KERNEL_SYMBOL) || has_location(lines, KERNEL_ADDRESS);
-}
-
-static bool choose_by_header(struct boot *boot, const log_lines *lines)
-{
-	auto_targets target_list candidates = { 0 };
-	auto_targets target_list kernels = { 0 };
-	bool is_given = list_given(boot->resolver, &candidates);
-	const char *why_by_sizes = NULL;
-
-	if (!is_given && !list_named(boot, &candidates))
-		return false;
-	vector_each (kernel, &candidates) {
-		if (!target_index(&boot->resolver->targets, *kernel))
-			return false;
-		if (has_identity(*kernel, &boot->identity))
-			vector_push(&kernels, *kernel);
+	for (size_t i = 0; is_same && i < kernels->count; i++) {
+		is_same = old->items[i].build == kernels->items[i].build && !kernels->items[i].contradiction;
+		old->items[i].evidence |= kernels->items[i].evidence;
 	}
-	if (!keep_best_fitting(boot->resolver, lines, &kernels))
-		return false;
-	/* A list of names may have been indexed without a release. */
-	if (!kernels.count && !is_given) {
-		why_by_sizes = "no vmlinux of the log's build is indexed";
-		if (!search(boot, KERNELS_OF_RELEASE, NULL, &kernels) || !keep_proven(boot->resolver, lines, &kernels))
-			return false;
-	}
-	if (kernels.count)
-		accept_kernels(boot, &kernels, why_by_sizes);
-	else
-		refuse_header(boot, &candidates);
-	boot->is_final = has_frames(lines);
-	return true;
+	return is_same || boot_load(boot, kernels);
 }
 
-static bool choose_as_given(struct boot *boot, const log_lines *lines, target_list *kernels)
+bool choose_kernel_for_inference(struct boot *boot, const log_lines *lines)
 {
-	if (!keep_best_fitting(boot->resolver, lines, kernels))
-		return false;
-	if (kernels->count) {
-		accept_kernels(boot, kernels, NULL);
-	} else {
-		give_verdict(boot, BUILD_MISSING,
-			     must_format("the vmlinux of %s is not indexed; `symdb add` it, or its debug package",
-					 boot->resolver->scope.release));
-		set_scope(boot, kernels);
-	}
-	boot->is_final = true;
-	return true;
-}
+	auto_candidates candidate_list kernels = { 0 };
 
-static bool names_a_vmlinux_function(const log_lines *lines)
-{
-	vector_each (line, lines)
-		vector_each (frame, &line->locations)
-			if (is_kernel_witness(frame) && !frame->module)
-				return true;
-	return false;
-}
-
-static bool choose_by_sizes(struct boot *boot, const log_lines *lines)
-{
-	auto_targets target_list kernels = { 0 };
-	bool has_evidence = names_a_vmlinux_function(lines);
-
-	if (boot->verdict == BUILD_CHOSEN && !has_evidence)
-		return true;
-	/* What earlier lines have narrowed down stands, while it fits. */
-	vector_each (kernel, &boot->scope.chosen)
-		vector_push(&kernels, *kernel);
-	if (!keep_proven(boot->resolver, lines, &kernels))
-		return false;
-	if (!kernels.count &&
-	    (!search(boot, ALL_KERNELS, NULL, &kernels) || !keep_proven(boot->resolver, lines, &kernels)))
-		return false;
-	if (kernels.count) {
-		accept_kernels(boot, &kernels, "the log names no kernel");
-		return true;
-	}
-	give_verdict(boot, BUILD_MISSING,
-		     has_evidence ? must_copy("the log names no kernel, and no indexed kernel fits the sizes in its "
-					      "frames; `symdb add` the build that ran")
-				  : NULL);
-	set_scope(boot, &kernels);
-	/* A few later frames that happen to fit do not make a kernel right. */
-	boot->is_final = has_evidence;
-	return true;
-}
-
-/* A dump knows its kernel better than its log does, so no other build may be chosen for it. The dump says why. */
-static bool refuse_for_dump(struct boot *boot, const struct image *kernel)
-{
-	give_verdict(boot, kernel->other_builds.count ? BUILD_WRONG : BUILD_MISSING, NULL);
-	set_scope(boot, &kernel->other_builds);
-	boot->is_final = true;
-	return true;
+	return boot->is_final || boot->verdict == BUILD_CHOSEN ||
+	       (find_kernels(boot, &kernels) && narrow_by_frames(boot, lines, MOST_NAMES, &kernels) &&
+		load_if_changed(boot, &kernels));
 }
 
 bool choose_kernel(struct boot *boot, const log_lines *lines)
 {
-	const struct image *known = resolver_kernel(boot->resolver);
-	auto_targets target_list given = { 0 };
+	auto_candidates candidate_list kernels = { 0 };
+	bool has_frames = has_location(lines, KERNEL_SYMBOL) || has_location(lines, KERNEL_ADDRESS);
+	bool has_header = *boot->identity.release;
+	bool is_named = has_header || is_kernel_given(boot);
+	const char *why_by_sizes = is_named ? NULL : "the log names no kernel";
 
-	if (known && !known->placements.count && boot->resolver->space != boot->resolver->loaded)
-		return refuse_for_dump(boot, known);
-	if (*boot->identity.release && (has_frames(lines) || has_location(lines, KERNEL_REGISTER)))
-		return choose_by_header(boot, lines);
-	if (!has_frames(lines))
+	if (!has_frames && !(has_header && has_location(lines, KERNEL_REGISTER)))
 		return true;
-	return list_given(boot->resolver, &given) ? choose_as_given(boot, lines, &given) : choose_by_sizes(boot, lines);
+	/* What earlier lines have narrowed down stands, while it fits. */
+	if (!is_named && boot->verdict == BUILD_CHOSEN) {
+		if (!names_a_vmlinux_function(lines))
+			return true;
+		vector_each (kernel, &boot->space->kernel->candidates)
+			vector_push(&kernels, *kernel);
+		if (!narrow_by_frames(boot, lines, FULL_FIT, &kernels))
+			return false;
+	}
+	if (!kernels.count &&
+	    (!find_kernels(boot, &kernels) || !narrow_by_frames(boot, lines, is_named ? BEST_FIT : FULL_FIT, &kernels)))
+		return false;
+	if (has_header && !first_survivor(&kernels) && !is_kernel_given(boot)) {
+		why_by_sizes = "no vmlinux of the log's build is indexed";
+		if (!try_kernels_without_release(boot, lines, &kernels))
+			return false;
+	}
+	if (first_survivor(&kernels))
+		accept_kernels(boot, &kernels, why_by_sizes);
+	else
+		refuse_kernels(boot, lines, &kernels);
+	/* Once frames have refuted every kernel, a few later ones that happen to fit do not make one right. */
+	boot->is_final = is_named ? has_frames : !kernels.count && names_a_vmlinux_function(lines);
+	return load_if_changed(boot, &kernels);
 }
 
 void reject_kernel(struct boot *boot)
 {
-	auto_free char *names = describe_kernels(&boot->scope.chosen);
+	auto_free char *names = describe_kernels(&boot->space->kernel->candidates);
 
 	give_verdict(boot, BUILD_WRONG,
 		     must_format("wrong build: the sizes in the log's frames do not fit %s; `symdb add` the debug "

@@ -4,7 +4,7 @@
 
 #define BPF_TAG_DIGITS 16
 
-bool is_linked_frame(const struct location *location)
+bool is_in_a_file(const struct location *location)
 {
 	const char *name = location->name;
 
@@ -17,42 +17,36 @@ bool is_linked_frame(const struct location *location)
 	return !scan_literal(&name, "bpf_trampoline_") || !is_digit(*name);
 }
 
-const char *module_build_id_in_dump(const struct resolver *resolver, const char *module)
+bool estimate_offset(const struct symq_index *index, const struct location *frame, const uint64_t *slide,
+		     struct offset_estimate *estimate)
 {
-	const struct image *loaded =
-		module && resolver->space ? space_image_named(resolver->space, IMAGE_MODULE, module) : NULL;
+	struct name_search search;
+	struct symbol_info symbol;
+	struct section_info section;
+	enum symq_status status = name_search_begin(index, frame->name, &search) ? SYMQ_FOUND : SYMQ_ERROR;
 
-	return loaded ? loaded->build_id : NULL;
-}
+	*estimate = (struct offset_estimate){ 0 };
+	while (status == SYMQ_FOUND && (status = name_search_next(index, &search, &symbol)) == SYMQ_FOUND) {
+		if (!index_section(index, symbol.section, &section))
+			return false;
 
-bool find_frame_builds(struct resolver *resolver, struct scope *scope, const struct location *frame,
-		       target_list *builds)
-{
-	const target_list *members = frame->module ? scope_module(scope, frame->module) : &scope->chosen;
-	const char *build_id = frame->build_id ?: module_build_id_in_dump(resolver, frame->module);
+		uint64_t start =
+			symbol.key - section.key + (index_is_linked(index) ? section.address : section.load_offset);
+		uint64_t size = max_u64(symbol.size, symbol.kernel_size);
+		uint64_t offset = (frame->address - start) % SMALLEST_PAGE;
 
-	builds->count = 0;
-	if (!members)
-		return false;
-	vector_each (member, members)
-		if (build_id && (*member)->entry.kind == KIND_MODULE && has_build_id(*member, build_id))
-			vector_push(builds, *member);
-	/* A build ID finds its module even among those of no indexed kernel. */
-	if (build_id && !builds->count && !scope_find_build(&resolver->scope, build_id, NULL, builds))
-		return false;
-	if (builds->count && (*builds->items)->entry.kind == KIND_MODULE)
-		return true;
-	builds->count = 0;
-	/* A module that -e names takes the place of the kernel's own. */
-	vector_each (given, &resolver->scope.chosen)
-		if (frame->module && (*given)->entry.kind == KIND_MODULE && equal((*given)->entry.name, frame->module))
-			vector_push(builds, *given);
-	if (builds->count)
-		return true;
-	vector_each (member, members)
-		if ((*member)->entry.kind == KIND_MODULE || (*member)->entry.kind == KIND_KERNEL)
-			vector_push(builds, *member);
-	return true;
+		/* An offset that does not fit is kept, for the frame to be a mismatch. */
+		estimate->offset = estimate->count ? estimate->offset : offset;
+		estimate->has_name = true;
+		for (bool is_large = size > SMALLEST_PAGE; offset <= min_u64(size, section.size);
+		     offset += SMALLEST_PAGE)
+			if (slide ? frame->address - offset - start == *slide
+				  : !is_large || check_call_site(index, symbol.key + offset) != VERDICT_CONTRADICTS)
+				*estimate = (struct offset_estimate){ offset, symbol.key + offset,
+								      frame->address - offset - start,
+								      estimate->count + 1, true };
+	}
+	return status != SYMQ_ERROR;
 }
 
 /* Clang's LTO makes a static `f` into `f.llvm.123`, `f.123` or `f$HASH`, and its kernels print that as `f`. */
@@ -129,8 +123,6 @@ bool answer_frame(struct targets *targets, struct target *build, const struct lo
 			       .is_return = is_return };
 	auto_answers struct answers own = { 0 };
 
-	if (frame->build_id && build->entry.flags & OBJECT_HAS_BUILD_ID && !has_build_id(build, frame->build_id))
-		query.build_id = frame->build_id;
 	if (!answer_name(targets, &(target_list){ &build, 1, 1 }, &query, &own) ||
 	    !answer_renamed(targets, build, query, &own) || !drop_unlisted(&own))
 		return false;

@@ -5,24 +5,40 @@
 #include "query/trial/frame_code.h"
 
 /* Whether an indexed file should have the frame: BPF programs and trampolines are made at run time. */
-bool is_linked_frame(const struct location *location);
+bool is_in_a_file(const struct location *location);
 
 /* Whether the frame speaks for or against a kernel. One that was answered from elsewhere does not. */
-static inline bool is_kernel_witness(const struct location *location)
+static inline bool is_on_trial(const struct location *location)
 {
-	return is_linked_frame(location) && !location->resolution;
+	return is_in_a_file(location) && !location->resolution;
 }
 
 static inline bool may_lack_module(const struct location *frame)
 {
-	return is_kernel_witness(frame) && !frame->has_size && !frame->module;
+	return is_on_trial(frame) && !frame->has_size && !frame->module;
 }
 
-/* A dump knows each module's build ID, though its log may not. NULL if there is no dump, or no `module`. */
-const char *module_build_id_in_dump(const struct resolver *resolver, const char *module);
-/* The vmlinuxes or modules that the frame may be in, given the kernels of `scope` and the options. */
-bool find_frame_builds(struct resolver *resolver, struct scope *scope, const struct location *frame,
-		       target_list *builds);
+/* crash prints `f at ADDRESS`. */
+static inline bool lacks_offset(const struct location *frame)
+{
+	return frame->kind == KERNEL_ADDRESS && frame->name;
+}
+
+static inline bool is_incomplete(const struct location *frame)
+{
+	return !frame->has_size && (lacks_offset(frame) || may_lack_module(frame));
+}
+
+/* A frame's offset, as one build would have it. */
+struct offset_estimate {
+	uint64_t offset, key, slide;
+	unsigned count; /* of the places that fit */
+	bool has_name;
+};
+
+/* Of the places in the function that have the address's low bits, a known slide picks one, or else a call does. */
+bool estimate_offset(const struct symq_index *index, const struct location *frame, const uint64_t *slide,
+		     struct offset_estimate *estimate);
 /* Appends at least a mismatch, unless the frame may be in code that the build need not have. */
 bool answer_frame(struct targets *targets, struct target *build, const struct location *frame, bool is_return,
 		  struct answers *answers);

@@ -1,71 +1,18 @@
 #include "query/trial/user_trial.h"
 
+#include "query/crash/resolution.h"
 #include "query/lib/unwind_rules.h"
+#include "query/parse/words.h"
 #include "query/trial/name_claim.h"
 #include "query/trial/place_user.h"
 
-#define NO_CALL "a return address in this crash follows no call in this build"
-/* A handler may start its trace at the place that was interrupted. This many calls outweigh that one frame. */
-#define CALLS_OVER_FIRST_FRAME 3
 #define X86_FUNCTION_ALIGNMENT 16
-/* Names do not decide between builds, because a stripped one has fewer to agree with. */
-#define DECIDING_EVIDENCE (EVIDENCE_VERSION | EVIDENCE_CALLS | EVIDENCE_CODE)
-
-static void add_candidates(struct crash_file *file, const target_list *builds, unsigned evidence,
-			   const char *contradiction)
-{
-	vector_each (build, builds)
-		vector_push(&file->candidates, (struct candidate_build){ *build, evidence, contradiction });
-}
-
-static bool find_candidate_builds(struct scope *scope, struct crash_file *file)
-{
-	const struct location *first = file->first;
-	auto_targets target_list builds = { 0 };
-
-	if (first->build_id && !scope_find_build(scope, first->build_id, first->module, &builds))
-		return false;
-	add_candidates(file, &builds, EVIDENCE_BUILD_ID, NULL);
-	if (builds.count)
-		return true;
-	if (!scope_find_file(scope, first->module, &builds))
-		return false;
-	add_candidates(file, &builds, 0, first->build_id ? "this build has another build ID" : NULL);
-	return true;
-}
-
-void trial_add_frame(struct user_trial *trial, struct location *location)
-{
-	size_t number = 0;
-
-	for (; number < trial->files.count; number++) {
-		const struct location *known = trial->files.items[number].first;
-
-		if (equal(or_empty(known->module), or_empty(location->module)) &&
-		    equal(or_empty(known->build_id), or_empty(location->build_id)))
-			break;
-	}
-	if (number == trial->files.count) {
-		struct crash_file file = { location };
-
-		if (location->module && !find_candidate_builds(&trial->resolver->scope, &file))
-			file.error = must_copy(error_message());
-		vector_push(&trial->files, file);
-	}
-	vector_push(&trial->frames, (struct crash_frame){ location, number,
-							  must_allocate(trial->files.items[number].candidates.count,
-									sizeof(struct frame_code)) });
-}
 
 void trial_deinit(struct user_trial *trial)
 {
-	vector_each (file, &trial->files) {
-		vector_free(&file->candidates);
-		free(file->error);
-	}
+	space_destroy(trial->space);
 	vector_each (frame, &trial->frames)
 		free(frame->codes);
-	vector_free(&trial->files);
 	vector_free(&trial->frames);
 }
 
@@ -79,17 +26,6 @@ static bool repeats_inner_frame(const struct crash_frame *inner, const struct cr
 {
 	return inner && inner->file == frame->file && frame->location->kind != USER_SYMBOL &&
 	       inner->location->kind == frame->location->kind && inner->location->offset == frame->location->offset;
-}
-
-/* A build ID is proof, so nothing else counts against it. Returns false on an error. */
-static bool add_verdict(struct candidate_build *candidate, enum verdict verdict, enum evidence kind,
-			const char *contradiction)
-{
-	if (verdict == VERDICT_FITS)
-		candidate->evidence |= kind;
-	if (verdict == VERDICT_CONTRADICTS && !candidate->contradiction && !(candidate->evidence & EVIDENCE_BUILD_ID))
-		candidate->contradiction = contradiction;
-	return verdict != VERDICT_ERROR;
 }
 
 static enum verdict check_version(struct targets *targets, const struct target *build, const char *version)
@@ -143,7 +79,7 @@ static bool may_be_landing(const struct user_trial *trial, const struct crash_fr
 static void weigh_call(const struct user_trial *trial, const struct crash_frame *frame, size_t number,
 		       const struct answer *answer)
 {
-	struct candidate_build *candidate = &trial->files.items[frame->file].candidates.items[number];
+	struct candidate *candidate = &frame->file->candidates.items[number];
 	const struct location *location = frame->location;
 	const struct crash_frame *inner = inner_frame(trial, frame);
 	const struct frame_code *code = &frame->codes[number];
@@ -155,30 +91,30 @@ static void weigh_call(const struct user_trial *trial, const struct crash_frame 
 
 	if ((!is_said_to_return && location->role != ROLE_PC_OR_RETURN) || repeats_inner_frame(inner, frame))
 		return;
-	candidate->calls += code->call == VERDICT_FITS;
+	candidate->tally.calls += code->call == VERDICT_FITS;
 	if (code->call != VERDICT_CONTRADICTS || code->is_signal_return || location->may_be_cut ||
 	    has_user_role(code->symbol, IS_RETURNED_TO))
 		return;
 	if (may_be_interrupted && inner->file == frame->file)
 		return;
 	if (!is_said_to_return || may_be_interrupted || location->is_unreliable)
-		candidate->non_calls++;
+		candidate->tally.non_calls++;
 	else if (may_be_landing(trial, frame, answer, code))
-		candidate->has_excused_frame = true;
+		candidate->tally.has_possible_landing = true;
 	else if (!inner)
-		candidate->has_excused_frame = candidate->starts_without_call = true;
+		candidate->tally.has_possible_landing = candidate->tally.starts_without_call = true;
 	else
-		add_verdict(candidate, VERDICT_CONTRADICTS, EVIDENCE_CALLS, NO_CALL);
+		add_finding(candidate, VERDICT_CONTRADICTS, EVIDENCE_CALLS, NO_CALL);
 }
 
 static bool weigh_frame(struct user_trial *trial, struct crash_frame *frame, size_t number, struct answers *answers)
 {
-	struct candidate_build *candidate = &trial->files.items[frame->file].candidates.items[number];
-	struct targets *targets = &trial->resolver->targets;
+	struct candidate *candidate = &frame->file->candidates.items[number];
+	struct targets *targets = trial->space->scope->targets;
 	const struct location *location = frame->location;
 	struct frame_code *code = &frame->codes[number];
 
-	if (!add_verdict(candidate, check_version(targets, candidate->build, location->version), EVIDENCE_VERSION,
+	if (!add_finding(candidate, check_version(targets, candidate->build, location->version), EVIDENCE_VERSION,
 			 "the log names another version of its package"))
 		return false;
 	if (location->resolution || (candidate->contradiction && location->build_id))
@@ -191,7 +127,7 @@ static bool weigh_frame(struct user_trial *trial, struct crash_frame *frame, siz
 	if (!answers->list.count)
 		return true;
 	if (answer->mismatch)
-		return add_verdict(candidate, location->may_be_cut ? VERDICT_UNKNOWN : VERDICT_CONTRADICTS, 0,
+		return add_finding(candidate, location->may_be_cut ? VERDICT_UNKNOWN : VERDICT_CONTRADICTS, 0,
 				   "another frame of this crash does not fit this build");
 	if (!read_frame_code(answer, location->is_moved_back, code))
 		return false;
@@ -203,55 +139,69 @@ static bool weigh_frame(struct user_trial *trial, struct crash_frame *frame, siz
 	bool is_after_call = code->call == VERDICT_FITS && (location->role != ROLE_PC || location->is_moved_back);
 
 	if (name == VERDICT_FITS || is_after_call || code->is_signal_return)
-		candidate->checked_up_to = max_u64(candidate->checked_up_to, shown_address(answer));
-	if (!add_verdict(candidate, check_code(location->code, answer), EVIDENCE_CODE,
+		candidate->tally.checked_up_to = max_u64(candidate->tally.checked_up_to, shown_address(answer));
+	if (!add_finding(candidate, check_code(location->code, answer), EVIDENCE_CODE,
 			 "the log's Code: bytes are not this build's") ||
-	    !add_verdict(candidate, name, EVIDENCE_NAMES, "the log names another function than this build has there"))
+	    !add_finding(candidate, name, EVIDENCE_NAMES, "the log names another function than this build has there"))
 		return false;
 	weigh_call(trial, frame, number, answer);
 	return true;
 }
 
-static void settle_evidence(struct candidate_build *candidate)
+/* Debian's folders of libraries name their architecture. NULL if no frame is in one. */
+static const char *architecture_of_paths(const struct user_trial *trial)
 {
-	bool is_vouched_for = candidate->evidence & WHOLE_FILE_EVIDENCE;
+	vector_each (frame, &trial->frames) {
+		const char *triplet = after(or_empty(frame->location->module), "/lib/");
 
-	if (candidate->starts_without_call && !is_vouched_for && candidate->calls < CALLS_OVER_FIRST_FRAME)
-		add_verdict(candidate, VERDICT_CONTRADICTS, EVIDENCE_CALLS, NO_CALL);
-	/* An excused frame may also be the only sign of a wrong build, so calls prove nothing then. */
-	if (candidate->has_excused_frame && !is_vouched_for)
-		candidate->evidence &= EVIDENCE_NAMES;
-	else if (candidate->calls > candidate->non_calls)
-		candidate->evidence |= EVIDENCE_CALLS;
+		array_each (architecture, architectures) {
+			const char *rest = triplet;
+
+			if (rest &&
+			    scan_literal(&rest,
+					 architecture->id == ARCH_PPC64LE ? "powerpc64le" : architecture->name) &&
+			    starts_with(rest, "-linux-"))
+				return architecture->name;
+		}
+	}
+	return NULL;
 }
 
-static void drop_weaker_builds(struct crash_file *file)
+/* All of a file's frames share an error, since none of them can be judged without the others. */
+static void fail_file(struct user_trial *trial, struct image *file)
 {
-	unsigned best = 0;
-
-	vector_each (candidate, &file->candidates)
-		if (!candidate->contradiction && (candidate->evidence & best) == best)
-			best = candidate->evidence & DECIDING_EVIDENCE;
-	vector_each (candidate, &file->candidates)
-		if (!candidate->contradiction && (candidate->evidence & DECIDING_EVIDENCE) != best &&
-		    !(candidate->evidence & DECIDING_EVIDENCE & ~best))
-			candidate->contradiction = "another build fits better";
+	vector_each (frame, &trial->frames)
+		if (frame->file == file && !frame->location->resolution)
+			resolution_fail(resolution_begin(frame->location));
+	if (file)
+		file->candidates.count = 0;
 }
 
-void trial_weigh(struct user_trial *trial)
+void trial_weigh(struct user_trial *trial, struct scope *scope)
 {
 	auto_answers struct answers answers = { 0 };
 
+	if (!(trial->space = space_create(scope)))
+		out_of_memory();
+	trial->space->arch = architecture_of_paths(trial);
+	vector_each (frame, &trial->frames)
+		frame->file = space_image_of(trial->space, IMAGE_FILE, or_empty(frame->location->module),
+					     frame->location->build_id);
+	fail_file(trial, NULL);
 	vector_each (frame, &trial->frames) {
-		struct crash_file *file = &trial->files.items[frame->file];
-
-		for (size_t number = 0; !file->error && number < file->candidates.count; number++)
+		frame->codes = must_allocate(frame->file ? frame->file->candidates.count : 0, sizeof(*frame->codes));
+		for (size_t number = 0; frame->file && number < frame->file->candidates.count; number++)
 			if (!weigh_frame(trial, frame, number, &answers))
-				file->error = must_copy(error_message());
+				fail_file(trial, frame->file);
 	}
-	vector_each (file, &trial->files) {
-		vector_each (candidate, &file->candidates)
-			settle_evidence(candidate);
-		drop_weaker_builds(file);
+	vector_each (file, &trial->space->images) {
+		vector_each (candidate, &(*file)->candidates)
+			apply_user_policy(candidate);
+		keep_best(&(*file)->candidates);
+
+		const struct candidate *best = first_survivor(&(*file)->candidates);
+
+		if (!trial->space->arch && best && best->evidence)
+			trial->space->arch = best->build->entry.arch;
 	}
 }

@@ -59,36 +59,14 @@ static unsigned evidence_for(const struct kernel *kernel)
 	return has_its_banner(kernel) ? EVIDENCE_VERSION : 0;
 }
 
-/* Leaves in `chosen` the one build that ran, if it is indexed. */
-static bool choose_kernel(struct vmcore *vmcore, struct image *image, target_list *chosen)
+static bool place_kernel(struct image *image, struct candidate *candidate)
 {
-	auto_targets target_list builds = { 0 };
-	struct symq_space *space = vmcore->dump.space;
+	struct kernel kernel = kernel_of_build(image->context, candidate->build->index);
 
-	if (!image_find_builds(space, image, &builds))
-		return false;
-	vector_each (build, &builds) {
-		if (!target_index(space->scope->targets, *build))
-			return false;
-
-		struct kernel kernel = kernel_of_build(&vmcore->file, (*build)->index);
-		unsigned evidence = image->build_id ? EVIDENCE_BUILD_ID : evidence_for(&kernel);
-
-		if (!evidence && !image_refuse(image, *build, "the dump's memory does not hold this build"))
-			return false;
-		if (evidence)
-			vector_push(chosen, *build);
-	}
-	prefer_full_kernels(chosen);
-	chosen->count = min_u64(chosen->count, 1);
-	vmcore->kernel = kernel_of_build(&vmcore->file, chosen->count ? chosen->items[0]->index : NULL);
-	if (!chosen->count)
-		return true;
-	image->other_builds.count = 0;
-	image->mismatch = NULL;
-	image->evidence |= image->build_id ? 0 : evidence_for(&vmcore->kernel);
-	vmcore->kernel.fields = &vmcore->fields;
-	return true;
+	candidate->evidence |= image->build_id ? 0 : evidence_for(&kernel);
+	if (!candidate->evidence)
+		refute(candidate, "the dump's memory does not hold this build");
+	return image_place_linked(image, candidate->build, kernel.slide);
 }
 
 static char *what_to_index(const struct kernel *kernel, const struct image *image)
@@ -99,7 +77,7 @@ static char *what_to_index(const struct kernel *kernel, const struct image *imag
 	if (!kernel->index)
 		return must_format("the dump's kernel, %s, is not indexed%s; add its debug package or its vmlinux with "
 				   "`symdb add`",
-				   build, image->other_builds.count ? ", though another build is" : "");
+				   build, image->candidates.count ? ", though another build is" : "");
 	switch (index_component_state(kernel->index, CHUNK_LAYOUTS)) {
 	case COMPONENT_PREDATED:
 		return must_format(
@@ -119,15 +97,26 @@ bool place_kernel_and_modules(struct vmcore *vmcore)
 {
 	auto_free char *release = copy_span(vmcoreinfo_value(vmcore->file.vmcoreinfo, "OSRELEASE"));
 	auto_free char *build_id = copy_span(vmcoreinfo_value(vmcore->file.vmcoreinfo, "BUILD-ID"));
-	auto_targets target_list chosen = { 0 };
 	struct symq_space *space = vmcore->dump.space = space_create(&vmcore->resolver->scope);
 	/* A kernel states zeros if its build ID is not of 20 bytes. */
 	bool has_id = build_id && is_hex_word(build_id) && build_id[strspn(build_id, "0")];
 	struct image *image =
-		space ? space_add_image(space, IMAGE_KERNEL, or_empty(release), has_id ? build_id : NULL, NULL) : NULL;
+		space ? space_add_image(space, IMAGE_KERNEL, or_empty(release), has_id ? build_id : NULL, place_kernel)
+		      : NULL;
 
-	if (!image || !choose_kernel(vmcore, image, &chosen) ||
-	    !space_place_kernel(space, image, &chosen, vmcore->kernel.slide))
+	if (!image)
+		return false;
+	space->arch = vmcore->file.architecture->name;
+	image->context = &vmcore->file;
+	if (!space_place(space, image, 0))
+		return false;
+
+	const struct symq_index *index = image->placements.count ? image->placements.items->target->index : NULL;
+
+	vmcore->kernel = kernel_of_build(&vmcore->file, index);
+	image->bias = vmcore->kernel.slide;
+	vmcore->kernel.fields = index ? &vmcore->fields : NULL;
+	if (!space_map_kernel(space, image))
 		return false;
 	vmcore->advice = what_to_index(&vmcore->kernel, image);
 	if (!vmcore->advice)

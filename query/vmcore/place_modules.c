@@ -23,27 +23,30 @@ static bool find_section(const struct symq_index *index, const char *name, uint3
  * The table of sections is in the kernel's heap, which a makedumpfile that is older than the kernel may drop as
  * free memory. The module's own memory still shows its build, and the kernel's way of loading it places its code.
  */
-static bool place_by_base(struct image *image, struct target *build)
+static bool place_by_base(struct image *image, struct candidate *candidate)
 {
 	const struct kernel_module *module = image->context;
+	const struct catalog_entry *entry = &candidate->build->entry;
 
-	if (!(build->entry.flags & OBJECT_HAS_BUILD_ID) || !module_has_note(module, build->entry.id))
-		return image_refuse(image, build, "the dump does not show that this build was loaded");
-	image->evidence |= EVIDENCE_BUILD_ID;
+	if (!(entry->flags & OBJECT_HAS_BUILD_ID) || !module_has_note(module, entry->id)) {
+		refute(candidate, "the dump does not show that this build was loaded");
+		return true;
+	}
+	candidate->evidence |= EVIDENCE_BUILD_ID;
 	image->bias = module->regions.items->start;
 	image->size = module->regions.items->size;
-	return place_module_code(image, build);
+	return place_module_code(image, candidate);
 }
 
-static bool place_module_build(struct image *image, struct target *build)
+static bool place_module(struct image *image, struct candidate *candidate)
 {
 	const struct kernel_module *module = image->context;
-	size_t before = image->placements.count;
+	struct target *build = candidate->build;
 
 	if (!module->sections.count)
-		return place_by_base(image, build);
+		return place_by_base(image, candidate);
 	if (!*module->build_id && build->entry.flags & OBJECT_HAS_BUILD_ID)
-		return image_refuse(image, build, "this build has a build ID, and the loaded one has none");
+		refute(candidate, "this build has a build ID, and the loaded one has none");
 	vector_each (section, &module->sections) {
 		uint32_t number = 0;
 		uint64_t size = 0;
@@ -52,26 +55,11 @@ static bool place_module_build(struct image *image, struct target *build)
 			return false;
 		if (!number)
 			continue;
-		if (!module_holds(module, section->address + size - 1)) {
-			image->placements.count = before;
-			return image_refuse(image, build, "this build's sections do not fit in the loaded module");
-		}
+		if (!module_holds(module, section->address + size - 1))
+			refute(candidate, "this build's sections do not fit in the loaded module");
 		if (!image_place_section(image, build, number, section->address))
 			return false;
 	}
-	return true;
-}
-
-static bool place_module(struct symq_space *space, struct image *image, uint64_t address)
-{
-	auto_targets target_list builds = { 0 };
-
-	(void)address;
-	if (!image_find_builds(space, image, &builds))
-		return false;
-	vector_each (build, &builds)
-		if (!target_index(space->scope->targets, *build) || !place_module_build(image, *build))
-			return false;
 	return true;
 }
 

@@ -163,8 +163,8 @@ static void maps_place_each_load_by_its_code(void **state)
 	expect_offset(space, 0x14010, 0x1010);
 	expect_offset(space, 0x23010, 0x10);
 	expect_offset(space, 0x61010, 0x10);
-	assert_int_equal(expect_miss(space, 0x33010)->other_builds.count, 1);
-	assert_false(expect_miss(space, 0x40010)->is_indexed);
+	assert_true(image_is_refused(expect_miss(space, 0x33010)));
+	assert_int_equal(expect_miss(space, 0x40010)->candidates.count, 0);
 	assert_int_equal(expect_miss(space, 0x50000)->kind, IMAGE_MEMORY);
 	assert_null(expect_miss(space, 0x51000));
 }
@@ -178,8 +178,9 @@ static void a_build_id_outweighs_a_name(void **state)
 
 	assert_non_null(space_map_file(space, whole, "/lib/libdemo.so.1", "0123abce"));
 	expect_offset(space, BASE + 8, 0x1008);
-	assert_int_equal(renamed->evidence, EVIDENCE_BUILD_ID);
-	assert_string_equal(expect_miss(space, 2 * BASE)->mismatch, "this build has another build ID");
+	assert_int_equal(renamed->candidates.items->evidence, EVIDENCE_BUILD_ID);
+	assert_string_equal(expect_miss(space, 2 * BASE)->candidates.items->contradiction,
+			    "this build has another build ID");
 }
 
 static void a_slide_may_be_negative(void **state)
@@ -202,10 +203,11 @@ static bool place_or_fail(struct symq_space *space, struct image *image, uint64_
 static void a_placer_runs_when_needed_and_again_after_an_error(void **state)
 {
 	struct symq_space *space = ((struct world *)*state)->space;
-	struct image *image = space_add_image(space, IMAGE_FILE, "lazy", NULL, place_or_fail);
+	struct image *image = space_add_image(space, IMAGE_FILE, "lazy", NULL, NULL);
 	unsigned call_count = 0;
 	struct space_hit hit;
 
+	image->place = place_or_fail;
 	image->context = &call_count;
 	assert_true(space_add_mapping(space, (struct mapping){ BASE, UINT64_MAX, image }));
 	assert_null(expect_miss(space, BASE - 1));
