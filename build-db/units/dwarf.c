@@ -186,6 +186,20 @@ static bool check_cold(const struct dwarf_reader *reader)
 	return !reader->has_damaged_type_units || fail(NO_COLD ": the entries of some types are damaged");
 }
 
+static void store_cold(struct dwarf_reader *reader, struct object *object)
+{
+	VECTOR(struct unit_variables *) variables = { 0 };
+
+	vector_each (unit, &reader->units)
+		vector_push(&variables, &unit->variables);
+	store_types(reader->context.types, object);
+	store_functions(variables.items, variables.count, object);
+	store_globals(variables.items, variables.count, object);
+	vector_each (unit, &reader->units)
+		unit_variables_deinit(&unit->variables);
+	vector_free(&variables);
+}
+
 static bool load_supplement(struct source *source, struct dwarf_reader *reader)
 {
 	if (!debug_sections_load(&reader->dwz, source->request, &reader->shared))
@@ -230,7 +244,7 @@ static bool read_dwarf(struct source *source, struct dwarf_reader *reader)
 	debug_sections_deinit(&reader->debug);
 	elf_file_release_pages(reader->debug.file);
 	if (reader->context.types)
-		store_types(reader->context.types, source->object);
+		store_cold(reader, source->object);
 	source->object->strings[OBJECT_BUILD_FOLDER] = build_folder(reader);
 	join_units(reader, &source->object->lines);
 	find_shared_code(reader, source->object);

@@ -4,6 +4,7 @@
 #include "build-db/debug_files/split.h"
 #include "build-db/lines/scopes.h"
 #include "build-db/units/layouts.h"
+#include "build-db/variables/reader.h"
 
 struct unit_reader {
 	struct dwarf_context *context;
@@ -14,6 +15,7 @@ struct unit_reader {
 	struct call_tree tree;
 	struct scope_maker maker;
 	struct type_reader *types;
+	struct variable_reader variables;
 	interval_list extent; /* the code that the unit claims, flattened */
 	line_rows lines;      /* of the sequences that were chosen; a row with NO_FILE ends each */
 	map_rows rows;
@@ -29,6 +31,7 @@ struct unit_reader *unit_reader_create(struct dwarf_context *context)
 	reader->tree.discarded = &reader->discarded;
 	reader->maker = (struct scope_maker){ .context = context, .tree = &reader->tree, .table = &reader->table };
 	reader->types = context->types ? type_reader_create(context->types, context->file) : NULL;
+	reader->variables.types = reader->types;
 	return reader;
 }
 
@@ -40,6 +43,7 @@ void unit_reader_destroy(struct unit_reader *reader)
 	call_tree_deinit(&reader->tree);
 	scope_maker_deinit(&reader->maker);
 	type_reader_destroy(reader->types);
+	variable_reader_deinit(&reader->variables);
 	vector_free(&reader->extent);
 	vector_free(&reader->lines);
 	vector_free(&reader->rows);
@@ -220,7 +224,10 @@ static void read_cold(struct unit_reader *reader, struct unit *unit)
 	const struct call_tree *tree = &reader->tree;
 
 	start_unit_types(reader->types, tree->cache, unit->header, tree->unit, &reader->table, &unit->types);
-	if (!end_unit_types(reader->types))
+	if (!read_unit_variables(&reader->variables, tree, reader->context, &unit->variables))
+		unit->cold_error = must_copy(error_message());
+	unit->variables.types = &unit->types;
+	if (!end_unit_types(reader->types) && !unit->cold_error)
 		unit->cold_error = must_copy(error_message());
 }
 
@@ -283,6 +290,7 @@ void unit_deinit(struct unit *unit)
 	vector_free(&unit->rows);
 	vector_free(&unit->starts);
 	vector_free(&unit->scopes);
+	unit_variables_deinit(&unit->variables);
 	free(unit->error);
 	free(unit->cold_error);
 	unit->error = unit->cold_error = NULL;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "build-db/lines/folded.h"
-#include "build-db/types/types.h"
+#include "build-db/variables/unit_variables.h"
 
 struct unit {
 	const struct unit_header *header;
@@ -11,6 +11,7 @@ struct unit {
 	uint32_t scopes_before; /* in the object, once the units are joined */
 	code_starts starts;
 	struct unit_types types;
+	struct unit_variables variables;
 	const char *folder;
 	char *error;            /* why it has no rows, or no inline chains */
 	char *cold_error;       /* why it lacks types, variables or calls */

@@ -1,0 +1,43 @@
+/* The variables of one physical frame of a resolved crash, and where each is. */
+#pragma once
+
+#include "query/crash/crash.h"
+#include "query/crash/resolution.h"
+#include "query/lib/cold/variables.h"
+
+/* What a crash's values are read from. */
+struct scene {
+	const struct crash *crash;
+	struct machine machine;   /* without `read` for a log, and without an architecture if that is unknown */
+	struct symq_space *space; /* may be NULL */
+};
+
+/* `memory` and `space` are a dump's, or NULL. */
+struct scene scene_of(const struct crash *crash, const struct machine *memory, struct symq_space *space);
+
+struct value_frame {
+	const struct scene *scene;
+	const struct stack *stack;
+	const struct location *location; /* in that stack */
+	const struct answer *answer;
+	uint64_t key; /* of the instruction that stopped, or within the call */
+	struct symq_registers registers;
+	uint64_t cfa; /* 0 if unknown */
+	struct function_record function;
+	struct variables variables;
+};
+
+/*
+ * Fills a zeroed or used frame. SYMQ_ABSENT where its values cannot be trusted or told: the frame is a guess, its build
+ * or function is not certain, the index has no variables there, or a log has no registers for it.
+ */
+enum symq_status open_value_frame(const struct scene *scene, const struct stack *stack, const struct location *location,
+				  struct value_frame *frame);
+
+static inline void value_frame_deinit(struct value_frame *frame)
+{
+	variables_deinit(&frame->variables);
+}
+
+/* Of one of the frame's variables. A piece in a register says which. */
+void find_variable(const struct value_frame *frame, const struct variable *variable, struct place *place);
