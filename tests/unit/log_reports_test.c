@@ -120,7 +120,7 @@ static void faults_and_warnings(void **state)
 	{ "rust_kernel: panicked at a.rs:1:2:\ncalled `f()`\n" CUT "kernel BUG at rust/helpers/bug.c:7!\nOops: invalid opcode: 0000 [#1]\n" RIP(f) END PANIC("Fatal exception"),
 	  "language_panic \"called `f()`\" 1: f" },
 	{ "VERIFY(0 == f()) failed\nPANIC at a.c:8:g()\nShowing stack for process 7\n" CPU(1, 7) TRACE(f), "assertion \"VERIFY(0 == f()) failed\" #7 cpu1 1: f" },
-	{ "mce: CPU 1: Machine Check Exception: 5 Bank 4: b2\nmce: CPU 2: Machine Check Exception: 5 Bank 4: b2\n" PANIC("Fatal machine check"), "hardware 0:" });
+	{ "mce: CPU 1: Machine Check Exception: 5 Bank 4: b2\nmce: CPU 2: Machine Check Exception: 5 Bank 4: b2\n" PANIC("Fatal machine check"), "hardware cpu1 0:" });
 }
 
 static void checks_of_the_kernel(void **state)
