@@ -69,6 +69,16 @@ uint32_t add_type_context(struct type_graph *graph, uint64_t key)
 	return number;
 }
 
+struct type_uses *add_type_uses(struct type_graph *graph)
+{
+	struct type_uses *uses = must_allocate(1, sizeof(*uses));
+
+	pthread_mutex_lock(&graph->lock);
+	vector_push(&graph->uses, uses);
+	pthread_mutex_unlock(&graph->lock);
+	return uses;
+}
+
 uint32_t stored_type(const struct unit_types *types, uint32_t handle)
 {
 	return handle ? types->uses->by_handle.items[handle - 1].node : VOID_TYPE;

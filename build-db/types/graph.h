@@ -63,6 +63,7 @@ struct type_graph {
 /* The node of that hash, which is added with copies of its members and names unless the graph has it. */
 uint32_t add_type_node(struct type_graph *graph, struct type_node node, const struct type_member *members);
 uint32_t add_type_context(struct type_graph *graph, uint64_t key);
+struct type_uses *add_type_uses(struct type_graph *graph);
 
 static inline struct type_node *type_node(const struct type_graph *graph, uint32_t number)
 {

@@ -345,10 +345,7 @@ void start_unit_types(struct type_reader *reader, struct unit_cache *cache, cons
 {
 	struct type_graph *graph = finder_of(reader)->graph;
 
-	types->uses = reader->uses = must_allocate(1, sizeof(*reader->uses));
-	pthread_mutex_lock(&graph->lock);
-	vector_push(&graph->uses, reader->uses);
-	pthread_mutex_unlock(&graph->lock);
+	types->uses = reader->uses = add_type_uses(graph);
 	if (graph->is_module)
 		find_own_files(files, &reader->own_files);
 	start_pass(finder_of(reader), cache, unit, linked->offset);
