@@ -5,6 +5,7 @@
 #include "common/elf_file.h"
 #include "query/cache/loose_file.h"
 #include "query/cli/ask.h"
+#include "query/cli/ask_types.h"
 #include "query/cli/search.h"
 #include "query/decode/decode.h"
 #include "query/output/demangle.h"
@@ -27,7 +28,8 @@ bool open_resolver(const struct invocation *invocation, struct resolver *resolve
 	struct resolver_options options = invocation->options;
 
 	options.services = (struct services){ target_of_runtime_file, open_build, target_of_bytes, demangle };
-	options.services.needs_cold_chunks = invocation->report || invocation->group || invocation->core;
+	options.services.needs_cold_chunks =
+		invocation->asks_types || invocation->report || invocation->group || invocation->core;
 	if (resolver_init(resolver, &options))
 		return true;
 	say("%s", error_message());
@@ -43,6 +45,8 @@ int run_job(struct invocation *invocation, struct resolver *resolver)
 	if (invocation->decode)
 		return decode_log(resolver, output, count && !equal(*arguments, "-") ? *arguments : NULL);
 	resolver->targets.may_evict = true;
+	if (invocation->asks_types)
+		return ask_types(resolver, output, arguments, count);
 	if (invocation->glob)
 		return search_symbols(resolver, output, invocation->glob);
 	return count ? ask_arguments(resolver, output, invocation->is_return, arguments, count)

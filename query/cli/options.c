@@ -10,6 +10,7 @@ const char symq_help[] =
 	"       symq --decode [OPTION]... [FILE]   annotate a crash log, or a vmcore's log\n"
 	"       symq --report [OPTION]... FILE...  each crash in logs, cores, vmcores and folders of them\n"
 	"       symq --group [OPTION]... FILE...   the same crashes, counted by signature\n"
+	"       symq --type NAME[+OFFSET]...       a type's layout, or its member at an offset\n"
 	"Gives the symbol, file, line and inline chain of an address, from the database that symdb builds.\n"
 	"\n"
 	"A QUERY is a hex address, NAME, NAME+0xOFF, NAME+0xOFF/0xSIZE, .SECTION+0xOFF or FILE:LINE,\n"
@@ -64,6 +65,7 @@ enum option_code {
 	OPTION_NO_DEMANGLE,
 	OPTION_SOURCE,
 	OPTION_SEARCH,
+	OPTION_TYPE,
 	OPTION_DECODE,
 	OPTION_REPORT,
 	OPTION_GROUP,
@@ -87,6 +89,7 @@ static const struct option options[] = {
 	{ "no-demangle", no_argument, NULL, OPTION_NO_DEMANGLE },
 	{ "source", required_argument, NULL, OPTION_SOURCE },
 	{ "search", required_argument, NULL, OPTION_SEARCH },
+	{ "type", no_argument, NULL, OPTION_TYPE },
 	{ "decode", no_argument, NULL, OPTION_DECODE },
 	{ "report", no_argument, NULL, OPTION_REPORT },
 	{ "group", no_argument, NULL, OPTION_GROUP },
@@ -128,6 +131,7 @@ static bool take_option(int code, const char *typed, struct invocation *invocati
 		{ OPTION_RETURN, NULL, &invocation->is_return },
 		{ OPTION_JSON, NULL, &invocation->output.json },
 		{ OPTION_NO_DEMANGLE, NULL, &invocation->no_demangle },
+		{ OPTION_TYPE, NULL, &invocation->asks_types },
 		{ OPTION_DECODE, NULL, &invocation->decode },
 		{ OPTION_REPORT, NULL, &invocation->report },
 		{ OPTION_GROUP, NULL, &invocation->group },
@@ -167,6 +171,10 @@ static bool check_job(const struct invocation *invocation)
 		return fail("--search takes one glob and no query; quote the glob");
 	if (invocation->decode + invocation->report + invocation->group > 1)
 		return fail("--decode, --report and --group are different jobs; give one");
+	if (invocation->asks_types && (reads_crashes || invocation->glob))
+		return fail("--type is a job of its own");
+	if (invocation->asks_types && !invocation->argument_count)
+		return fail("--type needs the name of a type, such as 'struct inode'");
 	if (invocation->decode && invocation->argument_count > 1)
 		return fail("--decode takes one log");
 	if (reads_crashes && (space->file_offset || space->explain || invocation->is_return))

@@ -42,7 +42,8 @@ static bool put_register(struct output *output, const struct location *location,
 {
 	auto_free char *margin = must_format(MARGIN "%s: ", location->name);
 
-	return put_text_answers(output, answers, (struct text_style){ .margin = margin, .with_place = true });
+	return put_text_answers(output, answers,
+				(struct text_style){ .margin = margin, .with_place = true, .with_members = true });
 }
 
 static bool put_text(struct output *output, const struct log_line *line, const struct location *location,

@@ -1,7 +1,7 @@
 #include "query/output/demangle.h"
 #include "query/output/evidence.h"
 #include "query/output/json_list.h"
-#include "query/output/output.h"
+#include "query/output/layout.h"
 #include "query/output/source.h"
 #include "query/resolve/reopen.h"
 
@@ -30,7 +30,7 @@ static void put_name(struct output *output, const char *key, const char *name)
 		put_json_field(&output->buffer, "demangled", plain);
 }
 
-static void put_object(text *buffer, const struct catalog_entry *entry)
+void put_json_object(text *buffer, const struct catalog_entry *entry)
 {
 	open_object(buffer, "object");
 	put_json_field(buffer, "id", entry->id);
@@ -159,6 +159,7 @@ static void put_excerpt(struct output *output, const struct symq_frame *frame)
 static bool put_frames(struct output *output, const struct answer *answer)
 {
 	text *buffer = &output->buffer;
+	auto_named_members named_members members = { 0 };
 	struct frames frames;
 
 	if (!read_frames(answer, &frames))
@@ -175,8 +176,12 @@ static bool put_frames(struct output *output, const struct answer *answer)
 		put_char(buffer, '}');
 	}
 	put_char(buffer, ']');
+	if (!frames.count &&
+	    !name_members_of_answer(answer, shown_name(or_empty(answer->location.symbol), true), &members))
+		return false;
+	put_json_members(buffer, &members, "type");
 	if (!frames.count)
-		put_json_field(buffer, "note", answer->mismatch ?: why_no_frames(answer));
+		put_json_field(buffer, "note", members.count ? "the address is in a variable" : answer->mismatch ?: why_no_frames(answer));
 	else if (doubt_about_frames(answer, &frames))
 		put_json_field(buffer, "note", doubt_about_frames(answer, &frames));
 	if (frames.count && output->source_tree && frames.list->file && frames.list->line)
@@ -194,7 +199,7 @@ static bool put_answer(struct output *output, const struct answer *answer, bool 
 	separate_json_item(buffer);
 	put_char(buffer, '{');
 	put_json_field(buffer, "status", answer->mismatch ? "mismatch" : is_gap ? "gap" : "found");
-	put_object(buffer, &answer->target->entry);
+	put_json_object(buffer, &answer->target->entry);
 	if (with_evidence)
 		put_json_evidence(buffer, answer->evidence);
 	put_json_field(buffer, "reading", reading_name(answer->reading));

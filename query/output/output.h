@@ -29,6 +29,7 @@ struct text_style {
 	const char *margin; /* before every line */
 	bool with_place;    /* the first line, which a log's own line may make needless */
 	bool with_frames;
+	bool with_members; /* of a variable; `with_frames` gives them too */
 	bool with_reading;
 	bool with_build;    /* tells objects of one name apart */
 	bool is_unverified; /* only its name ties the build to a log or a dump */
@@ -40,12 +41,16 @@ void put_text_frame(struct output *output, const struct symq_index *index, const
 		    size_t width);
 /* The lines around the frame, from the output's source tree. */
 void put_text_excerpt(struct output *output, const struct symq_frame *frame, const char *margin);
+/* As `  [vmlinux 6.1.0-50-cloud-amd64]`. */
+void put_text_object(struct output *output, struct target *target, const struct text_style *style);
 bool put_text_answer(struct output *output, const struct answer *answer, const struct text_style *style);
 /* The first few, and how to narrow them. */
 bool put_text_answers(struct output *output, const struct answers *answers, struct text_style style);
 
 /* A JSON line is opened, given any fields of the caller's, and closed with its answers or an error. */
 void open_json_line(struct output *output, const char *query);
+/* The field `object`. */
+void put_json_object(text *buffer, const struct catalog_entry *entry);
 /* One item of a list of answers. */
 bool put_json_answer(struct output *output, struct answer answer, bool with_evidence);
 bool close_json_line(struct output *output, const struct answers *answers);

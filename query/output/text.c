@@ -2,7 +2,7 @@
 
 #include "query/output/colour.h"
 #include "query/output/demangle.h"
-#include "query/output/output.h"
+#include "query/output/layout.h"
 #include "query/output/source.h"
 #include "query/output/versions.h"
 #include "query/resolve/reopen.h"
@@ -129,7 +129,7 @@ static const char *label_of(struct target *target)
 	return target->label = label.items;
 }
 
-static void put_object(struct output *output, struct target *target, const struct text_style *style)
+void put_text_object(struct output *output, struct target *target, const struct text_style *style)
 {
 	set_colour(output, DIM);
 	put(&output->buffer, label_of(target));
@@ -170,7 +170,7 @@ static bool put_place(struct output *output, const struct answer *answer, const 
 		return false;
 	if (answer->length)
 		put_format(buffer, "  %" PRIu64 " byte%s", answer->length, answer->length == 1 ? "" : "s");
-	put_object(output, answer->target, style);
+	put_text_object(output, answer->target, style);
 	put_char(buffer, '\n');
 	return true;
 }
@@ -216,6 +216,22 @@ void put_text_frame(struct output *output, const struct symq_index *index, const
 		put_coloured(output, DIM, "  (inlined)");
 }
 
+static bool put_members(struct output *output, const struct answer *answer, const struct text_style *style)
+{
+	auto_named_members named_members members = { 0 };
+	auto_free char *margin = must_format("%s%s", style->margin, style->with_place ? "    " : "");
+
+	if (!name_members_of_answer(answer, shown_name(or_empty(answer->location.symbol), output->demangle), &members))
+		return false;
+	put_text_members(output, &members, margin);
+	if (members.count && style->remark) {
+		output->buffer.count--;
+		put_coloured(output, YELLOW, style->remark);
+		put_char(&output->buffer, '\n');
+	}
+	return true;
+}
+
 static bool put_frames(struct output *output, const struct answer *answer, const struct text_style *style)
 {
 	text *buffer = &output->buffer;
@@ -224,6 +240,14 @@ static bool put_frames(struct output *output, const struct answer *answer, const
 
 	if (!read_frames(answer, &frames))
 		return false;
+	if (!frames.count) {
+		size_t start = buffer->count;
+
+		if (!put_members(output, answer, style))
+			return false;
+		if (buffer->count > start)
+			return true;
+	}
 	for (size_t i = 0; frames.count > 1 && i < frames.count; i++)
 		width = max_u64(
 			width, strnlen(shown_name(frames.list[i].function ?: "??", output->demangle), MAX_NAME_COLUMN));
@@ -259,7 +283,8 @@ static bool put_frames(struct output *output, const struct answer *answer, const
 bool put_text_answer(struct output *output, const struct answer *answer, const struct text_style *style)
 {
 	return (!style->with_place || put_place(output, answer, style)) &&
-	       (!style->with_frames || put_frames(output, answer, style));
+	       (style->with_frames ? put_frames(output, answer, style)
+				   : !style->with_members || put_members(output, answer, style));
 }
 
 bool put_text_answers(struct output *output, const struct answers *answers, struct text_style style)

@@ -86,66 +86,76 @@ enum symq_status find_member(const struct type *type, const char *path, struct m
 	return SYMQ_FOUND;
 }
 
-/* UINT64_MAX for an array at a structure's end, which has no length or one of 0, and goes on past the structure. */
-static bool measure(const struct flat_member *flat, const struct type *outer, uint64_t *size)
+/* Keeps the members that hold a byte. `is_certain` is false if one whose size or place is unknown may hold it too. */
+static bool keep_holders(const struct type *aggregate, uint64_t offset, flat_members *members, bool *is_certain)
 {
-	struct type inner;
+	struct flat_member flexible = { 0 };
+	uint64_t unknown_from = UINT64_MAX;
+	size_t kept = 0;
 
-	if (flat->member.flags & MEMBER_IS_BIT_FIELD) {
-		*size = (flat->member.bit_offset + (uint64_t)flat->member.bit_size + 7) / 8;
-		return true;
+	*is_certain = !(aggregate->flags & TYPE_IS_INCOMPLETE);
+	vector_each (flat, members) {
+		const struct member *member = &flat->member;
+		struct type inner;
+		uint64_t size;
+
+		*is_certain &= !(member->flags & MEMBER_HAS_NO_OFFSET);
+		if (member->flags & MEMBER_HAS_NO_OFFSET || member->offset > offset)
+			continue;
+
+		enum symq_status status = type_size(&flat->type, &size);
+
+		if (status == SYMQ_ERROR || !underlying_type(&flat->type, &inner))
+			return false;
+		if (member->flags & MEMBER_IS_BIT_FIELD)
+			size = (member->bit_offset + (uint64_t)member->bit_size + 7) / 8;
+		if (is_flexible_array(&inner) ||
+		    (inner.kind == TYPE_ARRAY && !size && member->offset == aggregate->size))
+			flexible = *flat;
+		else if (status == SYMQ_ABSENT)
+			unknown_from = member->offset;
+		else if (member->offset > unknown_from)
+			unknown_from = UINT64_MAX;
+		if (offset - member->offset < size && member->name)
+			members->items[kept++] = *flat;
 	}
-	if (type_size(&flat->type, size) == SYMQ_ERROR || !underlying_type(&flat->type, &inner))
-		return false;
-	if (inner.kind == TYPE_ARRAY &&
-	    (inner.flags & TYPE_IS_INCOMPLETE || (!*size && flat->member.offset == outer->size)))
-		*size = UINT64_MAX;
+	if (!kept && flexible.member.name)
+		members->items[kept++] = flexible;
+	members->count = kept;
+	*is_certain &= unknown_from == UINT64_MAX;
 	return true;
 }
 
-struct holders {
-	size_t count, exact_count;
-	const struct flat_member *any, *exact, *flexible;
-	bool has_unknown; /* a member's size or place is not known, so it may hold the byte */
-};
-
-static bool find_holders(const struct type *type, const flat_members *members, uint64_t offset, uint64_t access_size,
-			 struct holders *holders)
+bool list_members_at(const struct type *type, uint64_t offset, flat_members *members)
 {
-	uint64_t unknown_from = UINT64_MAX;
+	struct type inner;
+	bool is_certain;
 
-	vector_each (flat, members) {
-		uint64_t start = flat->member.offset;
+	return underlying_type(type, &inner) && list_flat_members(&inner, members) &&
+	       keep_holders(&inner, offset, members, &is_certain);
+}
+
+/* Keeps the one that an access fits exactly, if there is just one. */
+static bool choose_by_access(uint64_t offset, uint64_t access_size, flat_members *holders)
+{
+	const struct flat_member *exact = NULL;
+	size_t count = 0;
+
+	vector_each (holder, holders) {
 		uint64_t size;
 
-		if (flat->member.flags & MEMBER_HAS_NO_OFFSET) {
-			holders->has_unknown = true;
-			continue;
-		}
-		if (start > offset)
-			continue;
-		if (!measure(flat, type, &size))
+		if (type_size(&holder->type, &size) == SYMQ_ERROR)
 			return false;
-		if (!size && type_size(&flat->type, &size) == SYMQ_ABSENT)
-			unknown_from = start;
-		else if (size && start > unknown_from)
-			unknown_from = UINT64_MAX;
-		if (size == UINT64_MAX)
-			holders->flexible = flat;
-		if (offset - start >= size || size == UINT64_MAX)
-			continue;
-		holders->count++;
-		holders->any = flat;
-		if (start == offset && size == access_size && !(flat->member.flags & MEMBER_IS_BIT_FIELD)) {
-			holders->exact_count++;
-			holders->exact = flat;
+		if (holder->member.offset == offset && size == access_size &&
+		    !(holder->member.flags & MEMBER_IS_BIT_FIELD)) {
+			exact = holder;
+			count++;
 		}
 	}
-	if (!holders->count && holders->flexible) {
+	if (count == 1) {
+		holders->items[0] = *exact;
 		holders->count = 1;
-		holders->any = holders->flexible;
 	}
-	holders->has_unknown |= unknown_from != UINT64_MAX;
 	return true;
 }
 
@@ -153,24 +163,23 @@ static bool find_holders(const struct type *type, const flat_members *members, u
 static enum symq_status enter_member(const struct type *aggregate, uint64_t access_size, text *path,
 				     struct member_at *found)
 {
-	CLEANUP(flat_members_free) flat_members members = { 0 };
-	struct holders holders = { 0 };
+	CLEANUP(flat_members_free) flat_members holders = { 0 };
+	struct member visible;
+	bool is_certain;
 
-	if (!list_flat_members(aggregate, &members) ||
-	    !find_holders(aggregate, &members, found->rest, access_size, &holders))
+	if (!list_flat_members(aggregate, &holders) || !keep_holders(aggregate, found->rest, &holders, &is_certain) ||
+	    (access_size && !choose_by_access(found->rest, access_size, &holders)))
 		return SYMQ_ERROR;
-
-	const struct flat_member *holder = holders.count == 1         ? holders.any
-					   : holders.exact_count == 1 ? holders.exact
-								      : NULL;
-
-	if (!holder || !holder->member.name) {
-		found->is_ambiguous = holders.count > 1;
-		found->is_padding = !holders.count && !holders.has_unknown && !(aggregate->flags & TYPE_IS_INCOMPLETE);
+	if (holders.count != 1) {
+		found->is_ambiguous = holders.count;
+		found->is_padding = !holders.count && is_certain;
 		return SYMQ_ABSENT;
 	}
+	const struct flat_member *holder = holders.items;
+
 	put_char(path, '.');
-	if (holder->base && member_named(&members, holder->member.name, strlen(holder->member.name)) != holder)
+	if (holder->base && (find_member(aggregate, holder->member.name, &visible, NULL) != SYMQ_FOUND ||
+			     visible.offset != holder->member.offset))
 		put_format(path, "%s::", holder->base);
 	put(path, holder->member.name);
 	found->type = holder->type;

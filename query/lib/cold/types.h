@@ -40,6 +40,11 @@ static inline bool is_aggregate(const struct type *type)
 	return type->kind == TYPE_STRUCT || type->kind == TYPE_UNION;
 }
 
+static inline bool is_flexible_array(const struct type *type)
+{
+	return type->kind == TYPE_ARRAY && type->flags & TYPE_IS_INCOMPLETE;
+}
+
 static inline bool is_pointer(const struct type *type)
 {
 	return type->kind >= TYPE_POINTER && type->kind <= TYPE_RVALUE_REFERENCE;
@@ -123,6 +128,9 @@ bool list_flat_members(const struct type *type, flat_members *members);
 /* `path` is `pid`, or `se.on_rq`. `member_type` may be NULL. */
 enum symq_status find_member(const struct type *type, const char *path, struct member *member,
 			     struct type *member_type);
+
+/* Those of them that hold the byte at `offset`. */
+bool list_members_at(const struct type *type, uint64_t offset, flat_members *members);
 
 struct member_at {
 	struct type type; /* of the innermost member or element that is certain */
