@@ -1,8 +1,10 @@
 #include "query/core/core.h"
 
 #include <inttypes.h>
+#include <signal.h>
 
 #include "query/core/fatal_signal.h"
+#include "query/core/last_words.h"
 #include "query/core/objects.h"
 #include "query/core/refute.h"
 #include "query/dump/fault.h"
@@ -101,16 +103,46 @@ static bool is_executable(void *context, uint64_t address, bool is_in_image)
 	return segment ? segment->flags & PF_X : is_in_image;
 }
 
-static void describe_fault(struct core *core, const struct symq_registers *registers, struct crash *crash)
+static void describe_fault(struct core *core, const struct culprit *culprit, struct crash *crash)
 {
 	const struct architecture *architecture = core->file.architecture;
+	struct location *frame = &crash->stacks.items->locations.items[culprit->frame];
+	struct symq_registers registers = frame_registers(frame->state);
 
+	frame->has_faulted = !culprit->was_killed && (culprit->has_faulted || culprit->was_caught);
+	add_fault_registers(architecture, &registers, crash);
+	if (!culprit->has_faulted)
+		return;
 	crash->is_far_from_stack =
-		faulted_far_from_stack(&core->process, registers->values[architecture->stack_pointer]);
-	add_fault_registers(architecture, registers, crash);
+		faulted_far_from_stack(&culprit->signal, registers.values[architecture->stack_pointer]);
+	crash->has_fault_address = is_memory_fault(&culprit->signal);
+	crash->fault_address = culprit->signal.address;
 	/* Most cores hold only the code that came from no file. ARM's would also need the instruction set. */
-	if (is_executable(core, registers->pc, false) && architecture->id != ARCH_ARM)
-		add_faulting_code(core->dump.memory, registers->pc, crash);
+	if (is_executable(core, registers.pc, false) && architecture->id != ARCH_ARM)
+		add_faulting_code(core->dump.memory, registers.pc, crash);
+}
+
+/* Puts the stack of the thread that crashed first, and says what happened to it. */
+static void describe_crash(struct core *core, struct crash *crash)
+{
+	const struct process *process = &core->process;
+	struct culprit culprit = find_culprit(&core->file, process, core->dump.space, crash);
+	struct stack *stacks = crash->stacks.items;
+	struct stack crashed = stacks[culprit.thread];
+	bool has_aborted = process->signal.number == SIGABRT || culprit.signal.number == SIGABRT;
+
+	memmove(stacks + 1, stacks, culprit.thread * sizeof(*stacks));
+	*stacks = crashed;
+	stacks->is_crashed = true;
+	if (has_aborted && (culprit.was_caught || !culprit.was_killed))
+		crash->message =
+			read_last_words(&core->file, core->dump.space, &process->threads.items[culprit.thread], stacks);
+	/* The handler of a harmless signal has failed a check of its own. */
+	if (crash->message && culprit.was_killed)
+		culprit = (struct culprit){ .signal = process->signal };
+	crash->report_kind = culprit.was_killed ? REPORT_KILLED : REPORT_SIGNAL;
+	crash->title = core_title(process, &culprit);
+	describe_fault(core, &culprit, crash);
 }
 
 static void walk_threads(struct core *core, struct crash *crash)
@@ -123,7 +155,6 @@ static void walk_threads(struct core *core, struct crash *crash)
 	vector_each (thread, &process->threads) {
 		struct stack stack = { .id = thread->id, .has_id = true };
 
-		stack.is_crashed = thread == process->threads.items && has_crashed(process);
 		/* A core has only the main thread's name. */
 		stack.name = thread->id == process->id && *process->name ? must_copy(process->name) : NULL;
 		walk_stack(&walker, thread->registers, &stack);
@@ -144,10 +175,13 @@ static bool read_core_crash(struct dump *dump, bool all_tasks, struct crash *cra
 	}
 	crash->kind = CRASH_IN_CORE;
 	crash->arch = core->file.architecture->name;
-	crash->title = core_title(process);
 	crash->is_snapshot = !has_crashed(process);
-	if (has_crashed(process))
-		describe_fault(core, &process->threads.items->registers, crash);
+	if (has_crashed(process)) {
+		describe_crash(core, crash);
+	} else {
+		crash->report_kind = REPORT_TASK_DUMP;
+		crash->title = core_title(process, &(struct culprit){ 0 });
+	}
 	/* An object is placed only when a frame first lies in it. */
 	vector_each (load, &core->objects.loads)
 		if ((*load)->problem)

@@ -33,55 +33,86 @@ bool has_crashed(const struct process *process)
 	return process->signal.number && process->signal.number != SIGSTOP;
 }
 
-static void put_cause(text *title, const struct process *process)
+static const struct fault *fault_of(int number)
 {
-	const struct fatal_signal *signal = &process->signal;
+	array_each (fault, faults)
+		if (fault->signal == number)
+			return fault;
+	return NULL;
+}
+
+bool is_fault_number(int number)
+{
+	return fault_of(number);
+}
+
+bool is_fault(const struct fatal_signal *signal)
+{
+	return signal->has_details && fault_of(signal->number) && signal->code > 0 &&
+	       (signal->code <= MAX_FAULT_CODES || signal->code == UNKNOWN_FAULT_CODE || signal->code == SI_KERNEL);
+}
+
+bool is_memory_fault(const struct fatal_signal *signal)
+{
+	return is_fault(signal) && (signal->number == SIGSEGV || signal->number == SIGBUS) && signal->code != SI_KERNEL;
+}
+
+bool faulted_far_from_stack(const struct fatal_signal *signal, uint64_t stack_pointer)
+{
+	if (!is_fault(signal) || signal->code == SI_KERNEL)
+		return false;
+	return signal->number != SIGSEGV ||
+	       max_u64(signal->address, stack_pointer) - min_u64(signal->address, stack_pointer) > LARGEST_FRAME;
+}
+
+static void put_cause(text *title, const struct process *process, const struct fatal_signal *signal)
+{
+	const struct fault *fault = fault_of(signal->number);
 
 	if (signal->code == SI_USER || signal->code == SI_TKILL || signal->code == SI_QUEUE) {
 		if (signal->sender == process->id)
 			put(title, ", sent by the process itself");
 		else
 			put_format(title, ", sent by process %" PRIu32, signal->sender);
-		return;
-	}
-	array_each (fault, faults) {
-		if (fault->signal != signal->number || signal->code < 0)
-			continue;
+	} else if (fault && signal->code == SI_KERNEL) {
 		/* As for x86's general protection fault. */
-		if (signal->code == SI_KERNEL) {
-			put(title, ", SI_KERNEL, which gives no address");
-			return;
-		}
+		put(title, ", SI_KERNEL, which gives no address");
+	} else if (fault && signal->code > 0) {
 		if (signal->code <= MAX_FAULT_CODES && fault->codes[signal->code - 1])
 			put_format(title, ", %s", fault->codes[signal->code - 1]);
 		put_format(title, " at 0x%" PRIx64, signal->address);
 	}
 }
 
-bool faulted_far_from_stack(const struct process *process, uint64_t stack_pointer)
+static void put_signal(text *title, const struct process *process, const struct fatal_signal *signal)
 {
-	const struct fatal_signal *signal = &process->signal;
-
-	if (!signal->has_details || signal->code <= 0 || signal->code == SI_KERNEL)
-		return false;
-	return signal->number != SIGSEGV ||
-	       max_u64(signal->address, stack_pointer) - min_u64(signal->address, stack_pointer) > LARGEST_FRAME;
+	if (sigabbrev_np(signal->number))
+		put_format(title, "SIG%s (%s)", sigabbrev_np(signal->number), sigdescr_np(signal->number));
+	else
+		put_format(title, "Signal %d", signal->number);
+	if (signal->has_details)
+		put_cause(title, process, signal);
 }
 
-char *core_title(const struct process *process)
+char *core_title(const struct process *process, const struct culprit *culprit)
 {
-	int number = process->signal.number;
+	const struct fatal_signal *last = &process->signal;
+	const struct fatal_signal *first = culprit->signal.number ? &culprit->signal : last;
 	auto_text text title = { 0 };
 
-	if (!has_crashed(process))
+	if (!has_crashed(process)) {
 		put(&title, "No signal: a snapshot of a running process");
-	else if (sigabbrev_np(number))
-		put_format(&title, "SIG%s (%s)", sigabbrev_np(number), sigdescr_np(number));
-	else
-		put_format(&title, "Signal %d", number);
-	if (has_crashed(process) && process->signal.has_details)
-		put_cause(&title, process);
+	} else if (first == last && culprit->was_killed) {
+		put_signal(&title, process, &(struct fatal_signal){ last->number });
+		put(&title, ", sent by the handler of an earlier signal");
+	} else {
+		put_signal(&title, process, first);
+	}
 	if (*process->name)
 		put_format(&title, ", in %s", process->name);
+	if (culprit->was_caught && first != last && (first->number != last->number || is_fault(last))) {
+		put(&title, "; then, in its handler, ");
+		put_signal(&title, process, last);
+	}
 	return must_copy(text_string(&title));
 }

@@ -6,7 +6,6 @@
 #define NOTE_HEADER_SIZE 12
 /* All that is needed of any note but NT_FILE lies within this. */
 #define NOTE_START_SIZE 1024
-#define PROCESS_ARGUMENTS_SIZE 80
 
 struct note_reader {
 	const struct core_file *file;
@@ -30,23 +29,29 @@ static void take_thread(struct note_reader *reader, struct cursor status)
 	reader->thread = vector_last(&process->threads);
 }
 
-static void take_signal(struct note_reader *reader, struct cursor info)
+struct fatal_signal parse_signal_info(const struct architecture *architecture, struct cursor info)
 {
-	struct fatal_signal *signal = &reader->process->signal;
-	unsigned word = reader->file->architecture->address_size;
+	struct fatal_signal signal = { .number = (int)cursor_signed(&info, 4) };
 
-	/* gcore writes one for each thread. */
-	if (reader->process->thread_count > 1 || cursor_signed(&info, 4) != signal->number)
-		return;
 	cursor_bytes(&info, 4); /* si_errno */
-	signal->code = (int)cursor_signed(&info, 4);
-	cursor_bytes(&info, word - 4);
+	signal.code = (int)cursor_signed(&info, 4);
+	cursor_bytes(&info, architecture->address_size - 4);
 
 	struct cursor sender = info;
 
-	signal->sender = (uint32_t)cursor_unsigned(&sender, 4);
-	signal->address = cursor_unsigned(&info, word);
-	signal->has_details = !info.has_overrun;
+	signal.sender = (uint32_t)cursor_unsigned(&sender, 4);
+	signal.address = cursor_unsigned(&info, architecture->address_size);
+	signal.has_details = !info.has_overrun;
+	return signal;
+}
+
+static void take_signal(struct note_reader *reader, struct cursor info)
+{
+	struct fatal_signal signal = parse_signal_info(reader->file->architecture, info);
+
+	/* gcore writes one for each thread. */
+	if (reader->process->thread_count <= 1 && signal.number == reader->process->signal.number)
+		reader->process->signal = signal;
 }
 
 /* NT_PRPSINFO is read from its end, because its first fields differ between architectures. */
@@ -57,6 +62,8 @@ static void take_description(struct process *process, struct cursor info)
 	cursor_bytes(&info, 12); /* three more IDs */
 	for (unsigned i = 0; i < PROCESS_NAME_SIZE; i++)
 		process->name[i] = (char)cursor_byte(&info);
+	for (unsigned i = 0; i < PROCESS_ARGUMENTS_SIZE; i++)
+		process->arguments[i] = (char)cursor_byte(&info);
 }
 
 static void take_auxiliary_vector(struct process *process, struct cursor vector, unsigned word)
@@ -95,6 +102,8 @@ static void take_note(struct note_reader *reader, uint64_t type, struct cursor c
 	} else if (type == NT_ARM_PAC_MASK && architecture->id == ARCH_AARCH64) {
 		cursor_bytes(&content, 8); /* the mask for data */
 		reader->process->signature_mask = cursor_unsigned(&content, 8);
+	} else if (type == NT_ARM_TLS && architecture->id == ARCH_AARCH64 && reader->thread) {
+		reader->thread->thread_pointer = cursor_unsigned(&content, 8);
 	} else if (type == NT_ARM_SVE && architecture->id == ARCH_AARCH64 && reader->thread) {
 		cursor_bytes(&content, 8); /* two sizes */
 		register_set(&reader->thread->registers, REGISTER_EXTRA, cursor_unsigned(&content, 2) / 8);

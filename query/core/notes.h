@@ -6,6 +6,7 @@
 #include "query/dump/status_note.h"
 
 #define PROCESS_NAME_SIZE 16
+#define PROCESS_ARGUMENTS_SIZE 80
 
 struct fatal_signal {
 	int number; /* 0 if there was none */
@@ -21,13 +22,16 @@ struct process {
 	struct fatal_signal signal;
 	uint32_t id;
 	char name[PROCESS_NAME_SIZE + 1];
-	text files;              /* the content of NT_FILE; empty if there is none */
-	uint64_t signature_mask; /* 0 if the core does not say */
+	char arguments[PROCESS_ARGUMENTS_SIZE + 1]; /* the start of the command line, with blanks between its words */
+	text files;                                 /* the content of NT_FILE; empty if there is none */
+	uint64_t signature_mask;                    /* 0 if the core does not say */
 	bool has_auxiliary_vector, has_kernel_notes, has_damaged_notes;
 	/* From the auxiliary vector; 0 if absent. */
 	uint64_t program_headers, entry, interpreter, vdso, program_path;
 };
 
+/* A siginfo, as a note or a signal frame holds it. */
+struct fatal_signal parse_signal_info(const struct architecture *architecture, struct cursor info);
 /* Reads what it can. */
 void read_notes(const struct core_file *file, struct process *process);
 void process_deinit(struct process *process);

@@ -46,6 +46,8 @@ struct crash {
 	VECTOR(struct stack) stacks;             /* the crashed one first */
 	VECTOR(struct register_value) registers; /* of the crashed stack, at the fault */
 	struct faulting_code code;
+	uint64_t fault_address; /* that could not be read, written or run, if `has_fault_address` */
+	bool has_fault_address;
 	string_list notes;      /* what is missing from the crash as a whole, such as the end of a dump */
 	bool is_snapshot;       /* of a process or kernel that had not crashed */
 	bool is_far_from_stack; /* the address that faulted is known, and an overflow of the stack cannot explain it */

@@ -18,6 +18,7 @@ const char *report_kind_name(enum report_kind kind)
 		[REPORT_HARDWARE] = "hardware",
 		[REPORT_SANITIZER] = "sanitizer",
 		[REPORT_SIGNAL] = "signal",
+		[REPORT_KILLED] = "killed",
 		[REPORT_ASSERTION] = "assertion",
 		[REPORT_LANGUAGE_PANIC] = "language_panic",
 		[REPORT_TASK_DUMP] = "task_dump",

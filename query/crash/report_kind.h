@@ -17,6 +17,7 @@ enum report_kind {
 	REPORT_HARDWARE,   /* a machine check, an SError, an interrupt that no driver claims */
 	REPORT_SANITIZER,  /* the kernel's or a program's; also valgrind and kmemleak */
 	REPORT_SIGNAL,
+	REPORT_KILLED,         /* by a signal that its stack did not cause: from a watchdog, a user or a timer */
 	REPORT_ASSERTION,      /* a check of the program's own, or of a module's such as ZFS */
 	REPORT_LANGUAGE_PANIC, /* Go's, Rust's, or an uncaught exception */
 	REPORT_TASK_DUMP,      /* nothing has crashed */

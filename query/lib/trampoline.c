@@ -14,11 +14,13 @@ struct trampoline {
 	uint8_t count;             /* of units */
 	uint32_t code[9];
 	bool is_return_only; /* a thread that was stopped at such code is in the middle of another trampoline */
-	const char *symbol;  /* in a C library, whose code a core does not hold */
+	const char *symbol;  /* in a C library or Go's runtime, whose code a core does not hold */
 };
 
 static const struct trampoline trampolines[] = {
 	{ ARCH_X86_64, 40, 1, 9, { 0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, 0x0f, 0x05 }, .symbol = "__restore_rt" },
+	{ ARCH_X86_64, 40, .symbol = "runtime.sigreturn__sigaction.abi0" },
+	{ ARCH_X86_64, 40, .symbol = "runtime.sigreturn.abi0" },
 	{ ARCH_I386, 4, 1, 8, { 0x58, 0xb8, 0x77, 0, 0, 0, 0xcd, 0x80 }, .symbol = "__restore" },
 	{ ARCH_I386, 160, 1, 7, { 0xb8, 0xad, 0, 0, 0, 0xcd, 0x80 }, .symbol = "__restore_rt" },
 	{ ARCH_AARCH64, 312, 4, 2, { 0xd2801168, 0xd4000001 }, .symbol = "__restore_rt" },
@@ -41,7 +43,7 @@ static bool has_code(const struct machine *machine, uint64_t pc, const struct tr
 	size_t size = (size_t)trampoline->unit * trampoline->count;
 	struct cursor code = cursor_over(bytes, size, machine->architecture->is_big_endian);
 
-	if (!memory_read(machine, pc, bytes, size))
+	if (!size || !memory_read(machine, pc, bytes, size))
 		return false;
 	for (unsigned i = 0; i < trampoline->count; i++)
 		if (cursor_unsigned(&code, trampoline->unit) != trampoline->code[i])
@@ -77,7 +79,7 @@ enum step_result unwind_signal_frame(const struct machine *machine, unsigned lay
 	const struct architecture *architecture = machine->architecture;
 
 	array_each (row, trampolines)
-		if (row->architecture == architecture->id && !row->is_return_only && !layout--)
+		if (row->architecture == architecture->id && row->count && !row->is_return_only && !layout--)
 			return step_through(machine, row, registers);
 	return STEP_NO_RULE;
 }

@@ -79,7 +79,7 @@ report() {
 
 @test "a handler on another stack leads to the frame that faulted" {
 	report 0 static-altstack.core
-	assert_json '.title | startswith("SIGABRT (Aborted), sent by the process itself")' true
+	assert_json '.title | test("^SIGSEGV .* at 0x10, .*in its handler, SIGABRT")' true
 	assert_json '.stacks[0] | own | split(" ")[:5] | join(" ")' "$(at crash.c on_signal '!store' '!fault' recurse@last recurse)"
 }
 
@@ -89,6 +89,8 @@ report() {
 	report 1 throw-uncaught.core
 	assert_json '[.stacks[0].locations[].answers[0].frames[]? | select(.file // "" | endswith("throw.cc")) | .line]' \
 		"[$(line_of "$CORE_SOURCES/throw.cc" throw),$(line_of "$CORE_SOURCES/throw.cc" main)]"
+	report 1 throw{,O0}-uncaught.core
+	assert_json .message $'uncaught exception of type std::out_of_range\nuncaught exception of type std::out_of_range'
 	report 0 static-context.core
 	assert_json '.stacks[0] | [.complete, (names | test("^!fault realigned __start_?context$"))]' '[true,true]'
 	report 0 O2-vdso.core
