@@ -101,8 +101,11 @@ static bool identify_elf(struct input *input, struct span head)
 	for (unsigned i = 0; i < header.segment_count; i++) {
 		struct program_header segment = parse_program_header(&header, &table);
 
+		/* With PN_XNUM, the table may be shorter than the header says. */
+		if (table.has_overrun || (segment.type != PT_LOAD && segment.type != PT_NOTE))
+			break;
 		/* A process has no physical addresses. QEMU's dump of s390x or ppc64 has one segment, at 0. */
-		if (!table.has_overrun && segment.type == PT_LOAD &&
+		if (segment.type == PT_LOAD &&
 		    (segment.physical_address || (header.segment_count == 2 && !segment.address)))
 			input->kind = INPUT_VMCORE;
 	}

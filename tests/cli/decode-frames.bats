@@ -287,7 +287,7 @@ AT_CALL='return vfs_write+0x10 @check @write_call'
 
 @test "a log that cannot be read is named" {
 	run -2 --separate-stderr symq --decode missing.log
-	assert_said_once 'missing.log: No such file'
+	assert_said_once 'missing.log: cannot read it: No such file'
 	run -2 --separate-stderr symq --decode .
 	assert_said_once 'Is a directory'
 }
