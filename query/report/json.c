@@ -1,10 +1,11 @@
 /* One crash as one line of JSON. */
+#include "query/output/demangle.h"
 #include "query/output/evidence.h"
 #include "query/output/json_list.h"
 #include "query/output/location_json.h"
 #include "query/output/versions.h"
 #include "query/report/instruction.h"
-#include "query/report/report.h"
+#include "query/report/tail_calls.h"
 
 static void put_number_or_null(text *buffer, const char *key, bool is_known, uint64_t value)
 {
@@ -73,7 +74,35 @@ static void put_code(text *buffer, const struct report *report)
 	put_char(buffer, '}');
 }
 
-static bool put_stack(struct output *output, const struct stack *stack)
+static bool put_tail_calls(struct output *output, const struct report *report, const struct stack *stack,
+			   const struct location *location)
+{
+	text *buffer = &output->buffer;
+	struct tail_calls tail_calls;
+	struct frames frames;
+	bool is_intact = restore_tail_calls(report, stack, location, &tail_calls);
+
+	open_json_list(buffer, "tail_calls");
+	for (const struct answer *call = tail_calls.answers; call < tail_calls.answers + tail_calls.count; call++) {
+		is_intact &= read_frames(call, &frames);
+		for (const struct symq_frame *frame = frames.list; frame < frames.list + frames.count; frame++) {
+			open_json_item(buffer);
+			put_json_field(buffer, "function", frame->function);
+			if (output->demangle && frame->function && demangle(frame->function))
+				put_json_field(buffer, "demangled", demangle(frame->function));
+			put_json_field(buffer, "file", frame->file);
+			put_json_number(buffer, "line", frame->line);
+			put_json_number(buffer, "column", frame->column);
+			put_json_bool(buffer, "inlined", frame->inlined);
+			put_json_field(buffer, "object", call->target->entry.name);
+			put_char(buffer, '}');
+		}
+	}
+	put_char(buffer, ']');
+	return is_intact;
+}
+
+static bool put_stack(struct output *output, const struct report *report, const struct stack *stack)
 {
 	text *buffer = &output->buffer;
 	bool is_intact = true;
@@ -90,6 +119,10 @@ static bool put_stack(struct output *output, const struct stack *stack)
 	vector_each (location, &stack->locations) {
 		separate_json_item(buffer);
 		is_intact &= put_json_location(output, location);
+		/* Its object is opened again. */
+		buffer->count--;
+		is_intact &= put_tail_calls(output, report, stack, location);
+		put_char(buffer, '}');
 		flush_if_full(output);
 	}
 	put(buffer, "]}");
@@ -122,7 +155,7 @@ bool put_json_report(struct output *output, const struct report *report)
 	put_char(buffer, ']');
 	open_json_list(buffer, "stacks");
 	vector_each (stack, &crash->stacks)
-		is_intact &= put_stack(output, stack);
+		is_intact &= put_stack(output, report, stack);
 	put(buffer, "]}\n");
 	return is_intact;
 }

@@ -5,11 +5,31 @@
 /* A crafted dump could name a new object in each of a million frames. */
 #define MAX_LISTED_BUILDS 1024
 
-const char *stated_object(const struct location *location)
+static const char *stated_object(const struct location *location)
 {
 	if (location->module)
 		return base_name(location->module);
 	return location->kind == KERNEL_SYMBOL ? "vmlinux" : NULL;
+}
+
+/* A file's name may differ from its build's, as `libz.so.1.2.13` does from `libz.so.1`. */
+static const struct target *build_of_other_frames(const struct report *report, const struct location *location)
+{
+	const char *name = stated_object(location);
+
+	vector_each (build, &report->builds)
+		if (build->target && (location->build_id ? has_build_id(build->target, location->build_id)
+							 : name && equal(or_empty(build->name), name)))
+			return build->target;
+	return NULL;
+}
+
+const char *object_name(const struct report *report, const struct location *location)
+{
+	const struct answer *answer = first_fitting(location);
+	const struct target *build = answer ? answer->target : build_of_other_frames(report, location);
+
+	return build ? build->entry.name : stated_object(location);
 }
 
 bool is_same_build(const struct seen_build *a, const struct seen_build *b)
@@ -32,25 +52,27 @@ static void add_build(struct report *report, struct seen_build build)
 		vector_push(&report->builds, build);
 }
 
-static void add_builds(struct report *report, const struct stack *stack, const struct location *location)
+static void add_fitting_builds(struct report *report, const struct stack *stack, const struct location *location)
 {
-	const struct answers *answers = &location->resolution->answers;
-	struct seen_build build = { .is_in_crashed_stack = stack->is_crashed };
+	if (first_fitting(location))
+		vector_each (answer, &location->resolution->answers.list)
+			add_build(report, (struct seen_build){ .target = answer->target,
+							       .name = stated_object(location),
+							       .evidence = answer->evidence,
+							       .is_in_crashed_stack = stack->is_crashed });
+}
 
-	if (first_fitting(location)) {
-		vector_each (answer, &answers->list) {
-			build.target = answer->target;
-			build.evidence = answer->evidence;
-			add_build(report, build);
-		}
-	} else if (stated_object(location) && !location->has_source && !location->is_unreliable &&
-		   !location->resolution->error) {
-		build.name = stated_object(location);
-		build.build_id = location->build_id;
-		build.release = location->resolution->missing_release;
-		build.has_other_build = answers->list.count;
-		add_build(report, build);
-	}
+static void add_missing_build(struct report *report, const struct stack *stack, const struct location *location)
+{
+	const struct resolution *resolution = location->resolution;
+
+	if (!first_fitting(location) && stated_object(location) && !location->has_source && !location->is_unreliable &&
+	    !resolution->error && !build_of_other_frames(report, location))
+		add_build(report, (struct seen_build){ .name = stated_object(location),
+						       .build_id = location->build_id,
+						       .release = resolution->missing_release,
+						       .is_in_crashed_stack = stack->is_crashed,
+						       .has_other_build = resolution->answers.list.count });
 }
 
 static uint64_t find_fault_address(const struct crash *crash)
@@ -66,10 +88,13 @@ static uint64_t find_fault_address(const struct crash *crash)
 void report_init(struct report *report, const char *file, const struct crash *crash)
 {
 	*report = (struct report){ .file = file, .crash = crash, .fault_address = find_fault_address(crash) };
-	sign_report(report);
-	vector_each (stack, &crash->stacks)
+	vector_each (stack, &crash->stacks) {
 		vector_each (location, &stack->locations)
-			add_builds(report, stack, location);
+			add_fitting_builds(report, stack, location);
+		vector_each (location, &stack->locations)
+			add_missing_build(report, stack, location);
+	}
+	sign_report(report);
 }
 
 void report_deinit(struct report *report)

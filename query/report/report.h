@@ -8,8 +8,8 @@
 
 /* An object that some frame is in. */
 struct seen_build {
-	const struct target *target; /* NULL if the build that ran is not indexed */
-	/* What the crash itself says of it, where there is no target. All but the name may be NULL. */
+	struct target *target; /* NULL if the build that ran is not indexed */
+	/* What the crash itself says of it. With a target, only the name may be set; without, it always is. */
 	const char *name, *build_id, *release;
 	unsigned evidence;
 	bool is_in_crashed_stack;
@@ -24,7 +24,7 @@ struct report {
 	const struct crash *crash;
 	struct signature signature;
 	const struct location *culprit; /* the frame that the signature starts with; may be NULL */
-	size_t culprit_depth;           /* which function of its inline chain, from 0 */
+	size_t culprit_depth;           /* which of its functions, from 0: inlined ones, then tail calls */
 	uint64_t fault_address;         /* at run time, or else in the build; 0 if unknown */
 	bool is_kernel;
 	VECTOR(struct seen_build) builds;
@@ -55,8 +55,14 @@ static inline const struct answer *first_fitting(const struct location *location
 		       : NULL;
 }
 
-/* The object as the crash names it; NULL if it does not. */
-const char *stated_object(const struct location *location);
+/* The same, if it has no other. */
+static inline const struct answer *only_answer(const struct location *location)
+{
+	return location->resolution->answers.list.count == 1 ? first_fitting(location) : NULL;
+}
+
+/* As its build is called if any frame of the report has one, else as the crash names it; NULL if it does not. */
+const char *object_name(const struct report *report, const struct location *location);
 
 /* Each returns false if it met a damaged index, which it marks in the output. */
 bool put_text_report(struct output *output, const struct report *report);

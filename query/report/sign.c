@@ -6,9 +6,11 @@
 #include "query/report/function_names.h"
 #include "query/report/machinery.h"
 #include "query/report/nameless.h"
+#include "query/report/tail_calls.h"
 
 /* The crashed stack with a frame for each function, inlined or not, and the location that each came from. */
 struct flattened {
+	const struct report *report;
 	struct source_stack stack;
 	const struct location *locations[MAX_SIGNATURE_DEPTH];
 };
@@ -26,8 +28,9 @@ static struct source_frame *add_function(struct flattened *flat, const struct lo
 	stack->frames[stack->count] = (struct source_frame){
 		.function = name ? source_level_name(name, demangle(name)) : NULL,
 		.file = file,
-		.object = answer ? answer->target->entry.name : stated_object(location),
+		.object = answer ? answer->target->entry.name : object_name(flat->report, location),
 		.is_stopped = is_innermost && was_stopped(location),
+		.has_faulted = is_innermost && location->has_faulted,
 		.object_has_lines = answer && answer->target->entry.flags & OBJECT_HAS_LINES,
 		.index = answer ? answer->target->index : NULL,
 		.raw_name = name,
@@ -109,12 +112,29 @@ static void add_functions(struct flattened *flat, const struct location *locatio
 		describe_code(&stack->frames[i], answer);
 }
 
+static void add_location(struct flattened *flat, const struct stack *stack, const struct location *location)
+{
+	struct tail_calls tail_calls;
+
+	add_functions(flat, location, first_fitting(location));
+	/* The report itself says that an index is damaged. */
+	restore_tail_calls(flat->report, stack, location, &tail_calls);
+
+	size_t first = flat->stack.count;
+
+	for (size_t i = 0; i < tail_calls.count; i++)
+		add_functions(flat, location, &tail_calls.answers[i]);
+	while (first < flat->stack.count)
+		flat->stack.frames[first++].is_tail_call = true;
+}
+
 /* A sanitizer's title names the kind of fault. */
 static bool has_not_overflowed(const struct crash *crash)
 {
 	const char *title = or_empty(crash->title);
 
 	return crash->is_far_from_stack || crash->report_kind == REPORT_HUNG_TASK ||
+	       crash->report_kind == REPORT_KILLED ||
 	       (strstr(title, "Sanitizer: ") && !strstr(title, "Sanitizer: stack-overflow"));
 }
 
@@ -152,16 +172,18 @@ void sign_report(struct report *report)
 	const struct crash *crash = report->crash;
 	struct flattened flat;
 
+	flat.report = report;
 	flat.stack.count = 0;
 	flat.stack.is_kernel = is_of_kernel(crash);
 	if (crash->stacks.count && crash->stacks.items->is_crashed)
 		vector_each (location, &crash->stacks.items->locations)
 			if (is_real_frame(location) && flat.stack.count < MAX_SIGNATURE_DEPTH)
-				add_functions(&flat, location, first_fitting(location));
+				add_location(&flat, crash->stacks.items, location);
 	report->is_kernel = flat.stack.is_kernel;
 	flat.stack.has_not_overflowed = has_not_overflowed(crash);
-	flat.stack.has_aborted = names_signal(crash, "ABRT");
+	flat.stack.has_aborted = crash->report_kind != REPORT_KILLED && names_signal(crash, "ABRT");
 	flat.stack.is_deliberate = flat.stack.has_aborted || names_signal(crash, "TRAP") || names_signal(crash, "ILL");
+	flat.stack.title = crash->title;
 	flat.stack.kind = crash->report_kind;
 	mark_static_c_library(&flat.stack);
 	assume_signal_frame(&flat.stack);

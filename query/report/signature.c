@@ -13,6 +13,7 @@
 #define MAX_UNKNOWN_PARTS 6
 /* In a stripped static program, abort() and what it calls have no names. */
 #define MAX_ABORT_DEPTH 5
+#define MIN_ADDRESS_DIGITS 8
 /* A stack recurses if the first and the last of so many frames are in functions that each have so many of them. */
 #define RECURSION_DEPTH 64
 #define RECURSION_COUNT 8
@@ -108,6 +109,13 @@ static struct stretch read_stretch(const struct source_stack *stack, size_t star
 	return stretch;
 }
 
+static bool has_fault_from(const struct source_stack *stack, size_t start)
+{
+	while (start < stack->count && !stack->frames[start].has_faulted)
+		start++;
+	return start < stack->count;
+}
+
 /* Whether the stretch only reports a fault that struck further out. An alarm's handler can have a bug of its own. */
 static bool is_fault_handler(const struct source_stack *stack, size_t start, const struct stretch *stretch)
 {
@@ -115,7 +123,7 @@ static bool is_fault_handler(const struct source_stack *stack, size_t start, con
 		return false;
 	if (stack->is_kernel || stretch->handles_fault)
 		return stretch->handles_fault;
-	if (stack->frames[stretch->end].has_faulted)
+	if (stack->kind == REPORT_KILLED || has_fault_from(stack, stretch->end))
 		return true;
 	/* A log gives a signal trampoline as a place that was stopped, and a stripped C library does not name it. */
 	if (stack->frames[start].is_stopped && stretch->outermost == NO_MACHINERY && stretch->has_own_function &&
@@ -144,8 +152,10 @@ static size_t skip_own_reporters(const struct source_stack *stack, size_t culpri
 		next += ending_of(stack, i, calls) == MAY_RETURN;
 	while (next < min_u64(end, MACHINERY_DEPTH + culprit)) {
 		enum ending ending = ending_of(stack, next, calls);
+		/* The index does not list a jump among the calls that never return. */
+		bool was_jumped_to = ending == MAY_RETURN && next + 1 < end && stack->frames[next + 1].is_tail_call;
 
-		if (ending != ONLY_REPORTS && ending != ENDS_FOR_ITS_CALLER)
+		if (ending != ONLY_REPORTS && ending != ENDS_FOR_ITS_CALLER && !was_jumped_to)
 			break;
 		next = next_own_function(stack, next + 1, end);
 		if (ending == ONLY_REPORTS && next < end)
@@ -308,10 +318,10 @@ static const char *prefix_of(enum report_kind kind)
 	switch (kind) {
 	case REPORT_HUNG_TASK:
 		return "hung: ";
-	case REPORT_WORKQUEUE_LOCKUP:
-		return "workqueue lockup: ";
 	case REPORT_OUT_OF_MEMORY:
 		return "out of memory: ";
+	case REPORT_KILLED:
+		return "killed: ";
 	case REPORT_LOCKING:
 		return "locking: ";
 	case REPORT_CORRUPTION:
@@ -321,15 +331,36 @@ static const char *prefix_of(enum report_kind kind)
 	}
 }
 
+/* Numbers differ from one crash to the next, but for those of a source line. */
+static void put_title(const char *title, struct signature *signature)
+{
+	bool is_in_place = false;
+
+	put(&signature->words, *title ? "no stack: " : "no stack");
+	for (const char *end; *title; title = end) {
+		for (end = title; is_word_character(*end);)
+			end++;
+		end += end == title;
+		is_in_place = (is_in_place && *title != ' ') || (*title == '.' && isalpha((unsigned char)*end));
+		if (is_digit(*title) ? !is_in_place : hex_length(title) >= MIN_ADDRESS_DIGITS)
+			put_char(&signature->words, 'N');
+		else
+			put_bytes(&signature->words, title, (size_t)(end - title));
+	}
+	signature->is_vague = true;
+}
+
 void make_signature(const struct source_stack *stack, struct signature *signature)
 {
-	if (stack->count)
-		put_functions(stack, signature);
-	signature->is_vague |= !stack->count;
+	if (!stack->count) {
+		put_title(or_empty(stack->title), signature);
+		return;
+	}
+	put_functions(stack, signature);
 
 	auto_text text functions = signature->words;
 
 	signature->words = (text){ 0 };
 	put(&signature->words, prefix_of(stack->kind));
-	put(&signature->words, stack->count ? text_string(&functions) : "no stack");
+	put(&signature->words, text_string(&functions));
 }

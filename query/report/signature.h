@@ -25,7 +25,7 @@ struct source_frame {
 	const struct symq_index *index; /* NULL if the object is not indexed */
 	const char *raw_name;           /* NULL if it has none */
 	uint64_t start;                 /* the key of its symbol */
-	bool is_inlined, is_cold_part;
+	bool is_inlined, is_cold_part, is_tail_call;
 	bool is_declared_fatal; /* as `noreturn` */
 	bool ends_with_this_call;
 };
@@ -34,6 +34,7 @@ struct source_stack {
 	struct source_frame frames[MAX_SIGNATURE_DEPTH]; /* the reliable ones, innermost first */
 	size_t count;
 	enum report_kind kind;
+	const char *title; /* may be NULL */
 	bool is_kernel;
 	bool has_not_overflowed; /* the crash is known to have another cause */
 	bool has_aborted;        /* the signal is SIGABRT */

@@ -1,16 +1,26 @@
 #include "query/report/stack_text.h"
 
 #include <inttypes.h>
+#include <sys/ioctl.h>
 
 #include "query/output/colour.h"
 #include "query/output/demangle.h"
 #include "query/output/source.h"
 #include "query/report/fold.h"
+#include "query/report/short_name.h"
+#include "query/report/tail_calls.h"
 
 #define MAX_NAME_COLUMN 40
+#define USUAL_COLUMNS 80
+#define MAX_LISTED_NOTES 16
 #define MAX_NAMED_TWINS 8
 #define MEASURED_FRAMES 200
 #define DETAIL_MARGIN "          "
+
+struct frame_note {
+	const char *words;
+	size_t first, count; /* of the frames that it is about */
+};
 
 struct stack_printer {
 	struct output *output;
@@ -20,13 +30,17 @@ struct stack_printer {
 	int address_width; /* 0 in a log, whose own lines have the addresses */
 	size_t name_width;
 	size_t shown_count;
-	const char *latest_note; /* which the next frames need not repeat */
+	size_t columns;                            /* of the terminal; 0 if the output is none */
+	struct frame_note notes[MAX_LISTED_NOTES]; /* each is said once, after the last frame */
+	size_t note_count;
 	bool is_intact;
 };
 
-static const struct answer *only_answer(const struct location *location)
+static size_t terminal_columns(void)
 {
-	return location->resolution->answers.list.count == 1 ? first_fitting(location) : NULL;
+	struct winsize size;
+
+	return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col ?: USUAL_COLUMNS : 0;
 }
 
 static bool is_shown(const struct stack_printer *printer, const struct location *location)
@@ -54,10 +68,15 @@ static void measure(struct stack_printer *printer)
 
 			printer->name_width = max_u64(printer->name_width, strnlen(name, MAX_NAME_COLUMN));
 		}
+		if (!answer)
+			vector_each (call, &location->logged)
+				printer->name_width = max_u64(printer->name_width,
+							      strnlen(or_empty(call->function), MAX_NAME_COLUMN));
 	}
 }
 
-/* The first line of a frame has its number. The lines of the functions that it was inlined into have none. */
+/* The first line of a frame has its number. Those of the functions that it was inlined into, and of tail calls, have
+ * none. */
 static void open_line(struct stack_printer *printer, const struct location *location, size_t depth)
 {
 	struct output *output = printer->output;
@@ -98,13 +117,13 @@ static const char *object_label(const struct answer *answer)
 }
 
 /* The frame that the signature starts with gets its surroundings, and each other frame its one line. */
-static void put_source(struct stack_printer *printer, const struct location *location, const struct symq_frame *frame)
+static void put_source(struct stack_printer *printer, const struct symq_frame *frame, bool is_marked)
 {
 	struct output *output = printer->output;
 
 	if (!output->source_tree || !frame->file || !frame->line)
 		return;
-	if (location == printer->report->culprit) {
+	if (is_marked) {
 		put_text_excerpt(output, frame, "    ");
 		return;
 	}
@@ -126,42 +145,124 @@ static void put_source(struct stack_printer *printer, const struct location *loc
 	put_char(&output->buffer, '\n');
 }
 
-static void put_chain(struct stack_printer *printer, const struct location *location, const struct answer *answer,
-		      const struct frames *frames)
+/* Fills `name` with the form to show, on a line whose other parts after the address take `taken` columns. */
+static const char *fitted_name(const struct stack_printer *printer, const char *raw, size_t taken, text *name)
 {
+	const char *whole = shown_name(raw ?: "??", printer->output->demangle);
+	size_t used = taken + strlen("> #00  ") + (size_t)printer->address_width + 2;
+
+	if (!printer->columns || !strpbrk(whole, "<("))
+		return whole;
+	put_short_name(name, whole, max_u64(MAX_NAME_COLUMN, printer->columns - min_u64(printer->columns, used)));
+	return text_string(name);
+}
+
+/* The functions are those from `first_depth` on, of the location. `remark` may be NULL. */
+static void put_chain(struct stack_printer *printer, const struct location *location, const struct answer *answer,
+		      const struct frames *frames, size_t first_depth, const char *remark)
+{
+	const struct report *report = printer->report;
+	size_t marked = report->culprit_depth - first_depth;
+	bool is_marked = location == report->culprit && marked < frames->count;
+
 	for (size_t i = 0; i < frames->count; i++) {
-		open_line(printer, location, i);
-		put_text_frame(printer->output, answer->target->index, &frames->list[i], printer->name_width);
+		struct symq_frame frame = frames->list[i];
+		auto_text text name = { 0 };
+		size_t taken =
+			strlen(short_path(answer->target->index, or_empty(frame.file))) + strlen("  :00000  []") +
+			strlen(frame.inlined ? "(inlined)" : or_empty(object_label(answer))) + strlen(or_empty(remark));
+
+		frame.function = fitted_name(printer, frame.function, taken, &name);
+		open_line(printer, location, first_depth + i);
+		put_text_frame(printer->output, answer->target->index, &frame, printer->name_width);
+		if (remark)
+			put_coloured(printer->output, DIM, remark);
 		if (i + 1 < frames->count)
 			put_char(&printer->output->buffer, '\n');
 	}
 	close_frame(printer, location, object_label(answer));
-	put_source(printer, location,
-		   &frames->list[location == printer->report->culprit ? printer->report->culprit_depth : 0]);
+	put_source(printer, &frames->list[is_marked ? marked : 0], is_marked);
 }
 
-static void put_symbol_alone(struct stack_printer *printer, const struct location *location,
+/* The link address is what a disassembler, or a later lookup, takes. */
+static void put_without_line(struct stack_printer *printer, const struct location *location,
 			     const struct answer *answer)
 {
 	struct output *output = printer->output;
+	const struct symq_location *place = &answer->location;
+	auto_text text name = { 0 };
+	struct gap_details gap;
 
 	open_line(printer, location, 0);
-	put_printable(&output->buffer, shown_name(answer->location.symbol, output->demangle));
-	put_format(&output->buffer, "+0x%" PRIx64, answer->location.offset + answer->is_return);
-	put_coloured(output, DIM, "  (no line)");
+	if (is_found(answer)) {
+		put_printable(&output->buffer,
+			      fitted_name(printer, place->symbol,
+					  strlen("+0x0000  (no line)  []") + strlen(answer->target->entry.name),
+					  &name));
+		put_format(&output->buffer, "+0x%" PRIx64, place->offset + answer->is_return);
+		put_coloured(output, DIM, "  (no line)");
+	} else if (place->flags & SYMQ_NO_ADDRESS) {
+		put(&output->buffer, "?? at ");
+		put_printable(&output->buffer, place->section);
+		put_format(&output->buffer, "+0x%" PRIx64, place->section_offset + answer->is_return);
+	} else {
+		put_format(&output->buffer, "?? at 0x%" PRIx64, shown_address(answer));
+	}
+	if (!is_found(answer) && read_gap(answer, &gap) && gap.owner) {
+		put(&output->buffer, ", out-of-line code of ");
+		put_printable(&output->buffer, shown_name(gap.owner, output->demangle));
+	}
 	close_frame(printer, location, object_label(answer));
 }
 
-static void put_note(struct stack_printer *printer, const char *note)
+static void put_notes(struct stack_printer *printer)
 {
 	text *buffer = &printer->output->buffer;
 
-	if (equal(note, or_empty(printer->latest_note)))
-		return;
-	printer->latest_note = note;
-	put(buffer, DETAIL_MARGIN "(");
-	put_printable(buffer, note);
-	put(buffer, ")\n");
+	for (const struct frame_note *note = printer->notes; note < printer->notes + printer->note_count; note++) {
+		put_format(buffer, "  (#%zu", note->first);
+		if (note->count > 1)
+			put_format(buffer, " and %zu more", note->count - 1);
+		put(buffer, ": ");
+		put_printable(buffer, note->words);
+		put(buffer, ")\n");
+	}
+	printer->note_count = 0;
+}
+
+static void keep_note(struct stack_printer *printer, const char *words)
+{
+	for (size_t i = 0; i < printer->note_count; i++)
+		if (equal(printer->notes[i].words, words)) {
+			printer->notes[i].count++;
+			return;
+		}
+	if (printer->note_count == MAX_LISTED_NOTES)
+		put_notes(printer);
+	printer->notes[printer->note_count++] = (struct frame_note){ words, printer->shown_count, 1 };
+}
+
+/* The log's own functions and lines. */
+static void put_logged_chain(struct stack_printer *printer, const struct location *location)
+{
+	struct output *output = printer->output;
+
+	vector_each (call, &location->logged) {
+		auto_text text name = { 0 };
+		const char *shown = fitted_name(printer, call->function ?: location->name,
+						strlen(or_empty(call->file)) + strlen("  :00000  (inlined)"), &name);
+
+		open_line(printer, location, (size_t)(call - location->logged.items));
+		put_printable(&output->buffer, shown);
+		put_repeated(&output->buffer, ' ',
+			     2 + printer->name_width - min_u64(printer->name_width, strlen(shown)));
+		set_colour(output, GREEN);
+		put_printable(&output->buffer, call->file ?: "??");
+		if (call->line)
+			put_format(&output->buffer, ":%" PRIu64, call->line);
+		set_colour(output, PLAIN);
+		put_coloured(output, DIM, call == vector_last(&location->logged) ? "  (as logged)" : "  (inlined)\n");
+	}
 }
 
 /* A frame without one good answer is shown as the crash has it, and then what is known of it. */
@@ -173,13 +274,20 @@ static void put_unresolved(struct stack_printer *printer, const struct location 
 	bool needs_no_note = answers->list.count || resolution->is_explained || location->has_source;
 	const char *note = resolution->error ?: (needs_no_note ? NULL : answers->note);
 
-	open_line(printer, location, 0);
-	put_printable(&output->buffer, printer->address_width ? "??" : location->text);
+	if (location->logged.count) {
+		put_logged_chain(printer, location);
+	} else {
+		open_line(printer, location, 0);
+		put_printable(&output->buffer, printer->address_width ? "??" : location->text);
+	}
 	if (answers->list.count > 1 && !answers->list.items->mismatch)
 		put_format(&output->buffer, "  (ambiguous: %zu candidates)", answers->list.count);
-	close_frame(printer, location, printer->address_width ? stated_object(location) : NULL);
+	close_frame(printer, location,
+		    printer->address_width || (location->logged.count && location->module)
+			    ? object_name(printer->report, location)
+			    : NULL);
 	if (note) {
-		put_note(printer, note);
+		keep_note(printer, note);
 	} else if (!resolution->is_explained) {
 		printer->is_intact &= put_text_answers(
 			output, answers,
@@ -187,24 +295,43 @@ static void put_unresolved(struct stack_printer *printer, const struct location 
 	}
 }
 
+static void put_tail_calls(struct stack_printer *printer, const struct location *location, size_t depth)
+{
+	struct tail_calls tail_calls;
+	struct frames frames;
+
+	printer->is_intact &= restore_tail_calls(printer->report, printer->stack, location, &tail_calls);
+	for (size_t i = 0; i < tail_calls.count && read_frames(&tail_calls.answers[i], &frames) && frames.count; i++) {
+		put_chain(printer, location, &tail_calls.answers[i], &frames, depth, "  (tail call)");
+		depth += frames.count;
+	}
+	if (tail_calls.has_gap)
+		put_coloured(printer->output, DIM, "       -- tail calls led here by one of several paths --\n");
+}
+
 static void put_location(struct stack_printer *printer, const struct location *location)
 {
 	const struct answer *answer = only_answer(location);
 	struct frames frames;
 
+	frames.count = 0;
 	if (!is_shown(printer, location))
 		return;
+	if (location->left_out)
+		put_format(&printer->output->buffer, "       -- %u frame%s of the virtual machine's own left out --\n",
+			   location->left_out, location->left_out > 1 ? "s" : "");
 	if (printer->shown_count && was_stopped(location))
 		put_coloured(printer->output, DIM,
 			     "       -- a signal, interrupt or exception stopped the next frame --\n");
-	if (!answer || !read_frames(answer, &frames) || !(frames.count || is_found(answer)))
+	if (!answer || !read_frames(answer, &frames) || (!frames.count && location->logged.count))
 		put_unresolved(printer, location);
 	else if (frames.count)
-		put_chain(printer, location, answer, &frames);
+		put_chain(printer, location, answer, &frames, 0, NULL);
 	else
-		put_symbol_alone(printer, location, answer);
+		put_without_line(printer, location, answer);
+	put_tail_calls(printer, location, max_u64(frames.count, 1));
 	if (location->resolution->is_past_evidence && location->resolution->answers.note)
-		put_note(printer, location->resolution->answers.note);
+		keep_note(printer, location->resolution->answers.note);
 	printer->shown_count++;
 	flush_if_full(printer->output);
 }
@@ -236,6 +363,7 @@ static void put_locations(struct stack_printer *printer)
 	if (hidden_count)
 		put_format(buffer, "  (%zu unreliable frame%s left out; --decode shows all)\n", hidden_count,
 			   hidden_count > 1 ? "s are" : " is");
+	put_notes(printer);
 }
 
 static void put_owner(text *buffer, const struct stack *stack)
@@ -280,12 +408,13 @@ static void put_heading(struct output *output, const struct report *report, cons
 bool put_text_stacks(struct output *output, const struct report *report)
 {
 	auto_free struct twin *twins = find_twins(report->crash);
+	size_t columns = terminal_columns();
 	bool is_intact = true;
 
 	for (size_t number = 0; number < report->crash->stacks.count; number++) {
 		const struct stack *stack = &report->crash->stacks.items[number];
 		struct stack_printer printer = {
-			.output = output, .report = report, .stack = stack, .is_intact = true
+			.output = output, .report = report, .stack = stack, .columns = columns, .is_intact = true
 		};
 
 		if (twins[number].is_repeat)

@@ -62,3 +62,30 @@ setup() {
 	SYMQ_FUNCTIONS=missing run -2 --separate-stderr symq --group gdb.log
 	assert_stderr 'missing'
 }
+
+@test "a nameless frame takes one line, and its object has one name" {
+	cp "$BATS_FILE_TMPDIR/stripped" renamed
+	gcores renamed 6
+	run -1 --separate-stderr symq --report renamed-6.core
+	assert_matches "$output" $'> #0 +0x[0-9a-f]+ +\\?\\? at 0x[0-9a-f]+ +\\[stripped\\]\n  #1 +0x[0-9a-f]+ +\\?\\? at '
+	refute_matches "$output" 'past the end|\[renamed\]'
+}
+
+@test "crashes without a stack are told apart by their titles, less the numbers that vary" {
+	printf 'Kernel panic - not syncing: %s\n' 'VFS: Unable to mount root fs on unknown-block(0,0)' >1.log
+	sed 's/(0,0)/(8,1)/' 1.log >2.log
+	sed 's/VFS.*/No working init found./' 1.log >3.log
+	run -0 --separate-stderr symq --group --json ./?.log
+	assert_json '"\(.count) \(.signature | split(": ")[-1])"' $'2 Unable to mount root fs on unknown-block(N,N)\n1 No working init found.'
+}
+
+@test "a log's own lines are shown where its build is not indexed, and long names fit a terminal" {
+	local vector='std::vector<std::pair<int, long>, std::allocator<std::pair<int, long> > >'
+	printf '%s\n' 'Program received signal SIGSEGV, Segmentation fault.' \
+		"#0  0x0000000000001000 in shop::Shelf<$vector >::take (this=0x0) at shelf.h:7" \
+		'#1  0x0000000000002000 in main () at shop.cc:12' >gdb.log
+	run -0 --separate-stderr symq --report gdb.log
+	assert_matches "$output" "> #0 +shop::Shelf<$vector >::take +shelf.h:7 "
+	NO_COLOR=1 run -0 script --quiet --return --command 'stty cols 80 && symq --report gdb.log' /dev/null
+	assert_matches "$output" '> #0 +shop::Shelf<std::vector<\.\.\.> >::take +shelf.h:7 '
+}

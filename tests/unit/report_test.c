@@ -2,6 +2,7 @@
 #include "query/report/fold.h"
 #include "query/report/function_names.h"
 #include "query/report/instruction.h"
+#include "query/report/short_name.h"
 #include "query/report/signature.h"
 #include "tests/unit/unit.h"
 
@@ -55,6 +56,30 @@ static void names_are_the_source_s_own(void **state)
 		auto_free char *name = source_level_name(row->raw, row->plain);
 
 		assert_string_equal(name, row->wanted);
+	}
+}
+
+static void long_names_lose_their_least_telling_parts_first(void **state)
+{
+	static const struct {
+		const char *name;
+		size_t room;
+		const char *wanted;
+	} rows[] = {
+		{ "a::f<b<c<int>>>(d<int> const&)", 30, "a::f<b<c<int>>>(d<int> const&)" },
+		{ "a::f<b<c<unsigned>>>(d<int>)", 24, "a::f<b<c<...>>>(d<int>)" },
+		{ "a::f<b<c<unsigned>>>(d<int>)", 17, "a::f<...>(d<...>)" },
+		{ "a::operator<<(stream<char>&, int)", 20, "a::operator<<(...)" },
+		{ "a<long>::operator()(long, long)", 24, "a<...>::operator()(...)" },
+		{ "very::long::scope::f()", 12, "...cope::f()" },
+	};
+
+	(void)state;
+	array_each (row, rows) {
+		auto_text text name = { 0 };
+
+		put_short_name(&name, row->name, row->room);
+		assert_string_equal(text_string(&name), row->wanted);
 	}
 }
 
@@ -238,6 +263,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(names_are_the_source_s_own),
+		cmocka_unit_test(long_names_lose_their_least_telling_parts_first),
 		cmocka_unit_test(a_program_s_signature_leaves_the_machinery_out),
 		cmocka_unit_test(a_handler_counts_only_for_its_own_bug),
 		cmocka_unit_test(a_recursion_has_one_signature_wherever_it_ends),
