@@ -91,10 +91,18 @@ static enum attribute attribute_of(uint64_t name)
 	}
 }
 
-/* A value of fixed size that is not wanted only widens a gap. */
-static ALWAYS_INLINE void add_step(step_list *list, struct steps *steps, struct step step, bool is_wanted)
+/* Half of all entries are members, so it pays not to read where they were declared. */
+static bool is_wanted(unsigned tag, enum attribute attribute, bool is_lean)
 {
-	if (!is_wanted && step.encoding <= ENCODING_LARGEST_FIXED) {
+	if (attribute == AT_DECL_FILE || attribute == AT_DECL_LINE)
+		return tag != DW_TAG_member;
+	return !is_lean || attribute < FIRST_COLD_ATTRIBUTE;
+}
+
+/* A value of fixed size that is not wanted only widens a gap. */
+static ALWAYS_INLINE void add_step(step_list *list, struct steps *steps, struct step step, bool is_read)
+{
+	if (!is_read && step.encoding <= ENCODING_LARGEST_FIXED) {
 		steps->last_gap += step.encoding;
 		return;
 	}
@@ -134,7 +142,7 @@ bool read_abbreviations(struct cursor bytes, struct dwarf_sizes sizes, bool is_l
 
 			if (step.encoding == ENCODING_UNKNOWN)
 				return fail("form 0x%" PRIx64 " is unknown", form);
-			if (is_lean && step.attribute >= FIRST_COLD_ATTRIBUTE)
+			if (!is_wanted(abbreviation.tag, step.attribute, is_lean))
 				step.attribute = AT_OTHER;
 			step.constant = form == DW_FORM_implicit_const ? (uint64_t)cursor_sleb128(&bytes) : 1;
 			abbreviation.attributes |= 1ULL << step.attribute;

@@ -252,7 +252,9 @@ static ALWAYS_INLINE void add_member(struct describer *describer, struct die_uni
 		place_member(unit->unit, entry, &member);
 		type = follow(describer, unit, entry, AT_TYPE);
 	}
-	vector_push(&describer->stack, (struct described_member){ member, type });
+	vector_reserve(&describer->stack, 1);
+	describer->stack.items[describer->stack.count].member = member;
+	describer->stack.items[describer->stack.count++].type = type;
 	node->member_count++;
 }
 
@@ -292,7 +294,7 @@ void describe_members(struct describer *describer, struct die_reference die, str
 			skip_entry(unit, abbreviation, &children);
 			continue;
 		}
-		struct cursor start = children;
+		const uint8_t *start = children.next;
 
 		read_attributes(unit, abbreviation, &children, &entry);
 		if (tag == DW_TAG_unspecified_parameters)
@@ -302,8 +304,8 @@ void describe_members(struct describer *describer, struct die_reference die, str
 		if (unlikely(abbreviation->has_children) && is_variant) {
 			roles[++depth] = variant_role(unit, &entry);
 		} else if (unlikely(abbreviation->has_children)) {
-			skip_entry(unit, abbreviation, &start);
-			children = start;
+			children.next = start;
+			skip_entry(unit, abbreviation, &children);
 		}
 	}
 	if (children.has_overrun) {

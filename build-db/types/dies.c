@@ -2,18 +2,17 @@
 
 #include "build-db/dwarf/entry.h"
 #include "common/bounds.h"
-#include "common/hash.h"
 
 /* Entries of other units that a thread keeps. Each takes about 70 bytes. */
 #define MAX_KEPT_DIES (2U << 20)
 
 static uint32_t add_die(struct die_unit *unit, uint64_t offset)
 {
-	uint32_t number = record_set_add(&unit->offsets, &offset, sizeof(offset));
+	uint32_t *bucket = &unit->buckets.items[offset / BUCKET_BYTES];
 
-	if (number > unit->dies.count)
-		vector_push(&unit->dies, (struct die){ .offset = (uint32_t)offset });
-	return number;
+	vector_reserve(&unit->dies, 1);
+	unit->dies.items[unit->dies.count++] = (struct die){ .offset = (uint32_t)offset, .next = *bucket };
+	return *bucket = (uint32_t)unit->dies.count;
 }
 
 static bool is_scope(unsigned tag)
@@ -67,9 +66,11 @@ static void open_die_unit(struct die_finder *finder, struct die_unit *opened, co
 			  uint64_t key)
 {
 	uint64_t language = entry_number(&unit->root, AT_LANGUAGE, 0);
+	size_t bucket_count = (unit->header.end - unit->header.offset) / BUCKET_BYTES + 1;
 
-	record_set_clear(&opened->offsets);
-	opened->dies.count = 0;
+	opened->dies.count = opened->buckets.count = 0;
+	vector_reserve(&opened->buckets, bucket_count);
+	memset(opened->buckets.items, 0, (opened->buckets.count = bucket_count) * sizeof(uint32_t));
 	opened->unit = unit;
 	opened->context = add_type_context(finder->graph, key);
 	opened->is_c = is_c_language(language);
@@ -79,7 +80,7 @@ static void open_die_unit(struct die_finder *finder, struct die_unit *opened, co
 
 static void die_unit_deinit(struct die_unit *unit)
 {
-	record_set_deinit(&unit->offsets);
+	vector_free(&unit->buckets);
 	vector_free(&unit->dies);
 	vector_free(&unit->nodes);
 	vector_free(&unit->imports);
@@ -204,8 +205,8 @@ static bool lies_in(const struct die_unit *unit, struct entry_place place)
 	return unit && unit->unit && unit_holds(unit->unit, place);
 }
 
-struct die_reference find_die(struct die_finder *finder, struct die_unit *from, const struct dwarf_unit *unit,
-			      const struct dwarf_value *reference)
+struct die_reference find_new_die(struct die_finder *finder, struct die_unit *from, const struct dwarf_unit *unit,
+				  const struct dwarf_value *reference)
 {
 	struct entry_place place = place_of(unit, reference);
 	struct die_unit *found = from;
@@ -220,28 +221,41 @@ struct die_reference find_die(struct die_finder *finder, struct die_unit *from, 
 			vector_push(&from->imports, found->context);
 		}
 	}
-	return (struct die_reference){ found, add_die(found, place.offset - found->unit->header.offset) };
+	uint64_t offset = place.offset - found->unit->header.offset;
+
+	return (struct die_reference){ found, die_at(found, offset) ?: add_die(found, offset) };
+}
+
+static ALWAYS_INLINE struct cursor bytes_of(struct die_reference die)
+{
+	const struct dwarf_unit *unit = die.unit->unit;
+	uint64_t left = unit->header.end - unit->header.offset - die_of(die)->offset;
+
+	return cursor_over(unit->children.end - left, left, unit->children.is_big_endian);
 }
 
 bool read_die(struct die_reference die, struct dwarf_entry *entry, struct cursor *children)
 {
 	const struct dwarf_unit *unit = die.unit->unit;
-	struct cursor cursor = entries_from(unit, unit->header.offset + die_of(die)->offset);
+	struct cursor cursor = bytes_of(die);
 	const struct abbreviation *abbreviation = next_abbreviation(unit, &cursor);
 
 	if (!abbreviation)
 		return false;
 	read_attributes(unit, abbreviation, &cursor, entry);
-	*children = abbreviation->has_children ? cursor : (struct cursor){ 0 };
+	/* A copy of the whole would wait for the bytes that were just stored in it. */
+	children->next = abbreviation->has_children ? cursor.next : cursor.end;
+	children->end = cursor.end;
+	children->is_big_endian = cursor.is_big_endian;
+	children->has_overrun = false;
 	return !cursor.has_overrun;
 }
 
 const struct abbreviation *abbreviation_of(struct die_reference listed)
 {
-	const struct dwarf_unit *unit = listed.unit->unit;
-	struct cursor cursor = entries_from(unit, unit->header.offset + die_of(listed)->offset);
+	struct cursor cursor = bytes_of(listed);
 
-	return next_abbreviation(unit, &cursor);
+	return next_abbreviation(listed.unit->unit, &cursor);
 }
 
 /* The last part of a name. Changes `die` to the scope before it, whose number may be 0. */
@@ -270,23 +284,24 @@ static const char *last_part(struct die_finder *finder, struct die_reference *di
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): MAX_DIE_DEPTH
-static uint64_t hash_name(struct die_finder *finder, struct die_reference die, unsigned depth)
+static uint64_t fingerprint_name(struct die_finder *finder, struct die_reference die, unsigned depth)
 {
 	if (!die.number || depth > MAX_DIE_DEPTH)
 		return 0;
-	if (!die_of(die)->name_hash) {
+	if (!die_of(die)->name_fingerprint) {
 		struct die_reference scope = die;
 		const char *part = last_part(finder, &scope);
-		uint64_t hash = hash_bytes(part, strlen(part), hash_name(finder, scope, depth + 1));
+		uint64_t fingerprint = mix_hash(mix_hash(0, fingerprint_string(finder, part)),
+						fingerprint_name(finder, scope, depth + 1));
 
-		die_of(die)->name_hash = hash;
+		die_of(die)->name_fingerprint = fingerprint;
 	}
-	return die_of(die)->name_hash;
+	return die_of(die)->name_fingerprint;
 }
 
-uint64_t hash_die_name(struct die_finder *finder, struct die_reference die)
+uint64_t fingerprint_die_name(struct die_finder *finder, struct die_reference die)
 {
-	return hash_name(finder, die, 0);
+	return fingerprint_name(finder, die, 0);
 }
 
 void put_die_name(struct die_finder *finder, struct die_reference die, text *name)

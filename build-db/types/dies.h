@@ -3,20 +3,28 @@
 
 #include "build-db/dwarf/unit.h"
 #include "build-db/types/graph.h"
+#include "common/hash.h"
 #include "common/text.h"
 
 /* Of types within types, and of scopes. Compilers stay far below it, and a cycle ends here. */
 #define MAX_DIE_DEPTH 200
 
+#define BUCKET_BYTES 8
+
+/*
+ * Types with one fingerprint are the same. It is quicker to find than the hash of a node, since it may take a name's
+ * address for its letters; so one type may have several.
+ */
 struct die {
-	uint32_t offset;       /* in its unit */
-	uint32_t scope;        /* the namespace or class around it, in the same unit; 0 for none */
-	uint64_t hash;         /* of the node that a reference to it leads to; 0 until it is known */
-	uint64_t name_hash;    /* of its name with its scopes; 0 until it is known */
-	uint32_t handle, pass; /* the handle holds only during that pass */
-	uint32_t full_node;    /* a tag's definition, or any other type's node; 0 until it is known */
-	bool is_listed;        /* it is outside all functions */
-	bool is_own;           /* a module's, rather than its kernel's */
+	uint32_t offset;           /* in its unit */
+	uint32_t scope;            /* the namespace or class around it, in the same unit; 0 for none */
+	uint32_t next;             /* in its bucket */
+	uint64_t fingerprint;      /* of the node that a reference to it leads to; 0 until it is known */
+	uint64_t name_fingerprint; /* of its name with its scopes; 0 until it is known */
+	uint32_t handle, pass;     /* the handle holds only during that pass */
+	uint32_t full_node;        /* a tag's definition, or any other type's node; 0 until it is known */
+	bool is_listed;            /* it is outside all functions */
+	bool is_own;               /* a module's, rather than its kernel's */
 	bool is_being_added, is_queued;
 	uint8_t pointers_followed; /* in a module: one more than were followed from here */
 };
@@ -24,7 +32,7 @@ struct die {
 /* A unit, with the entries that have been met in it, numbered from 1. */
 struct die_unit {
 	const struct dwarf_unit *unit; /* valid during the pass in which it was last looked up */
-	struct record_set offsets;
+	number_list buckets;           /* for each few bytes of the unit, the latest entry that was met there */
 	VECTOR(struct die) dies;
 	uint32_t listed_count; /* the listed ones come first */
 	uint32_t context;
@@ -51,6 +59,7 @@ struct die_finder {
 	VECTOR(struct die_unit *) others;
 	VECTOR(struct die_unit *) unread;  /* others that have been met for the first time, and no pass is for */
 	VECTOR(struct die_unit *) changed; /* with nodes or imports to add */
+	struct cursor strings[2]; /* the sections that stay in place: the linked file's, and its supplement's */
 	bool has_met_damage;
 };
 
@@ -61,9 +70,31 @@ void die_finder_deinit(struct die_finder *finder);
 
 /* The unit at a place, with its types listed. NULL if it is damaged. */
 struct die_unit *find_die_unit(struct die_finder *finder, struct entry_place place);
-/* `from`, unless it is NULL, imports the unit that the reference leads to. */
-struct die_reference find_die(struct die_finder *finder, struct die_unit *from, const struct dwarf_unit *unit,
-			      const struct dwarf_value *reference);
+/* 0 if it has not been met. */
+static ALWAYS_INLINE uint32_t die_at(const struct die_unit *unit, uint64_t offset)
+{
+	uint32_t number = offset / BUCKET_BYTES < unit->buckets.count ? unit->buckets.items[offset / BUCKET_BYTES] : 0;
+
+	while (number && unit->dies.items[number - 1].offset != offset)
+		number = unit->dies.items[number - 1].next;
+	return number;
+}
+
+struct die_reference find_new_die(struct die_finder *finder, struct die_unit *from, const struct dwarf_unit *unit,
+				  const struct dwarf_value *reference);
+
+/* `unit` holds the reference. So does `from`, unless it is NULL, and it imports the unit that the reference leads to.
+ */
+static ALWAYS_INLINE struct die_reference find_die(struct die_finder *finder, struct die_unit *from,
+						   const struct dwarf_unit *unit, const struct dwarf_value *reference)
+{
+	uint32_t number = from && reference->form == DW_FORM_ref4 ? die_at(from, reference->number) : 0;
+
+	if (number)
+		return (struct die_reference){ from, number };
+	return find_new_die(finder, from, unit, reference);
+}
+
 /* Leaves `children` empty if it has none. */
 bool read_die(struct die_reference die, struct dwarf_entry *entry, struct cursor *children);
 const struct abbreviation *abbreviation_of(struct die_reference listed);
@@ -75,6 +106,15 @@ static inline struct die *die_of(struct die_reference reference)
 	return &reference.unit->dies.items[reference.number - 1];
 }
 
-/* A hash of the name with its scopes, as put_die_name() spells it. */
-uint64_t hash_die_name(struct die_finder *finder, struct die_reference die);
+/* A linker merges equal strings, so unit after unit has its names at the same addresses. */
+static ALWAYS_INLINE uint64_t fingerprint_string(const struct die_finder *finder, const char *string)
+{
+	array_each (section, finder->strings)
+		if ((uintptr_t)string - (uintptr_t)section->next < cursor_left(section))
+			return (uintptr_t)string;
+	return string ? hash_string(string) : 0;
+}
+
+/* Of the name with its scopes, as put_die_name() spells it. */
+uint64_t fingerprint_die_name(struct die_finder *finder, struct die_reference die);
 void put_die_name(struct die_finder *finder, struct die_reference die, text *name);

@@ -1,6 +1,7 @@
 #include "build-db/types/graph.h"
 
 #include "build-db/types/types.h"
+#include "common/hash.h"
 
 struct type_graph *type_graph_create(bool is_module)
 {
@@ -40,8 +41,6 @@ static const char *keep_name(struct type_graph *graph, const char *name)
 
 uint32_t add_type_node(struct type_graph *graph, struct type_node node, const struct type_member *members)
 {
-	pthread_mutex_lock(&graph->lock);
-
 	uint32_t number = record_set_add(&graph->hashes, &node.hash, sizeof(node.hash));
 
 	if (number > graph->nodes.count) {
@@ -53,6 +52,31 @@ uint32_t add_type_node(struct type_graph *graph, struct type_node node, const st
 		}
 		vector_push(&graph->nodes, node);
 	}
+	return number;
+}
+
+static uint64_t mix_type(uint64_t hash, const struct type_graph *graph, uint32_t number)
+{
+	return mix_hash(hash, number ? type_node(graph, number)->hash : 0);
+}
+
+uint32_t hash_and_add_type_node(struct type_graph *graph, struct type_node node, const struct type_member *members)
+{
+	node.hash = mix_hash(mix_hash(node.hash, hash_string(or_empty(node.name))), node.size);
+	node.hash = mix_hash(node.hash, (uint64_t)node.flags << 8 | node.kind);
+	for (uint32_t i = 0; i < node.member_count; i++) {
+		node.hash =
+			mix_hash(mix_hash(node.hash, hash_string(or_empty(members[i].name))), members[i].bit_offset);
+		node.hash = mix_hash(mix_hash(node.hash, members[i].value),
+				     (uint64_t)members[i].bit_size << 8 | members[i].flags);
+	}
+	pthread_mutex_lock(&graph->lock);
+	node.hash = mix_type(node.hash, graph, node.target);
+	for (uint32_t i = 0; i < node.member_count; i++)
+		node.hash = mix_type(node.hash, graph, members[i].type);
+
+	uint32_t number = add_type_node(graph, node, members);
+
 	pthread_mutex_unlock(&graph->lock);
 	return number;
 }

@@ -60,8 +60,10 @@ struct type_graph {
 	_Atomic size_t next_type_unit;
 };
 
-/* The node of that hash, which is added with copies of its members and names unless the graph has it. */
+/* The node of that hash, which is added with copies of its members and names unless the graph has it. No lock. */
 uint32_t add_type_node(struct type_graph *graph, struct type_node node, const struct type_member *members);
+/* The same for a node whose hash is yet to be found. What it has there only sets it apart from others. */
+uint32_t hash_and_add_type_node(struct type_graph *graph, struct type_node node, const struct type_member *members);
 uint32_t add_type_context(struct type_graph *graph, uint64_t key);
 struct type_uses *add_type_uses(struct type_graph *graph);
 

@@ -1,19 +1,26 @@
 /*
- * Adds a unit's types to the graph. Nearly all are there already, so each is first only hashed, and is read a second
- * time if its hash is new.
+ * Adds a unit's types to the graph. Nearly all are there already, so each is first only fingerprinted, and is read a
+ * second time if that is new.
  */
 #include "build-db/types/describe.h"
 #include "build-db/types/own_files.h"
 #include "build-db/types/types.h"
-#include "common/hash.h"
 
-#define VOID_HASH 1
-#define UNKNOWN_HASH 2
+#define VOID_FINGERPRINT 1
+#define UNKNOWN_FINGERPRINT 2
+
+/* Open addressing, with the key in the slot: a record_set would take three reads from memory. */
+struct known_nodes {
+	struct known_node {
+		uint64_t fingerprint;
+		uint32_t node;
+	} * slots;
+	size_t count, capacity;
+};
 
 struct type_reader {
 	struct describer describer;
-	struct record_set hashes;           /* of the nodes that this thread has met, which spares it the lock */
-	number_list nodes;                  /* for each of those */
+	struct known_nodes known;
 	VECTOR(struct die_reference) queue; /* tags that are yet to be kept */
 	struct type_uses *uses;
 	own_files own_files;
@@ -25,7 +32,11 @@ struct type_reader *type_reader_create(struct type_graph *graph, const struct dw
 {
 	struct type_reader *reader = must_allocate(1, sizeof(*reader));
 
-	reader->describer.finder = (struct die_finder){ .graph = graph, .linked_file = file };
+	reader->describer.finder =
+		(struct die_finder){ .graph = graph, .linked_file = file, .strings = { file->sections[DEBUG_STR] } };
+	if (file->supplement)
+		reader->describer.finder.strings[1] = file->supplement->sections[DEBUG_STR];
+	reader->known.slots = must_allocate(reader->known.capacity = 1024, sizeof(struct known_node));
 	return reader;
 }
 
@@ -35,8 +46,7 @@ void type_reader_destroy(struct type_reader *reader)
 		return;
 	die_finder_deinit(&reader->describer.finder);
 	vector_free(&reader->describer.stack);
-	record_set_deinit(&reader->hashes);
-	vector_free(&reader->nodes);
+	free(reader->known.slots);
 	vector_free(&reader->queue);
 	vector_free(&reader->own_files);
 	vector_free(&reader->members);
@@ -88,77 +98,92 @@ static void describe(struct type_reader *reader, struct die_reference die, bool 
 	}
 }
 
-static uint64_t hash_new_die(struct type_reader *reader, struct die_reference die, unsigned depth);
+static uint64_t fingerprint_new_die(struct type_reader *reader, struct die_reference die, unsigned depth);
 
 // NOLINTNEXTLINE(misc-no-recursion): MAX_DIE_DEPTH
-static ALWAYS_INLINE uint64_t hash_die(struct type_reader *reader, struct die_reference die, unsigned depth)
+static ALWAYS_INLINE uint64_t fingerprint_die(struct type_reader *reader, struct die_reference die, unsigned depth)
 {
 	if (!die.unit)
-		return die.number ? UNKNOWN_HASH : VOID_HASH;
-	return die_of(die)->hash ?: hash_new_die(reader, die, depth);
+		return die.number ? UNKNOWN_FINGERPRINT : VOID_FINGERPRINT;
+	return die_of(die)->fingerprint ?: fingerprint_new_die(reader, die, depth);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): MAX_DIE_DEPTH
-static uint64_t hash_description(struct type_reader *reader, struct die_reference die,
-				 const struct description *description, unsigned depth)
+static uint64_t fingerprint_description(struct type_reader *reader, struct die_reference die,
+					const struct description *description, unsigned depth)
 {
 	const struct type_node *node = &description->node;
-	uint64_t hash = !node->name                                             ? 0
-			: die_of(die)->scope || !*node->name || !die.unit->is_c ? hash_die_name(finder_of(reader), die)
-										: hash_string(node->name);
+	uint64_t fingerprint = node->name && !die.unit->is_c
+				       ? fingerprint_die_name(finder_of(reader), die)
+				       : mix_hash(0, fingerprint_string(finder_of(reader), node->name));
 
-	hash = mix_hash(hash, node->kind | (uint64_t)node->flags << 8 | (uint64_t)node->member_count << 16);
-	hash = mix_hash(mix_hash(hash, node->size), description->distinction);
-	hash = mix_hash(hash, hash_die(reader, description->target, depth + 1));
+	fingerprint =
+		mix_hash(fingerprint, node->kind | (uint64_t)node->flags << 8 | (uint64_t)node->member_count << 16);
+	fingerprint = mix_hash(mix_hash(fingerprint, node->size), description->distinction);
+	fingerprint = mix_hash(fingerprint, fingerprint_die(reader, description->target, depth + 1));
 	for (uint32_t i = 0; i < node->member_count; i++) {
 		struct described_member each = member_of(reader, description, i);
-		uint64_t own = each.member.name ? hash_string(each.member.name) : 0;
+		uint64_t own = mix_hash(0, fingerprint_string(finder_of(reader), each.member.name));
 
 		own = mix_hash(own, each.member.bit_offset);
-		own = mix_hash(own, each.member.value);
-		own = mix_hash(own, (uint64_t)each.member.bit_size << 8 | each.member.flags);
-		hash = mix_hash(mix_hash(hash, own), hash_die(reader, each.type, depth + 1));
+		if (each.member.flags)
+			own = mix_hash(mix_hash(own, each.member.value),
+				       (uint64_t)each.member.bit_size << 8 | each.member.flags);
+		fingerprint = mix_hash(fingerprint, own + fingerprint_die(reader, each.type, depth + 1));
 	}
-	return hash > UNKNOWN_HASH ? hash : hash + UNKNOWN_HASH + 1;
+	return fingerprint > UNKNOWN_FINGERPRINT ? fingerprint : fingerprint + UNKNOWN_FINGERPRINT + 1;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): MAX_DIE_DEPTH
-static uint64_t hash_new_die(struct type_reader *reader, struct die_reference die, unsigned depth)
+static uint64_t fingerprint_new_die(struct type_reader *reader, struct die_reference die, unsigned depth)
 {
 	struct description description;
 
-	/* A cycle that passes no tag meets this hash. */
-	die_of(die)->hash = UNKNOWN_HASH;
+	/* A cycle that passes no tag meets this. */
+	die_of(die)->fingerprint = UNKNOWN_FINGERPRINT;
 	if (depth > MAX_DIE_DEPTH) {
 		finder_of(reader)->has_met_damage = true;
-		return UNKNOWN_HASH;
+		return UNKNOWN_FINGERPRINT;
 	}
 	describe(reader, die, false, &description);
 
-	uint64_t hash = description.is_alias ? hash_die(reader, description.target, depth + 1)
-					     : hash_description(reader, die, &description, depth);
+	uint64_t fingerprint = description.is_alias ? fingerprint_die(reader, description.target, depth + 1)
+						    : fingerprint_description(reader, die, &description, depth);
 
 	drop_members(reader, &description);
-	die_of(die)->hash = hash;
+	die_of(die)->fingerprint = fingerprint;
 	if (!description.is_alias && is_tag(&description.node) && !die_of(die)->is_listed)
 		queue_tag(reader, die);
-	return hash;
+	return fingerprint;
 }
 
-static uint32_t known_node(const struct type_reader *reader, uint64_t hash)
+static struct known_node *slot_of(const struct known_nodes *known, uint64_t fingerprint)
 {
-	uint32_t number = record_set_find(&reader->hashes, &hash, sizeof(hash));
+	size_t place = fingerprint & (known->capacity - 1);
 
-	return number ? reader->nodes.items[number - 1] : 0;
+	while (known->slots[place].node && known->slots[place].fingerprint != fingerprint)
+		place = (place + 1) & (known->capacity - 1);
+	return &known->slots[place];
+}
+
+static uint32_t remember_node(struct known_nodes *known, uint64_t fingerprint, uint32_t node)
+{
+	if (++known->count > known->capacity / 2) {
+		struct known_nodes old = *known;
+
+		known->slots = must_allocate(known->capacity *= 2, sizeof(*known->slots));
+		for (size_t i = 0; i < old.capacity; i++)
+			if (old.slots[i].node)
+				*slot_of(known, old.slots[i].fingerprint) = old.slots[i];
+		free(old.slots);
+	}
+	*slot_of(known, fingerprint) = (struct known_node){ fingerprint, node };
+	return node;
 }
 
 static uint32_t add_node(struct type_reader *reader, struct type_node node, const struct type_member *members)
 {
-	uint32_t number = add_type_node(finder_of(reader)->graph, node, members);
-
-	if (record_set_add(&reader->hashes, &node.hash, sizeof(node.hash)) > reader->nodes.count)
-		vector_push(&reader->nodes, number);
-	return number;
+	return hash_and_add_type_node(finder_of(reader)->graph, node, members);
 }
 
 /* Each dimension is an array of the next. */
@@ -171,9 +196,7 @@ static uint32_t add_array(struct type_reader *reader, const struct description *
 						       ? member_of(reader, description, left).member
 						       : (struct type_member){ 0 };
 		bool is_known = dimension.flags & MEMBER_HAS_VALUE;
-		struct type_node array = { .hash = left ? mix_hash(description->node.hash, left)
-							: description->node.hash,
-					   .kind = TYPE_ARRAY,
+		struct type_node array = { .kind = TYPE_ARRAY,
 					   .flags = is_known ? 0 : TYPE_IS_INCOMPLETE,
 					   .size = is_known ? dimension.value : 0,
 					   .target = element };
@@ -191,6 +214,7 @@ static uint32_t add_description(struct type_reader *reader, struct die_reference
 {
 	struct type_node *node = &description->node;
 
+	node->hash = description->distinction;
 	node->target = node_of_die(reader, description->target, depth + 1);
 	if (node->kind == TYPE_ARRAY)
 		return add_array(reader, description);
@@ -213,24 +237,23 @@ static uint32_t add_description(struct type_reader *reader, struct die_reference
 // NOLINTNEXTLINE(misc-no-recursion): MAX_DIE_DEPTH
 static uint32_t node_of_die(struct type_reader *reader, struct die_reference die, unsigned depth)
 {
-	uint64_t hash = depth > MAX_DIE_DEPTH ? UNKNOWN_HASH : hash_die(reader, die, 0);
-	uint32_t node = known_node(reader, hash);
+	uint64_t fingerprint = depth > MAX_DIE_DEPTH ? UNKNOWN_FINGERPRINT : fingerprint_die(reader, die, 0);
+	uint32_t node = slot_of(&reader->known, fingerprint)->node;
 	struct description description;
 
-	if (node || hash == VOID_HASH)
+	if (node || fingerprint == VOID_FINGERPRINT)
 		return node;
-	if (hash == UNKNOWN_HASH || die_of(die)->is_being_added) {
+	if (fingerprint == UNKNOWN_FINGERPRINT || die_of(die)->is_being_added) {
 		finder_of(reader)->has_met_damage = true;
-		return add_node(reader, (struct type_node){ .hash = UNKNOWN_HASH, .kind = TYPE_UNKNOWN }, NULL);
+		return add_node(reader, (struct type_node){ .kind = TYPE_UNKNOWN }, NULL);
 	}
 	die_of(die)->is_being_added = true;
 	describe(reader, die, false, &description);
-	description.node.hash = hash;
 	node = description.is_alias ? node_of_die(reader, description.target, depth + 1)
 				    : add_description(reader, die, &description, depth);
 	drop_members(reader, &description);
 	die_of(die)->is_being_added = false;
-	return node;
+	return remember_node(&reader->known, fingerprint, node);
 }
 
 /* In a module: queues the tags that a type holds, and those that it reaches through as many pointers. */
@@ -274,10 +297,12 @@ static uint32_t full_node_of_die(struct type_reader *reader, struct die_referenc
 		return die_of(die)->full_node;
 	describe(reader, die, true, &description);
 	if (!description.is_alias && is_tag(&description.node) && !(description.node.flags & TYPE_IS_INCOMPLETE)) {
-		description.node.hash = hash_description(reader, die, &description, 0);
-		if (!(node = known_node(reader, description.node.hash))) {
+		uint64_t fingerprint = fingerprint_description(reader, die, &description, 0);
+
+		if (!(node = slot_of(&reader->known, fingerprint)->node)) {
 			description.node.declaration = node_of_die(reader, die, 0);
-			node = add_description(reader, die, &description, 0);
+			node = remember_node(&reader->known, fingerprint,
+					     add_description(reader, die, &description, 0));
 		}
 		for (uint32_t i = 0; finder_of(reader)->graph->is_module && i < description.node.member_count; i++)
 			need_type(reader, member_of(reader, &description, i).type, die_of(die)->is_own, 0);
@@ -350,9 +375,10 @@ void start_unit_types(struct type_reader *reader, struct unit_cache *cache, cons
 		find_own_files(files, &reader->own_files);
 	start_pass(finder_of(reader), cache, unit, linked->offset);
 	queue_listed(reader, &finder_of(reader)->own);
-	if (unit->file != finder_of(reader)->linked_file)
-		vector_each (type_unit, &unit->file->type_units)
-			find_die_unit(finder_of(reader), type_unit->type);
+	if (unit->file == finder_of(reader)->linked_file)
+		return;
+	vector_each (type_unit, &unit->file->type_units)
+		find_die_unit(finder_of(reader), type_unit->type);
 }
 
 uint32_t type_handle(struct type_reader *reader, const struct dwarf_unit *unit, const struct dwarf_value *reference)
