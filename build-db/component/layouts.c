@@ -1,55 +1,46 @@
-/* A kernel's structure offsets, for reading its vmcores. They are read with the lines. */
-#include "query/lib/layouts.h"
+/* The table of a kernel's structure offsets that format 1.1 stored. Types have replaced it, but it is never lost. */
+#include "schema/layouts.h"
 
 #include "build-db/model/component.h"
-#include "build-db/normalize/join.h"
 #include "build-db/write/encoder.h"
+#include "query/lib/container.h"
 
-/* Two sources of one build agree on every field that both have. */
 static void join_layouts(struct object *base, struct object *other, const struct join *join)
 {
-	if (!base->layouts) {
-		base->layouts = other->layouts;
-		other->layouts = NULL;
-	}
-	for (size_t i = 0; other->layouts && i < KERNEL_FIELD_COUNT; i++)
-		if (other->layouts->fields[i].is_known &&
-		    (!base->layouts->fields[i].is_known || join->other_is_newer > 0))
-			base->layouts->fields[i] = other->layouts->fields[i];
+	(void)join;
+	if (!base->layouts.count)
+		vector_each (layout, &other->layouts)
+			vector_push(&base->layouts, *layout);
 }
 
 static void encode_layouts(const struct object *object, struct encoder *encoder)
 {
-	if (!object->layouts || object->kind != KIND_KERNEL)
-		return;
-	for (enum kernel_field field = 0; field < KERNEL_FIELD_COUNT; field++) {
-		const struct field_layout *layout = &object->layouts->fields[field];
-		const char *path = kernel_field_path(field);
-
-		if (!layout->is_known)
-			continue;
-
-		uint64_t name = encode_string(encoder, string_pool_add(object->pool, path, strlen(path)));
-
+	vector_each (layout, &object->layouts)
 		encode_row(encoder, CHUNK_LAYOUTS,
-			   (uint64_t[]){ [LAYOUT_NAME] = name,
+			   (uint64_t[]){ [LAYOUT_NAME] = encode_string(encoder, layout->name),
 					 [LAYOUT_OFFSET] = layout->offset,
 					 [LAYOUT_BYTES] = layout->size });
-	}
 }
 
 static bool read_back_layouts(const struct symq_index *index, struct object *object)
 {
-	if (index_component_state(index, CHUNK_LAYOUTS) != COMPONENT_STORED)
-		return true;
-	object->layouts = must_allocate(1, sizeof(*object->layouts));
-	return index_layouts(index, object->layouts);
+	for (uint32_t number = 1; number <= index_row_count(index, CHUNK_LAYOUTS); number++) {
+		struct row row;
+		const char *name;
+
+		if (!index_row(index, CHUNK_LAYOUTS, number, &row) ||
+		    !(name = index_string(index, cell(row, LAYOUT_NAME))))
+			return false;
+		vector_push(&object->layouts,
+			    (struct stored_layout){ object_string(object, name), cell(row, LAYOUT_OFFSET),
+						    cell(row, LAYOUT_BYTES) });
+	}
+	return true;
 }
 
 static void free_layouts(struct object *object)
 {
-	free(object->layouts);
-	object->layouts = NULL;
+	vector_free(&object->layouts);
 }
 
 const struct component layouts_component = {

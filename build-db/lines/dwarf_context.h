@@ -27,5 +27,4 @@ struct dwarf_context {
 	pthread_mutex_t lock; /* for the rest */
 	struct string_pool *pool;
 	struct record_set functions;
-	struct layouts **layouts; /* the object's */
 };

@@ -96,6 +96,11 @@ enum name_rank {
 	NAMED_BY_CONTENT
 };
 
+struct stored_layout {
+	const char *name;
+	uint64_t offset, size;
+};
+
 struct object {
 	struct string_pool *pool;                 /* holds every string; shared by an object's sources */
 	const char *strings[OBJECT_STRING_COUNT]; /* NULL if unknown */
@@ -112,7 +117,7 @@ struct object {
 	struct call_sites call_sites;
 	struct code_hashes code_hashes;
 	struct unwind_rules unwind;
-	struct layouts *layouts; /* NULL unless a kernel's DWARF gave some */
+	VECTOR(struct stored_layout) layouts; /* only from an index of format 1.1 */
 	struct cold_chunks cold;
 
 	/* Made by normalize. */

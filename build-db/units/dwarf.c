@@ -280,8 +280,7 @@ void read_lines(struct source *source)
 	reader.context = (struct dwarf_context){ .file = &reader.file,
 						 .split_search = &reader.split_search,
 						 .lock = PTHREAD_MUTEX_INITIALIZER,
-						 .pool = source->object->pool,
-						 .layouts = &source->object->layouts };
+						 .pool = source->object->pool };
 	split_search_init(&reader.split_search, source->request->path, source->request->is_lean);
 	if (!read_dwarf(source, &reader))
 		source->shortfall->reason = source->object->strings[OBJECT_NOTE] =

@@ -3,7 +3,6 @@
 
 #include "build-db/debug_files/split.h"
 #include "build-db/lines/scopes.h"
-#include "build-db/units/layouts.h"
 #include "build-db/variables/reader.h"
 
 struct unit_reader {
@@ -246,11 +245,6 @@ static bool read_rows(struct unit_reader *reader, struct unit *unit)
 	if (!read_functions(reader, linked, unit) || (needs_whole_tree(reader) && !read_rest_of_call_tree(tree)) ||
 	    !find_extent(reader, linked, unit))
 		return false;
-	if (unit_has_layouts(tree->unit)) {
-		pthread_mutex_lock(&reader->context->lock);
-		read_layouts(tree->cache, tree->unit, reader->context->layouts);
-		pthread_mutex_unlock(&reader->context->lock);
-	}
 	keep_live_sequences(reader, unit);
 	choose_lines(reader);
 	if (!tree->reads_deferred && tree->deferred.count && has_unclaimed_lines(reader)) {

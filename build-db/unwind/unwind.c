@@ -4,6 +4,7 @@
 #include "build-db/elf/relocate.h"
 #include "build-db/unwind/cfi.h"
 #include "build-db/unwind/orc.h"
+#include "build-db/unwind/orc_registers.h"
 
 /* In a lazy x86 stub, the jump through the GOT and the push of the slot's number end here. */
 #define X86_STUB_PUSH_END 11
@@ -136,6 +137,8 @@ void read_unwind_rules(struct source *source)
 		read_section(source, &section, debug_frame);
 	/* ORC wins where it has a rule, but it leaves out a few functions, and __crash_kexec() is one. */
 	read_orc(source, &object->unwind);
+	if (!source->request->is_lean)
+		add_registers_to_orc(&object->unwind);
 	describe_stubs(object, source->arch->architecture);
 	flatten_intervals(&object->unwind.ranges);
 	flatten_intervals(&functions);

@@ -29,7 +29,7 @@ static enum return_site judge_in_kernel(const struct symq_index *index, uint64_t
 	if (lookup_key(index, key - 1, &before) == SYMQ_ERROR)
 		return RETURN_ERROR;
 	/* The boot code pushes an address at its own end, and jumps. */
-	if (has_kernel_role(before.symbol, STARTS_PROCESS | ENDS_TRACE))
+	if (has_kernel_role(before.symbol, STARTS_PROCESS))
 		return RETURN_TO_STACK_START;
 	if (!place->symbol || place->offset)
 		return RETURN_WITHOUT_CALL;

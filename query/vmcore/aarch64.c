@@ -15,6 +15,7 @@
 #define RECORD_OF_KERNEL_ENTRY 2
 
 enum {
+	FIRST_CALLEE_SAVED = 19,
 	FP = 29,
 	LR = 30,
 	SP = 31
@@ -31,6 +32,11 @@ static bool read_sleeper(const struct kernel *kernel, uint64_t task, struct symq
 		return false;
 	register_set(registers, FP, fp);
 	register_set(registers, SP, sp);
+	/* x19 to x28 come first. */
+	for (uint64_t value, i = 0;
+	     i < FP - FIRST_CALLEE_SAVED && kernel_has(kernel, "task_struct.thread.cpu_context.x19"); i++)
+		if (read_field(kernel, task + i * WORD, "task_struct.thread.cpu_context.x19", &value))
+			register_set(registers, FIRST_CALLEE_SAVED + (unsigned)i, value);
 	return true;
 }
 

@@ -42,6 +42,10 @@ bool kernel_has(const struct kernel *kernel, const char *field);
 uint64_t offset_of_field(const struct kernel *kernel, const char *field);
 uint64_t size_of_field(const struct kernel *kernel, const char *field);
 bool require_field(const struct kernel *kernel, const char *field);
+/* Of the names that a field has had, the first that this kernel has; else the last. */
+const char *first_field(const struct kernel *kernel, const char *const *fields);
+/* A value of an enumeration, which is named as `enum pid_type`. */
+bool kernel_constant(const struct kernel *kernel, const char *enumeration, const char *name, uint64_t *value);
 
 /* An integer or a pointer in the structure at `base`. */
 bool read_field(const struct kernel *kernel, uint64_t base, const char *field, uint64_t *value);

@@ -1,4 +1,5 @@
 /* Finds a vmcore's kernel by its VMCOREINFO, and puts it into the dump's address space. */
+#include "query/lib/cold/blocks.h"
 #include "query/lib/lookup.h"
 #include "query/space/space.h"
 #include "query/vmcore/vmcore.h"
@@ -78,19 +79,11 @@ static char *what_to_index(const struct kernel *kernel, const struct image *imag
 		return must_format("the dump's kernel, %s, is not indexed%s; add its debug package or its vmlinux with "
 				   "`symdb add`",
 				   build, image->candidates.count ? ", though another build is" : "");
-	switch (index_component_state(kernel->index, CHUNK_LAYOUTS)) {
-	case COMPONENT_PREDATED:
-		return must_format(
-			"the index of kernel %s is from an older symdb, and has no structure layouts or unwind "
-			"rules; add its debug package, or its vmlinux and modules, again with `symdb add`",
-			build);
-	case COMPONENT_NOT_READ:
-		return must_format("the index of kernel %s has no structure layouts, which tasks and modules need; add "
-				   "its debug package, or a vmlinux with full DWARF, with `symdb add`",
-				   build);
-	default:
+	if (kernel_has(kernel, "task_struct.pid"))
 		return NULL;
-	}
+	return must_format("kernel %s has no layouts of its structures, which tasks and modules need: it %s", build,
+			   cold_chunk_advice(kernel->index, CHUNK_TYPES)
+				   ?: "has no type `task_struct`, or its index is damaged");
 }
 
 bool place_kernel_and_modules(struct vmcore *vmcore)

@@ -23,14 +23,20 @@ enum {
 
 static bool read_sleeper(const struct kernel *kernel, uint64_t task, struct symq_registers *registers)
 {
+	static const char *const saved[] = {
+		[3] = "inactive_task_frame.bx", [RBP] = "inactive_task_frame.bp", [12] = "inactive_task_frame.r12",
+		"inactive_task_frame.r13",      "inactive_task_frame.r14",        "inactive_task_frame.r15"
+	};
 	uint64_t frame;
-	uint64_t bp;
+	uint64_t value;
 
 	if (!read_field(kernel, task, "task_struct.thread.sp", &frame) ||
-	    !read_field(kernel, frame, "inactive_task_frame.bp", &bp) ||
 	    !read_field(kernel, frame, "inactive_task_frame.ret_addr", &registers->pc))
 		return false;
-	register_set(registers, RBP, bp);
+	for (unsigned number = 0; number < ARRAY_COUNT(saved); number++)
+		if (saved[number] && kernel_has(kernel, saved[number]) &&
+		    read_field(kernel, frame, saved[number], &value))
+			register_set(registers, number, value);
 	register_set(registers, RSP, frame + offset_of_field(kernel, "inactive_task_frame.ret_addr") + WORD);
 	return true;
 }
@@ -73,10 +79,7 @@ static enum hook_result leave_entry_code(struct kernel_walk *walk, struct symq_r
 
 static bool starts_a_task(const struct kernel *kernel, uint64_t address)
 {
-	return has_kernel_role(function_at(kernel, address), STARTS_PROCESS | STARTS_THREAD) ||
-	       is_in_function(kernel, address,
-			      ANY_OF("ret_from_fork", "ret_from_fork_asm", "secondary_startup_64",
-				     "secondary_startup_64_no_verify", "common_startup_64"));
+	return has_kernel_role(function_at(kernel, address), STARTS_PROCESS | STARTS_THREAD);
 }
 
 /* Before Linux 6.4, ORC has one mark for a stack's end and for code that it cannot describe, such as retpolines. */

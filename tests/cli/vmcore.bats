@@ -249,7 +249,7 @@ build-id"
 	symdb add vmlinux
 	run -1 --separate-stderr symq --report --json "$KERNELS/601/vmcore"
 	assert_json '.stacks[0] | stack' '10 0 crashed panic unknown run_timers ...'
-	assert_json 'note(10) | test("from the log, because .* has no structure layouts.*symdb add")' true
+	assert_json 'note(10) | test("from the log, because .* has no layouts of its structures.*add that")' true
 }
 
 @test "cyclic lists are read from both ends, and said to be broken" {
