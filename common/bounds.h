@@ -6,6 +6,7 @@
 #define MAX_UNPACKED_SIZE (16ULL << 30) /* of one member or section */
 #define MAX_EXPANSION 250               /* unpacked bytes for each packed byte... */
 #define FREE_EXPANSION (256ULL << 20)   /* ...beyond this many */
+#define MAX_KERNEL_SIZE (512U << 20)    /* of a boot image, unpacked, or of its copy from a dump */
 #define MAX_OVERLAP 4                   /* how often a file's sections or functions may cover it */
 #define MAX_ARCHIVE_NESTING 4
 #define MAX_INLINE_DEPTH 1024

@@ -4,7 +4,7 @@ BUILD_PACKAGES := gcc libc6-dev pkg-config libelf-dev libdw-dev libsqlite3-dev l
 	liblzma-dev libzstd-dev libdeflate-dev libiberty-dev zlib1g-dev libsnappy-dev libkdumpfile-dev libcapstone-dev
 DEMO_PACKAGES := libc6-dbg jq
 TEST_PACKAGES := scdoc libcmocka-dev bats parallel sqlite3 g++ clang clang-19 lld llvm llvm-19 libclang-rt-dev elfutils dwz \
-	rpm xz-utils zstd lz4 liblzo2-2 gdb qemu-user bzip2 cpio strace procps zsh bash-completion groff-base python3 \
+	rpm xz-utils zstd lz4 lzop liblzo2-2 gdb qemu-user bzip2 cpio strace procps zsh bash-completion groff-base python3 \
 	$(addprefix binutils-,x86-64-linux-gnu aarch64-linux-gnu arm-linux-gnueabihf powerpc64-linux-gnu \
 		riscv64-linux-gnu s390x-linux-gnu)
 # Only from Debian 13 on is gold a package of its own.

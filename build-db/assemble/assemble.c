@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 
+#include "build-db/kernel/flat_image.h"
 #include "build-db/normalize/normalize.h"
+#include "build-db/walk/boot_image.h"
 #include "build-db/write/write.h"
 #include "common/debug_search.h"
 #include "common/error.h"
@@ -84,6 +86,28 @@ bool assemble_elf(struct assembly *assembly, const struct read_request *request,
 	if (request->path && !request->file->has_dwarf)
 		add_debug_file(assembly, request, walk);
 	return true;
+}
+
+bool assemble_boot_image(struct assembly *assembly, const char *path, struct read_request request, bool *is_other)
+{
+	struct unpacked_kernel kernel;
+	bool is_unpacked = unpack_boot_image(path, &kernel);
+	auto_text text bytes = kernel.bytes;
+	CLEANUP(elf_file_close) struct elf_file file = ELF_FILE_CLOSED;
+
+	*is_other = is_unpacked && kernel.form == KERNEL_OTHER;
+	if (!is_unpacked)
+		return false;
+	if (*is_other)
+		return fail(UNREAD_BOOT_IMAGE);
+	if (kernel.form == KERNEL_ARM64_IMAGE)
+		return read_arm64_image(cursor_over(bytes.items, bytes.count, false), request.is_lean,
+					&assembly->object, &assembly->shortfall);
+	request.file = &file;
+	request.path = NULL;
+	request.is_boot_image = true;
+	return (elf_file_open_memory(bytes.items, bytes.count, &file) || fail_within("the kernel in it")) &&
+	       add_elf(assembly, &request);
 }
 
 /*

@@ -28,6 +28,8 @@ void assembly_deinit(struct assembly *assembly);
  * that anyway. A debug file that does not fit is reported on stderr.
  */
 bool assemble_elf(struct assembly *assembly, const struct read_request *request, const struct walk *walk);
+/* Reads the kernel in a boot image. The request needs no file. Fails, with `is_other` set, if there is none. */
+bool assemble_boot_image(struct assembly *assembly, const char *path, struct read_request request, bool *is_other);
 /* Adds what an earlier index of the object knows. Fails for one that a newer symdb wrote, which must stay. */
 bool assemble_index(struct assembly *assembly, const struct symq_index *index);
 /* Of several files of the same content, the name that sorts first is the object's. */

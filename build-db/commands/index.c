@@ -6,6 +6,7 @@
 
 #include "build-db/assemble/assemble.h"
 #include "build-db/commands/commands.h"
+#include "build-db/walk/boot_image.h"
 #include "common/files.h"
 
 static bool join_index(struct assembly *assembly, const char *path)
@@ -36,21 +37,30 @@ static bool may_write_over(const char *output)
 		    output);
 }
 
+static bool assemble_file(struct assembly *assembly, const char *path, const struct add_options *options)
+{
+	CLEANUP(elf_file_close) struct elf_file file = ELF_FILE_CLOSED;
+	struct read_request request = { &file, path, path, NULL, options->jobs, options->is_lean };
+	bool is_other;
+
+	if (is_boot_image_file(path, path))
+		return assemble_boot_image(assembly, path, request, &is_other);
+	return elf_file_open(path, &file) && assemble_elf(assembly, &request, NULL);
+}
+
 int index_command(const struct invocation *invocation)
 {
 	const char *path = invocation->arguments[0];
 	const char *output = invocation->arguments[1];
 	auto_free char *temporary = must_format("%s.%d.tmp", output, (int)getpid());
-	CLEANUP(elf_file_close) struct elf_file file = ELF_FILE_CLOSED;
 	auto_assembly struct assembly assembly;
 	auto_text text bytes = { 0 };
-	struct read_request request = { &file, path, path, NULL, invocation->add.jobs, invocation->add.is_lean };
 
 	assembly_init(&assembly);
 	if (!may_write_over(output))
 		return cannot_run();
 	limit_time(invocation->add.time_limit, LARGE_FILE_SIZE);
-	if (!elf_file_open(path, &file) || !assemble_elf(&assembly, &request, NULL) ||
+	if (!assemble_file(&assembly, path, &invocation->add) ||
 	    (invocation->argument_count > 2 && !join_index(&assembly, invocation->arguments[2])) ||
 	    !finish_assembly(&assembly, &bytes)) {
 		error_prefix("%s", path);

@@ -33,7 +33,7 @@ static bool match_sections(struct join *join)
 	for (uint32_t number = 1; number <= other->sections.count; number++) {
 		const struct section *section = object_section(other, number);
 		uint32_t match = identify_section(&identities, occurrences, section, join->shift);
-		bool is_text = equal(section->name, ".text") && has_real_sections(base);
+		bool is_text = equal(section->name, ".text") && has_real_sections(base) && has_real_sections(other);
 
 		if (match <= base->sections.count)
 			join->sections[number] = match;

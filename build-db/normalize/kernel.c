@@ -52,3 +52,19 @@ void identify_kernel(struct object *object)
 	else
 		object->strings[OBJECT_RELEASE] = object->strings[OBJECT_BUILD_FOLDER] = NULL;
 }
+
+void prefer_symbol_table(struct object *object)
+{
+	size_t counts[ORIGIN_COUNT] = { 0 };
+	size_t kept = 0;
+
+	vector_each (symbol, &object->symbols)
+		counts[symbol->origin]++;
+	/* A table that was partly stripped has far fewer. */
+	if (!counts[ORIGIN_KALLSYMS] || counts[ORIGIN_SYMTAB] < counts[ORIGIN_KALLSYMS] / 2)
+		return;
+	vector_each (symbol, &object->symbols)
+		if (symbol->origin != ORIGIN_KALLSYMS)
+			object->symbols.items[kept++] = *symbol;
+	object->symbols.count = kept;
+}

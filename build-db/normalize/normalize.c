@@ -8,6 +8,7 @@ void normalize(struct object *object)
 
 	order_facts(object);
 	follow_descriptors(object);
+	prefer_symbol_table(object);
 	merge_duplicates(object);
 	identify_kernel(object);
 	drop_prefixed_labels(object);

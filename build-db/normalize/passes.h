@@ -12,6 +12,8 @@ void follow_descriptors(struct object *object);
 void merge_duplicates(struct object *object);
 /* A file that defines `linux_banner` is a kernel, whose release the banner gives. */
 void identify_kernel(struct object *object);
+/* Drops kallsyms' symbols once the table that they were made from is there. */
+void prefer_symbol_table(struct object *object);
 /* Treats `__pi_$x` and `__kvm_nvhe_.L1` in a kernel as `$x` and `.L1` are treated. */
 void drop_prefixed_labels(struct object *object);
 /* Gives a symbol to each function that only DWARF names. */

@@ -59,6 +59,7 @@ bool read_elf(const struct read_request *request, struct object *object, struct 
 		return false;
 	read_identity(&source);
 	read_symbols(&source);
+	read_stripped_kernel(&source);
 	read_plt(&source);
 	if (!names_are_within_limit(&source))
 		return fail("its symbol names are damaged, or add up to more than the limit");

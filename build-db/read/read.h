@@ -22,7 +22,8 @@ struct read_request {
 	const char *path;       /* NULL for a member */
 	const char *dwz_folder; /* holds dwz files under their build IDs; may be NULL */
 	unsigned threads;
-	bool is_lean; /* leave out types, variables and calls */
+	bool is_lean;       /* leave out types, variables and calls */
+	bool is_boot_image; /* the file came out of one, and so must have a kernel's own tables */
 };
 
 /* What could not be read of a file that was otherwise usable. */

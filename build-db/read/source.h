@@ -45,6 +45,8 @@ void read_identity(struct source *source);
 /* NULL for a name that is damaged or too long, and for all once they add up to too much. */
 const char *read_name(struct source *source, const Elf_Data *strings, uint64_t offset);
 void read_symbols(struct source *source);
+/* Takes the symbols from kallsyms, if the file is a kernel that has no others. */
+void read_stripped_kernel(struct source *source);
 void read_plt(struct source *source);
 void read_facts(struct source *source);
 void read_unwind_rules(struct source *source);

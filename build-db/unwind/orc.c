@@ -253,6 +253,36 @@ static bool relocate_entries(const struct source *source, const struct elf_secti
 	return count == table->count;
 }
 
+/* `place` is where the addresses lie, each of which is a distance from itself. */
+static void decode_entries(struct cursor addresses, uint64_t place, struct cursor fields, orc_table *table)
+{
+	vector_reserve(table, cursor_left(&addresses) / 4);
+	for (; cursor_left(&addresses) >= 4; place += 4) {
+		struct orc_entry *entry = &table->items[table->count++];
+
+		entry->key = place + (uint64_t)cursor_signed(&addresses, 4);
+		entry->sp_offset = (int16_t)cursor_signed(&fields, 2);
+		entry->bp_offset = (int16_t)cursor_signed(&fields, 2);
+		entry->flags = (uint16_t)cursor_unsigned(&fields, 2);
+	}
+}
+
+bool read_loaded_orc(struct cursor addresses, uint64_t place, struct cursor entries, struct unwind_rules *rules)
+{
+	orc_table table = { 0 };
+
+	if (cursor_left(&addresses) / 4 == cursor_left(&entries) / ORC_ENTRY_SIZE)
+		decode_entries(addresses, place, entries, &table);
+
+	bool is_known = use_old_register_numbers(&table);
+
+	if (is_known)
+		add_orc_rules(&table, rules);
+	flatten_intervals(&rules->ranges);
+	vector_free(&table);
+	return is_known;
+}
+
 static bool read_entries(const struct source *source, orc_table *table)
 {
 	const struct elf_file *file = source->file;
@@ -267,15 +297,7 @@ static bool read_entries(const struct source *source, orc_table *table)
 	struct cursor address = cursor_over(elf_section_bytes(file, &addresses), addresses.header.sh_size, false);
 	struct cursor fields = cursor_over(elf_section_bytes(file, &entries), entries.header.sh_size, false);
 
-	vector_reserve(table, addresses.header.sh_size / 4);
-	for (uint64_t place = addresses.header.sh_addr; cursor_left(&address) >= 4; place += 4) {
-		struct orc_entry *entry = &table->items[table->count++];
-
-		entry->key = place + (uint64_t)cursor_signed(&address, 4);
-		entry->sp_offset = (int16_t)cursor_signed(&fields, 2);
-		entry->bp_offset = (int16_t)cursor_signed(&fields, 2);
-		entry->flags = (uint16_t)cursor_unsigned(&fields, 2);
-	}
+	decode_entries(address, addresses.header.sh_addr, fields, table);
 	return table->count && (!is_relocatable(source) || relocate_entries(source, &addresses, table));
 }
 

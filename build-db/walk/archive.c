@@ -64,6 +64,7 @@ bool open_filter(struct archive_stream *reader, struct expansion *expansion)
 	struct archive_entry *entry;
 
 	create_reader(reader);
+	archive_read_support_filter_lz4(reader->archive);
 	archive_read_support_format_raw(reader->archive);
 	reader->expansion = expansion;
 	reader->member = (struct stream){ .pull = pull_filtered };

@@ -17,7 +17,7 @@ struct archive_stream {
 
 /* For a reader that has only its container. Close it even after a failure. */
 bool open_archive(struct archive_stream *reader);
-/* Likewise, but `member` is then the whole container, with any bzip2 or lzma undone. */
+/* Likewise, but `member` is then the whole container, with any bzip2, lzma or lz4 undone. */
 bool open_filter(struct archive_stream *reader, struct expansion *expansion);
 void close_archive(struct archive_stream *reader);
 /* Makes `member` the stream of the entry whose header was read last. */

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 
 #include "build-db/walk/archive.h"
+#include "build-db/walk/boot_image.h"
 #include "build-db/walk/decompress.h"
 #include "build-db/walk/rpm.h"
 #include "common/bounds.h"
@@ -62,6 +63,8 @@ static enum content content_of(const struct stream *stream, const char *name)
 			return signature->content;
 	if (is_compressed_stream(stream))
 		return CONTENT_COMPRESSED;
+	if (is_boot_image(cursor_over(stream->head, stream->head_size, false), name))
+		return CONTENT_BOOT_IMAGE;
 	/* Old and empty tar files have no mark, and libarchive undoes the rarer compressions itself. */
 	const char *tar = strstr(base_name(name), ".tar");
 	bool is_tar = tar && (equal(tar, ".tar") || equal(tar, ".tar.bz2") || equal(tar, ".tar.lzma"));
@@ -327,6 +330,7 @@ static bool unpack_stream(struct unpacker *unpacker, struct stream *stream, stru
 		place.package = &own;
 	switch (content) {
 	case CONTENT_ELF:
+	case CONTENT_BOOT_IMAGE:
 		return spool_member(unpacker, stream, place);
 	case CONTENT_COMPRESSED:
 		return unpack_compressed(unpacker, stream, place);

@@ -1,4 +1,4 @@
-/* The ELF files inside packages, archives and compressed files, one at a time. */
+/* The ELF files and boot images inside packages, archives and compressed files, one at a time. */
 #pragma once
 
 #include "build-db/walk/package_info.h"
@@ -6,6 +6,7 @@
 enum content {
 	CONTENT_OTHER,
 	CONTENT_ELF,
+	CONTENT_BOOT_IMAGE,
 	CONTENT_COMPRESSED,
 	CONTENT_DEB,
 	CONTENT_RPM,

@@ -5,7 +5,7 @@
 
 #include "common/error.h"
 
-#define STREAM_HEAD_SIZE 512
+#define STREAM_HEAD_SIZE 1024
 #define STREAM_BUFFER_SIZE (256U << 10)
 
 struct stream {

@@ -1,6 +1,7 @@
 /* Reads one file, adds what the database knows of its object, and writes the index. */
 #include "build-db/assemble/assemble.h"
 #include "build-db/catalog/objects.h"
+#include "build-db/walk/boot_image.h"
 #include "build-db/workers/job.h"
 #include "build-db/workers/process.h"
 #include "build-db/workers/refusal.h"
@@ -39,6 +40,20 @@ static bool accept(const struct index_job *job, const struct elf_file *file, con
 	return false;
 }
 
+static bool read_boot_image_source(const struct index_job *job, struct read_request request)
+{
+	const struct job_order *order = job->order;
+	bool is_other;
+
+	if (assemble_boot_image(job->assembly, order->spool ?: order->file->path, request, &is_other))
+		return true;
+	if (is_other && !(order->file->is_named && !or_empty(order->member)[0]))
+		send_message(job->channel, MESSAGE_SKIPPED, "1");
+	else
+		send_failure(job->channel, order->member, is_other);
+	return false;
+}
+
 static bool read_elf_source(const struct index_job *job)
 {
 	const struct job_order *order = job->order;
@@ -52,6 +67,8 @@ static bool read_elf_source(const struct index_job *job)
 					order->options->jobs,
 					order->options->is_lean };
 
+	if (is_boot_image_file(order->spool ?: order->file->path, name))
+		return read_boot_image_source(job, request);
 	if (!elf_file_open(order->spool ?: order->file->path, &file)) {
 		/* Firmware is often ELF in a shape of its maker's own. */
 		if (!order->file->is_named && strstr(name, "lib/firmware/"))
@@ -84,8 +101,8 @@ static bool read_names_source(const struct index_job *job)
 		error_set(0, "not an ELF file or a package, nor text such as a System.map or kallsyms copy");
 	else
 		error_prefix("not an ELF file or a package, nor usable as a System.map or kallsyms copy");
-	if (is_boot_image(path))
-		error_set(0, BOOT_IMAGE_ADVICE);
+	if (is_other_boot_image(path))
+		error_set(0, UNREAD_BOOT_IMAGE);
 	refuse(job);
 	return false;
 }

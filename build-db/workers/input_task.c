@@ -123,9 +123,9 @@ void start_task(struct run *run, const struct found_file *file)
 	} else if (content == CONTENT_OTHER && !file->is_named) {
 		task->outcome.skipped = 1;
 	} else {
-		task->kind = content == CONTENT_ELF     ? JOB_INDEX_ELF
-			     : content == CONTENT_OTHER ? JOB_INDEX_NAMES
-							: JOB_UNPACK;
+		task->kind = content == CONTENT_ELF || content == CONTENT_BOOT_IMAGE ? JOB_INDEX_ELF
+			     : content == CONTENT_OTHER                              ? JOB_INDEX_NAMES
+										     : JOB_UNPACK;
 		task->outcome.is_package = content > CONTENT_COMPRESSED;
 		queue_job(run, task, task->kind);
 		return;

@@ -17,11 +17,9 @@ struct magic {
 };
 
 static const struct magic boot_magics[] = {
-	{ 0x202, "HdrS" },            /* x86's bzImage */
-	{ 0x38, "ARM\x64" },          /* arm64's Image */
+	{ 0x202, "HdrS" },            /* x86's boot protocol */
 	{ 0x38, "RSC\x05" },          /* RISC-V's Image */
 	{ 0x24, "\x18\x28\x6f\x01" }, /* ARM's zImage */
-	{ 0x04, "zimg" },             /* an EFI program that unpacks one */
 	{ 0x00, "\x27\x05\x19\x56" }, /* U-Boot's uImage */
 };
 
@@ -36,7 +34,7 @@ static struct head read_head(const char *path)
 }
 
 /* The name is all there is for a compressed Image, and for s390's. */
-bool is_boot_image(const char *path)
+bool is_other_boot_image(const char *path)
 {
 	struct head head = read_head(path);
 	bool is_image = starts_with(base_name(path), "vmlinuz") || starts_with(base_name(path), "Image.");

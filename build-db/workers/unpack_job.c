@@ -1,5 +1,6 @@
 /* Hands a package's ELF files to the parent, and keeps its dwz files for them. */
 #include "build-db/read/read.h"
+#include "build-db/walk/boot_image.h"
 #include "build-db/walk/package.h"
 #include "build-db/workers/job.h"
 #include "build-db/workers/process.h"
@@ -105,8 +106,8 @@ void run_unpack_job(const struct job_order *order, int channel)
 	if (!unpack(order->file->path, &unpacking)) {
 		send_failure(channel, "", false);
 	} else if (order->file->is_named && unpacking.skipped && !unpacking.is_archive) {
-		error_set(0, is_boot_image(order->file->path)
-				     ? BOOT_IMAGE_ADVICE
+		error_set(0, is_other_boot_image(order->file->path)
+				     ? UNREAD_BOOT_IMAGE
 				     : "what is compressed in it is not an ELF file or a package");
 		send_failure(channel, "", true);
 		return;

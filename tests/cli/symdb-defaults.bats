@@ -156,9 +156,9 @@ make_package() {
 	assert_matches "$output" 'liba.so 1.0-9, 1.0-10  from p'
 	printf '%s\n' '==1==ERROR: AddressSanitizer: SEGV on unknown address 0x0' \
 		"    #0 $(hex "0x7f0000000000 + $(<"$PARTS/address")")  (/lib/liba.so+$(<"$PARTS/address"))" >log
-	run -0 --separate-stderr symq --report log
+	run -1 --separate-stderr symq --report log
 	assert_matches "$output" 'Build: +liba.so 1.0-9 or 1.0-10 x86_64'
-	run -0 --separate-stderr symq --report --json log
+	run -1 --separate-stderr symq --report --json log
 	assert_json '.builds[] | [.version, .versions]' '["1.0-10",["1.0-9","1.0-10"]]'
 	symdb add pool
 	run -0 symdb list --json

@@ -1,4 +1,4 @@
-# Seeds for the targets `lines`, `go` and `rpm`. make-seeds calls each function in that target's folder.
+# Seeds for the targets `lines`, `go`, `rpm` and `kernel_image`. make-seeds calls each function in that target's folder.
 
 make_line_tables() {
 	binutil x86_64 objcopy --dump-section .debug_line=dwarf5 ../elf/chain.so /dev/null
@@ -32,4 +32,10 @@ make_stripped_rpm() {
 		                        b"07070X00000000\0\0" b"07070X00000001\0\0\x7fELF" b"070701" + bytes(10))
 	EOF
 	cp stripped.rpm ../package
+}
+
+make_boot_images() {
+	build_kernel aarch64 vmlinux 6.1 text && make_image vmlinux Image && make_zboot Image zboot lzop
+	build_kernel x86_64 vmlinux 7.0 && make_bzimage x86_64 vmlinux bzImage lz4 -l
+	rm vmlinux* ./*.*
 }
