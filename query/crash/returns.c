@@ -5,6 +5,9 @@
 #include "query/lib/unwind_rules.h"
 #include "query/lib/witness.h"
 
+/* Tools move a return address back by one byte, or by up to one instruction. */
+#define MAX_MOVED_BACK 4
+
 static bool is_outermost(const struct unwind_rule *rule)
 {
 	for (unsigned i = 0; i < rule->count; i++)
@@ -78,4 +81,23 @@ enum return_site judge_return(const struct symq_index *index, uint64_t key)
 							    : judge_in_program(index, key, &place);
 
 	return call == VERDICT_UNKNOWN && site != RETURN_TO_TRAMPOLINE ? RETURN_UNCHECKED : site;
+}
+
+enum return_site judge_answer(const struct answer *answer, bool is_moved_back)
+{
+	const struct architecture *architecture = architecture_named(answer->target->entry.arch);
+	uint64_t reach = architecture && architecture->instruction_alignment == 1 ? 1 : MAX_MOVED_BACK;
+	enum return_site best = RETURN_UNCHECKED;
+	uint64_t key;
+
+	if (!location_key(answer->target->index, &answer->location, &key))
+		return RETURN_ERROR;
+	if (!is_moved_back)
+		return judge_return(answer->target->index, key + answer->is_return);
+	for (uint64_t ahead = 1; ahead <= reach; ahead++) {
+		enum return_site site = judge_return(answer->target->index, key + ahead);
+
+		best = site != RETURN_UNCHECKED && (best == RETURN_UNCHECKED || site < best) ? site : best;
+	}
+	return best;
 }

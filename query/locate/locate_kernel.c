@@ -27,13 +27,15 @@ static bool read_as_pointer(const struct location *location, struct resolution *
 	vector_each (answer, &resolution->answers.list) {
 		struct section_info section;
 		struct symq_location next;
-		struct frame_code code = { 0 };
 
 		if (answer->mismatch || !answer->is_return)
 			continue;
-		if (may_be_pointer && !read_frame_code(answer, false, &code))
+
+		enum return_site site = may_be_pointer ? judge_answer(answer, false) : RETURN_UNCHECKED;
+
+		if (site == RETURN_ERROR)
 			return false;
-		if (!is_padding(&answer->location) && !(code.starts_function && code.call == VERDICT_CONTRADICTS))
+		if (!is_padding(&answer->location) && !follows_no_call(site))
 			continue;
 		if (!read_section_of(answer, &section) ||
 		    lookup_key(answer->target->index, section.key + answer->location.section_offset + 1, &next) ==
@@ -199,7 +201,6 @@ static bool locate_as_pc_or_return(struct boot *boot, const struct location *loc
 	struct answers *answers = &resolution->answers;
 	bool is_return = location->role == ROLE_RETURN || location->role == ROLE_PC_OR_RETURN;
 	bool is_after_entry = follows_entry(boot, location);
-	struct frame_code code;
 
 	if (!is_return || (is_after_entry && boot->entry.is_sure))
 		return locate_as(boot, location, location->role == ROLE_WARNING && is_arm_boot(boot), resolution);
@@ -208,10 +209,10 @@ static bool locate_as_pc_or_return(struct boot *boot, const struct location *loc
 	if (!is_after_entry && location->role == ROLE_RETURN && !location->may_be_cut)
 		return read_as_pointer(location, resolution);
 	vector_each (answer, &answers->list) {
-		if (!answer->mismatch && !read_frame_code(answer, false, &code))
-			return false;
-		if (answer->mismatch || code.call != VERDICT_CONTRADICTS)
-			return read_as_pointer(location, resolution);
+		enum return_site site = answer->mismatch ? RETURN_UNCHECKED : judge_answer(answer, false);
+
+		if (!follows_no_call(site))
+			return site != RETURN_ERROR && read_as_pointer(location, resolution);
 	}
 	if (!answers->list.count || !location->may_be_cut)
 		return !answers->list.count || locate_as(boot, location, false, resolution);

@@ -6,19 +6,19 @@
 static bool is_signal_return(const struct crash_frame *frame)
 {
 	for (size_t number = 0; frame->file && number < frame->file->candidates.count; number++)
-		if (!frame->file->candidates.items[number].contradiction && frame->codes[number].is_signal_return)
+		if (!frame->file->candidates.items[number].contradiction &&
+		    frame->sites[number] == RETURN_TO_TRAMPOLINE)
 			return true;
 	return has_user_role(frame->location->name, RETURNS_FROM_SIGNAL);
 }
 
 /* A build that has passed its trial with a frame that follows no call shows that frame to be an exact place. */
-static bool is_exact_place(const struct user_trial *trial, const struct crash_frame *frame,
-			   const struct frame_code *code)
+static bool is_exact_place(const struct user_trial *trial, const struct crash_frame *frame, enum return_site site)
 {
 	const struct crash_frame *inner = inner_frame(trial, frame);
 
-	return frame->location->role == ROLE_PC || (code && code->call == VERDICT_CONTRADICTS) ||
-	       is_signal_return(frame) || (inner && is_signal_return(inner));
+	return frame->location->role == ROLE_PC || follows_no_call(site) || is_signal_return(frame) ||
+	       (inner && is_signal_return(inner));
 }
 
 static bool answer_in_candidate(const struct user_trial *trial, struct crash_frame *frame, size_t number,
@@ -27,10 +27,10 @@ static bool answer_in_candidate(const struct user_trial *trial, struct crash_fra
 	const struct candidate *candidate = &frame->file->candidates.items[number];
 	const struct location *location = frame->location;
 	struct answers *answers = &location->resolution->answers;
-	const struct frame_code *code = candidate->contradiction ? NULL : &frame->codes[number];
-	bool is_exact = is_exact_place(trial, frame, code);
+	enum return_site site = candidate->contradiction ? RETURN_UNCHECKED : frame->sites[number];
+	bool is_exact = is_exact_place(trial, frame, site);
 
-	if (code && location->may_be_cut && location->role != ROLE_PC && code->call == VERDICT_CONTRADICTS) {
+	if (location->may_be_cut && location->role != ROLE_PC && follows_no_call(site)) {
 		answers_note(answers, CUT_NOTE);
 		return true;
 	}
@@ -110,7 +110,7 @@ static void resolve_frame(const struct user_trial *trial, struct crash_frame *fr
 
 	bool is_intact = true;
 
-	frame->is_exact = is_exact_place(trial, frame, NULL);
+	frame->is_exact = is_exact_place(trial, frame, RETURN_UNCHECKED);
 	for (size_t number = 0; is_intact && number < file->candidates.count; number++)
 		if (is_worth_telling(trial, file, &file->candidates.items[number]))
 			is_intact = answer_in_candidate(trial, frame, number, &own);

@@ -5,21 +5,34 @@
 /* A log may name any number of modules. Past this many, what they have shown is forgotten. */
 #define MAX_IMAGES 4096
 
+/* Of several functions with the frame's name and size, one with a call there is enough. */
+static enum return_site judge_call(const struct location *frame, const struct answers *answers)
+{
+	bool should_follow_call = (frame->role == ROLE_RETURN || frame->role == ROLE_PC_OR_RETURN) &&
+				  !frame->is_unreliable && !frame->may_be_cut;
+	enum return_site site = RETURN_UNCHECKED;
+
+	vector_each (answer, &answers->list)
+		if (should_follow_call && !answer->mismatch && site != RETURN_AFTER_CALL && site != RETURN_ERROR)
+			site = judge_answer(answer, false);
+	return site;
+}
+
 static bool tally_frame(struct boot *boot, struct candidate *candidate, const struct location *frame,
 			struct answers *answers)
 {
 	struct tally *tally = &candidate->tally;
-	enum verdict call;
+	enum return_site site;
 
 	if (!try_frame(&boot->resolver->targets, candidate->build, frame, answers) ||
-	    !check_frame_call(frame, answers, &call))
+	    (site = judge_call(frame, answers)) == RETURN_ERROR)
 		return false;
 	if (is_misfit(answers))
 		count_misfit(tally, frame->name);
 	else if (answers->list.count)
 		++*(frame->has_size ? &tally->sized_fits : &tally->sizeless_fits);
-	tally->calls += call == VERDICT_FITS;
-	tally->non_calls += call == VERDICT_CONTRADICTS;
+	tally->calls += site == RETURN_AFTER_CALL;
+	tally->non_calls += site >= RETURN_TO_FUNCTION_START;
 	if (boot->slide_source == SLIDE_UNKNOWN)
 		boot_learn_slide(boot, frame, answers);
 	return true;

@@ -134,24 +134,6 @@ bool answer_frame(struct targets *targets, struct target *build, const struct lo
 	return true;
 }
 
-bool check_frame_call(const struct location *frame, const struct answers *answers, enum verdict *call)
-{
-	uint64_t key;
-
-	*call = VERDICT_UNKNOWN;
-	if (frame->is_unreliable || frame->may_be_cut ||
-	    (frame->role != ROLE_RETURN && frame->role != ROLE_PC_OR_RETURN))
-		return true;
-	vector_each (answer, &answers->list) {
-		if (answer->mismatch || *call == VERDICT_FITS)
-			continue;
-		if (!location_key(answer->target->index, &answer->location, &key) ||
-		    (*call = check_call_site(answer->target->index, key + answer->is_return)) == VERDICT_ERROR)
-			return false;
-	}
-	return true;
-}
-
 /* A terminal's edge cuts a line without a mark, and may leave the first digits of the right size. */
 static bool drop_if_size_is_cut(const struct location *frame, struct answers *answers)
 {

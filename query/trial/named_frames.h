@@ -1,8 +1,10 @@
 /* Frames of the form name+offset/size [module], against indexed builds. Each function returns false on an error. */
 #pragma once
 
+#include "query/crash/function_roles.h"
+#include "query/crash/location.h"
+#include "query/crash/returns.h"
 #include "query/resolve/resolve.h"
-#include "query/trial/frame_code.h"
 
 /* Whether an indexed file should have the frame: BPF programs and trampolines are made at run time. */
 bool is_in_a_file(const struct location *location);
@@ -44,9 +46,6 @@ bool answer_frame(struct targets *targets, struct target *build, const struct lo
 		  struct answers *answers);
 /* As answer_frame(), when only the name and size are on trial. Replaces the answers. */
 bool try_frame(struct targets *targets, struct target *build, const struct location *frame, struct answers *answers);
-
-/* After try_frame(): whether a frame that should follow a call does. */
-bool check_frame_call(const struct location *frame, const struct answers *answers, enum verdict *call);
 
 /* After try_frame(), which leaves a mismatch only where nothing fits. */
 static inline bool is_misfit(const struct answers *answers)

@@ -1,18 +1,16 @@
 #include "query/trial/user_trial.h"
 
+#include "common/arch.h"
 #include "query/crash/resolution.h"
-#include "query/lib/unwind_rules.h"
 #include "query/parse/words.h"
 #include "query/trial/name_claim.h"
 #include "query/trial/place_user.h"
-
-#define X86_FUNCTION_ALIGNMENT 16
 
 void trial_deinit(struct user_trial *trial)
 {
 	space_destroy(trial->space);
 	vector_each (frame, &trial->frames)
-		free(frame->codes);
+		free(frame->sites);
 	vector_free(&trial->frames);
 }
 
@@ -57,23 +55,16 @@ static enum verdict check_code(const struct faulting_code *code, const struct an
 }
 
 /*
- * A coroutine's outermost return address may be any function's start, which a stripped file does not name. Nor has it
- * names or rules for ARM's signal trampolines.
+ * A coroutine's outermost return address may be any function's start. A stripped file has neither names nor rules for
+ * ARM's signal trampolines.
  */
-static bool may_be_landing(const struct user_trial *trial, const struct crash_frame *frame, const struct answer *answer,
-			   const struct frame_code *code)
+static bool may_be_landing(const struct user_trial *trial, const struct crash_frame *frame, const struct answer *answer)
 {
 	bool is_outermost = frame == vector_last(&trial->frames) || !inner_frame(trial, frame + 1);
-	bool is_x86 = equal(answer->target->entry.arch, architectures[ARCH_X86_64].name);
-	struct unwind_rule rule;
 
-	if (code->symbol)
-		return is_outermost && code->starts_function && inner_frame(trial, frame);
-	if (equal(answer->target->entry.arch, architectures[ARCH_ARM].name) &&
-	    index_unwind_rule(answer->target->index, shown_address(answer), &rule) != SYMQ_FOUND)
-		return true;
-	return is_outermost &&
-	       (!is_x86 || frame->location->is_moved_back || shown_address(answer) % X86_FUNCTION_ALIGNMENT == 0);
+	if (answer->location.symbol)
+		return is_outermost && inner_frame(trial, frame);
+	return is_outermost || equal(answer->target->entry.arch, architectures[ARCH_ARM].name);
 }
 
 static void weigh_call(const struct user_trial *trial, const struct crash_frame *frame, size_t number,
@@ -82,24 +73,22 @@ static void weigh_call(const struct user_trial *trial, const struct crash_frame 
 	struct candidate *candidate = &frame->file->candidates.items[number];
 	const struct location *location = frame->location;
 	const struct crash_frame *inner = inner_frame(trial, frame);
-	const struct frame_code *code = &frame->codes[number];
+	enum return_site site = frame->sites[number];
 	bool is_said_to_return = location->role == ROLE_RETURN || location->is_moved_back;
 	bool may_be_interrupted =
-		inner && (inner->file == frame->file ? inner->codes[number].is_signal_return ||
+		inner && (inner->file == frame->file ? inner->sites[number] == RETURN_TO_TRAMPOLINE ||
 							       has_user_role(inner->location->name, INTERRUPTS_CALLER)
 						     : !inner->is_ordinary);
 
 	if ((!is_said_to_return && location->role != ROLE_PC_OR_RETURN) || repeats_inner_frame(inner, frame))
 		return;
-	candidate->tally.calls += code->call == VERDICT_FITS;
-	if (code->call != VERDICT_CONTRADICTS || code->is_signal_return || location->may_be_cut ||
-	    has_user_role(code->symbol, IS_RETURNED_TO))
-		return;
-	if (may_be_interrupted && inner->file == frame->file)
+	candidate->tally.calls += site == RETURN_AFTER_CALL;
+	if (site < RETURN_TO_FUNCTION_START || location->may_be_cut ||
+	    (may_be_interrupted && inner->file == frame->file))
 		return;
 	if (!is_said_to_return || may_be_interrupted || location->is_unreliable)
 		candidate->tally.non_calls++;
-	else if (may_be_landing(trial, frame, answer, code))
+	else if (site == RETURN_TO_FUNCTION_START && may_be_landing(trial, frame, answer))
 		candidate->tally.has_possible_landing = true;
 	else if (!inner)
 		candidate->tally.has_possible_landing = candidate->tally.starts_without_call = true;
@@ -112,7 +101,6 @@ static bool weigh_frame(struct user_trial *trial, struct crash_frame *frame, siz
 	struct candidate *candidate = &frame->file->candidates.items[number];
 	struct targets *targets = trial->space->scope->targets;
 	const struct location *location = frame->location;
-	struct frame_code *code = &frame->codes[number];
 
 	if (!add_finding(candidate, check_version(targets, candidate->build, location->version), EVIDENCE_VERSION,
 			 "the log names another version of its package"))
@@ -129,16 +117,19 @@ static bool weigh_frame(struct user_trial *trial, struct crash_frame *frame, siz
 	if (answer->mismatch)
 		return add_finding(candidate, location->may_be_cut ? VERDICT_UNKNOWN : VERDICT_CONTRADICTS, 0,
 				   "another frame of this crash does not fit this build");
-	if (!read_frame_code(answer, location->is_moved_back, code))
+
+	enum return_site site = frame->sites[number] = judge_answer(answer, location->is_moved_back);
+
+	if (site == RETURN_ERROR)
 		return false;
 	frame->is_ordinary |=
-		(code->call == VERDICT_FITS || (location->role == ROLE_PC && code->call != VERDICT_UNKNOWN)) &&
-		!code->is_signal_return && !has_user_role(answer->location.symbol, INTERRUPTS_CALLER);
+		(site == RETURN_AFTER_CALL || (location->role == ROLE_PC && site > RETURN_TO_TRAMPOLINE)) &&
+		!has_user_role(answer->location.symbol, INTERRUPTS_CALLER);
 
 	enum verdict name = check_name(location, answer);
-	bool is_after_call = code->call == VERDICT_FITS && (location->role != ROLE_PC || location->is_moved_back);
+	bool is_after_call = site == RETURN_AFTER_CALL && (location->role != ROLE_PC || location->is_moved_back);
 
-	if (name == VERDICT_FITS || is_after_call || code->is_signal_return)
+	if (name == VERDICT_FITS || is_after_call || site == RETURN_TO_TRAMPOLINE)
 		candidate->tally.checked_up_to = max_u64(candidate->tally.checked_up_to, shown_address(answer));
 	if (!add_finding(candidate, check_code(location->code, answer), EVIDENCE_CODE,
 			 "the log's Code: bytes are not this build's") ||
@@ -189,7 +180,7 @@ void trial_weigh(struct user_trial *trial, struct scope *scope)
 					     frame->location->build_id);
 	fail_file(trial, NULL);
 	vector_each (frame, &trial->frames) {
-		frame->codes = must_allocate(frame->file ? frame->file->candidates.count : 0, sizeof(*frame->codes));
+		frame->sites = must_allocate(frame->file ? frame->file->candidates.count : 0, sizeof(*frame->sites));
 		for (size_t number = 0; frame->file && number < frame->file->candidates.count; number++)
 			if (!weigh_frame(trial, frame, number, &answers))
 				fail_file(trial, frame->file);

@@ -1,14 +1,16 @@
 /* A crash in user space, in which every frame speaks for or against each build that its file may be. */
 #pragma once
 
-#include "query/trial/frame_code.h"
+#include "query/crash/function_roles.h"
+#include "query/crash/location.h"
+#include "query/crash/returns.h"
 
 struct crash_frame {
 	struct location *location;
 	struct image *file;
-	struct frame_code *codes; /* for each of the file's candidates */
-	bool is_ordinary;         /* some build shows that the next frame was not interrupted */
-	bool is_exact;            /* set with its resolution: it is no return address */
+	enum return_site *sites; /* for each of the file's candidates */
+	bool is_ordinary;        /* some build shows that the next frame was not interrupted */
+	bool is_exact;           /* set with its resolution: it is no return address */
 };
 
 struct user_trial {
