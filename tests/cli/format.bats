@@ -154,12 +154,14 @@ check_format_1_1() {
 	run -0 symdb verify
 }
 
-@test "the database of version 1.1 has every chunk that this version had" {
-	cd "$BATS_TEST_DIRNAME"
-	run -0 python3 -c 'import read_index, sys
-print(*sorted({type for path in sys.argv[1:] for type in read_index.Index(open(path, "rb").read()).chunks}))' \
-		"$FORMAT_1_1"/db/objects/*/*
-	assert_equal "$output" "$(echo {0..16} {18..22})"
+# chunks_of DATABASE: a line for each chunk of each index, with the ID and the number.
+chunks_of() {
+	local indexes
+	mapfile -t indexes < <(symdb list --db "$1" --json | jq --raw-output .index)
+	PYTHONPATH=$BATS_TEST_DIRNAME python3 -B -c 'import os, read_index, sys
+for path in sys.argv[1:]:
+    for chunk in read_index.Index(open(path, "rb").read()).chunks:
+        print(os.path.basename(path).split("-")[0], chunk)' "${indexes[@]}" | sort
 }
 
 @test "the database of version 1.1 opens, and answers from each chunk" {
@@ -192,6 +194,9 @@ print(*sorted({type for path in sys.argv[1:] for type in read_index.Index(open(p
 	run -0 symdb merge --json "$FORMAT_1_1/db"
 	assert_json .updated 17
 	check_format_1_1
+	chunks_of "$FORMAT_1_1/db" >released
+	assert_equal "$(cut -d' ' -f2 released | sort -nu | xargs)" "$(echo {0..16} {18..22})"
+	assert_equal "$(chunks_of "$SYMQ_DB" | comm -13 - released)" ''
 }
 
 @test "readers leave a released catalog as it is, and the first writer brings it to format 2 with every row" {
