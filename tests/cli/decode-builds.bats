@@ -86,6 +86,16 @@ MODULE_FITS='return demo_work+0x8 @work_call'
 	assert_said_once 'demo'
 }
 
+@test "a module's build ID refutes its other frames too" {
+	add right
+	assert_decodes <<-EOF
+		$HEADER
+		RIP: 0010:demo_work+0x8/0x20 [demo] => pc mismatch
+		 demo_work+0x8/0x20 [demo 0123456789abcdef0123456789abcdef01234567] => return mismatch
+	EOF
+	assert_said_once 'wrong build.*demo'
+}
+
 @test "a short build ID matches the log's padded one" {
 	build_kernel x86_64 short/vmlinux -Wl,--build-id=0x1122334455667788
 	build_module x86_64 short/demo.ko -Wl,--build-id=0x99aabbccddeeff11

@@ -89,6 +89,47 @@ segfault_at() {
 	assert_stderr 'traces is not indexed in the build that ran'
 }
 
+@test "a log and the core of the same crash give one verdict on a build" {
+	local build input
+	local view='[.stacks[0].locations[].answers[] | select(.object.name == "traces") | [.status, .confidence]] | unique[]'
+	mkdir right wrong
+	# The padding keeps the segments alike, so only the return addresses tell the two apart.
+	echo '__asm__(".text; .skip 19");' >padding.c
+	gcc -O1 -pthread -Wl,--build-id=none "$SOURCES/traces.c" padding.c -o right/traces
+	gcc -O1 -pthread -Wl,--build-id=none -DOTHER "$SOURCES/traces.c" -o wrong/traces
+	diff <(readelf -lW right/traces | grep LOAD) <(readelf -lW wrong/traces | grep LOAD)
+	gdb -q -batch -nx --readnever -ex 'run signal >log' -ex 'gcore core' -ex continue right/traces
+	for build in right wrong; do
+		symdb --db "$build.db" add "$build/traces"
+	done
+	for input in log core; do
+		run -1 --separate-stderr symq --db right.db --report --json "$input"
+		assert_json "$view" '["found","consistent"]'
+		run -1 --separate-stderr symq --db wrong.db --report --json "$input"
+		assert_json "$view" '["mismatch",null]'
+		run -1 --separate-stderr symq --db wrong.db --report "$input"
+		assert_matches "$output" 'Build: .*traces: only another build is indexed'
+	done
+}
+
+@test "builds of another architecture neither answer nor are mismatches" {
+	local place
+	cross_cc aarch64 -shared -fPIC "$RULES/chain.c" "$RULES/chain-inner.c" -o traces
+	place=$(address_of traces outer)
+	cp -r "$MADE/other.db" db
+	symdb --db db add traces
+	run -1 --separate-stderr symq --db db --decode --json "$MADE/thread.log"
+	assert_json '[.answers[] | select(.status == "mismatch") | .object.arch] | unique[]' $'x86_64\nx86_64'
+	symdb --db arm64 add traces
+	run -1 --separate-stderr symq --db arm64 --decode --json <<<"/usr/lib/x86_64-linux-gnu/traces(+$place)[0x1]"
+	assert_json '.answers' '[]'
+	mkdir gone && cp "$MADE/right/traces" gone
+	gdb -q -batch -nx --readnever -ex 'run signal' -ex 'gcore core' -ex kill gone/traces
+	rm -r gone
+	run -1 --separate-stderr symq --db db --report --json core
+	assert_json '.stacks[0].locations[0].answers[] | [.status, .object.arch]' '["mismatch","x86_64"]'
+}
+
 @test "calls, code and a package's version each pick among builds" {
 	local fault
 	fault=$(address_of "$MADE/right/traces" in_thread)
@@ -139,6 +180,17 @@ segfault_at() {
 	assert_stderr 'link is not indexed'
 }
 
+@test "only a build ID verifies a build" {
+	local call
+	call=$(sed -n '1s/.*(+\(0x[0-9a-f]*\)).*/\1/p' "$MADE/thread.log")
+	run -0 --separate-stderr symq --decode --json <<-EOF
+		$(head -1 "$MADE/thread.log")
+		$(segfault_at "$(address_of "$MADE/right/traces" crash)" | head -1)
+		#0 0x1 (/gone/traces+$call) (BuildId: $RIGHT)
+	EOF
+	assert_json '.answers[].confidence' $'consistent\nunverified\nverified'
+}
+
 @test "-e pins a build by its version, may be repeated, and leaves other files to the database" {
 	export SYMQ_DB=$MADE/both.db
 	run -1 --separate-stderr symq --decode --json -e traces=2.0-1 "$MADE/thread.log"
@@ -151,8 +203,15 @@ segfault_at() {
 }
 
 @test "-k takes a package's version" {
-	run -0 symq -k 6.1.1-1 panic
-	run -0 symq -k "$RELEASE=6.1.1-1" panic
+	local pin
+	VERSION=6.1.3-1 build_kernel x86_64 newer
+	symdb --db kernels add newer "$MADE/vmlinux"
+	for pin in '' "$RELEASE="; do
+		run -0 symq --db kernels --json -k "${pin}6.1.1-1" panic
+		assert_json '.answers[].object.id' "$(build_id_of "$MADE/vmlinux")"
+		run -0 symq --db kernels --json -k "${pin}6.1.3-1" panic
+		assert_json '.answers[].object.id' "$(build_id_of newer)"
+	done
 	run -2 symq -k "$RELEASE=6.1.2-1" panic
 }
 
