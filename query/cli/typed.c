@@ -4,6 +4,7 @@
 
 #include "common/elf_file.h"
 #include "query/input/input.h"
+#include "query/lib/source_path.h"
 #include "query/output/details.h"
 #include "query/resolve/plain_name.h"
 #include "query/resolve/reopen.h"
@@ -16,9 +17,15 @@
 static bool resolve_line(struct resolver *resolver, const struct query *query, struct answers *answers)
 {
 	struct scope *scope = resolver_scope(resolver);
-	const target_list *candidates = query->module ? scope_module(scope, query->module) : scope_all(scope);
 	auto_free char *file = must_copy_part(query->name, query->file_length);
 	struct line_search search = { .file = file, .line = query->line };
+	char name[SOURCE_FILE_NAME_SIZE];
+
+	name_source_file(file, name);
+
+	const target_list *candidates =
+		query->module ? scope_module(scope, query->module) : scope_with_name(scope, name, NULL);
+	bool lacks_module = query->module && candidates && !candidates->count;
 
 	if (!candidates || !answer_source_line(scope->targets, candidates, &search, answers))
 		return false;
@@ -26,7 +33,7 @@ static bool resolve_line(struct resolver *resolver, const struct query *query, s
 	/* A symbol's name may have that shape too. */
 	if (!search.has_file && !resolve(resolver, query, answers))
 		return false;
-	if (answers->list.count || !candidates->count)
+	if (answers->list.count || lacks_module)
 		return true;
 	if (search.next_line)
 		answers_note(answers, "that line has no code; the next that has is %s:%" PRIu32, file,

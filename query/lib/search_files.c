@@ -91,7 +91,7 @@ static bool append_object(struct name_filter *filter, const struct filter_part *
 	return catalog_append_rows(filter->database, filter->by_id, entries);
 }
 
-static bool search_part(struct name_filter *filter, struct open_part *part, uint64_t key,
+static bool search_part(struct name_filter *filter, struct open_part *part, uint64_t key, size_t limit,
 			struct catalog_entries *entries)
 {
 	const struct filter_part *shape = &part->shape;
@@ -115,18 +115,18 @@ static bool search_part(struct name_filter *filter, struct open_part *part, uint
 			return false;
 		if ((entry & ~FILTER_OBJECT_MASK) != key)
 			break;
-		if (!append_object(filter, shape, &ids, entry & FILTER_OBJECT_MASK, entries))
+		if (entries->count > limit || !append_object(filter, shape, &ids, entry & FILTER_OBJECT_MASK, entries))
 			return false;
 	}
 	return true;
 }
 
-bool name_filter_search(struct name_filter *filter, const char *name, struct catalog_entries *entries)
+bool name_filter_search(struct name_filter *filter, const char *name, size_t limit, struct catalog_entries *entries)
 {
 	bool done = catalog_append_rows(filter->database, filter->unfiltered, entries);
 
 	for (size_t i = 0; done && i < filter->part_count; i++)
-		done = search_part(filter, filter->parts[i], filter_key(name), entries);
+		done = search_part(filter, filter->parts[i], filter_key(name), limit, entries);
 	catalog_order_entries(entries);
 	return done;
 }

@@ -124,27 +124,43 @@ const target_list *scope_sample_holding(struct scope *scope, uint64_t address, u
 	return &scope->holding;
 }
 
-/* NULL if the filter of names cannot tell, which is no error. */
-static const target_list *ask_filter(struct scope *scope, const char *name, const char *word)
+/* Of the whole database. NULL if the filter of names cannot tell, or finds more than `limit`, which is no error. */
+static const target_list *ask_filter(struct scope *scope, const char *name, const char *word, size_t limit)
 {
 	auto_entries struct catalog_entries found = { 0 };
 	struct targets *targets = scope->targets;
 
-	if (!scope->is_everything || (word && !*word) || !targets_database(targets))
+	if ((word && !*word) || !targets_database(targets))
 		return NULL;
 	if (!targets->has_sought_filter)
 		targets->filter = name_filter_open(targets->database);
 	targets->has_sought_filter = true;
 	scope->filtered.count = 0;
-	if (!targets->filter || !name_filter_search(targets->filter, name, &found) ||
-	    (word && !name_filter_search(targets->filter, word, &found)))
+	if (!targets->filter || !name_filter_search(targets->filter, name, limit, &found) ||
+	    (word && !name_filter_search(targets->filter, word, limit, &found)))
 		return NULL;
 	return targets_adopt(targets, &found, &scope->filtered) ? &scope->filtered : NULL;
 }
 
 const target_list *scope_with_name(struct scope *scope, const char *name, const char *word)
 {
-	return ask_filter(scope, name, word) ?: scope_all(scope);
+	if (scope->is_everything)
+		return ask_filter(scope, name, word, SIZE_MAX) ?: scope_all(scope);
+
+	const target_list *all = scope_all(scope);
+
+	/* A name that every kernel of a large database has would cost more to list than to try in these modules. */
+	if (!all || all->count == scope->chosen.count || !ask_filter(scope, name, word, all->count))
+		return all;
+
+	auto_targets target_list anywhere = scope->filtered;
+
+	scope->filtered = (target_list){ 0 };
+	vector_each (target, all)
+		if ((list_has(&scope->chosen, *target) || list_has(&anywhere, *target)) &&
+		    !vector_add(&scope->filtered, *target))
+			return NULL;
+	return &scope->filtered;
 }
 
 static bool find_module(struct scope *scope, const char *name, target_list *list)
@@ -276,5 +292,6 @@ const target_list *scope_hex_named(struct scope *scope, const char *name)
 {
 	bool is_likely_address = isdigit((unsigned char)*name) || strlen(name) >= LONG_HEX_WORD;
 
-	return (is_likely_address ? NULL : ask_filter(scope, name, NULL)) ?: with_hex_name_of(scope, strlen(name));
+	return (is_likely_address || !scope->is_everything ? NULL : ask_filter(scope, name, NULL, SIZE_MAX))
+		       ?: with_hex_name_of(scope, strlen(name));
 }

@@ -38,6 +38,16 @@ assert_found() {
 	assert_equal "$(calls_counted)" 0
 }
 
+@test "a source line opens only the indexes that have its file" {
+	printf 'int apart(int x)\n{\n\treturn x + 1;\n}\n' >apart.c
+	cc -g -O0 -shared -fPIC apart.c -o apart.so
+	symdb add apart.so
+	assert_opens 1 ./apart.c:3
+	assert_matches "$(<answer)" 'apart  .*apart.c:3'
+	run -1 symq nowhere.c:3
+	assert_matches "$output" 'nothing in scope has lines of that file'
+}
+
 @test "add, merge and remove keep the filter up, and rebuild makes it again" {
 	symdb --db other add "$SCENE/second.tar"
 	symdb merge other

@@ -47,7 +47,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	uint64_t total;
 
 	if (filter)
-		name_filter_search(filter, NAME, &entries);
+		name_filter_search(filter, NAME, SIZE_MAX, &entries);
 	/* The catalog has no objects, so the filter can name none. */
 	must_hold(!entries.count);
 	name_filter_close(filter);
