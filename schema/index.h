@@ -60,11 +60,12 @@ enum chunk_type {
 	/* Cold chunks, which hold compressed blocks. */
 	FIRST_COLD_CHUNK = 23,
 	CHUNK_TYPES = 23,     /* see schema/types.h */
-	CHUNK_VARIABLES = 30, /* these four are laid out in schema/variables.h */
+	CHUNK_VARIABLES = 30, /* see schema/variables.h */
 	CHUNK_DECLARATIONS = 31,
 	CHUNK_GLOBALS = 32,
 	CHUNK_GLOBAL_NAMES = 33,
-	CHUNK_COLD_SHIFT = 34, /* a table of one cell: how far the index's keys lie above those in the cold chunks */
+	CHUNK_SAVED_REGISTERS = 34,
+	CHUNK_COLD_SHIFT = 35, /* a table of one cell: how far the index's keys lie above those in the cold chunks */
 	CHUNK_TYPE_COUNT
 };
 

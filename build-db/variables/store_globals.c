@@ -28,7 +28,8 @@ static void find_places(const struct object *object, struct places *places)
 	*places = (struct places){ .object = object };
 	find_section_spans(object, &places->spans);
 	vector_each (section, &object->sections)
-		if (object->kind == KIND_KERNEL && section->flags & SECTION_NO_ADDRESS)
+		if (object->kind != KIND_MODULE && object->kind != KIND_RELOCATABLE &&
+		    section->flags & SECTION_NO_ADDRESS)
 			places->per_cpu = section;
 	vector_each (symbol, &object->symbols)
 		if (object_section(object, symbol->section) == places->per_cpu)

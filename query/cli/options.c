@@ -36,6 +36,7 @@ const char symq_help[] =
 	"  --no-demangle    raw names\n"
 	"  --source DIR     show the source lines, from this tree\n"
 	"  --all            with --report: every task of a vmcore, not only the running ones\n"
+	"  --full           with --report: locals, registers and strings too, which may be secret\n"
 	"Other jobs:\n"
 	"  --search GLOB    list the symbols whose raw or demangled name matches\n"
 	"  --shim-dir       print the folder of the addr2line and llvm-symbolizer drop-ins\n"
@@ -70,6 +71,7 @@ enum option_code {
 	OPTION_REPORT,
 	OPTION_GROUP,
 	OPTION_ALL,
+	OPTION_FULL,
 	OPTION_CORE,
 	OPTION_SHIM_DIR,
 	OPTION_VERSION,
@@ -94,6 +96,9 @@ static const struct option options[] = {
 	{ "report", no_argument, NULL, OPTION_REPORT },
 	{ "group", no_argument, NULL, OPTION_GROUP },
 	{ "all", no_argument, NULL, OPTION_ALL },
+	{ "full", no_argument, NULL, OPTION_FULL },
+	/* This abbreviation is older than --full. */
+	{ "f", no_argument, NULL, OPTION_FILE_OFFSET },
 	{ "core", required_argument, NULL, OPTION_CORE },
 	{ "shim-dir", no_argument, NULL, OPTION_SHIM_DIR },
 	{ "version", no_argument, NULL, OPTION_VERSION },
@@ -136,6 +141,7 @@ static bool take_option(int code, const char *typed, struct invocation *invocati
 		{ OPTION_REPORT, NULL, &invocation->report },
 		{ OPTION_GROUP, NULL, &invocation->group },
 		{ OPTION_ALL, NULL, &invocation->all_tasks },
+		{ OPTION_FULL, NULL, &invocation->output.is_full },
 	};
 
 	array_each (setting, settings) {
@@ -184,6 +190,8 @@ static bool check_job(const struct invocation *invocation)
 						 : "group");
 	if (reads_crashes && invocation->core)
 		return fail("--core is for queries; --decode, --report and --group take the dump as their argument");
+	if (invocation->output.is_full && !invocation->report)
+		return fail("--full goes with --report");
 	return !invocation->all_tasks || invocation->report || fail("--all goes with --report");
 }
 

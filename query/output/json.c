@@ -173,6 +173,8 @@ static bool put_frames(struct output *output, const struct answer *answer)
 		put_json_field(buffer, "file", frame->file);
 		put_json_number(buffer, "line", frame->line);
 		put_json_number(buffer, "column", frame->column);
+		if (output->add_to_frame)
+			output->add_to_frame(output->frame_context, (size_t)(frame - frames.list), frames.count);
 		put_char(buffer, '}');
 	}
 	put_char(buffer, ']');

@@ -12,7 +12,11 @@ enum exit_status {
 struct output {
 	text buffer;
 	bool json, demangle, colour;
+	bool is_full;            /* a report shows locals, registers and strings too, which may be secret */
 	const char *source_tree; /* may be NULL */
+	/* In JSON, adds fields to one of an answer's `count` frames. May be NULL. */
+	void (*add_to_frame)(void *context, size_t number, size_t count);
+	void *frame_context;
 };
 
 #define OUTPUT_FLUSH_SIZE (64U << 10)

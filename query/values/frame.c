@@ -1,29 +1,40 @@
 #include "query/values/frame.h"
 
-#include <dwarf.h>
-
-#include "query/lib/cold/calls.h"
 #include "query/output/details.h"
-#include "query/values/entry.h"
 
-/* How many callers may be asked for one variable. An expression may ask for several values, and each of those too. */
-#define MAX_CALLERS_ASKED 64
-#define MAX_PROLOGUE_SIZE 256
+static void add_index(struct scene *scene, const struct symq_index *index)
+{
+	for (size_t i = 0; i < scene->index_count; i++)
+		if (scene->indexes[i] == index)
+			return;
+	if (index && scene->index_count < MAX_SCENE_INDEXES)
+		scene->indexes[scene->index_count++] = index;
+}
 
 struct scene scene_of(const struct crash *crash, const struct machine *memory, struct symq_space *space)
 {
-	return (struct scene){ crash, memory ? *memory : (struct machine){ architecture_named(crash->arch) }, space };
+	struct scene scene = { crash, memory ? *memory : (struct machine){ architecture_named(crash->arch) }, space };
+
+	vector_each (stack, &crash->stacks)
+		vector_each (location, &stack->locations)
+			if (location->resolution->answers.list.count == 1 && any_found(&location->resolution->answers))
+				add_index(&scene, location->resolution->answers.list.items->target->index);
+	return scene;
 }
 
-/* A log has the registers of the place that faulted. */
+bool has_logged_registers(const struct stack *stack, const struct location *location)
+{
+	return stack->is_crashed && location == stack->locations.items && !location->resolution->is_return &&
+	       !location->is_moved_back && (location->role == ROLE_PC || location->role == ROLE_WARNING);
+}
+
 static bool take_logged_registers(struct value_frame *frame)
 {
 	const struct architecture *architecture = frame->scene->machine.architecture;
 	const struct location *location = frame->location;
 
 	frame->registers = (struct symq_registers){ .pc = location->address };
-	if (!frame->stack->is_crashed || location != frame->stack->locations.items || location->resolution->is_return ||
-	    location->is_moved_back || (location->role != ROLE_PC && location->role != ROLE_WARNING))
+	if (!has_logged_registers(frame->stack, location))
 		return false;
 	vector_each (logged, &frame->scene->crash->registers)
 		for (unsigned number = 0; number < REGISTER_COUNT; number++)
@@ -116,7 +127,7 @@ static enum absence place_in_module(const struct value_frame *frame, uint64_t *a
 	return NOT_IN_MEMORY;
 }
 
-static enum absence runtime_address(const struct value_frame *frame, uint64_t *address)
+enum absence runtime_address(const struct value_frame *frame, uint64_t *address)
 {
 	const struct symq_index *index = frame->function.index;
 
@@ -129,114 +140,4 @@ static enum absence runtime_address(const struct value_frame *frame, uint64_t *a
 		return NOT_IN_MEMORY;
 	*address += frame->location->address - shown_address(frame->answer);
 	return PRESENT;
-}
-
-/* The evaluation of one variable, which may go on in the frames of its callers. */
-struct question {
-	const struct value_frame *frame;
-	unsigned *callers_left;
-	bool is_for_frame_base;
-};
-
-static enum absence answer_question(void *context, enum frame_fact fact, struct expression operand, uint64_t *value);
-
-static enum absence evaluate_in(struct question question, struct expression expression, uint64_t *value)
-{
-	const struct value_frame *frame = question.frame;
-
-	return evaluate_number(
-		&(struct evaluator){ &frame->scene->machine, &frame->registers, answer_question, &question },
-		expression, value);
-}
-
-/* Whether the call went straight to the frame's function, with no tail call between. */
-static bool calls_directly(struct question caller, const struct described_call *call, const struct value_frame *callee)
-{
-	uint64_t entry = callee->function.entry;
-	uint64_t target;
-
-	if (call->target_kind != TARGET_COMPUTED)
-		return is_call_of(caller.frame->function.index, call, &callee->function);
-	return !evaluate_in(caller, call->target_expression, &target) && !runtime_address(callee, &entry) &&
-	       target == entry;
-}
-
-static enum absence entry_value(const struct question *question, struct expression place, uint64_t *value)
-{
-	const struct value_frame *frame = question->frame;
-	const struct location *outer = frame->location + 1;
-	CLEANUP(value_frame_deinit) struct value_frame caller = { 0 };
-	struct question next = { &caller, question->callers_left };
-	struct described_call call;
-
-	if (!frame->location->state || outer > vector_last(&frame->stack->locations) || outer->role != ROLE_RETURN ||
-	    !*question->callers_left)
-		return OPTIMIZED_OUT;
-	--*question->callers_left;
-	if (open_value_frame(frame->scene, frame->stack, outer, &caller) != SYMQ_FOUND ||
-	    find_call(&caller.function, caller.key + 1, &call) != SYMQ_FOUND || !calls_directly(next, &call, frame) ||
-	    may_reenter_by_tail_calls(&frame->function))
-		return OPTIMIZED_OUT;
-	return evaluate_in(next, call_argument(&call, place), value);
-}
-
-static enum absence answer_question(void *context, enum frame_fact fact, struct expression operand, uint64_t *value)
-{
-	const struct question *question = context;
-	const struct value_frame *frame = question->frame;
-
-	switch (fact) {
-	case FRAME_CFA:
-		*value = frame->cfa;
-		return frame->cfa ? PRESENT : NOT_SAVED;
-	case FRAME_BASE:
-		if (question->is_for_frame_base)
-			return NOT_COMPUTED;
-		return evaluate_in((struct question){ frame, question->callers_left, true },
-				   frame->variables.frame_base, value);
-	case FRAME_ADDRESS:
-		/* A linker leaves 0 for what it has discarded. */
-		if (!*value && index_kind(frame->function.index) != KIND_KERNEL)
-			return OPTIMIZED_OUT;
-		*value += frame->function.shift;
-		return runtime_address(frame, value);
-	default:
-		return entry_value(question, operand, value);
-	}
-}
-
-static bool outermost_frame(const struct symq_index *index, uint64_t key, struct symq_frame *frame)
-{
-	struct symq_location location;
-
-	return lookup_key(index, key, &location) != SYMQ_ERROR &&
-	       symq_next_frame(index, &location, frame) == SYMQ_FOUND && !frame->inlined;
-}
-
-/* A compiler gives a variable in the frame one place for the whole function, though a prologue has yet to make it. */
-static bool is_in_prologue(const struct value_frame *frame)
-{
-	struct symq_frame first;
-	struct symq_frame here;
-
-	return !frame->answer->is_return && frame->key - frame->function.entry < MAX_PROLOGUE_SIZE &&
-	       outermost_frame(frame->function.index, frame->function.entry, &first) &&
-	       outermost_frame(frame->function.index, frame->key, &here) && first.line == here.line &&
-	       first.column == here.column;
-}
-
-void find_variable(const struct value_frame *frame, const struct variable *variable, struct place *place)
-{
-	unsigned callers_left = MAX_CALLERS_ASKED;
-	struct question question = { frame, &callers_left };
-	const struct expression *base = &frame->variables.frame_base;
-
-	evaluate_place(&(struct evaluator){ &frame->scene->machine, &frame->registers, answer_question, &question },
-		       variable->place, place);
-	if (!variable->place.size || *variable->place.bytes != DW_OP_fbreg || !is_in_prologue(frame))
-		return;
-	/* Only what the caller has put on the stack is there, and only the CFA is sure to lead to it. */
-	if (base->size != 1 || *base->bytes != DW_OP_call_frame_cfa || place->pieces->kind != PIECE_MEMORY ||
-	    place->pieces->number < frame->cfa)
-		place_set_absent(place, NOT_YET_STORED);
 }

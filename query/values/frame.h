@@ -5,15 +5,23 @@
 #include "query/crash/resolution.h"
 #include "query/lib/cold/variables.h"
 
+#define MAX_SCENE_INDEXES 32
+
 /* What a crash's values are read from. */
 struct scene {
 	const struct crash *crash;
 	struct machine machine;   /* without `read` for a log, and without an architecture if that is unknown */
 	struct symq_space *space; /* may be NULL */
+	const struct symq_index
+		*indexes[MAX_SCENE_INDEXES]; /* of its frames, whose calls may name each other's functions */
+	size_t index_count;
 };
 
 /* `memory` and `space` are a dump's, or NULL. */
 struct scene scene_of(const struct crash *crash, const struct machine *memory, struct symq_space *space);
+
+/* Whether the crash's registers are those of this frame of a log. */
+bool has_logged_registers(const struct stack *stack, const struct location *location);
 
 struct value_frame {
 	const struct scene *scene;
@@ -39,5 +47,7 @@ static inline void value_frame_deinit(struct value_frame *frame)
 	variables_deinit(&frame->variables);
 }
 
+/* Turns a key of the frame's object into an address at run time. */
+enum absence runtime_address(const struct value_frame *frame, uint64_t *address);
 /* Of one of the frame's variables. A piece in a register says which. */
 void find_variable(const struct value_frame *frame, const struct variable *variable, struct place *place);

@@ -139,3 +139,16 @@ enum symq_status find_tail_path(const struct indexed_call *first, struct indexed
 			path->calls[path->count++] = search.first[i];
 	return SYMQ_FOUND;
 }
+
+bool may_reenter_by_tail_calls(const struct function_record *function, const index_list *others)
+{
+	struct search search = { { function->index, function->entry }, others };
+	struct call_cursor cursor = calls_of(function);
+	struct indexed_call next = { function->index };
+	enum symq_status status;
+
+	while ((status = next_call(&cursor, true, &next.call)) == SYMQ_FOUND)
+		if (follow(&search, &next) != SYMQ_FOUND || search.path_count)
+			return true;
+	return status == SYMQ_ERROR || !function->has_all_tail_calls;
+}

@@ -33,3 +33,5 @@ struct tail_path {
  */
 enum symq_status find_tail_path(const struct indexed_call *first, struct indexed_function callee,
 				const index_list *others, struct tail_path *path);
+/* True unless the calls prove that the function cannot have been entered again, with other arguments, by a jump. */
+bool may_reenter_by_tail_calls(const struct function_record *function, const index_list *others);

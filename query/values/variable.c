@@ -1,0 +1,148 @@
+/* Finds a variable in its frame, or by what its callers have passed. */
+#include <dwarf.h>
+
+#include "query/lib/cold/tail_path.h"
+#include "query/values/frame.h"
+
+/* For one variable. A recursion may pass an argument on through any number of frames, so deep ones ask only one. */
+#define MAX_CALLERS_ASKED 64
+#define DEEP_FRAME 1000
+#define MAX_PROLOGUE_SIZE 256
+
+/* The evaluation of one variable, which may go on in the frames of its callers. */
+struct question {
+	const struct value_frame *frame;
+	unsigned *callers_left;
+	bool is_for_frame_base;
+	/* Where it is evaluated at a tail call that the frame's own call has led to: the calls up to that. */
+	const struct indexed_call *calls;
+	size_t tail_call_count;
+};
+
+static enum absence answer_question(void *context, enum frame_fact fact, struct expression operand, uint64_t *value);
+
+/* A function that made a tail call has left neither registers nor a frame. */
+static enum absence evaluate_in(struct question question, struct expression expression, uint64_t *value)
+{
+	static const struct symq_registers none;
+	const struct value_frame *frame = question.frame;
+	struct evaluator evaluator = { &frame->scene->machine, question.tail_call_count ? &none : &frame->registers,
+				       answer_question, &question };
+
+	return evaluate_number(&evaluator, expression, value);
+}
+
+/* Fills `calls` with the caller's call and the tail calls after it, and counts those. False unless all are proven. */
+static bool prove_calls(struct question caller, const struct value_frame *callee, struct indexed_call *calls,
+			size_t *count)
+{
+	const struct scene *scene = callee->scene;
+	index_list others = { (const struct symq_index **)scene->indexes, scene->index_count };
+	struct indexed_function entered = { callee->function.index, callee->function.entry };
+	struct function_record between;
+	struct tail_path path;
+	uint64_t target;
+
+	*count = 0;
+	calls->index = caller.frame->function.index;
+	if (find_call(&caller.frame->function, caller.frame->key + 1, &calls->call) != SYMQ_FOUND ||
+	    may_reenter_by_tail_calls(&callee->function, &others))
+		return false;
+	if (calls->call.target_kind == TARGET_COMPUTED)
+		return !evaluate_in(caller, calls->call.target_expression, &target) &&
+		       !runtime_address(callee, &entered.entry) && target == entered.entry;
+	if (find_tail_path(calls, entered, &others, &path) != SYMQ_FOUND || !path.is_only_path)
+		return false;
+	for (const struct indexed_call *call = path.calls; call < path.calls + path.count; call++) {
+		if (find_function_record(call->index, call->call.key, &between) != SYMQ_FOUND ||
+		    may_reenter_by_tail_calls(&between, &others))
+			return false;
+		calls[++*count] = *call;
+	}
+	return true;
+}
+
+static enum absence entry_value(const struct question *question, struct expression place, uint64_t *value)
+{
+	const struct value_frame *frame = question->frame;
+	const struct location *outer = frame->location + 1;
+	CLEANUP(value_frame_deinit) struct value_frame caller = { 0 };
+	struct indexed_call calls[MAX_TAIL_CALLS + 1];
+	struct question next = { &caller, question->callers_left, .calls = calls };
+
+	if (!*question->callers_left)
+		return OPTIMIZED_OUT;
+	--*question->callers_left;
+	if (question->tail_call_count) {
+		next = *question;
+		next.tail_call_count--;
+	} else if (!frame->location->state || outer > vector_last(&frame->stack->locations) ||
+		   outer->role != ROLE_RETURN ||
+		   open_value_frame(frame->scene, frame->stack, outer, &caller) != SYMQ_FOUND ||
+		   !prove_calls(next, frame, calls, &next.tail_call_count)) {
+		return OPTIMIZED_OUT;
+	}
+	return evaluate_in(next, call_argument(&next.calls[next.tail_call_count].call, place), value);
+}
+
+static enum absence answer_question(void *context, enum frame_fact fact, struct expression operand, uint64_t *value)
+{
+	const struct question *question = context;
+	const struct value_frame *frame = question->frame;
+
+	if (fact == FRAME_ENTRY_VALUE)
+		return entry_value(question, operand, value);
+	if (question->tail_call_count &&
+	    (fact != FRAME_ADDRESS || question->calls[question->tail_call_count].index != frame->function.index))
+		return OPTIMIZED_OUT;
+	if (fact == FRAME_CFA) {
+		*value = frame->cfa;
+		return frame->cfa ? PRESENT : NOT_SAVED;
+	}
+	if (fact == FRAME_BASE && question->is_for_frame_base)
+		return NOT_COMPUTED;
+	if (fact == FRAME_BASE)
+		return evaluate_in((struct question){ frame, question->callers_left, true },
+				   frame->variables.frame_base, value);
+	/* A linker leaves 0 for what it has discarded. */
+	if (!*value && index_kind(frame->function.index) != KIND_KERNEL)
+		return OPTIMIZED_OUT;
+	*value += frame->function.shift;
+	return runtime_address(frame, value);
+}
+
+static bool outermost_frame(const struct symq_index *index, uint64_t key, struct symq_frame *frame)
+{
+	struct symq_location location;
+
+	return lookup_key(index, key, &location) != SYMQ_ERROR &&
+	       symq_next_frame(index, &location, frame) == SYMQ_FOUND && !frame->inlined;
+}
+
+/* A compiler gives a variable in the frame one place for the whole function, though a prologue has yet to make it. */
+static bool is_in_prologue(const struct value_frame *frame)
+{
+	struct symq_frame first;
+	struct symq_frame here;
+
+	return !frame->answer->is_return && frame->key - frame->function.entry < MAX_PROLOGUE_SIZE &&
+	       outermost_frame(frame->function.index, frame->function.entry, &first) &&
+	       outermost_frame(frame->function.index, frame->key, &here) && first.line == here.line &&
+	       first.column == here.column;
+}
+
+void find_variable(const struct value_frame *frame, const struct variable *variable, struct place *place)
+{
+	unsigned callers_left = frame->location - frame->stack->locations.items < DEEP_FRAME ? MAX_CALLERS_ASKED : 1;
+	struct question question = { frame, &callers_left };
+	const struct expression *base = &frame->variables.frame_base;
+
+	evaluate_place(&(struct evaluator){ &frame->scene->machine, &frame->registers, answer_question, &question },
+		       variable->place, place);
+	if (!variable->place.size || *variable->place.bytes != DW_OP_fbreg || !is_in_prologue(frame))
+		return;
+	/* Only what the caller has put on the stack is there, and only the CFA is sure to lead to it. */
+	if (base->size != 1 || *base->bytes != DW_OP_call_frame_cfa || place->pieces->kind != PIECE_MEMORY ||
+	    place->pieces->number < frame->cfa)
+		place_set_absent(place, NOT_YET_STORED);
+}
