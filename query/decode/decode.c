@@ -26,10 +26,13 @@ bool say_losses(const char *name, const struct log_losses *losses)
 		    losses->unread_count,
 		    losses->unread_count == 1 ? "line looks like a frame but was" : "lines look like frames but were",
 		    losses->first_unread_line);
+	if (losses->left_out_line)
+		say("%s: journalctl has left out the message of line %" PRIu64 "; run it with --all", name,
+		    losses->left_out_line);
 	if (losses->omen_line && !losses->unread_count)
 		say("%s: line %" PRIu64 " tells of a crash, but not in a form that symq reads", name,
 		    losses->omen_line);
-	return losses->has_overlong_line || losses->unread_count || losses->omen_line;
+	return losses->has_overlong_line || losses->unread_count || losses->omen_line || losses->left_out_line;
 }
 
 static void report_losses(struct annotator *annotator, const char *name, const struct log_losses *losses)

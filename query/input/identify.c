@@ -29,6 +29,7 @@ static const struct format {
 	{ "BZh", open_compressed },
 	{ "KDUMP   ", .kind = INPUT_VMCORE },
 	{ "DISKDUMP", .kind = INPUT_VMCORE },
+	{ "__CURSOR=", .kind = INPUT_LOG }, /* the journal's export has binary numbers */
 	{ "PK\x03\x04", .refusal = "a zip archive; unpack it, or pipe a file of it through `unzip -p`" },
 	{ "ustar", .refusal = "a tar archive; unpack it, and give the folder", .offset = 257 },
 	{ "LPKSHHRH", .refusal = "a journal file, not a log's text; pipe `journalctl --file` of it" },

@@ -158,6 +158,9 @@ static void take_input(void *context, const struct whole_line *input)
 
 	parser_feed(&window->parser, input);
 	while (parser_next(&window->parser, &line, &claims)) {
+		if (is_reversed(&window->parser.order) && !window->is_stopped)
+			window->is_stopped =
+				!fail("its entries are in reverse order, newest first; leave out journalctl's -r");
 		if (claims.starts_boot)
 			start_boot(window, 0);
 		if (line.names_kernel)
@@ -167,7 +170,11 @@ static void take_input(void *context, const struct whole_line *input)
 		if (!window->visitor->wants_registers && line.locations.count &&
 		    line.locations.items->kind == KERNEL_REGISTER)
 			location_list_free(&line.locations);
-		vector_push(&window->lines, line);
+		/* A journal's other fields would crowd the window, and part the lines that look back at each other. */
+		if (window->parser.is_skipped && window->lines.count && !vector_last(&window->lines)->locations.count)
+			vector_last(&window->lines)->length += line.length;
+		else
+			vector_push(&window->lines, line);
 		put_bytes(&window->bytes, input->bytes, line.length);
 		if (window->lines.count >= WINDOW_LINES || window->bytes.count >= WINDOW_BYTES)
 			release(window, max_u64(open_report_length(&window->lines), open_crash_length(window)));
@@ -220,6 +227,7 @@ bool read_log(struct resolver *resolver, struct input *input, const struct log_v
 	losses->unread_count = window.parser.unread_count;
 	losses->first_unread_line = window.parser.first_unread_line;
 	losses->omen_line = window.parser.has_crash ? 0 : window.parser.omen_line;
+	losses->left_out_line = window.parser.left_out_line;
 	mender_deinit(&window.mender);
 	parser_deinit(&window.parser);
 	boot_reset(&window.boot);

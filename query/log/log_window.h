@@ -20,7 +20,8 @@ struct log_visitor {
 /* What was in a log, but could not be read. */
 struct log_losses {
 	uint64_t unread_count, first_unread_line; /* of lines that look like frames */
-	uint64_t omen_line; /* in a log in which no crash was read, the first line that tells of one; else 0 */
+	uint64_t omen_line;     /* in a log in which no crash was read, the first line that tells of one; else 0 */
+	uint64_t left_out_line; /* the first at which journalctl has left out a message; else 0 */
 	bool has_overlong_line;
 };
 

@@ -136,7 +136,7 @@ static void start_crash(struct crash_cutter *cutter, const struct dialect *diale
 	cutter->crash.is_started = true;
 	cutter->crash.next_guilt = POSSIBLE;
 	cutter->crash.is_by_program = is_by_program(dialect);
-	cutter->crash.outline.crash.log_line = cutter->line;
+	cutter->crash.outline.crash.log_line = cutter->log_line;
 }
 
 static void learn_task(struct stack *stack, const struct match *match)
@@ -359,11 +359,21 @@ static bool is_warning_text(const struct crash_cutter *cutter, const struct dial
 	return dialect->meaning == TITLE && !(dialect->flags & TRAPS) && follows_cut(cutter);
 }
 
+/* Kernels and programs use each other's words. Within one's report, a doubtful title of the other's is none. */
+static bool is_foreign_title(const struct crash_cutter *cutter, const struct dialect *dialect)
+{
+	const struct open_crash *open = &cutter->crash;
+
+	return dialect->meaning == TITLE && open->title && open->title->meaning != TITLE && !open->has_ended &&
+	       open->is_by_program != is_by_program(dialect) && awaits_trace(open) && is_near(cutter, 1) &&
+	       !open->has_panicked;
+}
+
 void cutter_take_statement(struct crash_cutter *cutter, const struct dialect *dialect, const struct match *match)
 {
 	struct open_crash *open = &cutter->crash;
 
-	if (is_warning_text(cutter, dialect)) {
+	if (is_warning_text(cutter, dialect) || is_foreign_title(cutter, dialect)) {
 		cutter_take_text(cutter, match->whole.start, false);
 		return;
 	}

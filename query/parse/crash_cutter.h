@@ -30,8 +30,9 @@ enum gap {
 
 /* Zero at the start. */
 struct crash_cutter {
-	uint64_t number;                /* of the open crash */
-	uint64_t line;                  /* the caller keeps this at the line that is being read */
+	uint64_t number; /* of the open crash */
+	/* The caller keeps these at the line that is being read. Only `log_line` counts a journal's other fields. */
+	uint64_t line, log_line;
 	struct crash_outline *finished; /* the caller takes this after each line */
 
 	/* What may explain a title that is still to come. */

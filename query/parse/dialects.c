@@ -15,6 +15,10 @@ const struct dialect lookalikes[] = {
 	{ "---[ end ", CRASH_END },
 	{ "SUMMARY: {word}Sanitizer: ", CRASH_END },
 	{ "WARNING: possibly bogus exception frame", NOTHING },
+	{ "WARNING: can't {word} {...}registers at ", NOTHING },
+	{ "WARNING: stack going in the wrong direction", NOTHING },
+	{ "WARNING: stack recursion on stack type", NOTHING },
+	{ "WARNING: kernel stack {...} has bad ", NOTHING },
 	{ "NMI backtrace for cpu {decimal} skipped", DETAIL },
 	/* gdb shows a string by its address and its text. */
 	{ "=~0x{hex} {...}\"", NOTHING, BY_PROGRAM },
@@ -380,7 +384,6 @@ const struct dialect dialects[] = {
 	{ "Fatal signal {decimal}", OMEN },
 	{ "[BUG] ", OMEN },
 	{ "panicked at ", OMEN },
-	{ "TRAP: {...}Assert", OMEN },
 	{ "Assertion failed", OMEN },
 	{ "Check failed: ", OMEN },
 	{ "{word}Sanitizer:", OMEN },

@@ -25,12 +25,26 @@ void parser_deinit(struct log_parser *parser)
 void parser_feed(struct log_parser *parser, const struct whole_line *whole)
 {
 	struct line input = whole->text;
+	bool has_time = order_take_time(&parser->order, input);
+	enum journal_line kind = read_journal_line(&parser->journal, &input, whole->length);
+	uint64_t step = !input.continued + parser->break_count;
+
+	parser->cutter.log_line += step;
+	parser->break_count = whole->break_count;
+	parser->length_left = whole->length;
+	parser->starts_entry = kind == MESSAGE_START || (has_time && kind == NO_FIELD);
+	parser->is_skipped = kind < MESSAGE_START;
+	if (kind == MESSAGE_LEFT_OUT && !parser->left_out_line)
+		parser->left_out_line = parser->cutter.log_line;
+	if (parser->is_skipped) {
+		parser->pieces_left = 1;
+		return;
+	}
+
 	/* The previous line stays in the other buffer. */
 	text *plain = &parser->plain[parser->turn ^= 1];
 
-	parser->cutter.line += !input.continued + parser->break_count;
-	parser->break_count = whole->break_count;
-	parser->length_left = whole->length;
+	parser->cutter.line += step;
 	parser->pieces_left = make_plain(plain, input.overlong ? (struct line){ "", 0 } : input);
 	parser->next_piece = plain->items;
 	parser->is_joined = parser->pieces_left > 1;
@@ -261,19 +275,45 @@ static void read_line(struct log_parser *parser, struct current_line *line, stru
 		end_run_of_frames(parser);
 }
 
+/* A program's fault and systemd's trace of it are one entry each, so their order does not matter. */
+static void follow_order(struct log_parser *parser, const struct current_line *line)
+{
+	const struct dialect *statement = line->statement;
+	const struct dialect *title = parser->cutter.crash.title;
+
+	if (line->summary.has_location && line->summary.is_frame && !(line->summary.dialect->flags & STANDS_ALONE))
+		order_take_event(&parser->order, line->summary.dialect->meaning == FRAME ? SAW_FRAME : SAW_OTHER);
+	else if (!statement || (is_title(statement) && statement->form->kind == REPORT_SIGNAL))
+		return;
+	/* KFENCE names its task after its traces. */
+	else if ((statement->meaning == TASK || is_heading(statement)) &&
+		 !(title && title->form->kind == REPORT_SANITIZER))
+		order_take_event(&parser->order, SAW_HEADING);
+	else if (is_title(statement) || statement->meaning == CODE)
+		order_take_event(&parser->order, is_title(statement) ? SAW_TITLE : SAW_OTHER);
+}
+
 bool parser_next(struct log_parser *parser, struct log_line *line, struct boot_claims *claims)
 {
 	if (!parser->pieces_left)
 		return false;
 
-	struct current_line current = { .text = skip_blanks(parser->next_piece), .locations = &line->locations };
-
-	*line = (struct log_line){ .number = parser->cutter.line,
+	*line = (struct log_line){ .number = parser->cutter.log_line,
 				   .length = parser->length_left,
 				   .is_joined = parser->is_joined };
 	claims->starts_boot = claims->has_slide = false;
+	if (parser->is_skipped) {
+		parser->pieces_left = 0;
+		return true;
+	}
+
+	struct current_line current = { .text = skip_blanks(parser->next_piece), .locations = &line->locations };
+
 	current.summary = (struct previous_line){ .text = current.text, .number = line->number };
 	read_line(parser, &current, line, claims);
+	if (parser->starts_entry || (!parser->cutter.crash.is_by_program && is_in_doubt(&parser->order)))
+		follow_order(parser, &current);
+	parser->starts_entry = false;
 	count_unread(parser);
 	parser->trace.has_lost_frame |= is_unread(&parser->previous) && !current.summary.has_location;
 
@@ -300,7 +340,7 @@ void parser_finish(struct log_parser *parser, struct log_line *line)
 	end_run_of_frames(parser);
 	parser->previous = (struct previous_line){ 0 };
 	cutter_finish_crash(&parser->cutter);
-	*line = (struct log_line){ .number = parser->cutter.line, .finished = parser->cutter.finished };
+	*line = (struct log_line){ .number = parser->cutter.log_line, .finished = parser->cutter.finished };
 	parser->has_crash |= line->finished != NULL;
 	parser->cutter.finished = NULL;
 }

@@ -5,7 +5,9 @@
 #include "query/parse/code_bytes.h"
 #include "query/parse/crash_cutter.h"
 #include "query/parse/file_claims.h"
+#include "query/parse/journal.h"
 #include "query/parse/kernel_frames.h"
+#include "query/parse/line_order.h"
 
 /* What one line says of the boot. The identity holds if the line names a kernel. */
 struct boot_claims {
@@ -37,7 +39,9 @@ struct log_parser {
 	log_lines *held;
 	uint64_t unread_count, first_unread_line; /* of lines that look like frames */
 	uint64_t omen_line;                       /* the first that only a crash would have, or 0 */
+	uint64_t left_out_line;                   /* the first whose message journalctl has left out, or 0 */
 	bool has_crash;
+	struct line_order order;
 
 	text plain[2], joined;  /* the current and the previous line, unescaped; and the two as one */
 	const char *next_piece; /* of the lines that were joined into the current one */
@@ -45,6 +49,9 @@ struct log_parser {
 	unsigned turn;        /* which of `plain` has the current line */
 	unsigned break_count; /* of that line */
 	bool is_joined;
+	bool is_skipped;   /* it is one of a journal entry's other fields */
+	bool starts_entry; /* it has its own time, or is a message of its own */
+	struct journal_reader journal;
 	struct previous_line previous;
 
 	uint64_t seconds;       /* of the latest timestamp */

@@ -234,8 +234,14 @@ static const char *skip_one_prefix(const char *next)
 	/* /dev/kmsg */
 	if (is_digit(*next) && next[1] == ',')
 		return after(next, ";") ?: next;
+	/* journalctl's other forms have the day's name, seconds since 1970, or a time in brackets before the host. */
+	if (is_letter(*next) && next[1] && next[2] && starts_with(next + strlen("Mon"), " 20") &&
+	    strspn(next + strlen("Mon "), "0123456789-") == strlen("2026-07-14"))
+		return after(next, ": ") ?: next + strlen(next);
 	if (!starts_with_date(next))
-		return skip_service_name(next);
+		return has_syslog_tag(is_digit(*next) ? strchrnul(next, ' ') : next)
+			       ? after(next, ": ") ?: next + strlen(next)
+			       : skip_service_name(next);
 	/* dmesg's ISO form has a comma, and no host. Nor has a container's log, whose times are in UTC. */
 	if (scan_word(&cursor, &word) && memchr(word.start, ',', word.length))
 		return cursor;

@@ -320,7 +320,8 @@ const struct report_form report_forms[] = {
 
 	/* Checks of programs and libraries. */
 	{ REPORT_ASSERTION, FIRST_STACK, LINES(
-		{ "TRAP: {message}$", TITLE, EXPLAINS },
+		{ "TRAP: failed Assert(", FATAL_TITLE, EXPLAINS },
+		{ "TRAP: {word}(\"{...}, File: ", FATAL_TITLE, EXPLAINS },
 		{ "F{decimal} {decimal}:{decimal}:{word} {word} {word}:{decimal}] {message}$", FATAL_TITLE, EXPLAINS },
 		{ "FATAL:{word}] {message}$", FATAL_TITLE, EXPLAINS },
 		{ "{word}:{decimal}:{...} Assertion {...} failed.", FATAL_TITLE, EXPLAINS },

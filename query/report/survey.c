@@ -6,6 +6,7 @@
 #include "query/decode/remarks.h"
 #include "query/locate/locate.h"
 #include "query/log/log_crashes.h"
+#include "query/log/pstore.h"
 #include "query/report/files.h"
 #include "query/report/formats.h"
 #include "query/report/groups.h"
@@ -18,8 +19,12 @@ struct survey {
 	struct resolver *resolver;
 	struct remarks remarks;
 	struct groups groups;
-	const char *file; /* the one that is being read */
+	const char *file;                /* the one that is being read */
+	struct pstore pstore;            /* the parts that wait for the rest */
+	const struct pstore_log *joined; /* the one of its logs that is being read; else NULL */
 	uint64_t crash_count;
+	const char *first_empty; /* of the files without a crash */
+	size_t empty_count;
 	enum exit_status status;
 	int64_t progress_step; /* when progress was last shown; 0 if it never was */
 };
@@ -132,22 +137,77 @@ static bool read_dump(struct survey *survey, struct input *input)
 	return take_crash(survey, &crash);
 }
 
-static bool read_file(struct survey *survey, const char *path)
+/* A crash is told under the file in which it starts, and each line has its number in its own file. */
+static bool take_pstore_crash(void *context, struct crash *crash)
 {
-	bool is_stdin = equal(path, STANDARD_INPUT);
-	auto_input struct input input;
+	struct survey *survey = context;
+	struct line_origin origin = origin_of_line(survey->joined, crash->log_line);
+
+	survey->file = origin.file;
+	crash->log_line = origin.line;
+	vector_each (stack, &crash->stacks)
+		vector_each (location, &stack->locations)
+			location->log_line = origin_of_line(survey->joined, location->log_line).line;
+	if (survey->joined->lacks_part)
+		vector_push(&crash->notes, must_copy("one of pstore's parts of this log is missing"));
+	return take_crash(survey, crash);
+}
+
+static bool read_log_input(struct survey *survey, struct input *input)
+{
 	struct log_losses losses;
 
-	survey->file = is_stdin ? "stdin" : path;
-	if (!input_open(&input, is_stdin ? NULL : path))
-		return false;
-	if (input.kind != INPUT_LOG)
-		return read_dump(survey, &input);
-	if (!read_log_crashes(survey->resolver, &input, take_crash, survey, &losses))
+	if (!read_log_crashes(survey->resolver, input, survey->joined ? take_pstore_crash : take_crash, survey,
+			      &losses))
 		return false;
 	if (say_losses(survey->file, &losses))
 		worsen(survey, EXIT_SOME_MISSING);
 	return true;
+}
+
+static void say_trouble(struct survey *survey)
+{
+	say("%s: %s", survey->file, error_message());
+	worsen(survey, EXIT_TROUBLE);
+}
+
+static void read_input(struct survey *survey, struct input *input)
+{
+	uint64_t before = survey->crash_count;
+
+	if (!(input->kind == INPUT_LOG ? read_log_input : read_dump)(survey, input))
+		say_trouble(survey);
+	else if (survey->crash_count == before && !survey->empty_count++)
+		survey->first_empty = survey->file;
+}
+
+static void read_pstore(struct survey *survey)
+{
+	pstore_join(&survey->pstore);
+	vector_each (log, &survey->pstore.logs) {
+		auto_input struct input input = input_of_text(&log->lines);
+
+		survey->joined = log;
+		survey->file = log->origins.items->file;
+		read_input(survey, &input);
+	}
+	survey->joined = NULL;
+	pstore_deinit(&survey->pstore);
+}
+
+static void read_file(struct survey *survey, const char *path)
+{
+	bool is_stdin = equal(path, STANDARD_INPUT);
+	auto_input struct input input;
+
+	survey->file = is_stdin ? "stdin" : path;
+
+	bool is_open = input_open(&input, is_stdin ? NULL : path);
+
+	if (is_open && (input.kind != INPUT_LOG || !is_pstore_input(&input, path)))
+		read_input(survey, &input);
+	else if (!is_open || !pstore_add(&survey->pstore, &input, survey->file))
+		say_trouble(survey);
 }
 
 /* The cursor goes back to the start, so that a message writes over the line. */
@@ -167,27 +227,20 @@ static void show_progress(struct survey *survey, size_t done, size_t total)
 static void read_files(struct survey *survey, const string_list *files)
 {
 	bool shows_progress = survey->invocation->group && files->count > 1 && isatty(STDERR_FILENO);
-	const char *first_empty = NULL;
-	size_t empty_count = 0;
 
 	for (size_t i = 0; i < files->count; i++) {
-		uint64_t before = survey->crash_count;
-
 		if (shows_progress)
 			show_progress(survey, i, files->count);
-		if (!read_file(survey, files->items[i])) {
-			say("%s: %s", survey->file, error_message());
-			worsen(survey, EXIT_TROUBLE);
-		} else if (survey->crash_count == before && !empty_count++) {
-			first_empty = survey->file;
-		}
+		read_file(survey, files->items[i]);
+		if (i + 1 == files->count || !is_same_pstore(files->items[i], files->items[i + 1]))
+			read_pstore(survey);
 	}
 	if (shows_progress)
 		fputs("\033[K", stderr);
-	if (empty_count > 1)
-		say("%s and %zu more files: no crash was recognized", first_empty, empty_count - 1);
-	else if (empty_count)
-		say("%s: no crash was recognized", first_empty);
+	if (survey->empty_count > 1)
+		say("%s and %zu more files: no crash was recognized", survey->first_empty, survey->empty_count - 1);
+	else if (survey->empty_count)
+		say("%s: no crash was recognized", survey->first_empty);
 }
 
 int survey_crashes(struct invocation *invocation, struct resolver *resolver)
