@@ -4,8 +4,9 @@
 load helpers
 
 WAYS=(chain either before_either pointer outward)
-FRAMES='[.stacks[0].locations[] | .answers[0].frames[]?, .tail_calls[] | select(.file | endswith("/tail_calls.c"))
-	| "\(.function):\(.line)"] | join(" ")'
+# Of a tail call in an inlined function, gdb leaves out the function that it was inlined into.
+FRAMES='[.stacks[0].locations[] | .answers[0].frames[]?, (.tail_calls[] | select(.function != "left"))
+	| select(.file | endswith("/tail_calls.c")) | "\(.function):\(.line)"] | join(" ")'
 
 setup_file() {
 	local compiler way commands
