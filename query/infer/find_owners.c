@@ -70,7 +70,8 @@ static bool search_everywhere(struct resolver *resolver, struct scope *scope, co
 	const target_list *members = scope_all(scope);
 
 	if (!members || !answer_from_each(&resolver->targets, members, sought) ||
-	    !list_searchable_programs(resolver, &programs) || !answer_from_each(&resolver->targets, &programs, sought))
+	    !list_searchable_programs(&resolver->scope, &programs) ||
+	    !answer_from_each(&resolver->targets, &programs, sought))
 		return false;
 	vector_each (frame, sought)
 		settle_owner(*frame);

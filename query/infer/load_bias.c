@@ -69,18 +69,16 @@ static void vote_in_range(struct search *search, const struct location *frame, u
 		add_vote(search, frame, start + offset, bits);
 }
 
-static bool vote_by_name(struct search *search, const struct location *frame, bool is_likely)
+static bool vote_by_name(struct search *search, const struct location *frame)
 {
 	auto_answers struct answers answers = { 0 };
 	struct query query = { .name = frame->name };
-	struct symbol_info symbol;
 	size_t before = search->votes.count;
-	enum symq_status status =
-		is_likely ? SYMQ_FOUND : only_symbol_named(search->build->index, frame->name, &symbol);
+	struct symbol_info symbol;
 
-	if (status == SYMQ_ERROR ||
-	    (status != SYMQ_ABSENT &&
-	     !answer_name(search->targets, &(target_list){ &search->build, 1, 1 }, &query, &answers)))
+	if (only_symbol_named(search->build->index, frame->name, &symbol) == SYMQ_ABSENT)
+		return true;
+	if (!answer_name(search->targets, &(target_list){ &search->build, 1, 1 }, &query, &answers))
 		return false;
 	vector_each (answer, &answers.list) {
 		const struct symq_location *start = &answer->location;
@@ -101,7 +99,7 @@ static bool is_return_address(const struct location *frame)
 	return frame->role == ROLE_RETURN || frame->is_moved_back;
 }
 
-static bool collect_votes(struct search *search, bool is_likely)
+static bool collect_votes(struct search *search, bool is_suggested)
 {
 	const struct location *nameless = NULL;
 	size_t named_count = 0;
@@ -117,14 +115,14 @@ static bool collect_votes(struct search *search, bool is_likely)
 				 STATED_BITS);
 		/* A program that is linked at an address is not moved. */
 		else if (base && holds(search, frame->address))
-			add_vote(search, frame, frame->address, is_likely ? EXACT_BITS : 0);
+			add_vote(search, frame, frame->address, is_suggested ? EXACT_BITS : 0);
 		if (frame->name && (needs_placing(frame) || frame->kind == USER_SYMBOL) &&
-		    named_count++ < MAX_NAMED_FRAMES && !vote_by_name(search, frame, is_likely))
+		    named_count++ < MAX_NAMED_FRAMES && !vote_by_name(search, frame))
 			return false;
 		if (!nameless && needs_placing(frame) && (frame->module || is_return_address(frame)))
 			nameless = frame;
 	}
-	if (!search->votes.count && nameless && is_likely && !search->has_misplaced_name && search->code_end)
+	if (!search->votes.count && nameless && is_suggested && !search->has_misplaced_name && search->code_end)
 		vote_in_range(search, nameless, search->code_start, search->code_end - search->code_start, 0);
 	return true;
 }
@@ -191,14 +189,14 @@ static bool count_votes(struct search *search, struct bias_estimate *estimate)
 	return true;
 }
 
-bool estimate_bias(struct targets *targets, struct target *build, const frame_list *frames, bool is_likely,
+bool estimate_bias(struct targets *targets, struct target *build, const frame_list *frames, bool is_suggested,
 		   struct bias_estimate *estimate)
 {
 	struct search search = { targets, build, frames };
 
 	*estimate = (struct bias_estimate){ 0 };
 
-	bool is_read = target_index(targets, build) && find_code(&search) && collect_votes(&search, is_likely) &&
+	bool is_read = target_index(targets, build) && find_code(&search) && collect_votes(&search, is_suggested) &&
 		       (!search.votes.count || count_votes(&search, estimate));
 
 	estimate->is_misplaced |= !search.votes.count && search.has_misplaced_name;

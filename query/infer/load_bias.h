@@ -1,8 +1,7 @@
 /* Where a build must have been loaded, for the frames of one crash to fit it. */
 #pragma once
 
-#include "query/crash/location.h"
-#include "query/scope/targets.h"
+#include "query/trial/user_trial.h"
 
 struct bias_estimate {
 	uint64_t bias;
@@ -13,12 +12,8 @@ struct bias_estimate {
 
 /*
  * A frame with a module is taken to be in this build, and one without may be anywhere. Some frames may be placed
- * already. With `is_likely` false, only the linker's names are tried. False on an error.
+ * already. `is_suggested` says that the log or the user names this build. Then it is worth trying its link
+ * addresses, and every page for a frame without a name. False on an error.
  */
-bool estimate_bias(struct targets *targets, struct target *build, const frame_list *frames, bool is_likely,
+bool estimate_bias(struct targets *targets, struct target *build, const frame_list *frames, bool is_suggested,
 		   struct bias_estimate *estimate);
-
-static inline bool needs_placing(const struct location *frame)
-{
-	return (frame->kind == USER_ADDRESS || (frame->kind == USER_SYMBOL && !frame->module)) && !frame->resolution;
-}

@@ -1,4 +1,5 @@
 /* The answers to the frames of a crash in user space, from the builds that its trial has left. */
+#include "query/infer/infer.h"
 #include "query/locate/locate.h"
 #include "query/trial/place_user.h"
 #include "query/trial/user_trial.h"
@@ -81,6 +82,20 @@ static void explain_frame(struct targets *targets, const struct image *file, con
 				  location->module);
 }
 
+static void explain_unplaced(const struct location *frame, struct answers *answers)
+{
+	if (frame->has_source || !frame->has_address)
+		answers_note(answers, "the log gives this frame by its %s", frame->has_source ? "source line" : "name");
+	else if (frame->module)
+		answers_note(answers,
+			     "the log does not say where %s was loaded; add the process's maps to it, or gdb's `info "
+			     "sharedlibrary`",
+			     frame->module);
+	else
+		answers_note(answers, "the log does not say which file this address is in; add the process's maps to "
+				      "it, or name the file with -e");
+}
+
 /* A refuted build is a mismatch only where none fits, and if it is of the crash's architecture. */
 static bool is_worth_telling(const struct user_trial *trial, const struct image *file,
 			     const struct candidate *candidate)
@@ -99,7 +114,7 @@ static void resolve_frame(const struct user_trial *trial, struct crash_frame *fr
 
 	resolution->is_return = location->role != ROLE_PC;
 	if (!location->module || location->kind == USER_ADDRESS) {
-		answers_note(&resolution->answers, "the log does not say where its file was loaded");
+		explain_unplaced(location, &resolution->answers);
 		return;
 	}
 	if (location->kind == USER_FROM_MAPPING && location->offset >= location->size) {
@@ -133,7 +148,9 @@ void locate_user_crash(struct resolver *resolver, const log_lines *window, struc
 			if (location->crash == crash && is_in_user_space(location))
 				vector_push(&trial.frames, (struct crash_frame){ location });
 		}
-	trial_weigh(&trial, &resolver->scope);
+	trial_begin(&trial, &resolver->scope);
+	infer_program_places(&trial);
+	trial_weigh(&trial);
 	vector_each (frame, &trial.frames)
 		if (!frame->location->resolution)
 			resolve_frame(&trial, frame);

@@ -38,7 +38,6 @@ static void release(struct window *window, size_t kept)
 	if (!ready.count)
 		return;
 	parser_settle(&window->parser, &ready);
-	infer_program_places(window->boot.resolver, &ready);
 	infer_kernel_places(&window->boot, &ready);
 	boot_examine(&window->boot, &ready);
 	vector_each (line, &ready) {

@@ -105,7 +105,7 @@ static bool weigh_frame(struct user_trial *trial, struct crash_frame *frame, siz
 	if (!add_finding(candidate, check_version(targets, candidate->build, location->version), EVIDENCE_VERSION,
 			 "the log names another version of its package"))
 		return false;
-	if (location->resolution || (candidate->contradiction && location->build_id))
+	if (location->resolution || needs_placing(location) || (candidate->contradiction && location->build_id))
 		return true;
 	if (!place_in_build(targets, candidate->build, location, location->role != ROLE_PC, answers))
 		return false;
@@ -168,13 +168,17 @@ static void fail_file(struct user_trial *trial, struct image *file)
 		file->candidates.count = 0;
 }
 
-void trial_weigh(struct user_trial *trial, struct scope *scope)
+void trial_begin(struct user_trial *trial, struct scope *scope)
 {
-	auto_answers struct answers answers = { 0 };
-
 	if (!(trial->space = space_create(scope)))
 		out_of_memory();
 	trial->space->arch = architecture_of_paths(trial);
+}
+
+void trial_weigh(struct user_trial *trial)
+{
+	auto_answers struct answers answers = { 0 };
+
 	vector_each (frame, &trial->frames)
 		frame->file = space_image_of(trial->space, IMAGE_FILE, or_empty(frame->location->module),
 					     frame->location->build_id);
