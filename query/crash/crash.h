@@ -3,6 +3,7 @@
 
 #include "query/crash/location.h"
 #include "query/crash/report_kind.h"
+#include "query/crash/usage.h"
 
 #define MAX_REGISTER_NAME_LENGTH 15
 
@@ -12,6 +13,14 @@ enum crash_kind {
 	CRASH_IN_VMCORE
 };
 
+/* The lock that a thread or task waits for. */
+struct lock_wait {
+	const char *kind;     /* as `mutex`; NULL if it is not known to wait for one */
+	char *name;           /* of the variable or member; may be NULL */
+	uint64_t lock, owner; /* its address, and its owner's ID */
+	bool has_owner, has_readers;
+};
+
 /* One thread, task or processor. */
 struct stack {
 	location_list locations; /* innermost first, one for each physical frame */
@@ -19,6 +28,9 @@ struct stack {
 	char *note;              /* why it is not complete, and what to index; may be NULL */
 	uint64_t id, cpu;
 	bool has_id, has_cpu;
+	char state;                   /* of a task, one of the kernel's letters RSDITtPZX; 0 if unknown */
+	uint64_t blocked_nanoseconds; /* since a task that waits last ran; 0 if unknown */
+	struct lock_wait waits_for;
 	bool is_crashed;
 	bool is_complete; /* it reaches the outermost frame, or a kernel's entry from user space */
 };
@@ -46,6 +58,7 @@ struct crash {
 	VECTOR(struct stack) stacks;             /* the crashed one first */
 	VECTOR(struct register_value) registers; /* of the crashed stack, at the fault */
 	struct faulting_code code;
+	struct kernel_usage usage;
 	uint64_t fault_address; /* that could not be read, written or run, if `has_fault_address` */
 	bool has_fault_address;
 	string_list notes;      /* what is missing from the crash as a whole, such as the end of a dump */

@@ -4,6 +4,7 @@
 #include "query/output/json_list.h"
 #include "query/output/location_json.h"
 #include "query/output/versions.h"
+#include "query/report/hangs.h"
 #include "query/report/instruction.h"
 #include "query/report/tail_calls.h"
 
@@ -115,6 +116,7 @@ static bool put_stack(struct output *output, const struct report *report, const 
 	put_json_bool(buffer, "complete", stack->is_complete);
 	if (stack->note)
 		put_json_field(buffer, "note", stack->note);
+	put_json_wait(buffer, stack);
 	open_json_list(buffer, "locations");
 	vector_each (location, &stack->locations) {
 		separate_json_item(buffer);
@@ -147,6 +149,8 @@ bool put_json_report(struct output *output, const struct report *report)
 	put_json_field(buffer, "message", crash->message);
 	put_json_field(buffer, "taint", crash->taint);
 	put_json_field(buffer, "signature", report_signature(report));
+	put_json_deadlocks(buffer, crash);
+	put_json_usage(buffer, &crash->usage);
 	put_builds(buffer, report);
 	put_code(buffer, report);
 	open_json_list(buffer, "notes");

@@ -7,6 +7,7 @@
 #include "query/output/demangle.h"
 #include "query/output/source.h"
 #include "query/report/fold.h"
+#include "query/report/hangs.h"
 #include "query/report/short_name.h"
 #include "query/report/tail_calls.h"
 
@@ -420,6 +421,7 @@ bool put_text_stacks(struct output *output, const struct report *report)
 		if (twins[number].is_repeat)
 			continue;
 		put_heading(output, report, twins, number);
+		put_text_waits(output, report->crash, twins, number);
 		measure(&printer);
 		put_locations(&printer);
 		if (stack->note || !stack->is_complete) {

@@ -4,6 +4,7 @@
 #include "query/output/colour.h"
 #include "query/output/evidence.h"
 #include "query/output/versions.h"
+#include "query/report/hangs.h"
 #include "query/report/instruction.h"
 #include "query/report/stack_text.h"
 
@@ -50,7 +51,7 @@ static void put_verdict(struct output *output, const struct seen_build *build)
 	}
 }
 
-static void put_label(struct output *output, const char *label)
+void put_label(struct output *output, const char *label)
 {
 	set_colour(output, DIM);
 	put_format(&output->buffer, "%-11s", label);
@@ -87,6 +88,7 @@ static void put_head(struct output *output, const struct report *report)
 	put_char(buffer, '\n');
 	if (crash->message)
 		put_message(output, crash->message);
+	put_text_deadlocks(output, crash);
 	if (report_signature(report))
 		put_field(output, "Signature:", report_signature(report));
 	vector_each (build, &report->builds) {
@@ -97,6 +99,7 @@ static void put_head(struct output *output, const struct report *report)
 	}
 	if (crash->taint)
 		put_field(output, "Tainted:", crash->taint);
+	put_text_usage(output, &crash->usage);
 	vector_each (note, &crash->notes)
 		put_field(output, "Note:", *note);
 }

@@ -76,10 +76,8 @@ void complete_from_log(struct crash *crash, struct crash *logged, bool is_indexe
 	struct stack *stack = crash->stacks.items;
 	struct stack *trace = logged->stacks.items;
 
-	crash->title = logged->title;
-	logged->title = NULL;
-	/* A watchdog reports on a task that is not the one that panics. */
-	if (!logged->stacks.count || (stack->has_id && trace->has_id && stack->id != trace->id))
+	/* The log may have only the trace of the watchdog that reported, or of an earlier trouble. */
+	if (!logged->stacks.count || !trace->is_crashed || (stack->has_id && trace->has_id && stack->id != trace->id))
 		return;
 	if (!stack->has_id) {
 		stack->id = trace->id;

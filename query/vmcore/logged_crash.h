@@ -5,5 +5,5 @@
 
 /* The last crash in the log, resolved. It stays empty if there is none, or the log shows that the kernel lived on. */
 bool read_logged_crash(struct vmcore *vmcore, struct crash *logged);
-/* Moves in the title, and whatever else of the crashed stack only the log has. */
+/* Moves in whatever of the crashed stack only the log has. */
 void complete_from_log(struct crash *crash, struct crash *logged, bool is_indexed);

@@ -120,7 +120,7 @@ static bool has_sound_sizes(const char *vmcoreinfo, uint64_t page_size)
 static char *find_tables(struct paging *paging, const struct architecture *architecture)
 {
 	const char *info = paging->vmcoreinfo;
-	uint64_t page_size = strtoull(vmcoreinfo_value(info, "PAGESIZE").start, NULL, 10) ?: SMALLEST_PAGE;
+	uint64_t page_size = vmcoreinfo_page_size(info);
 	uint64_t phys_base = paging->container->phys_base;
 	addrxlat_opt_t options[6] = { 0 };
 

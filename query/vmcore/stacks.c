@@ -1,39 +1,9 @@
-/* A vmcore's crash: a stack for each processor, and on request for each other task. */
+/* A vmcore's crash: a stack for each processor, and which stack is at fault. */
 #include "query/dump/fault.h"
-#include "query/vmcore/frames.h"
 #include "query/vmcore/logged_crash.h"
+#include "query/vmcore/reader.h"
 #include "query/vmcore/tasks.h"
-#include "query/vmcore/vmcore.h"
-
-#define MAX_TASK_NAME_LENGTH 63
-
-struct crash_reader {
-	const struct vmcore *vmcore;
-	const struct kernel *kernel;
-	struct kernel_walk walk;
-	processor_list processors;
-	struct crash *crash;
-};
-
-static struct stack stack_of_task(const struct kernel *kernel, uint64_t task)
-{
-	char name[MAX_TASK_NAME_LENGTH + 1];
-	struct stack stack = { 0 };
-
-	stack.has_id = task && read_field(kernel, task, "task_struct.pid", &stack.id);
-	if (task && read_field_text(kernel, task, "task_struct.comm", name, sizeof(name)))
-		stack.name = must_copy(name);
-	return stack;
-}
-
-static void walk_task(struct crash_reader *reader, uint64_t task, struct symq_registers registers, struct stack *stack)
-{
-	walk_kernel_stack(&reader->walk, task, registers, stack);
-	if (!stack->is_complete && reader->vmcore->advice) {
-		free(stack->note);
-		stack->note = must_copy(reader->vmcore->advice);
-	}
-}
+#include "query/vmcore/usage.h"
 
 static struct stack stack_of_processor(struct crash_reader *reader, const struct processor *processor)
 {
@@ -59,6 +29,14 @@ static size_t find_frame(const struct kernel *kernel, const struct stack *stack,
 			 const char *const *names)
 {
 	while (first < end && !is_in_function(kernel, frame_address_of(&stack->locations.items[first]), names))
+		first++;
+	return first;
+}
+
+/* The same for a frame that was stopped, up to the stack's end. */
+static size_t find_stopped_frame(const struct stack *stack, size_t first)
+{
+	while (first < stack->locations.count && stack->locations.items[first].role != ROLE_PC)
 		first++;
 	return first;
 }
@@ -105,10 +83,8 @@ static void cut_back_to_crash(struct crash_reader *reader, const struct processo
 		return;
 	}
 	/* The first frame outside panic() that was stopped has faulted, if an oops lies between the two. */
-	size_t stopped = panic + 1;
+	size_t stopped = find_stopped_frame(stack, panic + 1);
 
-	while (stopped < count && stack->locations.items[stopped].role != ROLE_PC)
-		stopped++;
 	if (stopped < count && find_frame(kernel, stack, panic, stopped, ANY_OF("oops_end", "die")) < stopped) {
 		struct symq_registers registers = frame_registers(stack->locations.items[stopped].state);
 
@@ -133,74 +109,81 @@ static bool find_crashed_cpu(const struct crash_reader *reader, const struct cra
 	return logged->stacks.count && logged->stacks.items[0].has_cpu;
 }
 
-static void add_crashed_stack(struct crash_reader *reader, uint64_t cpu, struct crash *logged)
+static void add_panicking_stack(struct crash_reader *reader, uint64_t cpu)
 {
-	struct processor crashed = { .number = cpu };
+	struct processor panicking = { .number = cpu };
 
 	vector_each (processor, &reader->processors)
 		if (processor->number == cpu)
-			crashed = *processor;
+			panicking = *processor;
 
-	struct stack stack = stack_of_processor(reader, &crashed);
+	struct stack stack = stack_of_processor(reader, &panicking);
 
-	if (crashed.has_registers)
-		cut_back_to_crash(reader, &crashed, &stack);
-	stack.is_crashed = true;
+	if (panicking.has_registers)
+		cut_back_to_crash(reader, &panicking, &stack);
 	vector_push(&reader->crash->stacks, stack);
-	complete_from_log(reader->crash, logged, reader->kernel->index);
 }
 
-static struct stack stack_of_sleeper(struct crash_reader *reader, uint64_t task)
+/* A panic stops the other processors by an interrupt, whose handler a hypervisor's dump shows on top. */
+static void cut_back_to_stop(const struct kernel *kernel, struct stack *stack)
 {
-	const struct kernel *kernel = reader->kernel;
-	struct stack stack = stack_of_task(kernel, task);
-	struct symq_registers registers = { .flags = SYMQ_PC_IS_RETURN };
-	uint64_t value;
+	size_t stopped = find_stopped_frame(stack, 1);
 
-	if (read_field(kernel, task, "task_struct.stack", &value) && !value) {
-		stack.note = must_copy("it has exited, and its stack is freed");
-		stack.is_complete = true;
-	} else if (read_field(kernel, task, "task_struct.on_cpu", &value) && value) {
-		stack.note = must_copy("it was on a CPU whose registers are not known to be its own");
-	} else if (!reader->walk.frames->read_sleeper(kernel, task, &registers)) {
-		stack.note = must_format("its saved registers cannot be read: %s", error_message());
-	} else {
-		/* A task that has not run yet starts at this address, and was not called. */
-		if (is_in_function(kernel, registers.pc, ANY_OF("ret_from_fork", "ret_from_fork_asm")))
-			registers.flags = 0;
-		walk_task(reader, task, registers, &stack);
-	}
-	return stack;
+	if (stopped < stack->locations.count &&
+	    find_frame(kernel, stack, 0, stopped,
+		       ANY_OF("stop_this_cpu", "nmi_panic_self_stop", "crash_nmi_callback", "local_cpu_stop",
+			      "ipi_cpu_crash_stop", "ipi_handler")) < stopped)
+		drop_frames(stack, stopped);
 }
 
-static int compare_ids(const void *left, const void *right)
+static bool is_blamed(const struct stack *stack, const struct blame *blamed)
 {
-	ORDER_BY(((const struct stack *)left)->id, ((const struct stack *)right)->id);
-	return 0;
+	/* Every idle task has ID 0. */
+	if (blamed->has_id && blamed->id && stack->has_id)
+		return stack->id == blamed->id;
+	return blamed->has_cpu && stack->has_cpu && stack->cpu == blamed->cpu;
 }
 
-static void add_other_tasks(struct crash_reader *reader)
+/* The watchdog that panics is not at fault for the hang that it found. The stack that the log blames goes first. */
+static void put_blamed_first(struct crash_reader *reader)
 {
-	auto_addresses address_list tasks = { 0 };
-	auto_addresses address_list running = { 0 };
 	struct crash *crash = reader->crash;
-	size_t first = crash->stacks.count;
+	const struct blame *blamed = &crash->blamed;
+	size_t number = 0;
 
-	if (!list_tasks(reader->kernel, &tasks))
-		vector_push(&crash->notes,
-			    must_format("the list of tasks is broken, so some may be missing: %s", error_message()));
-	vector_each (processor, &reader->processors)
-		vector_push(&running, processor->task);
-	vector_sort_by_key(&running);
-	vector_each (task, &tasks) {
-		/* `running` is sorted, so the two counts differ only if it has the task. */
-		bool is_running = vector_count_up_to(&running, *task) > vector_count_up_to(&running, *task - 1);
+	if (!is_hang(crash->report_kind) || !(blamed->has_id || blamed->has_cpu))
+		return;
+	while (number < crash->stacks.count && !is_blamed(&crash->stacks.items[number], blamed))
+		number++;
+	if (!number)
+		return;
+	if (number == crash->stacks.count)
+		vector_push(&crash->stacks,
+			    (struct stack){
+				    .id = blamed->id,
+				    .has_id = blamed->has_id,
+				    .cpu = blamed->cpu,
+				    .has_cpu = blamed->has_cpu,
+				    .note = must_copy(reader->vmcore->advice ?: "the dump does not have this stack") });
 
-		if (!is_running)
-			vector_push(&crash->stacks, stack_of_sleeper(reader, *task));
-	}
-	if (crash->stacks.count > first)
-		qsort(crash->stacks.items + first, crash->stacks.count - first, sizeof(struct stack), compare_ids);
+	struct stack *stacks = crash->stacks.items;
+	struct stack stack = stacks[number];
+
+	stacks[0].note = stacks[0].note ?: must_copy("it found the hang, and panicked");
+	memmove(stacks + 1, stacks, number * sizeof(*stacks));
+	cut_back_to_stop(reader->kernel, &stack);
+	stacks[0] = stack;
+}
+
+/* One verdict for the console and the dump. */
+static void take_verdict(struct crash *crash, struct crash *logged)
+{
+	crash->report_kind = logged->title ? logged->report_kind : crash->is_snapshot ? REPORT_TASK_DUMP : REPORT_PANIC;
+	crash->blamed = logged->blamed;
+	crash->title = crash->is_snapshot ? must_copy("The kernel had not crashed when it was dumped") : logged->title;
+	crash->message = logged->message;
+	crash->taint = logged->taint;
+	logged->title = logged->message = logged->taint = NULL;
 }
 
 bool read_vmcore_crash(struct vmcore *vmcore, bool all_tasks, struct crash *crash)
@@ -222,12 +205,11 @@ bool read_vmcore_crash(struct vmcore *vmcore, bool all_tasks, struct crash *cras
 	bool has_crashed = find_crashed_cpu(&reader, &logged, &cpu);
 
 	crash->is_snapshot = !has_crashed && !logged.title && has_whole_log;
+	take_verdict(crash, &logged);
+	read_usage(&vmcore->file, reader.kernel, &reader.processors, crash->report_kind == REPORT_OUT_OF_MEMORY,
+		   &crash->usage);
 	if (has_crashed)
-		add_crashed_stack(&reader, cpu, &logged);
-	else if (logged.title)
-		crash->title = must_copy(logged.title);
-	else if (crash->is_snapshot)
-		crash->title = must_copy("The kernel had not crashed when it was dumped");
+		add_panicking_stack(&reader, cpu);
 	vector_each (processor, &reader.processors)
 		if (!has_crashed || processor->number != cpu)
 			vector_push(&crash->stacks, stack_of_processor(&reader, processor));
@@ -236,8 +218,13 @@ bool read_vmcore_crash(struct vmcore *vmcore, bool all_tasks, struct crash *cras
 			    must_format("on %s, only the CPUs' stacks are unwound, and only as far as the "
 					"compiler's rules lead; the log has the kernel's own trace",
 					crash->arch));
-	else if (all_tasks && !vmcore->advice)
-		add_other_tasks(&reader);
+	else if (!vmcore->advice)
+		add_sleepers(&reader, all_tasks);
+	if (has_crashed) {
+		put_blamed_first(&reader);
+		crash->stacks.items->is_crashed = true;
+		complete_from_log(crash, &logged, reader.kernel->index);
+	}
 	vector_free(&reader.processors);
 	return true;
 }

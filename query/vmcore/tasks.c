@@ -1,154 +1,22 @@
 #include "query/vmcore/tasks.h"
 
-#include <elf.h>
-
 #include "common/bounds.h"
-#include "query/dump/status_note.h"
+#include "query/vmcore/processors.h"
 
-#define MAX_STATUS_SIZE 1024
-/* A note's header, and its name "CORE". */
-#define NOTE_HEADER_SIZE (sizeof(Elf32_Nhdr) + 8)
+#define MAX_TASK_NAME_LENGTH 63
+#define MAX_XARRAY_DEPTH 8
 
-typedef VECTOR(struct status_note) status_notes;
-
-/* For kdump, each processor writes its note into a buffer of its own. The dump's copies do not say whose they are. */
-static bool read_own_note(const struct kernel *kernel, uint64_t cpu, struct status_note *note)
-{
-	const struct machine *memory = kernel->memory;
-	uint8_t bytes[MAX_STATUS_SIZE];
-	uint64_t buffer;
-
-	if (!kernel_variable(kernel, "crash_notes", word_size(memory), &buffer) ||
-	    !kernel_per_cpu(kernel, buffer, cpu, &buffer) || !memory_read(memory, buffer, bytes, NOTE_HEADER_SIZE))
-		return false;
-
-	struct cursor header = cursor_at(memory_cursor(memory, bytes, NOTE_HEADER_SIZE), 4);
-	uint64_t size = cursor_unsigned(&header, 4);
-
-	return cursor_unsigned(&header, 4) == NT_PRSTATUS && size <= sizeof(bytes) &&
-	       memory_read(memory, buffer + NOTE_HEADER_SIZE, bytes, size) &&
-	       parse_status_note(kernel->architecture, memory_cursor(memory, bytes, size), note);
-}
-
-static void read_dump_notes(const struct kernel *kernel, const struct dump_file *file, status_notes *notes)
-{
-	struct status_note note;
-
-	vector_each (content, &file->status_notes) {
-		if (!parse_status_note(kernel->architecture, *content, &note))
-			break;
-		vector_push(notes, note);
-	}
-}
-
-/* QEMU writes a note for every processor, and numbers them from 1 where a task's ID belongs. */
-static bool are_from_qemu(const status_notes *notes)
-{
-	vector_each (note, notes)
-		if (note->id != (uint64_t)(note - notes->items) + 1)
-			return false;
-	return true;
-}
-
-/* NULL if there is none. */
-static const struct status_note *note_of_task(const struct kernel *kernel, const status_notes *notes, uint64_t task)
-{
-	const struct status_note *found = NULL;
-	uint64_t pid;
-
-	/* Every idle task has ID 0. */
-	if (!task || !read_field(kernel, task, "task_struct.pid", &pid) || !pid)
-		return NULL;
-	vector_each (note, notes)
-		if (note->id == pid)
-			found = note;
-	return found;
-}
-
-/* kdump leaves out the notes of processors that were offline or did not stop, so their order may not tell. */
-static void assign_notes(const struct kernel *kernel, const status_notes *notes, processor_list *processors)
-{
-	bool is_qemu_dump = are_from_qemu(notes);
-	bool are_in_order = notes->count == processors->count || is_qemu_dump;
-
-	vector_each (processor, processors) {
-		const struct status_note *note = NULL;
-
-		if (!are_in_order)
-			note = note_of_task(kernel, notes, processor->task);
-		else if (processor->number < notes->count)
-			note = &notes->items[processor->number];
-		if (note && !processor->has_registers) {
-			processor->registers = note->registers;
-			processor->has_registers = true;
-			processor->saved_its_own = !is_qemu_dump;
-		}
-	}
-}
-
-/* Of the `present` or the `online` processors. True if the kernel does not say. */
-static bool is_in_mask(const struct kernel *kernel, const char *kind, uint64_t cpu)
-{
-	auto_free char *name = must_format("__cpu_%s_mask", kind);
-	auto_free char *name_before_4_5 = must_format("cpu_%s_bits", kind);
-	uint64_t word = word_size(kernel->memory);
-	uint64_t address;
-	uint64_t bits;
-
-	return !(kernel_symbol(kernel, name, &address) || kernel_symbol(kernel, name_before_4_5, &address)) ||
-	       !memory_word(kernel->memory, address + cpu / (8 * word) * word, &bits) || bits >> cpu % (8 * word) & 1;
-}
-
-/* A panic marks the processors that it stops as offline, so an offline one may have been running. */
-static bool was_running(const struct kernel *kernel, const struct processor *processor)
-{
-	uint64_t pid = 0;
-
-	if (processor->has_registers && processor->registers.pc && is_in_mask(kernel, "present", processor->number))
-		return true;
-	return is_in_mask(kernel, "online", processor->number) ||
-	       (processor->task && read_field(kernel, processor->task, "task_struct.pid", &pid) && pid);
-}
-
-static struct processor read_processor(const struct kernel *kernel, uint64_t number)
-{
-	struct processor processor = { .number = number };
-	struct status_note note;
-	uint64_t queue;
-
-	/* The run queue has the current task on every architecture and in every version. */
-	if (kernel_symbol(kernel, "runqueues", &queue) && kernel_per_cpu(kernel, queue, number, &queue))
-		read_field(kernel, queue, "rq.curr", &processor.task);
-	if (read_own_note(kernel, number, &note)) {
-		processor.registers = note.registers;
-		processor.has_registers = processor.saved_its_own = true;
-	}
-	return processor;
-}
-
-void read_processors(const struct kernel *kernel, const struct dump_file *file, processor_list *processors)
-{
-	status_notes notes = { 0 };
-	bool has_own_notes = false;
-	uint64_t count;
-	size_t kept = 0;
-
-	read_dump_notes(kernel, file, &notes);
-	if (!kernel_variable(kernel, "nr_cpu_ids", 4, &count) || !count || count > MAX_CPUS)
-		count = notes.count;
-	for (uint64_t number = 0; number < count; number++) {
-		vector_push(processors, read_processor(kernel, number));
-		has_own_notes |= vector_last(processors)->has_registers;
-	}
-	/* Once kdump has begun, a hypervisor's registers are those of the second kernel. */
-	if (!has_own_notes || !are_from_qemu(&notes))
-		assign_notes(kernel, &notes, processors);
-	vector_each (processor, processors)
-		if (was_running(kernel, processor))
-			processors->items[kept++] = *processor;
-	processors->count = kept;
-	vector_free(&notes);
-}
+/* Of a task's state. */
+enum {
+	TASK_INTERRUPTIBLE = 1,
+	TASK_UNINTERRUPTIBLE = 2,
+	TASK_STOPPED = 4,
+	TASK_TRACED = 8,
+	TASK_PARKED = 0x40,
+	TASK_NOLOAD = 0x400,
+	TASK_RTLOCK_WAIT = 0x1000,
+	TASK_FROZEN = 0x8000,
+};
 
 /* Each thread once, though corrupt lists may lead into one another. */
 static void drop_repeats(address_list *tasks)
@@ -172,6 +40,42 @@ static bool list_threads(const struct kernel *kernel, uint64_t process, address_
 			 "task_struct.thread_node", MAX_TASKS, tasks);
 }
 
+/* An entry with low bits is a node of more. Any other is a `struct pid`, whose first list holds the thread that has
+ * that ID. */
+// NOLINTNEXTLINE(misc-no-recursion): MAX_XARRAY_DEPTH
+static void add_pid_entry(const struct kernel *kernel, uint64_t entry, unsigned depth, size_t *room,
+			  address_list *tasks)
+{
+	const char *slots = first_field(kernel, ANY_OF("xa_node.slots", "radix_tree_node.slots"));
+	unsigned word = word_size(kernel->memory);
+	uint64_t value;
+
+	if (!entry || !*room || depth > MAX_XARRAY_DEPTH)
+		return;
+	--*room;
+	if (entry % 4 == 0) {
+		if (memory_word(kernel->memory, entry + offset_of_field(kernel, "pid.tasks"), &value) && value)
+			vector_push(tasks, value - offset_of_field(kernel, "task_struct.pid_links"));
+		return;
+	}
+	for (uint64_t offset = 0; offset < min_u64(size_of_field(kernel, slots), SMALLEST_PAGE); offset += word)
+		if (memory_word(kernel->memory, entry - entry % 4 + offset_of_field(kernel, slots) + offset, &value))
+			add_pid_entry(kernel, value, depth + 1, room, tasks);
+}
+
+/* From Linux 4.19. It leads to each task without passing through another. */
+static void add_from_pid_table(const struct kernel *kernel, address_list *tasks)
+{
+	const char *root =
+		first_field(kernel, ANY_OF("pid_namespace.idr.idr_rt.xa_head", "pid_namespace.idr.idr_rt.rnode"));
+	size_t room = 2ULL * MAX_TASKS;
+	uint64_t entry;
+
+	if (kernel_has(kernel, "task_struct.pid_links") && kernel_has(kernel, "pid.tasks") &&
+	    kernel_symbol(kernel, "init_pid_ns", &entry) && read_field(kernel, entry, root, &entry))
+		add_pid_entry(kernel, entry, 0, &room, tasks);
+}
+
 bool list_tasks(const struct kernel *kernel, address_list *tasks)
 {
 	auto_addresses address_list processes = { 0 };
@@ -189,6 +93,62 @@ bool list_tasks(const struct kernel *kernel, address_list *tasks)
 		cause = cause ?: must_copy(error_message());
 		vector_push(tasks, *process);
 	}
+	if (cause)
+		add_from_pid_table(kernel, tasks);
 	drop_repeats(tasks);
+	tasks->count = min_u64(tasks->count, MAX_TASKS);
 	return !cause || fail("%s", cause);
+}
+
+char read_task_state(const struct kernel *kernel, uint64_t task)
+{
+	uint64_t state;
+
+	if (read_field(kernel, task, "task_struct.exit_state", &state) && state)
+		return 'Z';
+	if (!read_field(kernel, task, first_field(kernel, ANY_OF("task_struct.__state", "task_struct.state")), &state))
+		return 0;
+	if (state & (TASK_UNINTERRUPTIBLE | TASK_RTLOCK_WAIT | TASK_FROZEN))
+		return state & TASK_NOLOAD ? 'I' : 'D';
+	return state & TASK_INTERRUPTIBLE ? 'S'
+	       : state & TASK_STOPPED     ? 'T'
+	       : state & TASK_TRACED      ? 't'
+	       : state & TASK_PARKED      ? 'P'
+					  : 'R';
+}
+
+struct stack stack_of_task(const struct kernel *kernel, uint64_t task)
+{
+	char name[MAX_TASK_NAME_LENGTH + 1];
+	struct stack stack = { 0 };
+
+	if (!task)
+		return stack;
+	stack.has_id = read_field(kernel, task, "task_struct.pid", &stack.id);
+	if (read_field_text(kernel, task, "task_struct.comm", name, sizeof(name)))
+		stack.name = must_copy(name);
+	stack.state = read_task_state(kernel, task);
+	return stack;
+}
+
+/*
+ * The scheduler stamps a task as it stops running, by its run queue's clock for tasks. That clock leaves out interrupts
+ * and stolen time, and both of a queue's clocks stand still while its processor is idle or stuck.
+ */
+uint64_t time_since_run(const struct kernel *kernel, uint64_t task, uint64_t now)
+{
+	const char *cpu_field =
+		first_field(kernel, ANY_OF("task_struct.thread_info.cpu", "task_struct.cpu", "task_struct.wake_cpu"));
+	uint64_t queue;
+	uint64_t stamp;
+	uint64_t clock;
+	uint64_t task_clock;
+	uint64_t cpu;
+
+	if (!read_field(kernel, task, "task_struct.se.exec_start", &stamp) ||
+	    !read_field(kernel, task, cpu_field, &cpu) || !find_run_queue(kernel, cpu, &queue) ||
+	    !read_field(kernel, queue, "rq.clock", &clock) ||
+	    !read_field(kernel, queue, "rq.clock_task", &task_clock) || !stamp || stamp > task_clock || clock > now)
+		return 0;
+	return task_clock - stamp + (now - clock);
 }

@@ -1,21 +1,15 @@
-/* A kernel's tasks, and what each of its processors was doing. */
+/* A kernel's tasks, each known by the address of its task_struct. */
 #pragma once
 
-#include "query/lib/unwind.h"
-#include "query/vmcore/dump_file.h"
+#include "query/crash/crash.h"
 #include "query/vmcore/kernel.h"
 
-struct processor {
-	uint64_t number;
-	uint64_t task; /* its task_struct; 0 if unknown */
-	struct symq_registers registers;
-	bool has_registers;
-	bool saved_its_own; /* it saved them for kdump, at the crash; else a hypervisor took them later */
-};
-typedef VECTOR(struct processor) processor_list;
-
-/* Those that were running. Without the kernel's layouts it has only what the dump's notes say. */
-void read_processors(const struct kernel *kernel, const struct dump_file *file, processor_list *processors);
-
-/* Appends every thread but the idle ones. Fails if a list is broken, and has then appended those that it reached. */
+/* Gives every thread but the idle ones, sorted. Fails if a list is broken, and has then given those that it reached. */
 bool list_tasks(const struct kernel *kernel, address_list *tasks);
+
+/* With the task's ID, name and state, as far as they can be read, and no frames. `task` may be 0. */
+struct stack stack_of_task(const struct kernel *kernel, uint64_t task);
+/* The kernel's letter; 0 if it is unknown. */
+char read_task_state(const struct kernel *kernel, uint64_t task);
+/* Nanoseconds since it last ran, if it is `now` by the scheduler's clock; 0 if unknown. */
+uint64_t time_since_run(const struct kernel *kernel, uint64_t task, uint64_t now);

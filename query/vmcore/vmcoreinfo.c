@@ -32,3 +32,8 @@ bool vmcoreinfo_number(const char *info, const char *kind, const char *name, uin
 	*value = number;
 	return true;
 }
+
+uint64_t vmcoreinfo_page_size(const char *info)
+{
+	return strtoull(vmcoreinfo_value(info, "PAGESIZE").start, NULL, 10) ?: SMALLEST_PAGE;
+}

@@ -1,0 +1,8 @@
+/* The mutex or rwsem that a sleeping task waits for. */
+#pragma once
+
+#include "query/crash/crash.h"
+#include "query/vmcore/kernel.h"
+
+/* Fills in the stack's `waits_for`, but for the owner's ID and the lock's name. Returns the owner's task; else 0. */
+uint64_t find_awaited_lock(const struct kernel *kernel, uint64_t task, struct stack *stack);
