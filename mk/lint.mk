@@ -15,7 +15,7 @@ lint-includes:
 	@! git grep -P '^#include "query/(?!lib/)' -- build-db common schema query/lib
 
 # Below the front ends, nothing exits, prints, spawns or sets a signal, and a flag is named only within a whole command.
-BELOW_FRONT_ENDS = $(addprefix query/,lib scope evidence space demangle resolve parse crash core vmcore dump input)
+BELOW_FRONT_ENDS = $(addprefix query/,lib scope evidence space demangle resolve parse crash core vmcore dump input cause)
 lint-layers:
 	@! git grep -E '\b(_?exit|say|f?printf|f?puts|perror|fork|posix_spawnp?|exec[lv]p?|system|signal|sigaction)\(' -- $(BELOW_FRONT_ENDS)
 	@! git grep -P '`[^`]*`(*SKIP)(*FAIL)|(^\s*|/)\*.*(*SKIP)(*FAIL)|[ "(](--[a-z][a-z-]+|-[a-z])[ ,;"]' -- $(BELOW_FRONT_ENDS)

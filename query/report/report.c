@@ -85,9 +85,12 @@ static uint64_t find_fault_address(const struct crash *crash)
 	return answer->location.flags & SYMQ_NO_ADDRESS ? answer->location.section_offset : answer->location.address;
 }
 
-void report_init(struct report *report, const char *file, const struct crash *crash)
+void report_init(struct report *report, const char *file, const struct crash *crash, const struct dump *dump)
 {
-	*report = (struct report){ .file = file, .crash = crash, .fault_address = find_fault_address(crash) };
+	*report = (struct report){ .file = file,
+				   .crash = crash,
+				   .scene = scene_of(crash, dump ? dump->memory : NULL, dump ? dump->space : NULL),
+				   .fault_address = find_fault_address(crash) };
 	vector_each (stack, &crash->stacks) {
 		vector_each (location, &stack->locations)
 			add_fitting_builds(report, stack, location);

@@ -3,8 +3,10 @@
 
 #include "query/crash/crash.h"
 #include "query/crash/resolution.h"
+#include "query/dump/dump.h"
 #include "query/output/output.h"
 #include "query/report/signature.h"
+#include "query/values/frame.h"
 
 /* An object that some frame is in. */
 struct seen_build {
@@ -22,6 +24,7 @@ bool is_same_build(const struct seen_build *a, const struct seen_build *b);
 struct report {
 	const char *file;
 	const struct crash *crash;
+	struct scene scene;
 	struct signature signature;
 	const struct location *culprit; /* the frame that the signature starts with; may be NULL */
 	size_t culprit_depth;           /* which of its functions, from 0: inlined ones, then tail calls */
@@ -30,7 +33,8 @@ struct report {
 	VECTOR(struct seen_build) builds;
 };
 
-void report_init(struct report *report, const char *file, const struct crash *crash);
+/* `dump` is NULL for a log. */
+void report_init(struct report *report, const char *file, const struct crash *crash, const struct dump *dump);
 void report_deinit(struct report *report);
 
 /* NULL if nothing has crashed. */

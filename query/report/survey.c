@@ -20,6 +20,7 @@ struct survey {
 	struct remarks remarks;
 	struct groups groups;
 	const char *file;                /* the one that is being read */
+	const struct dump *dump;         /* the same, if it is one */
 	struct pstore pstore;            /* the parts that wait for the rest */
 	const struct pstore_log *joined; /* the one of its logs that is being read; else NULL */
 	uint64_t crash_count;
@@ -70,7 +71,7 @@ static bool take_crash(void *context, struct crash *crash)
 	struct output *output = &survey->invocation->output;
 	CLEANUP(report_deinit) struct report report;
 
-	report_init(&report, survey->file, crash);
+	report_init(&report, survey->file, crash, survey->dump);
 	if (survey->invocation->group && crash->is_snapshot)
 		return true;
 	weigh_crash(survey, crash);
@@ -134,7 +135,10 @@ static bool read_dump(struct survey *survey, struct input *input)
 		stack_deinit(&crash.stacks.items[--crash.stacks.count]);
 	resolve_dump_crash(dump->space, &crash);
 	name_objects(dump->space, &crash);
-	return take_crash(survey, &crash);
+	survey->dump = dump;
+	take_crash(survey, &crash);
+	survey->dump = NULL;
+	return true;
 }
 
 /* A crash is told under the file in which it starts, and each line has its number in its own file. */
