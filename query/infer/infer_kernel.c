@@ -90,7 +90,6 @@ void infer_kernel_places(struct boot *boot, const log_lines *lines)
 {
 	frame_list frames = { 0 };
 
-	boot->known = boot->resolver->space;
 	vector_each (line, lines)
 		vector_each (frame, &line->locations)
 			if (is_incomplete(frame))

@@ -24,8 +24,9 @@ struct input {
 	void *state;
 	text bytes; /* those from `used` on have been produced, and not read yet */
 	size_t used;
-	uint64_t size; /* of all that has been produced */
-	char *problem; /* why it ended early; see input_problem() */
+	uint64_t size;                 /* of all that has been produced */
+	struct symq_space *dump_space; /* of the dump that held this log; usually NULL */
+	char *problem;                 /* why it ended early; see input_problem() */
 };
 
 /* Reads stdin where `path` is NULL. Close the input even after a failure. */

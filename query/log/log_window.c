@@ -215,7 +215,9 @@ static bool take_lines(struct window *window, struct log_losses *losses)
 bool read_log(struct resolver *resolver, struct input *input, const struct log_visitor *visitor,
 	      struct log_losses *losses)
 {
-	struct window window = { .visitor = visitor, .input = input, .boot.resolver = resolver };
+	struct window window = { .visitor = visitor,
+				 .input = input,
+				 .boot = { resolver, input->dump_space ?: resolver->space } };
 
 	window.mender = (struct line_mender){ take_input, &window };
 	window.parser.held = &window.lines;

@@ -25,6 +25,9 @@ static int decode_dump(struct invocation *invocation, struct resolver *resolver,
 	auto_free char *damage = dump->format->read_log(dump, &log) ? NULL : must_copy(error_message());
 	bool has_log = log.count;
 	auto_input struct input input = input_of_text(&log);
+
+	input.dump_space = dump->space;
+
 	int status = has_log ? decode_input(resolver, &invocation->output, &input, path) : EXIT_ALL_FOUND;
 
 	if (!damage)
@@ -33,7 +36,7 @@ static int decode_dump(struct invocation *invocation, struct resolver *resolver,
 	return has_log ? (int)max_u64((uint64_t)status, EXIT_SOME_MISSING) : EXIT_TROUBLE;
 }
 
-/* --core, and --decode of a dump: the dump's address space takes the place of the options'. */
+/* --core, and --decode of a dump. */
 static int run_in_dump(struct invocation *invocation, struct resolver *resolver, const char *path)
 {
 	auto_input struct input input;
@@ -41,8 +44,8 @@ static int run_in_dump(struct invocation *invocation, struct resolver *resolver,
 
 	if (!dump)
 		return fail_on(path);
-
-	resolver_enter_dump(resolver, dump->space);
+	if (!invocation->decode)
+		resolver_enter_dump(resolver, dump->space);
 
 	int status = invocation->decode ? decode_dump(invocation, resolver, dump, path) : run_job(invocation, resolver);
 

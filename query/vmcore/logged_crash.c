@@ -19,17 +19,10 @@ static bool keep_latest(void *context, struct crash *crash)
 
 static bool parse_log(struct vmcore *vmcore, text *log, struct crash *logged)
 {
-	struct resolver *resolver = vmcore->resolver;
-	struct symq_space *other_space = resolver->space;
 	auto_input struct input input = input_of_text(log);
-	struct log_losses losses;
 
-	resolver->space = vmcore->dump.space;
-
-	bool is_read = read_log_crashes(resolver, &input, keep_latest, logged, &losses);
-
-	resolver->space = other_space;
-	return is_read;
+	input.dump_space = vmcore->dump.space;
+	return read_log_crashes(vmcore->resolver, &input, keep_latest, logged, &(struct log_losses){ 0 });
 }
 
 bool read_logged_crash(struct vmcore *vmcore, struct crash *logged)
