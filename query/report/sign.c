@@ -129,7 +129,7 @@ static void add_location(struct flattened *flat, const struct stack *stack, cons
 }
 
 /* A sanitizer's title names the kind of fault. */
-static bool has_not_overflowed(const struct crash *crash)
+static bool rules_out_stack_overflow(const struct crash *crash)
 {
 	const char *title = or_empty(crash->title);
 
@@ -180,7 +180,7 @@ void sign_report(struct report *report)
 			if (is_real_frame(location) && flat.stack.count < MAX_SIGNATURE_DEPTH)
 				add_location(&flat, crash->stacks.items, location);
 	report->is_kernel = flat.stack.is_kernel;
-	flat.stack.has_not_overflowed = has_not_overflowed(crash);
+	flat.stack.rules_out_stack_overflow = rules_out_stack_overflow(crash);
 	flat.stack.has_aborted = crash->report_kind != REPORT_KILLED && names_signal(crash, "ABRT");
 	flat.stack.is_deliberate = flat.stack.has_aborted || names_signal(crash, "TRAP") || names_signal(crash, "ILL");
 	flat.stack.title = crash->title;

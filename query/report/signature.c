@@ -297,7 +297,7 @@ static void put_functions(const struct source_stack *stack, struct signature *si
 		stretch = read_stretch(stack, start = stretch.end);
 
 	bool has_ended_itself = stretch.outermost != NO_MACHINERY || (!start && stack->is_deliberate);
-	bool may_have_overflowed = !stack->has_not_overflowed && (stack->is_kernel || !has_ended_itself);
+	bool may_have_overflowed = !stack->rules_out_stack_overflow && (stack->is_kernel || !has_ended_itself);
 
 	signature->culprit = next_own_function(stack, stretch.after_machinery, stretch.end);
 	if (has_ended_itself && !stack->is_kernel)

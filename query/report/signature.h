@@ -36,9 +36,9 @@ struct source_stack {
 	enum report_kind kind;
 	const char *title; /* may be NULL */
 	bool is_kernel;
-	bool has_not_overflowed; /* the crash is known to have another cause */
-	bool has_aborted;        /* the signal is SIGABRT */
-	bool is_deliberate;      /* it is that, or a trap's */
+	bool rules_out_stack_overflow; /* the crash is known to have another cause */
+	bool has_aborted;              /* the signal is SIGABRT */
+	bool is_deliberate;            /* it is that, or a trap's */
 };
 
 struct signature {
