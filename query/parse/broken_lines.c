@@ -153,7 +153,7 @@ bool mend_wrapped_location(struct log_parser *parser, struct current_line *line,
 
 	if (!joined)
 		return true;
-	find_candidates(joined, (struct line_context){ line->candidates.context.form }, &candidates);
+	find_candidates(joined, (struct line_context){ line->candidates.form }, &candidates);
 	read_text(parser, &candidates, &both);
 
 	bool is_whole = location_of_reading(&both, &whole) && says_more(&both, &whole, held);

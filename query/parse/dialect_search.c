@@ -3,22 +3,29 @@
 #include <limits.h>
 
 #include "common/bytes.h"
+#include "query/parse/lead.h"
 #include "query/parse/report_forms.h"
 
 #define HASH_BITS 14
-#define HASHED_LENGTH 3
+#define MAX_FORMS 64
+
+struct row_range {
+	uint16_t first, end;
+};
 
 /* Built on first use. In the chains, rows are counted from 1. */
 static struct {
 	struct dialect rows[MAX_DIALECTS];
-	size_t row_count;
 	struct shape shapes[MAX_DIALECTS];
-	uint16_t first_with_hash[1 << HASH_BITS], next_in_chain[MAX_DIALECTS];
-	uint16_t first_with_short_key;
-	uint64_t groups[ROW_GROUP_COUNT][MAX_DIALECTS / 64];
-	uint64_t character_bits[UCHAR_MAX + 1];
 	uint64_t needed_characters[MAX_DIALECTS];
-	bool is_built;
+	uint16_t next_in_chain[MAX_DIALECTS];
+	uint16_t first_with_hash[1 << HASH_BITS];
+	/* Of the rows whose keys are too short to hash; at 0, those that may end in any character. */
+	uint16_t first_with_ending[UCHAR_MAX + 1];
+	uint64_t character_bits[UCHAR_MAX + 1];
+	/* The rows that count only within a form of report are compiled when a log first has such a report. */
+	struct row_range own[MAX_FORMS];
+	size_t row_count, lookalike_count, common_count;
 } table;
 
 /* Of the first three of four bytes. */
@@ -28,37 +35,37 @@ static unsigned hash_at(const char *bytes)
 	       (32 - HASH_BITS);
 }
 
-static void add_row(uint64_t *rows, size_t row)
+static enum row_group group_of(size_t row)
 {
-	rows[row / 64] |= 1ULL << row % 64;
+	if (table.rows[row].meaning >= FIRST_STATEMENT)
+		return table.rows[row].meaning == OMEN ? OMEN_ROWS : STATEMENT_ROWS;
+	return table.shapes[row].ends_in_place ? PLACE_ROWS : LOCATION_ROWS;
 }
 
-static enum row_group group_of(enum meaning meaning)
-{
-	if (meaning == OMEN)
-		return OMEN_ROWS;
-	return meaning >= FIRST_STATEMENT ? STATEMENT_ROWS : LOCATION_ROWS;
-}
-
-static void add_dialect(const struct dialect *dialect, const struct report_form *form)
+static size_t add_row(const struct dialect *dialect, const struct report_form *form)
 {
 	size_t row = table.row_count++;
-	struct shape *shape = &table.shapes[row];
 
 	assert(row < MAX_DIALECTS);
 	table.rows[row] = *dialect;
 	table.rows[row].form = form;
 	table.rows[row].flags |= form && form->is_by_program ? BY_PROGRAM : 0;
-	shape_compile(shape, dialect->shape);
-	for (const char *code = shape->code; *code; code++)
+	shape_compile(&table.shapes[row], dialect->shape);
+	for (const char *code = table.shapes[row].code; *code; code++)
 		table.needed_characters[row] |= is_literal(*code) ? table.character_bits[(unsigned char)*code] : 0;
+	return row;
+}
 
-	uint16_t *first = shape->key_length < HASHED_LENGTH ? &table.first_with_short_key
-							    : &table.first_with_hash[hash_at(shape->key)];
+static void add_common_row(const struct dialect *dialect, const struct report_form *form)
+{
+	size_t row = add_row(dialect, form);
+	const struct shape *shape = &table.shapes[row];
+	uint16_t *first = shape->key_length < HASHED_LENGTH
+				  ? &table.first_with_ending[(unsigned char)shape->ending]
+				  : &table.first_with_hash[hash_at(shape->key + shape->rarest)];
 
 	table.next_in_chain[row] = *first;
 	*first = (uint16_t)(row + 1);
-	add_row(table.groups[shape->ends_in_place ? PLACE_ROWS : group_of(dialect->meaning)], row);
 }
 
 static bool counts_anywhere(const struct dialect *line_of_form)
@@ -66,36 +73,75 @@ static bool counts_anywhere(const struct dialect *line_of_form)
 	return line_of_form->meaning >= NOTICE && line_of_form->meaning <= CONSEQUENCE;
 }
 
-static void add_forms(bool anywhere)
-{
-	for (const struct report_form *form = report_forms; form < report_forms + report_form_count; form++)
-		for (const struct dialect *line = form->lines; line->shape; line++)
-			if (counts_anywhere(line) == anywhere)
-				add_dialect(line, form);
-}
-
 static void build_table(void)
 {
+	assert(report_form_count <= MAX_FORMS);
 	for (unsigned character = '!'; character <= 'z'; character++)
 		table.character_bits[character] = character_bit((char)character);
 	for (const struct dialect *line = lookalikes; line->shape; line++)
-		add_dialect(line, NULL);
-	add_forms(false);
-	add_forms(true);
+		add_common_row(line, NULL);
+	table.lookalike_count = table.row_count;
+	for (const struct report_form *form = report_forms; form < report_forms + report_form_count; form++)
+		for (const struct dialect *line = form->lines; line->shape; line++)
+			if (counts_anywhere(line))
+				add_common_row(line, form);
 	for (const struct dialect *line = dialects; line->shape; line++)
-		add_dialect(line, NULL);
-	table.is_built = true;
+		add_common_row(line, NULL);
+	table.common_count = table.row_count;
 }
 
-static void add_chain(struct candidates *candidates, unsigned link, const char *start)
+static struct row_range own_rows_of(const struct report_form *form)
+{
+	struct row_range *own = &table.own[form - report_forms];
+
+	if (!own->first) {
+		own->first = (uint16_t)table.row_count;
+		for (const struct dialect *line = form->lines; line->shape; line++)
+			if (!counts_anywhere(line))
+				add_row(line, form);
+		own->end = (uint16_t)table.row_count;
+	}
+	return *own;
+}
+
+static bool has_characters_of(const struct candidates *candidates, size_t row)
+{
+	return !(table.needed_characters[row] & ~candidates->characters);
+}
+
+static void add_candidate(struct candidates *candidates, size_t row)
+{
+	if (table.rows[row].flags & candidates->unmet ||
+	    !may_end_so(&table.shapes[row], candidates->line, candidates->end))
+		return;
+	candidates->rows[row / 64] |= 1ULL << row % 64;
+	candidates->words[group_of(row)] |= (uint16_t)(1U << row / 64);
+}
+
+static void add_short_keys(struct candidates *candidates, unsigned link)
+{
+	for (; link; link = table.next_in_chain[link - 1])
+		if (has_characters_of(candidates, link - 1))
+			add_candidate(candidates, link - 1);
+}
+
+/* `hashed` is where the line has what may be the rarest part of their keys. */
+static void add_chain(struct candidates *candidates, unsigned link, const char *hashed)
 {
 	for (; link; link = table.next_in_chain[link - 1]) {
 		const struct shape *shape = &table.shapes[link - 1];
 
-		if (!(table.needed_characters[link - 1] & ~candidates->characters) &&
-		    (!start || strncmp(start, shape->key, shape->key_length) == 0))
-			add_row(candidates->rows, link - 1);
+		if (has_characters_of(candidates, link - 1) && hashed - candidates->line >= shape->rarest &&
+		    strncmp(hashed - shape->rarest, shape->key, shape->key_length) == 0)
+			add_candidate(candidates, link - 1);
 	}
+}
+
+static void add_own_rows(struct candidates *candidates, struct row_range own)
+{
+	for (size_t row = own.first; row < own.end; row++)
+		if (has_characters_of(candidates, row) && strstr(candidates->line, table.shapes[row].key))
+			add_candidate(candidates, row);
 }
 
 void find_candidates(const char *line, struct line_context context, struct candidates *candidates)
@@ -103,14 +149,22 @@ void find_candidates(const char *line, struct line_context context, struct candi
 	size_t length = strlen(line);
 	uint64_t characters = 0;
 
-	if (unlikely(!table.is_built))
+	if (unlikely(!table.row_count))
 		build_table();
 #pragma GCC unroll 8
 	for (size_t at = 0; at < length; at++)
 		characters |= table.character_bits[(unsigned char)line[at]];
-	*candidates =
-		(struct candidates){ .line = line, .end = line + length, .characters = characters, .context = context };
-	add_chain(candidates, table.first_with_short_key, NULL);
+	*candidates = (struct candidates){ .line = line,
+					   .end = line + length,
+					   .characters = characters,
+					   .form = context.form,
+					   .unmet = context.unmet };
+	if (!length)
+		return;
+	if (context.form)
+		add_own_rows(candidates, own_rows_of(context.form));
+	add_short_keys(candidates, table.first_with_ending[0]);
+	add_short_keys(candidates, table.first_with_ending[(unsigned char)line[length - 1]]);
 	if (length < HASHED_LENGTH)
 		return;
 #pragma GCC unroll 8
@@ -121,28 +175,39 @@ void find_candidates(const char *line, struct line_context context, struct candi
 	/* A key may end in the line's NUL. */
 	const char last[sizeof(uint32_t)] = { line[length - 2], line[length - 1] };
 
-	add_chain(candidates, table.first_with_hash[hash_at(last)], last);
+	add_chain(candidates, table.first_with_hash[hash_at(last)], line + length - 2);
+}
+
+static const struct dialect *find_among(const struct candidates *candidates, enum row_group group,
+					struct row_range range, struct lead part, struct match *match)
+{
+	for (unsigned words = candidates->words[group]; words; words &= words - 1) {
+		size_t word = (size_t)__builtin_ctz(words);
+
+		for (uint64_t rows = candidates->rows[word]; rows; rows &= rows - 1) {
+			size_t row = word * 64 + (size_t)__builtin_ctzll(rows);
+
+			if (row >= range.first && row < range.end && group_of(row) == group &&
+			    shape_find(&table.shapes[row], part.start, part.end, match))
+				return &table.rows[row];
+		}
+	}
+	return NULL;
 }
 
 const struct dialect *find_dialect(const struct candidates *candidates, enum row_group group, const char *start,
 				   const char *end, struct match *match)
 {
-	for (size_t word = 0; word < ARRAY_COUNT(candidates->rows); word++)
-		for (uint64_t rows = candidates->rows[word] & table.groups[group][word]; rows; rows &= rows - 1) {
-			size_t row = word * 64 + (size_t)__builtin_ctzll(rows);
-			const struct dialect *dialect = &table.rows[row];
+	struct lead part = { start, end };
+	uint16_t lookalikes_end = candidates->form ? (uint16_t)table.lookalike_count : 0;
+	const struct dialect *found = NULL;
 
-			if (!(dialect->flags & candidates->context.unmet) &&
-			    (!dialect->form || dialect->form == candidates->context.form || counts_anywhere(dialect)) &&
-			    shape_find(&table.shapes[row], start, end, match))
-				return dialect;
-		}
-	return NULL;
-}
-
-const struct dialect *dialect_at(size_t row)
-{
-	if (!table.is_built)
-		build_table();
-	return row < table.row_count ? &table.rows[row] : NULL;
+	if (!candidates->words[group])
+		return NULL;
+	if (candidates->form)
+		found = find_among(candidates, group, (struct row_range){ 0, lookalikes_end }, part, match)
+				?: find_among(candidates, group, own_rows_of(candidates->form), part, match);
+	return found
+		       ?: find_among(candidates, group,
+				     (struct row_range){ lookalikes_end, (uint16_t)table.common_count }, part, match);
 }

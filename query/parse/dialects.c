@@ -193,7 +193,7 @@ const struct dialect dialects[] = {
 	{ "{number}. {source}:{line}: {name} @ `0x{address}`$", FRAME, BY_PROGRAM | HAS_SOURCE, ROLE_PC_OR_RETURN, USER_ADDRESS },
 	{ "{number}. {name} @ `0x{address} in {path}`$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_LINK_ADDRESS },
 	{ "{number}. {name} @ `0x{address}`$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_ADDRESS },
-	{ "{number}. `0x{address}` {name} {dso}$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_ADDRESS },
+	{ "BaseDaemon: {number}. `0x{address}` {name} {dso}$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_ADDRESS },
 
 	/* node */
 	{ "^{number}: `0x{address}` [{path}]$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_ADDRESS },

@@ -4,7 +4,7 @@
 #include "query/crash/location.h"
 #include "query/parse/shape.h"
 
-#define MAX_DIALECTS 640
+#define MAX_DIALECTS 768
 
 /* A line has at most one meaning of each group. */
 enum meaning {
@@ -119,6 +119,14 @@ extern const struct dialect plain_frame, plain_mention;
 
 /* In dialect_search.c. */
 
+enum row_group {
+	PLACE_ROWS, /* those that end in {place} */
+	LOCATION_ROWS,
+	STATEMENT_ROWS,
+	OMEN_ROWS,
+	ROW_GROUP_COUNT
+};
+
 /* Where a line stands, which decides the rows that count. */
 struct line_context {
 	const struct report_form *form; /* of the open report; may be NULL */
@@ -129,16 +137,10 @@ struct line_context {
 struct candidates {
 	const char *line, *end;
 	uint64_t rows[MAX_DIALECTS / 64];
-	uint64_t characters; /* a bit for each that the line has */
-	struct line_context context;
-};
-
-enum row_group {
-	PLACE_ROWS, /* those that end in {place} */
-	LOCATION_ROWS,
-	STATEMENT_ROWS,
-	OMEN_ROWS,
-	ROW_GROUP_COUNT
+	uint64_t characters;             /* a bit for each that the line has */
+	uint16_t words[ROW_GROUP_COUNT]; /* a bit for each word of `rows` in which the group has one */
+	const struct report_form *form;
+	unsigned unmet;
 };
 
 /* A letter shares its bit with its capital. */
@@ -156,5 +158,3 @@ void find_candidates(const char *line, struct line_context context, struct candi
 /* The first row of the group that fits the line from `start` to `end`, or NULL. */
 const struct dialect *find_dialect(const struct candidates *candidates, enum row_group group, const char *start,
 				   const char *end, struct match *match);
-/* For tests: every row in the order of precedence, and then NULL. */
-const struct dialect *dialect_at(size_t row);

@@ -66,6 +66,40 @@ static const struct field_syntax *field_at(const char *code)
 	return *code > 0 && *code < ' ' ? &syntaxes[*code - 1] : NULL;
 }
 
+/* Roughly how often logs have the character. */
+static unsigned frequency_of(char character)
+{
+	static const uint8_t frequencies[UCHAR_MAX + 1] = {
+		[' '] = 8, ['0'] = 6, ['e'] = 5, ['a'] = 4, ['i'] = 4, ['n'] = 4, ['o'] = 4, ['r'] = 4,
+		['s'] = 4, ['t'] = 4, ['c'] = 3, ['d'] = 3, ['f'] = 3, ['l'] = 3, [':'] = 3, ['x'] = 3,
+		['m'] = 2, ['p'] = 2, ['u'] = 2, ['.'] = 2, [']'] = 2, ['['] = 2,
+	};
+
+	return frequencies[(unsigned char)character];
+}
+
+static void find_rarest(struct shape *shape)
+{
+	unsigned least = UINT_MAX;
+
+	for (uint8_t at = 0; at + HASHED_LENGTH <= shape->key_length; at++) {
+		unsigned frequency = frequency_of(shape->key[at]) + frequency_of(shape->key[at + 1]) +
+				     frequency_of(shape->key[at + 2]);
+
+		shape->rarest = frequency < least ? at : shape->rarest;
+		least = (unsigned)min_u64(least, frequency);
+	}
+}
+
+static void find_ending(struct shape *shape, const char *end)
+{
+	if (end - shape->code < 2 || *--end != '$')
+		return;
+	end -= 1 + (end[-1] == '`');
+	shape->ending = (char)(is_literal(*end) ? *end : 0);
+	shape->ends_in_number = field_at(end) && field_at(end)->syntax <= HEX_DIGITS;
+}
+
 /* The key is the longest run of literals, with the blanks or the line's end that adjoin it. */
 static void choose_key(struct shape *shape)
 {
@@ -83,7 +117,7 @@ static void choose_key(struct shape *shape)
 
 		best = run.length > best.length ? run : best;
 	}
-	shape->key_length = (uint32_t)min_u64(best.length, MAX_KEY_LENGTH);
+	shape->key_length = (uint8_t)min_u64(best.length, MAX_KEY_LENGTH);
 	for (size_t i = 0; i < shape->key_length; i++)
 		shape->key[i] = (char)(best.start[i] == '$' ? 0 : best.start[i]);
 }
@@ -117,6 +151,8 @@ void shape_compile(struct shape *shape, const char *source)
 		shape->fields |= syntax ? 1U << syntax->field : 0;
 	}
 	choose_key(shape);
+	find_rarest(shape);
+	find_ending(shape, code);
 	/* The blanks before a place are its own. */
 	if (shape->ends_in_place && code - shape->code >= 2 && code[-2] == ' ')
 		code[-2] = 0;

@@ -16,6 +16,7 @@
 
 #define MAX_SHAPE_LENGTH 80
 #define MAX_KEY_LENGTH 16
+#define HASHED_LENGTH 3
 
 enum field {
 	FIELD_UNUSED,
@@ -41,9 +42,12 @@ enum field {
 };
 
 struct shape {
-	char code[MAX_SHAPE_LENGTH]; /* the shape, with one control character for each field */
-	char key[MAX_KEY_LENGTH];    /* bytes that every matching line has, perhaps with its NUL */
-	uint32_t key_length;
+	char code[MAX_SHAPE_LENGTH];  /* the shape, with one control character for each field */
+	char key[MAX_KEY_LENGTH + 1]; /* bytes that every matching line has, perhaps with its NUL */
+	uint8_t key_length;
+	uint8_t rarest; /* where the key has the HASHED_LENGTH bytes that the fewest lines have */
+	char ending;    /* the last character of every matching line; else NUL */
+	bool ends_in_number;
 	uint32_t fields; /* a bit for each that it has */
 	bool ends_in_place;
 };
@@ -58,6 +62,12 @@ struct match {
 void shape_compile(struct shape *shape, const char *source);
 /* Looks in the part of a NUL-terminated line before `end`. A shape that ends in a place must match up to there. */
 bool shape_find(const struct shape *shape, const char *line, const char *end, struct match *match);
+
+static inline bool may_end_so(const struct shape *shape, const char *line, const char *end)
+{
+	return end > line &&
+	       (shape->ending ? end[-1] == shape->ending : !shape->ends_in_number || hex_value(end[-1]) >= 0);
+}
 
 /* Whether a character of a shape's code stands for itself alone. */
 static inline bool is_literal(char code)

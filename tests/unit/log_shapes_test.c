@@ -269,18 +269,27 @@ static void names_of_kernels(void **state)
 }
 /* clang-format on */
 
-static void every_shape_compiles_whole(void **state)
+static size_t check_shapes(const struct dialect *rows)
 {
-	(void)state;
-	for (size_t row = 0; dialect_at(row); row++) {
-		const struct dialect *dialect = dialect_at(row);
-		struct shape shape;
+	size_t count = 0;
 
-		shape_compile(&shape, dialect->shape);
+	for (struct shape shape; rows[count].shape; count++) {
+		shape_compile(&shape, rows[count].shape);
 		assert_in_range(strlen(shape.code), 1, MAX_SHAPE_LENGTH - 2);
 		/* A misspelt field would be taken for the place. */
-		assert_int_equal(shape.ends_in_place, ends_with(dialect->shape, "{place}"));
+		assert_int_equal(shape.ends_in_place, ends_with(rows[count].shape, "{place}"));
 	}
+	return count;
+}
+
+static void every_shape_compiles_whole(void **state)
+{
+	size_t count = check_shapes(lookalikes) + check_shapes(dialects);
+
+	(void)state;
+	for (size_t i = 0; i < report_form_count; i++)
+		count += check_shapes(report_forms[i].lines);
+	assert_in_range(count, 1, MAX_DIALECTS);
 }
 
 int main(void)
