@@ -65,6 +65,7 @@ bool read_elf(const struct read_request *request, struct object *object, struct 
 		return fail("its symbol names are damaged, or add up to more than the limit");
 	read_facts(&source);
 	read_lines(&source);
+	read_btf_section(&source);
 	read_go_table(&source);
 	each_component (component)
 		if (component->read)

@@ -54,3 +54,5 @@ void read_unwind_rules(struct source *source);
 void read_lines(struct source *source);
 /* Likewise, for a Go program without DWARF. */
 void read_go_table(struct source *source);
+/* Reads `.BTF`, unless the DWARF has given types. A failure costs only the types. */
+void read_btf_section(struct source *source);

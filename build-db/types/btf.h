@@ -17,7 +17,3 @@ typedef VECTOR(struct btf_variable) btf_variables;
  * NULL.
  */
 bool read_btf(struct cursor btf, struct cursor base, struct object *object, btf_variables *variables);
-
-struct source;
-/* Reads an ELF file's `.BTF`, unless its DWARF has given types. A failure costs only the types. */
-void read_btf_section(struct source *source);
