@@ -129,6 +129,8 @@ enum journal_line read_journal_line(struct journal_reader *reader, struct line *
 {
 	if (reader->length_bytes_left || reader->bytes_left)
 		return read_exported_bytes(reader, line, length);
+	if (!reader->form && line->length && *line->bytes == '[')
+		return NO_FIELD;
 
 	struct line field = line_trimmed(*line);
 	enum journal_line kind = reader->form == VERBOSE_ENTRY  ? read_verbose(reader, line, field)

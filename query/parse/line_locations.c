@@ -146,7 +146,7 @@ static bool add_place_without_offset(struct log_parser *parser, struct current_l
 
 	if ((line->statement && line->statement->meaning == HEADING) ||
 	    !(find_bare_place(line->text, line->candidates.end, &reading.place) ||
-	      (!dialect && has_character(&line->candidates, ':') && find_decoded_place(line->text, &reading.place))))
+	      (!dialect && has_character(&line->candidates, '(') && find_decoded_place(line->text, &reading.place))))
 		return false;
 	read_place(parser, &line->candidates, &reading);
 	/* Nothing is to be said of a place that is decoded and no frame. */
