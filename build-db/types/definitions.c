@@ -153,7 +153,7 @@ static uint32_t version_of(struct linker *linker, uint32_t number)
 
 	struct type_node copy = *type_node(graph, number);
 
-	copy.hash = mix_hash(copy.hash, state_of(linker, number)->choices);
+	copy.hash = mix_hash(mix_hash(0, copy.hash), state_of(linker, number)->choices);
 
 	uint32_t version = record_set_add(&graph->hashes, &copy.hash, sizeof(copy.hash));
 

@@ -97,7 +97,7 @@ static void describe_tag(struct die_reference die, const struct dwarf_entry *ent
 		node->flags |= TYPE_IS_INCOMPLETE;
 	} else if (node->name && !die_of(die)->is_listed) {
 		node->flags |= TYPE_IS_LOCAL;
-		description->distinction = mix_hash(node->size, constant_or(entry, AT_DECL_LINE, 0));
+		description->distinction = mix_hash(mix_hash(0, node->size), constant_or(entry, AT_DECL_LINE, 0));
 	} else if (die.unit->is_rust) {
 		/* Two versions of a crate share their names. */
 		description->distinction = node->size;

@@ -85,6 +85,7 @@ static inline uint32_t *type_reference(const struct type_graph *graph, uint32_t 
 	return which ? &graph->members.items[node->first_member + which - 1].type : &node->target;
 }
 
+/* A chain starts from 0: the two arguments cancel out if they are equal. */
 static inline uint64_t mix_hash(uint64_t hash, uint64_t value)
 {
 	hash = (hash ^ value) * 0x9e3779b97f4a7c15ULL;

@@ -39,6 +39,14 @@ build_c() {
 	EOF
 }
 
+@test "structures that lead only to themselves stay apart, in each of their definitions" {
+	echo 'struct a { struct a *next; int x; } a1; struct b { struct b *next; int y; } b1;' >one.c
+	echo 'struct a { struct a *next; char z; } a2; struct b { struct b *next; char w; } b2;' >two.c
+	gcc -g -shared one.c two.c -o lists.so
+	run -0 symq -e ./lists.so --json --type a b
+	assert_json '[.answers[].members[1].name] | sort' $'["x","z"]\n["w","y"]'
+}
+
 @test "types that dwz has moved are found, and another program's are not" {
 	build_c
 	echo 'struct stranger { long a, b, c, d, e, f, g, h; } stranger;' >stranger.c

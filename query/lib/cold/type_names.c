@@ -214,7 +214,7 @@ enum symq_status find_enumerator(const struct symq_index *index, const char *nam
 			if (!names_enumerator(name, &type, each.member.name))
 				continue;
 			if (is_found && *value != each.member.value)
-				return SYMQ_ABSENT;
+				return SYMQ_AMBIGUOUS;
 			is_found = true;
 			*enumeration = type;
 			*value = each.member.value;

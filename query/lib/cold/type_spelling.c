@@ -127,7 +127,7 @@ static bool add_part(struct spelling *spelling, const struct type *type, unsigne
 // NOLINTNEXTLINE(misc-no-recursion): MAX_TYPE_DEPTH
 static bool spell(text *buffer, struct type type, const char *name, unsigned depth, unsigned *budget)
 {
-	CLEANUP(spelling_deinit) struct spelling spelling = { 0 };
+	CLEANUP(spelling_deinit) struct spelling spelling = { .is_pointed_to = name && *name == '*' };
 
 	put(&spelling.declarator, or_empty(name));
 	for (*budget -= *budget > 0; !type.name && type.kind >= TYPE_POINTER; depth++) {

@@ -104,7 +104,7 @@ enum symq_status find_type(const struct symq_index *index, const char *name, str
  * most of its kernel's structures. SYMQ_FOUND too for a type that was complete.
  */
 enum symq_status complete_type(const struct symq_index *index, struct type *type);
-/* Searches all enumerations, which takes milliseconds. SYMQ_ABSENT too if they give the name several values. */
+/* Searches all enumerations, which takes milliseconds. SYMQ_AMBIGUOUS if they give the name several values. */
 enum symq_status find_enumerator(const struct symq_index *index, const char *name, struct type *enumeration,
 				 uint64_t *value);
 
