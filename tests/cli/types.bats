@@ -155,6 +155,9 @@ assert_classes() {
 	g++ -g "$TYPES/classes.cc" -o classes
 	./classes >measured
 	assert_classes ./classes
+	run -0 symq -e ./classes --json --type 'shop::Row<short,3u>'
+	assert_json '.answers[].name' 'shop::Row<short int, 3>'
+	run -1 symq -e ./classes --type 'shop::Row<unsigned short, 3>'
 	run -1 --separate-stderr symq -e ./classes --type Item
 	assert_stderr "one is called 'shop::Item'"
 	while read -ra flags; do

@@ -2,6 +2,7 @@
 #include "query/lib/cold/types.h"
 
 #include "common/scan.h"
+#include "query/lib/cold/template_names.h"
 
 /* Of one name in one index. Comparing them takes the square of this. */
 #define MAX_DEFINITIONS 1000
@@ -96,21 +97,59 @@ static bool count_blocks_before(const struct symq_index *index, const char *name
 	return true;
 }
 
-/* TYPE_VOID for any kind. */
-static bool find_of_kind(const struct symq_index *index, const char *name, enum type_kind kind, type_list *types)
+/* Starts a scan shortly before the first name that does not sort before this one. */
+static bool scan_from(const struct symq_index *index, const char *name, struct type_scan *scan)
 {
-	struct type_scan scan = { index };
+	*scan = (struct type_scan){ index };
+	if (!count_blocks_before(index, name, &scan->block.number))
+		return false;
+	scan->block.number -= scan->block.number > 0;
+	return true;
+}
+
+static bool is_definition(const struct type *type, enum type_kind kind)
+{
+	return !(type->flags & TYPE_IS_INCOMPLETE) && (!kind || type->kind == kind);
+}
+
+static bool find_respelled(const struct symq_index *index, const char *name, enum type_kind kind, type_list *types)
+{
+	size_t length = strcspn(name, "<") + 1;
+	auto_free char *template = must_copy_part(name, length);
+	auto_text text wanted = { 0 };
+	auto_text text own = { 0 };
+	struct type_scan scan;
 	enum symq_status status;
 	struct type type;
 
-	if (!count_blocks_before(index, name, &scan.block.number))
+	if (!scan_from(index, template, &scan))
 		return false;
-	scan.block.number -= scan.block.number > 0;
-	while ((status = next_type(&scan, &type)) == SYMQ_FOUND && type.name && strcmp(type.name, name) <= 0)
-		if (equal(type.name, name) && !(type.flags & TYPE_IS_INCOMPLETE) && (!kind || type.kind == kind) &&
-		    !add_unless_listed(&type, types))
+	canonical_type_name(name, &wanted);
+	while ((status = next_type(&scan, &type)) == SYMQ_FOUND && type.name && strncmp(type.name, name, length) <= 0)
+		if (starts_with(type.name, template) && is_definition(&type, kind) &&
+		    equal(canonical_type_name(type.name, &own), wanted.items) && !add_unless_listed(&type, types))
 			return false;
 	return status != SYMQ_ERROR;
+}
+
+/* TYPE_VOID for any kind. */
+static bool find_of_kind(const struct symq_index *index, const char *name, enum type_kind kind, type_list *types)
+{
+	bool is_found = false;
+	struct type_scan scan;
+	enum symq_status status;
+	struct type type;
+
+	if (!scan_from(index, name, &scan))
+		return false;
+	while ((status = next_type(&scan, &type)) == SYMQ_FOUND && type.name && strcmp(type.name, name) <= 0) {
+		if (!equal(type.name, name) || !is_definition(&type, kind))
+			continue;
+		if (!add_unless_listed(&type, types))
+			return false;
+		is_found = true;
+	}
+	return status != SYMQ_ERROR && (is_found || !strchr(name, '<') || find_respelled(index, name, kind, types));
 }
 
 enum symq_status next_type(struct type_scan *scan, struct type *type)
