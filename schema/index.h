@@ -64,8 +64,7 @@ enum chunk_type {
 	CHUNK_DECLARATIONS = 31,
 	CHUNK_GLOBALS = 32,
 	CHUNK_GLOBAL_NAMES = 33,
-	CHUNK_SAVED_REGISTERS = 34,
-	CHUNK_COLD_SHIFT = 35, /* a table of one cell: how far the index's keys lie above those in the cold chunks */
+	CHUNK_COLD_SHIFT = 34, /* a table of one cell: how far the index's keys lie above those in the cold chunks */
 	CHUNK_TYPE_COUNT
 };
 

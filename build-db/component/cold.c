@@ -120,7 +120,6 @@ const struct component cold_component = {
 		    { CHUNK_DECLARATIONS, COLD_COLUMN_COUNT },
 		    { CHUNK_GLOBALS, COLD_COLUMN_COUNT },
 		    { CHUNK_GLOBAL_NAMES, COLD_COLUMN_COUNT },
-		    { CHUNK_SAVED_REGISTERS, COLD_COLUMN_COUNT },
 		    { CHUNK_COLD_SHIFT, 1 } },
 	.join = join_cold,
 	.encode = encode_cold,

@@ -7,7 +7,6 @@
 #include "query/dump/addresses.h"
 #include "query/dump/lost_vdso.h"
 #include "query/dump/missing_rule.h"
-#include "query/lib/cold/saved_registers.h"
 
 /* What tells one frame from every other. */
 struct frame_identity {
@@ -265,13 +264,7 @@ static enum step_result step_by_index(struct walk *walk, const struct space_hit 
 	if (frames->count > 1 && !walk->reason_to_guess)
 		caller->known |= frames->items[frames->count - 2].state->known & ~architecture->callee_saved &
 				 ~register_bit(architecture->link_register);
-
-	const struct symq_index *index = hit->placement->target->index;
-	enum step_result result = unwind_by_index(machine, index, hit->key, caller);
-
-	return result != STEP_DONE || recover_saved_registers(machine, index, hit->key, &walk->registers, caller)
-		       ? result
-		       : STEP_DAMAGED;
+	return unwind_by_index(machine, hit->placement->target->index, hit->key, caller);
 }
 
 /* False once the walk has ended. */

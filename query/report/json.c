@@ -7,6 +7,7 @@
 #include "query/report/hangs.h"
 #include "query/report/instruction.h"
 #include "query/report/tail_calls.h"
+#include "query/report/variables.h"
 
 static void put_number_or_null(text *buffer, const char *key, bool is_known, uint64_t value)
 {
@@ -36,6 +37,8 @@ static void put_builds(text *buffer, const struct report *report)
 		open_json_item(buffer);
 		put_json_build(buffer, build);
 		put_json_evidence(buffer, build->evidence);
+		if (why_no_variables(build->target))
+			put_json_field(buffer, "note", why_no_variables(build->target));
 		put_char(buffer, '}');
 	}
 	put_char(buffer, ']');
@@ -105,9 +108,13 @@ static bool put_tail_calls(struct output *output, const struct report *report, c
 
 static bool put_stack(struct output *output, const struct report *report, const struct stack *stack)
 {
+	CLEANUP(variable_printer_deinit)
+	struct variable_printer variables = { output, &report->scene, .is_intact = true };
 	text *buffer = &output->buffer;
 	bool is_intact = true;
 
+	output->add_to_frame = put_json_variables;
+	output->frame_context = &variables;
 	open_json_item(buffer);
 	put_number_or_null(buffer, "id", stack->has_id, stack->id);
 	put_json_field(buffer, "name", stack->name);
@@ -120,15 +127,19 @@ static bool put_stack(struct output *output, const struct report *report, const 
 	open_json_list(buffer, "locations");
 	vector_each (location, &stack->locations) {
 		separate_json_item(buffer);
+		turn_to_location(&variables, stack, location);
 		is_intact &= put_json_location(output, location);
 		/* Its object is opened again. */
 		buffer->count--;
 		is_intact &= put_tail_calls(output, report, stack, location);
+		put_json_registers(&variables, stack, location);
 		put_char(buffer, '}');
 		flush_if_full(output);
 	}
 	put(buffer, "]}");
-	return is_intact;
+	output->add_to_frame = NULL;
+	output->frame_context = NULL;
+	return is_intact && variables.is_intact;
 }
 
 bool put_json_report(struct output *output, const struct report *report)

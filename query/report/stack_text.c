@@ -10,6 +10,7 @@
 #include "query/report/hangs.h"
 #include "query/report/short_name.h"
 #include "query/report/tail_calls.h"
+#include "query/report/variables.h"
 
 #define MAX_NAME_COLUMN 40
 #define USUAL_COLUMNS 80
@@ -34,6 +35,7 @@ struct stack_printer {
 	size_t columns;                            /* of the terminal; 0 if the output is none */
 	struct frame_note notes[MAX_LISTED_NOTES]; /* each is said once, after the last frame */
 	size_t note_count;
+	struct variable_printer variables;
 	bool is_intact;
 };
 
@@ -158,6 +160,12 @@ static const char *fitted_name(const struct stack_printer *printer, const char *
 	return text_string(name);
 }
 
+/* A little further in than the names of the functions. */
+static size_t value_margin(const struct stack_printer *printer)
+{
+	return strlen("> #00    ") + (printer->address_width ? (size_t)printer->address_width + 2 : 0);
+}
+
 /* The functions are those from `first_depth` on, of the location. `remark` may be NULL. */
 static void put_chain(struct stack_printer *printer, const struct location *location, const struct answer *answer,
 		      const struct frames *frames, size_t first_depth, const char *remark)
@@ -180,8 +188,11 @@ static void put_chain(struct stack_printer *printer, const struct location *loca
 			put_coloured(printer->output, DIM, remark);
 		if (i + 1 < frames->count)
 			put_char(&printer->output->buffer, '\n');
+		else
+			close_frame(printer, location, object_label(answer));
+		if (!first_depth)
+			put_text_variables(&printer->variables, i, frames->count, value_margin(printer));
 	}
-	close_frame(printer, location, object_label(answer));
 	put_source(printer, &frames->list[is_marked ? marked : 0], is_marked);
 }
 
@@ -324,12 +335,14 @@ static void put_location(struct stack_printer *printer, const struct location *l
 	if (printer->shown_count && was_stopped(location))
 		put_coloured(printer->output, DIM,
 			     "       -- a signal, interrupt or exception stopped the next frame --\n");
+	turn_to_location(&printer->variables, printer->stack, location);
 	if (!answer || !read_frames(answer, &frames) || (!frames.count && location->logged.count))
 		put_unresolved(printer, location);
 	else if (frames.count)
 		put_chain(printer, location, answer, &frames, 0, NULL);
 	else
 		put_without_line(printer, location, answer);
+	put_text_registers(&printer->variables, printer->stack, location, value_margin(printer));
 	put_tail_calls(printer, location, max_u64(frames.count, 1));
 	if (location->resolution->is_past_evidence && location->resolution->answers.note)
 		keep_note(printer, location->resolution->answers.note);
@@ -408,15 +421,20 @@ static void put_heading(struct output *output, const struct report *report, cons
 
 bool put_text_stacks(struct output *output, const struct report *report)
 {
-	auto_free struct twin *twins = find_twins(report->crash);
+	/* Stacks with the same frames differ in their values. */
+	auto_free struct twin *twins = output->is_full ? must_allocate(report->crash->stacks.count + 1, sizeof(*twins))
+						       : find_twins(report->crash);
 	size_t columns = terminal_columns();
 	bool is_intact = true;
 
 	for (size_t number = 0; number < report->crash->stacks.count; number++) {
 		const struct stack *stack = &report->crash->stacks.items[number];
-		struct stack_printer printer = {
-			.output = output, .report = report, .stack = stack, .columns = columns, .is_intact = true
-		};
+		struct stack_printer printer = { .output = output,
+						 .report = report,
+						 .stack = stack,
+						 .columns = columns,
+						 .variables = { output, &report->scene, .is_intact = true },
+						 .is_intact = true };
 
 		if (twins[number].is_repeat)
 			continue;
@@ -430,7 +448,8 @@ bool put_text_stacks(struct output *output, const struct report *report)
 			put_printable(&output->buffer, stack->note ?: "the stack ends before its outermost frame");
 			put(&output->buffer, ")\n");
 		}
-		is_intact &= printer.is_intact;
+		is_intact &= printer.is_intact && printer.variables.is_intact;
+		variable_printer_deinit(&printer.variables);
 	}
 	return is_intact;
 }

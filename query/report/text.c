@@ -7,6 +7,7 @@
 #include "query/report/hangs.h"
 #include "query/report/instruction.h"
 #include "query/report/stack_text.h"
+#include "query/report/variables.h"
 
 #define SHORT_ID_LENGTH 12
 #define UNDECODED_BYTES 8
@@ -73,6 +74,29 @@ static void put_message(struct output *output, const char *message)
 		put_field(output, line == lines ? "Message:" : "", line);
 }
 
+/* The builds that need the same thing share one line. */
+static void put_missing_variables(struct output *output, const struct report *report)
+{
+	const char *said = NULL;
+
+	vector_each (build, &report->builds) {
+		const char *advice = why_no_variables(build->target);
+		size_t others = 0;
+
+		if (!advice || advice == said)
+			continue;
+		vector_each (other, &report->builds)
+			others += other > build && why_no_variables(other->target) == advice;
+
+		auto_free char *note =
+			others ? must_format("%s, like %zu more, %s", build->target->entry.name, others, advice)
+			       : must_format("%s %s", build->target->entry.name, advice);
+
+		put_field(output, "Note:", note);
+		said = advice;
+	}
+}
+
 static void put_head(struct output *output, const struct report *report)
 {
 	const struct crash *crash = report->crash;
@@ -102,6 +126,7 @@ static void put_head(struct output *output, const struct report *report)
 	put_text_usage(output, &crash->usage);
 	vector_each (note, &crash->notes)
 		put_field(output, "Note:", *note);
+	put_missing_variables(output, report);
 }
 
 static void put_code_bytes(text *buffer, const uint8_t *bytes, size_t size)

@@ -15,7 +15,7 @@
 
 void turn_to_location(struct variable_printer *printer, const struct stack *stack, const struct location *location)
 {
-	enum symq_status status = stack->is_crashed || printer->output->is_full || printer->scene->crash->is_snapshot
+	enum symq_status status = stack->is_crashed || printer->output->is_full
 					  ? open_value_frame(printer->scene, stack, location, &printer->frame)
 					  : SYMQ_ABSENT;
 
@@ -94,7 +94,7 @@ void put_json_variables(void *context, size_t number, size_t count)
 /* Items that share lines, as far as they fit. */
 struct line_filler {
 	struct output *output;
-	const char *margin;
+	size_t margin;
 	size_t width; /* of the open line; 0 if there is none */
 };
 
@@ -111,15 +111,18 @@ static void add_item(struct line_filler *filler, text *item, bool is_dim)
 
 	if (filler->width + item->count > LINE_WIDTH)
 		end_line(filler);
-	put(buffer, filler->width ? ", " : filler->margin);
-	filler->width += (filler->width ? strlen(", ") : strlen(filler->margin)) + item->count;
+	if (filler->width)
+		put(buffer, ", ");
+	else
+		put_repeated(buffer, ' ', filler->margin);
+	filler->width += (filler->width ? strlen(", ") : filler->margin) + item->count;
 	if (is_dim)
 		put_coloured(filler->output, DIM, text_string(item));
 	else
 		put(buffer, text_string(item));
 }
 
-void put_text_variables(struct variable_printer *printer, size_t number, size_t count, const char *margin)
+void put_text_variables(struct variable_printer *printer, size_t number, size_t count, size_t margin)
 {
 	struct line_filler filler = { printer->output, margin };
 	auto_text text item = { 0 };
@@ -173,7 +176,7 @@ static size_t list_registers(const struct variable_printer *printer, const struc
 }
 
 void put_text_registers(struct variable_printer *printer, const struct stack *stack, const struct location *location,
-			const char *margin)
+			size_t margin)
 {
 	struct register_value own[REGISTER_COUNT];
 	const struct register_value *registers;
@@ -182,7 +185,7 @@ void put_text_registers(struct variable_printer *printer, const struct stack *st
 	size_t count = location->resolution->is_return ? 0 : list_registers(printer, stack, location, own, &registers);
 
 	for (size_t i = 0; i < count; i++) {
-		put(&output->buffer, i % REGISTERS_PER_LINE ? "  " : margin);
+		put_repeated(&output->buffer, ' ', i % REGISTERS_PER_LINE ? 2 : margin);
 		set_colour(output, DIM);
 		put_repeated(&output->buffer, ' ', 4 - strnlen(registers[i].name, 4));
 		put_printable(&output->buffer, registers[i].name);

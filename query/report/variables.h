@@ -21,12 +21,12 @@ static inline void variable_printer_deinit(struct variable_printer *printer)
 /* Before the frames of each location. */
 void turn_to_location(struct variable_printer *printer, const struct stack *stack, const struct location *location);
 /* Each is for one of the location's `count` frames, from 0 for the innermost. Text is whole lines. */
-void put_text_variables(struct variable_printer *printer, size_t number, size_t count, const char *margin);
+void put_text_variables(struct variable_printer *printer, size_t number, size_t count, size_t margin);
 void put_json_variables(void *printer, size_t number, size_t count);
 
 /* These print only in a full report. */
 void put_text_registers(struct variable_printer *printer, const struct stack *stack, const struct location *location,
-			const char *margin);
+			size_t margin);
 void put_json_registers(struct variable_printer *printer, const struct stack *stack, const struct location *location);
 
 /* NULL unless the build has lines without variables, which adding it again would mend. */
