@@ -6,15 +6,15 @@
 
 struct resolution {
 	struct answers answers;
-	char *error;           /* an index could not be read, and the answers count for nothing; usually NULL */
-	char *missing_release; /* of the log's kernel, where that is not indexed; else NULL */
-	string_list remarks;   /* each is worth saying once for a whole log or dump */
-	unsigned sharers;      /* other locations that have it too */
-	bool is_return;        /* the location is a return address */
-	bool is_past_evidence; /* no frame checks its build this far into the file */
-	bool is_pointer;       /* it was given as a return address, but points at a function */
-	bool is_noise;         /* a number that turned out to be no location */
-	bool is_explained;     /* a remark on the whole boot says why it has no good answer */
+	char *error;                 /* an index could not be read, and the answers count for nothing; usually NULL */
+	char *missing_release;       /* of the log's kernel, where that is not indexed; else NULL */
+	string_list remarks;         /* each is worth saying once for a whole log or dump */
+	unsigned sharers;            /* other locations that have it too */
+	bool is_return;              /* the location is a return address */
+	bool is_beyond_checked_code; /* it lies later in its file than every frame that agreed with the build */
+	bool is_pointer;             /* it was given as a return address, but points at a function */
+	bool is_noise;               /* a number that turned out to be no location */
+	bool is_explained;           /* a remark on the whole boot says why it has no good answer */
 };
 
 /* Gives the location an empty resolution, in place of any that it has. location_deinit() frees it. */

@@ -66,7 +66,7 @@ static bool put_text(struct output *output, const struct log_line *line, const s
 		put_format(&output->buffer, MARGIN "ambiguous: %zu candidates\n", answers->list.count);
 	if (!put_text_answers(output, answers, style))
 		return false;
-	if (resolution->is_past_evidence && answers->note)
+	if (resolution->is_beyond_checked_code && answers->note)
 		put_note(output, answers->note);
 	/* The style's remark needs a frame to stand by. */
 	if (location->is_unreliable && !is_found(first) && !location_has_frames(&first->location))

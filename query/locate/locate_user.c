@@ -50,7 +50,7 @@ static bool answer_in_candidate(const struct user_trial *trial, struct crash_fra
 		/* An update moves the code after a change, and leaves the code before it where it was. */
 		if (answer->evidence && !(answer->evidence & WHOLE_FILE_EVIDENCE) &&
 		    shown_address(answer) > candidate->tally.checked_up_to)
-			location->resolution->is_past_evidence = true;
+			location->resolution->is_beyond_checked_code = true;
 	}
 	return true;
 }
@@ -70,7 +70,7 @@ static void explain_frame(struct targets *targets, const struct image *file, con
 		answers_note(answers, "no indexed build of %s has that place", location->module);
 	if (answers->note)
 		resolution_remark(location->resolution, "%s", answers->note);
-	else if (location->resolution->is_past_evidence)
+	else if (location->resolution->is_beyond_checked_code)
 		answers_note(answers,
 			     "the frames that vouch for this build lie earlier in the file; another version may "
 			     "have other code here");

@@ -344,7 +344,7 @@ static void put_location(struct stack_printer *printer, const struct location *l
 		put_without_line(printer, location, answer);
 	put_text_registers(&printer->variables, printer->stack, location, value_margin(printer));
 	put_tail_calls(printer, location, max_u64(frames.count, 1));
-	if (location->resolution->is_past_evidence && location->resolution->answers.note)
+	if (location->resolution->is_beyond_checked_code && location->resolution->answers.note)
 		keep_note(printer, location->resolution->answers.note);
 	printer->shown_count++;
 	flush_if_full(printer->output);

@@ -71,8 +71,9 @@ enum symq_status open_value_frame(const struct scene *scene, const struct stack 
 	uint64_t key;
 
 	if (resolution->answers.list.count != 1 || resolution->error || answer->mismatch || location->is_unreliable ||
-	    resolution->is_past_evidence || location->role == ROLE_LANDING || !location_has_frames(&answer->location) ||
-	    !architecture || !equal(index_text(answer->target->index, OBJECT_ARCH), architecture->name))
+	    resolution->is_beyond_checked_code || location->role == ROLE_LANDING ||
+	    !location_has_frames(&answer->location) || !architecture ||
+	    !equal(index_text(answer->target->index, OBJECT_ARCH), architecture->name))
 		return SYMQ_ABSENT;
 	if (!location_key(answer->target->index, &answer->location, &key))
 		return SYMQ_ERROR;
