@@ -8,7 +8,7 @@ struct list_walk {
 	uint64_t head;
 	size_t limit;
 	address_list *nodes;
-	void *seen; /* a tsearch() tree of addresses */
+	void *seen;
 };
 
 static int compare_addresses(const void *left, const void *right)
@@ -17,15 +17,15 @@ static int compare_addresses(const void *left, const void *right)
 	return 0;
 }
 
-static bool visit_once(struct list_walk *walk, uint64_t node)
+bool add_once(void **set, uint64_t node)
 {
-	if (tfind(&node, &walk->seen, compare_addresses))
+	if (tfind(&node, set, compare_addresses))
 		return false;
 
 	uint64_t *key = must_allocate(1, sizeof(*key));
 
 	*key = node;
-	if (!tsearch(key, &walk->seen, compare_addresses))
+	if (!tsearch(key, set, compare_addresses))
 		out_of_memory();
 	return true;
 }
@@ -40,7 +40,7 @@ static bool follow_links(struct list_walk *walk, uint64_t link)
 	for (uint64_t next; node != walk->head; node = next) {
 		if (!memory_word(walk->memory, node + link, &next))
 			return false;
-		if (!visit_once(walk, node))
+		if (!add_once(&walk->seen, node))
 			return fail("it comes back to 0x%" PRIx64 " and never ends", node);
 		if (walk->nodes->count >= walk->limit)
 			return fail("it is longer than the limit of %zu", walk->limit);

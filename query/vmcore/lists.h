@@ -12,6 +12,9 @@ static inline void address_list_free(address_list *list)
 }
 #define auto_addresses CLEANUP(address_list_free)
 
+/* False if the set has the node already. It starts as NULL, and is freed by `tdestroy(set, free)`. */
+bool add_once(void **set, uint64_t node);
+
 /*
  * Appends the addresses of the nodes of the `struct list_head` list at `head`, each once, until `nodes` has `limit`.
  * Fails if the list is broken, cyclic or longer; `nodes` then has what can be reached from either end.

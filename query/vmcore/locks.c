@@ -98,9 +98,8 @@ static uint64_t find_pointer_to_lock(const struct search *search, uint64_t recor
 
 	for (uint64_t at = start; at - start < size && memory_word(kernel->memory, at, &lock);
 	     at += word_size(kernel->memory))
-		/* The records on stacks point at one another, too. */
-		if (lock - search->start + LARGEST_STACK >= 2ULL * LARGEST_STACK &&
-		    read_field(kernel, lock, search->type->first, &first) &&
+		/* The frames that wait point at their own record, too. */
+		if (lock - search->start >= SEARCHED_BYTES && read_field(kernel, lock, search->type->first, &first) &&
 		    is_on_ring(search, first + offset_of_field(kernel, search->type->link), record))
 			return lock;
 	return 0;

@@ -39,6 +39,8 @@ static struct stack stack_of_sleeper(struct crash_reader *reader, uint64_t task)
 			registers.flags = 0;
 		walk_task(reader, task, registers, &stack);
 	}
+	if (!stack.note && !read_field(kernel, task, "task_struct.pid", &value))
+		stack.note = must_format("its ID cannot be read: %s", error_message());
 	return stack;
 }
 

@@ -1,5 +1,7 @@
 #include "query/vmcore/tasks.h"
 
+#include <search.h>
+
 #include "common/bounds.h"
 #include "query/vmcore/processors.h"
 
@@ -76,6 +78,66 @@ static void add_from_pid_table(const struct kernel *kernel, address_list *tasks)
 		add_pid_entry(kernel, entry, 0, &room, tasks);
 }
 
+/* The process that one of a task's links leads to; else 0. A list's head is no process, and a thread's links are stale.
+ */
+static uint64_t follow_to_process(const struct kernel *kernel, uint64_t node, unsigned direction, const char *link)
+{
+	const struct machine *memory = kernel->memory;
+	uint64_t other;
+	uint64_t value;
+
+	if (!memory_word(memory, node + (uint64_t)direction * word_size(memory), &other) ||
+	    !memory_word(memory, other + (uint64_t)!direction * word_size(memory), &value) || value != node)
+		return 0;
+	other -= offset_of_field(kernel, link);
+	return read_field(kernel, other, "task_struct.group_leader", &value) && value == other &&
+			       read_field(kernel, other, "task_struct.pid", &value) && value
+		       ? other
+		       : 0;
+}
+
+struct task_search {
+	const struct kernel *kernel;
+	address_list *tasks;
+	void *known;
+};
+
+static void add_linked(struct task_search *search, uint64_t task, const char *from, const char *to)
+{
+	const struct kernel *kernel = search->kernel;
+
+	for (unsigned direction = 0; direction < 2 && kernel_has(kernel, from); direction++) {
+		uint64_t process = follow_to_process(kernel, task + offset_of_field(kernel, from), direction, to);
+
+		if (process && add_once(&search->known, process) && !list_threads(kernel, process, search->tasks))
+			vector_push(search->tasks, process);
+	}
+}
+
+/* Between two lost pages, the lists lead on from each task that has been reached, and from those beside it in its slab.
+ */
+static void add_neighbours(const struct kernel *kernel, address_list *tasks)
+{
+	struct task_search search = { kernel, tasks };
+	uint64_t stride = 0;
+	uint64_t cache;
+
+	if (kernel_variable(kernel, "task_struct_cachep", word_size(kernel->memory), &cache))
+		read_field(kernel, cache, "kmem_cache.size", &stride);
+	drop_repeats(tasks);
+	vector_each (task, tasks)
+		add_once(&search.known, *task);
+	for (size_t i = 0; i < min_u64(tasks->count, MAX_TASKS); i++) {
+		uint64_t task = tasks->items[i];
+
+		for (uint64_t slot = 0; slot < 3; slot++)
+			add_linked(&search, task - stride + slot * stride, "task_struct.tasks", "task_struct.tasks");
+		add_linked(&search, task, "task_struct.sibling", "task_struct.sibling");
+		add_linked(&search, task, "task_struct.children", "task_struct.sibling");
+	}
+	tdestroy(search.known, free);
+}
+
 bool list_tasks(const struct kernel *kernel, address_list *tasks)
 {
 	auto_addresses address_list processes = { 0 };
@@ -93,8 +155,10 @@ bool list_tasks(const struct kernel *kernel, address_list *tasks)
 		cause = cause ?: must_copy(error_message());
 		vector_push(tasks, *process);
 	}
-	if (cause)
+	if (cause) {
 		add_from_pid_table(kernel, tasks);
+		add_neighbours(kernel, tasks);
+	}
 	drop_repeats(tasks);
 	tasks->count = min_u64(tasks->count, MAX_TASKS);
 	return !cause || fail("%s", cause);
