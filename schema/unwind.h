@@ -41,7 +41,8 @@ enum unwind_map_value {
 
 /* Where several cover an address, the last wins. */
 enum unwind_origin {
-	FROM_PLT, /* a stub that symdb has decoded, which not every linker describes */
+	FROM_PLT,              /* a stub that symdb has decoded, which not every linker describes */
+	FROM_EXIDX = FROM_PLT, /* `.ARM.exidx`, which says nothing of epilogues */
 	FROM_DEBUG_FRAME,
 	FROM_EH_FRAME,
 	FROM_ORC,

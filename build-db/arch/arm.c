@@ -32,6 +32,7 @@ const struct arch_rules arch_arm = {
 	.calls = &arm_calls,
 	.relocations = (const struct relocation_rule[]){ { R_ARM_ABS32, RELOCATE_SET, 32 },
 							 { R_ARM_REL32, RELOCATE_RELATIVE, 32 },
+							 { R_ARM_PREL31, RELOCATE_RELATIVE, 31 },
 							 { R_ARM_NONE, RELOCATE_NOTHING, 0 },
 							 { R_ARM_TLS_LDO32, RELOCATE_NOTHING, 0 },
 							 { 0 } },

@@ -3,6 +3,7 @@
 #include "build-db/elf/inflate.h"
 #include "build-db/elf/relocate.h"
 #include "build-db/unwind/cfi.h"
+#include "build-db/unwind/exidx.h"
 #include "build-db/unwind/orc.h"
 #include "build-db/unwind/orc_registers.h"
 
@@ -139,6 +140,7 @@ void read_unwind_rules(struct source *source)
 	read_orc(source, &object->unwind);
 	if (!source->request->is_lean)
 		add_registers_to_orc(&object->unwind);
+	read_exidx_sections(source);
 	describe_stubs(object, source->arch->architecture);
 	flatten_intervals(&object->unwind.ranges);
 	flatten_intervals(&functions);

@@ -89,3 +89,30 @@ setup() {
 	assert_matches "$output" '\\x1b\[2J"\\x0a\\xff'
 	refute_matches "$output${stderr-}" $'\e'
 }
+
+# arm_stack NAME ARCH FLAG...: the functions of arm_tables.c's stack, each once, from an index without `.debug_frame`.
+arm_stack() {
+	cross_cc "$2" -O2 -static -mfpu=vfpv3 "${@:3}" "$CORE_SOURCES/arm_tables.c" -o "$1"
+	refute_matches "$(readelf --sections "$1")" '_frame'
+	qemu_core arm "$1.core" "./$1"
+	run -0 --separate-stderr symq -e "$1" --report --json "$1.core"
+	assert_json '.stacks[0] | [.complete, (names | gsub("( overflow)+"; ""))]' '[true,"!overflow large floating varying _start"]'
+	assert_json '.stacks[0].locations | length > 1000' true
+}
+
+@test "ARM and Thumb code is unwound by .ARM.exidx, and by its prologues where that is silent" {
+	arm_stack arm arm -funwind-tables
+	arm_stack thumb thumb -funwind-tables
+	arm_stack untabled thumb -fno-unwind-tables -fno-asynchronous-unwind-tables
+	# Without symbols, only the table is left.
+	arm-linux-gnueabihf-strip thumb
+	run -1 --separate-stderr symq -e thumb --report --json thumb.core
+	assert_json '.stacks[0].locations | [length > 1000, all(.reliable)]' '[true,true]'
+}
+
+@test "an .ARM.exidx that points outside its file is said" {
+	cross_cc arm -O2 -static -funwind-tables "$CORE_SOURCES/arm_tables.c" -o arm
+	poke arm "$(readelf -SW arm | awk '/ARM_EXIDX/ { print "0x" $(NF - 6) }') + 4" '\x00\x00\x00\x30'
+	run -1 --separate-stderr symdb index arm arm.symq
+	assert_stderr 'some unwind rules are missing: .ARM.exidx: .*outside the file'
+}
