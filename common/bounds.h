@@ -28,6 +28,7 @@
 #define MAX_CORE_LIBRARIES 65536
 #define MAX_CORE_FILE_LIST (256U << 20)
 #define MAX_UNPACKED_DUMP_SIZE (1ULL << 40)
+#define MAX_APPORT_FIELDS (64U << 20) /* before its dump */
 #define MAX_BUILD_ID_SIZE 64
 #define MAX_ID_LENGTH (2 * MAX_BUILD_ID_SIZE)
 

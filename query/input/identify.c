@@ -1,8 +1,10 @@
 /* What a stream is, by its first bytes. */
+#include "common/bounds.h"
 #include "common/error.h"
 #include "query/dump/headers.h"
 #include "query/input/layer.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define HEAD_SIZE 4096
 #define SECTOR_SIZE 512
 /* A serial line's noise has fewer control characters than this, and random bytes have a tenth. */
@@ -32,6 +34,7 @@ static const struct format {
 	{ "__CURSOR=", .kind = INPUT_LOG }, /* the journal's export has binary numbers */
 	{ "PK\x03\x04", .refusal = "a zip archive; unpack it, or pipe a file of it through `unzip -p`" },
 	{ "ustar", .refusal = "a tar archive; unpack it, and give the folder", .offset = 257 },
+	{ "MDMP\x93\xa7", .refusal = "a minidump, which symq does not read; `minidump-2-core` makes a core of it" },
 	{ "LPKSHHRH", .refusal = "a journal file, not a log's text; pipe `journalctl --file` of it" },
 	{ "PERFILE2", .refusal = "perf's data, not a log's text; pipe `perf script` of it" },
 };
@@ -136,5 +139,12 @@ bool identify(struct input *input, layer_opener **open_layer)
 			input->kind = format->kind;
 			return !format->refusal || fail("%s", format->refusal);
 		}
+	/* A report without a dump may still hold a trace. */
+	if (starts_with(head.start + (starts_with(head.start, BYTE_ORDER_MARK) ? 3 : 0), "ProblemType: ")) {
+		*open_layer = skip_to_apport_dump(input) ? open_apport_dump : NULL;
+		return *open_layer || unread_bytes(input).length < MAX_APPORT_FIELDS ||
+		       fail("an apport report with no dump in its first %u MiB, which is the limit",
+			    MAX_APPORT_FIELDS >> 20);
+	}
 	return is_text(head, false) || fail("a binary file, and neither a log nor a dump");
 }

@@ -22,7 +22,9 @@ bool end_early(struct input *input, const char *problem);
 
 /* Each makes a new layer, which has only `packed` yet, produce what that holds. */
 typedef bool layer_opener(struct input *layer);
-layer_opener open_gzip, open_compressed;
+layer_opener open_gzip, open_compressed, open_apport_dump;
+/* Passes over the fields of an apport report up to its dump. False, with nothing read, if it has none. */
+bool skip_to_apport_dump(struct input *input);
 
 /* Sets the input's kind by its first bytes, or else `*open_layer`. Fails for what is neither a log nor a dump. */
 bool identify(struct input *input, layer_opener **open_layer);

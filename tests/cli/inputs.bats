@@ -105,3 +105,31 @@ same_reports() {
 	LD_DEBUG=files run -1 symq --report log.xz
 	assert_matches "$output" libarchive
 }
+
+# apport_report: around the compressed dump on stdin. Each line is padded by itself, as apport's are.
+apport_report() {
+	echo 'ProblemType: Crash'
+	echo 'ProcMaps:'
+	seq -f ' %g' 30000
+	echo 'CoreDump: base64'
+	# shellcheck disable=SC2016 # for the shell that split starts
+	split --bytes 1000 --filter 'echo " $(base64 -w 0)"'
+	echo 'Title: it crashed'
+}
+
+@test "an apport report is read as its dump, or else as a log" {
+	gzip <core | apport_report >gzip.crash
+	zstd <core | apport_report | sed 's/$/\r/' >zstd.crash
+	same_reports core gzip.crash zstd.crash
+	{ printf 'ProblemType: KernelOops\nOopsText:\n' && sed 's/^/ /' "$LOG"; } >oops.crash
+	run -1 --separate-stderr symq --report --json oops.crash
+	assert_json '.title | startswith("Kernel panic")' true
+}
+
+@test "a damaged apport report and a minidump are refused with the cause" {
+	apport_report </dev/null >empty.crash
+	gzip <core | apport_report | sed '/^CoreDump/{n;s/.../ ??/}' >damaged.crash
+	printf 'MDMP\x93\xa7\0\0' >mini.dmp
+	run -2 --separate-stderr symq --report empty.crash damaged.crash mini.dmp
+	assert_stderr 'empty.crash: it is cut short before its dump.*damaged.crash: .*not base64.*mini.dmp: a minidump'
+}
