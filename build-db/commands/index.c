@@ -6,6 +6,7 @@
 
 #include "build-db/assemble/assemble.h"
 #include "build-db/commands/commands.h"
+#include "build-db/kernel/snapshot.h"
 #include "build-db/walk/boot_image.h"
 #include "common/files.h"
 
@@ -43,6 +44,8 @@ static bool assemble_file(struct assembly *assembly, const char *path, const str
 	struct read_request request = { &file, path, path, NULL, options->jobs, options->is_lean };
 	bool is_other;
 
+	if (is_snapshot_file(path))
+		return read_snapshot_file(path, &assembly->object, &assembly->shortfall);
 	if (is_boot_image_file(path, path))
 		return assemble_boot_image(assembly, path, request, &is_other);
 	return elf_file_open(path, &file) && assemble_elf(assembly, &request, NULL);
@@ -51,6 +54,7 @@ static bool assemble_file(struct assembly *assembly, const char *path, const str
 int index_command(const struct invocation *invocation)
 {
 	const char *path = invocation->arguments[0];
+	const char *name = is_snapshot_file(path) ? "the dump's memory" : path;
 	const char *output = invocation->arguments[1];
 	auto_free char *temporary = must_format("%s.%d.tmp", output, (int)getpid());
 	auto_assembly struct assembly assembly;
@@ -63,13 +67,13 @@ int index_command(const struct invocation *invocation)
 	if (!assemble_file(&assembly, path, &invocation->add) ||
 	    (invocation->argument_count > 2 && !join_index(&assembly, invocation->arguments[2])) ||
 	    !finish_assembly(&assembly, &bytes)) {
-		error_prefix("%s", path);
+		error_prefix("%s", name);
 		return cannot_run();
 	}
 	if (!publish_file(temporary, output, bytes.items, bytes.count))
 		return cannot_run();
 	if (!assembly.shortfall.reason)
 		return EXIT_DONE;
-	say("%s: %s; the rest is indexed", path, assembly.shortfall.reason);
+	say("%s: %s; the rest is indexed", name, assembly.shortfall.reason);
 	return EXIT_SOME_FAILED;
 }

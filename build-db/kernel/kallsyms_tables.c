@@ -15,6 +15,7 @@
 #include "common/bounds.h"
 #include "common/error.h"
 #include "common/text.h"
+#include "schema/snapshot.h"
 
 #define TOKEN_COUNT 256
 #define NAMES_PER_MARKER 256
@@ -48,7 +49,7 @@ static bool read_tokens(struct tables *tables, uint64_t zero_at, uint64_t index_
 	return !rest.has_overrun;
 }
 
-/* A character that names use is its own token, so the digits stand in a row. `zero_at` is such a row. */
+/* `zero_at` is where KALLSYMS_DIGITS are. */
 static bool find_tokens(struct tables *tables, uint64_t zero_at)
 {
 	struct cursor rest = cursor_at(tables->span->bytes, zero_at);
@@ -209,15 +210,15 @@ static bool read_symbols_of(struct tables *tables, struct object *object, kernel
 
 bool read_kallsyms_tables(const struct kernel_memory *memory, struct object *object, kernel_symbols *symbols)
 {
-	static const char digits[] = { '0', 0, '1', 0, '2', 0, '3', 0, '4', 0, '5', 0, '6', 0, '7', 0, '8', 0, '9', 0 };
 	unsigned tables_left = MAX_TOKEN_TABLES;
 
 	error_set(0, "it has no kallsyms tables, or they are damaged");
 	vector_each (span, &memory->spans) {
 		struct tables tables = { memory, span, .steps_left = 2 * span_size(span) };
 
-		for (uint64_t at = 0;
-		     tables_left && (at = span_find(span, at, digits, sizeof(digits))) < span_size(span); at++) {
+		for (uint64_t at = 0; tables_left && (at = span_find(span, at, KALLSYMS_DIGITS,
+								     sizeof(KALLSYMS_DIGITS))) < span_size(span);
+		     at++) {
 			if (!find_tokens(&tables, at))
 				continue;
 			if (read_symbols_of(&tables, object, symbols))

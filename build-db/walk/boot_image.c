@@ -135,14 +135,8 @@ static bool is_whole_image(struct cursor file)
 
 bool unpack_boot_image(const char *path, struct unpacked_kernel *kernel)
 {
-	auto_close int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	struct file_stream stream;
-
 	*kernel = (struct unpacked_kernel){ 0 };
-	if (descriptor < 0)
-		return fail_errno("cannot open");
-	file_stream_init(&stream, descriptor);
-	if (!read_whole_kernel(&stream.stream, &kernel->bytes))
+	if (!read_kernel_file(path, &kernel->bytes))
 		return false;
 	for (unsigned depth = 0; depth < MAX_ARCHIVE_NESTING; depth++) {
 		struct cursor file = cursor_over(kernel->bytes.items, kernel->bytes.count, false);

@@ -1,5 +1,7 @@
 #include "build-db/walk/payload.h"
 
+#include <fcntl.h>
+
 #include "build-db/walk/archive.h"
 #include "common/bounds.h"
 #include "common/lzo.h"
@@ -35,7 +37,7 @@ static bool is_within_limit(uint64_t size)
 	return size <= MAX_KERNEL_SIZE || fail("larger than the limit of %u MiB for a kernel", MAX_KERNEL_SIZE >> 20);
 }
 
-bool read_whole_kernel(struct stream *stream, text *bytes)
+static bool read_whole_kernel(struct stream *stream, text *bytes)
 {
 	ssize_t got;
 
@@ -43,6 +45,15 @@ bool read_whole_kernel(struct stream *stream, text *bytes)
 		if (!is_within_limit(bytes->count += (size_t)got))
 			return false;
 	return got == 0;
+}
+
+bool read_kernel_file(const char *path, text *bytes)
+{
+	auto_close int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	struct file_stream file;
+
+	file_stream_init(&file, descriptor);
+	return descriptor >= 0 ? read_whole_kernel(&file.stream, bytes) : fail_errno("cannot open");
 }
 
 static bool unpack_stream(struct cursor payload, text *bytes)

@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -176,24 +177,33 @@ static struct symq_index *fill_entry(const struct cache *cache, const struct cac
 	return index;
 }
 
-struct symq_index *cache_open_index(const struct cache_request *request)
+static char *entry_path(const struct cache *cache, const struct cache_request *request)
 {
-	CLEANUP(cache_deinit) struct cache cache = { 0 };
-
-	if (!cache_init(&cache))
-		return NULL;
-
 	/* The name changes with each source, even where a rebuild keeps the build ID. */
 	uint64_t others_stamp =
 		request->debug_stamp + (request->joined ? index_content_hash(request->joined) : 0) + request->is_lean;
-	auto_free char *entry =
-		must_format("%s/%s-%d-%016" PRIx64 "%016" PRIx64 ".symq", cache.folder, request->id, INDEXER_REVISION,
-			    request->content_hash ?: file_stamp(request->path), others_stamp);
 
-	return open_if_sound(entry) ?: fill_entry(&cache, request, entry);
+	return must_format("%s/%s-%d-%016" PRIx64 "%016" PRIx64 ".symq", cache->folder, request->id, INDEXER_REVISION,
+			   request->content_hash ?: file_stamp(request->path), others_stamp);
 }
 
-struct symq_index *index_without_cache(const struct cache_request *request)
+struct symq_index *cache_find_index(const struct cache_request *request)
+{
+	CLEANUP(cache_deinit) struct cache cache = { 0 };
+	auto_free char *entry = cache_init(&cache) ? entry_path(&cache, request) : NULL;
+
+	return entry ? open_if_sound(entry) : NULL;
+}
+
+struct symq_index *cache_open_index(const struct cache_request *request)
+{
+	CLEANUP(cache_deinit) struct cache cache = { 0 };
+	auto_free char *entry = cache_init(&cache) ? entry_path(&cache, request) : NULL;
+
+	return entry ? open_if_sound(entry) ?: fill_entry(&cache, request, entry) : NULL;
+}
+
+static struct symq_index *index_without_cache(const struct cache_request *request)
 {
 	auto_free char *folder = must_format("%s/symq-XXXXXX", temporary_folder());
 
@@ -208,4 +218,24 @@ struct symq_index *index_without_cache(const struct cache_request *request)
 	empty_folder(folder);
 	rmdir(folder);
 	return index;
+}
+
+struct symq_index *index_of_bytes(struct cache_request request, const void *bytes, size_t size)
+{
+	/* symdb inherits it. */
+	auto_close int descriptor = memfd_create(request.id, 0);
+
+	if (descriptor < 0 || !write_fully(descriptor, bytes, size)) {
+		error_set(errno, "cannot copy it");
+		return NULL;
+	}
+
+	auto_free char *path = must_format("/proc/self/fd/%d", descriptor);
+
+	request.path = path;
+
+	struct symq_index *index = cache_open_index(&request);
+
+	/* Only the cache's own failures have a number. symdb would fail again. */
+	return index || !error_number() ? index : index_without_cache(&request);
 }

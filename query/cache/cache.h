@@ -13,5 +13,7 @@ struct cache_request {
 
 /* Makes the entry unless there is a sound one. NULL on an error. */
 struct symq_index *cache_open_index(const struct cache_request *request);
-/* Makes an index that is gone once it is closed. NULL on an error. */
-struct symq_index *index_without_cache(const struct cache_request *request);
+/* NULL unless there is a sound entry. */
+struct symq_index *cache_find_index(const struct cache_request *request);
+/* For a request without a path. Where there is no cache, the index is gone once it is closed. NULL on an error. */
+struct symq_index *index_of_bytes(struct cache_request request, const void *bytes, size_t size);

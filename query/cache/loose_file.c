@@ -1,7 +1,5 @@
 #include "query/cache/loose_file.h"
 
-#include <sys/mman.h>
-
 #include "common/debug_search.h"
 #include "common/elf_file.h"
 #include "common/hash.h"
@@ -141,17 +139,8 @@ struct target *target_of_runtime_file(struct targets *targets, const char *path)
 
 struct target *target_of_bytes(struct targets *targets, const char *name, const void *bytes, size_t size)
 {
-	/* symdb inherits it. */
-	auto_close int descriptor = memfd_create(name, 0);
-
-	if (descriptor < 0 || !write_fully(descriptor, bytes, size)) {
-		error_set(errno, "cannot copy it");
-		return NULL;
-	}
-
-	auto_free char *path = must_format("/proc/self/fd/%d", descriptor);
-	struct cache_request request = { .path = path, .id = name, .content_hash = hash_bytes(bytes, size, 0) };
-	struct symq_index *index = cache_open_index(&request) ?: index_without_cache(&request);
+	struct symq_index *index = index_of_bytes(
+		(struct cache_request){ .id = name, .content_hash = hash_bytes(bytes, size, 0) }, bytes, size);
 
 	return index ? targets_adopt_index(targets, index) : NULL;
 }

@@ -4,6 +4,7 @@
 
 #include "common/elf_file.h"
 #include "query/cache/loose_file.h"
+#include "query/cache/snapshot.h"
 #include "query/cli/ask.h"
 #include "query/cli/ask_types.h"
 #include "query/cli/search.h"
@@ -27,9 +28,11 @@ bool open_resolver(const struct invocation *invocation, struct resolver *resolve
 {
 	struct resolver_options options = invocation->options;
 
-	options.services = (struct services){ target_of_runtime_file, open_build, target_of_bytes, demangle };
+	options.services =
+		(struct services){ target_of_runtime_file, open_build, target_of_bytes, target_of_snapshot, demangle };
 	options.services.needs_cold_chunks =
 		invocation->asks_types || invocation->report || invocation->group || invocation->core;
+	options.services.needs_module_types = invocation->core;
 	if (resolver_init(resolver, &options))
 		return true;
 	say("%s", error_message());

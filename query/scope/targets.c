@@ -24,6 +24,7 @@ void targets_deinit(struct targets *targets)
 	}
 	vector_free(&targets->all);
 	vector_free(&targets->cached);
+	vector_free(&targets->snapshots);
 	name_filter_close(targets->filter);
 	symq_database_close(targets->database);
 }
@@ -98,7 +99,7 @@ const char *unnamed_objects_hint(struct targets *targets)
 		       : NULL;
 }
 
-struct target *targets_adopt_index(struct targets *targets, struct symq_index *index)
+static struct target *add_index(struct targets *targets, struct symq_index *index)
 {
 	struct catalog_entry entry = { .id = (char *)index_text(index, OBJECT_ID),
 				       .name = (char *)index_text(index, OBJECT_NAME),
@@ -115,7 +116,22 @@ struct target *targets_adopt_index(struct targets *targets, struct symq_index *i
 
 	if (!target)
 		symq_index_close(index);
+	return target;
+}
+
+struct target *targets_adopt_index(struct targets *targets, struct symq_index *index)
+{
+	struct target *target = add_index(targets, index);
+
 	return target && vector_add(&targets->cached, target) ? target : NULL;
+}
+
+struct target *targets_adopt_snapshot(struct targets *targets, struct symq_index *index, uint64_t key)
+{
+	struct target *target = add_index(targets, index);
+
+	return target && (!key || vector_add(&targets->snapshots, (struct known_snapshot){ key, target })) ? target
+													   : NULL;
 }
 
 const struct symq_index *open_target(struct targets *targets, struct target *target)

@@ -33,10 +33,17 @@ struct services {
 	struct target *(*open_build)(struct targets *targets, const char *path, const char *build_id);
 	/* An ELF file that is only in memory. Its name serves as that of an entry of the cache. NULL on an error. */
 	struct target *(*open_bytes)(struct targets *targets, const char *name, const void *bytes, size_t size);
+	/*
+	 * The same for a snapshot of a dump, whose `key` stands for its content. Without bytes, it only looks for one
+	 * that was opened before. Nothing else finds such a target, so one dump never changes what is said of another.
+	 */
+	struct target *(*open_snapshot)(struct targets *targets, const char *name, uint64_t key, const void *bytes,
+					size_t size);
 	/* The plain form of a mangled name, valid until the next call; else NULL. */
 	const char *(*demangle)(const char *name);
 	/* A file is then opened for its types and variables, even if the database has its lines. */
 	bool needs_cold_chunks;
+	bool needs_module_types; /* of a module that is read from a dump, which takes its kernel's too */
 };
 
 struct targets {
@@ -47,6 +54,10 @@ struct targets {
 	bool has_sought_filter, has_sought_unnamed, has_unnamed;
 	void *by_id; /* a tsearch() tree */
 	target_list all, cached;
+	VECTOR(struct known_snapshot {
+		uint64_t key;
+		struct target *target;
+	}) snapshots;
 	size_t open_count;
 	bool may_evict; /* whoever reads an answer calls reopen_answer() first */
 	struct target *latest_opened;
@@ -65,6 +76,8 @@ bool targets_search(struct targets *targets, enum catalog_search search, struct 
 const char *unnamed_objects_hint(struct targets *targets);
 /* Takes the index over. NULL on an error. */
 struct target *targets_adopt_index(struct targets *targets, struct symq_index *index);
+/* The same, but it is listed only among the snapshots, and only if `key` is not 0. */
+struct target *targets_adopt_snapshot(struct targets *targets, struct symq_index *index, uint64_t key);
 
 const struct symq_index *open_target(struct targets *targets, struct target *target);
 

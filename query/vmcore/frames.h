@@ -55,3 +55,7 @@ enum hook_result end_incomplete(struct stack *stack);
 void restore_return_address(struct kernel_walk *walk, struct symq_registers *registers);
 /* For an address in a copy of ftrace's entry code, the same place in the original. */
 bool find_ftrace_original(const struct kernel *kernel, uint64_t address, uint64_t *original);
+
+/* x86_prologue.c: steps out of that function, where it has no rule. False, with the registers as they were, elsewhere.
+ */
+bool leave_crash_kexec(const struct kernel *kernel, struct symq_registers *registers);

@@ -6,34 +6,52 @@
 #define MAX_MODULE_REGIONS 16
 #define MAX_SEARCHED_SIZE (128U << 20)
 
-static bool add_region(const struct kernel *kernel, uint64_t base, const char *start, const char *size,
+/* The places in `module.mem`, from Linux 6.4, that hold code. The init data follow their code. */
+enum {
+	MOD_TEXT = 0,
+	MOD_INIT_TEXT = 4
+};
+
+/* `fields` are its start, its size and the size of its code, or NULL if it has none. */
+static bool add_region(const struct kernel *kernel, uint64_t base, const char *const *fields, bool is_init,
 		       struct kernel_module *module)
 {
-	struct module_region region;
+	struct module_region region = { .is_init = is_init };
 
-	if (!read_field(kernel, base, start, &region.start) || !read_field(kernel, base, size, &region.size))
+	if (!read_field(kernel, base, fields[0], &region.start) || !read_field(kernel, base, fields[1], &region.size) ||
+	    (fields[2] && kernel_has(kernel, fields[2]) && !read_field(kernel, base, fields[2], &region.code_size)))
 		return false;
+	region.code_size = min_u64(region.code_size, region.size);
 	if (region.start && region.size)
 		vector_push(&module->regions, region);
 	return true;
 }
 
-static bool read_regions(const struct kernel *kernel, uint64_t address, struct kernel_module *module)
+bool read_module_regions(const struct kernel *kernel, struct kernel_module *module)
 {
 	static const char *const layouts[] = { "module.core_layout", "module.init_layout", "module.data_layout" };
 	uint64_t stride = size_of_field(kernel, "module_memory");
 	uint64_t count = stride ? size_of_field(kernel, "module.mem") / stride : 0;
+	uint64_t address = module->address;
 
 	if (kernel_has(kernel, "module.module_core"))
-		return add_region(kernel, address, "module.module_core", "module.core_size", module) &&
-		       add_region(kernel, address, "module.module_init", "module.init_size", module);
+		return add_region(kernel, address,
+				  ANY_OF("module.module_core", "module.core_size", "module.core_text_size"), false,
+				  module) &&
+		       add_region(kernel, address,
+				  ANY_OF("module.module_init", "module.init_size", "module.init_text_size"), true,
+				  module);
 	array_each (layout, layouts)
-		if (kernel_has(kernel, *layout) && !add_region(kernel, address + offset_of_field(kernel, *layout),
-							       "module_layout.base", "module_layout.size", module))
+		if (kernel_has(kernel, *layout) &&
+		    !add_region(kernel, address + offset_of_field(kernel, *layout),
+				ANY_OF("module_layout.base", "module_layout.size", "module_layout.text_size"),
+				equal(*layout, "module.init_layout"), module))
 			return false;
 	for (uint64_t i = 0; i < min_u64(count, MAX_MODULE_REGIONS); i++)
 		if (!add_region(kernel, address + offset_of_field(kernel, "module.mem") + i * stride,
-				"module_memory.base", "module_memory.size", module))
+				ANY_OF("module_memory.base", "module_memory.size",
+				       i == MOD_TEXT || i == MOD_INIT_TEXT ? "module_memory.size" : NULL),
+				i >= MOD_INIT_TEXT, module))
 			return false;
 	return kernel_has(kernel, "module.core_layout") || require_field(kernel, "module.mem");
 }
@@ -181,15 +199,15 @@ void read_modules(const struct kernel *kernel, kernel_modules *modules, string_l
 
 	if (!kernel_symbol(kernel, "modules", &head) && !kernel_has(kernel, "module.list"))
 		return; /* It was built without modules. */
-	if (!kernel_symbol(kernel, "modules", &head) ||
-	    !read_list(kernel, head, "module.list", MAX_MODULES, &addresses))
+	if (!find_module_list(kernel, &head) ||
+	    (head && !read_list(kernel, head, "module.list", MAX_MODULES, &addresses)))
 		vector_push(notes,
 			    must_format("the list of modules is broken, so some may be missing: %s", error_message()));
 	vector_each (address, &addresses) {
-		struct kernel_module module = { .memory = kernel->memory };
+		struct kernel_module module = { .memory = kernel->memory, .address = *address };
 
 		if (!read_field_text(kernel, *address, "module.name", module.name, sizeof(module.name)) ||
-		    !read_regions(kernel, *address, &module))
+		    !read_module_regions(kernel, &module))
 			vector_push(notes, must_format("module %s cannot be placed: %s", module.name, error_message()));
 		else if (!read_sections(kernel, *address, &room, &module) || !read_build_id(kernel->memory, &module))
 			free_sections(&module);

@@ -2,7 +2,7 @@
 #include "query/lib/cold/blocks.h"
 #include "query/lib/lookup.h"
 #include "query/space/space.h"
-#include "query/vmcore/vmcore.h"
+#include "query/vmcore/snapshot.h"
 #include "query/vmcore/vmcoreinfo.h"
 
 #define MAX_NOTES_SIZE 1024
@@ -70,15 +70,17 @@ static bool place_kernel(struct image *image, struct candidate *candidate)
 	return image_place_linked(image, candidate->build, kernel.slide);
 }
 
-static char *what_to_index(const struct kernel *kernel, const struct image *image)
+/* `obstacle` is why the kernel could not be read from the dump. */
+static char *what_to_index(const struct kernel *kernel, const struct image *image, const char *obstacle)
 {
 	auto_free char *build = image->build_id ? must_format("%s (build ID %s)", image->name, image->build_id)
 						: must_copy(image->name);
 
 	if (!kernel->index)
-		return must_format("the dump's kernel, %s, is not indexed%s; add its debug package or its vmlinux with "
+		return must_format("the dump's kernel, %s, is not indexed%s, and cannot be read from the dump (%s); "
+				   "add its debug package or its vmlinux with "
 				   "`symdb add`",
-				   build, image->candidates.count ? ", though another build is" : "");
+				   build, image->candidates.count ? ", though another build is" : "", obstacle);
 	if (kernel_has(kernel, "task_struct.pid"))
 		return NULL;
 	return must_format("kernel %s has no layouts of its structures, which tasks and modules need: it %s", build,
@@ -104,6 +106,9 @@ bool place_kernel_and_modules(struct vmcore *vmcore)
 	if (!space_place(space, image, 0))
 		return false;
 
+	bool is_indexed = image->placements.count && !is_names_only(image->placements.items->target);
+	auto_free char *obstacle =
+		is_indexed || place_kernel_from_dump(vmcore, image) ? NULL : must_copy(error_message());
 	const struct symq_index *index = image->placements.count ? image->placements.items->target->index : NULL;
 
 	vmcore->kernel = kernel_of_build(&vmcore->file, index);
@@ -111,7 +116,7 @@ bool place_kernel_and_modules(struct vmcore *vmcore)
 	vmcore->kernel.fields = index ? &vmcore->fields : NULL;
 	if (!space_map_kernel(space, image))
 		return false;
-	vmcore->advice = what_to_index(&vmcore->kernel, image);
+	vmcore->advice = what_to_index(&vmcore->kernel, image, obstacle);
 	if (!vmcore->advice)
 		return place_modules(vmcore);
 	vector_push(&vmcore->dump.notes, must_copy(vmcore->advice));

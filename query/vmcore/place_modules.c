@@ -1,6 +1,6 @@
 /* Puts the modules of a kernel's list into the dump's address space. */
 #include "query/space/loaders.h"
-#include "query/vmcore/vmcore.h"
+#include "query/vmcore/snapshot.h"
 
 /* The kernel's table goes by name, so `*found` is 0 unless just one section of that name has content. */
 static bool find_section(const struct symq_index *index, const char *name, uint32_t *found, uint64_t *size)
@@ -63,6 +63,20 @@ static bool place_module(struct image *image, struct candidate *candidate)
 	return true;
 }
 
+static bool place_indexed_or_from_dump(struct symq_space *space, struct image *image, uint64_t address)
+{
+	const struct kernel_module *module = image->context;
+	struct vmcore *vmcore = module->vmcore;
+
+	if (!place_candidates(space, image, address))
+		return false;
+	if (!image->placements.count && kernel_has(&vmcore->kernel, "module.kallsyms") &&
+	    !place_module_from_dump(vmcore, image, module))
+		vector_push(&vmcore->dump.notes,
+			    must_format("module %s cannot be read from the dump: %s", module->name, error_message()));
+	return true;
+}
+
 bool place_modules(struct vmcore *vmcore)
 {
 	struct symq_space *space = vmcore->dump.space;
@@ -74,7 +88,9 @@ bool place_modules(struct vmcore *vmcore)
 
 		if (!image)
 			return false;
+		module->vmcore = vmcore;
 		image->context = module;
+		image->place = place_indexed_or_from_dump;
 		vector_each (region, &module->regions)
 			if (!space_add_mapping(
 				    space, (struct mapping){ region->start, region->start + region->size - 1, image }))

@@ -119,6 +119,8 @@ static enum hook_result step(struct kernel_walk *walk, struct symq_registers *re
 		return end_complete(stack);
 	if (is_in_entry_code(walk, address))
 		return leave_entry_code(walk, registers, stack);
+	if (leave_crash_kexec(walk->kernel, registers))
+		return HOOK_STEPPED;
 	if (find_ftrace_original(walk->kernel, address, &address) && find_kernel_rule(walk, address, &rule) &&
 	    unwind_by_rule(walk->kernel->memory, &rule, registers) == STEP_DONE)
 		return HOOK_STEPPED;

@@ -42,3 +42,15 @@ make_zboot() {
 		{ printf 'MZ\0\0zimg' && le32 64 && le32 "$(stat -c %s "$2.payload")" && head -c 48 /dev/zero &&
 			cat "$2.payload" && echo the decompressor; } >"$2"
 }
+
+# build_running_kernel OUTPUT SLIDE [UNLISTED]: the memory of a kernel with kallsyms, BTF and ORC, for make_kdump.py.
+# kallsyms lacks the symbols that match UNLISTED.
+build_running_kernel() {
+	local flags=("-Wl,--entry=0,--build-id=none,--no-warn-rwx-segments,--defsym=SLIDE=0x$2" -mcmodel=kernel
+		"$FIXTURES"/kernel/crashed.{c,S} -T "$FIXTURES/kernel/crashed.ld")
+	clang --target=bpf -g -c "$FIXTURES/kernel/crashed.c" -o "$1.bpf" &&
+		llvm-objcopy --dump-section ".BTF=$1.btf" "$1.bpf" && cross_cc x86_64 "${flags[@]}" -o "$1" &&
+		binutil x86_64 nm -n "$1" | grep ^ffffffff8 | grep -Ev " (${3-})$" |
+		"$REPO/tests/cli/make_kallsyms.py" 6.4 >"$1.s" &&
+		printf '.section .BTF, "a"\n.incbin "%s"\n' "$1.btf" >>"$1.s" && cross_cc x86_64 "${flags[@]}" "$1.s" -o "$1"
+}

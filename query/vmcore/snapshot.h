@@ -1,0 +1,24 @@
+/* Indexes a kernel or a module that the database lacks from the dump's own memory, through the user's cache. */
+#pragma once
+
+#include "query/space/space.h"
+#include "query/vmcore/vmcore.h"
+#include "schema/snapshot.h"
+
+/*
+ * Each makes that build the image's one candidate, and places it. Where the dump lacks what that takes, the image is
+ * left as it was, and the error says why.
+ */
+bool place_kernel_from_dump(struct vmcore *vmcore, struct image *image);
+bool place_module_from_dump(struct vmcore *vmcore, struct image *image, const struct kernel_module *module);
+
+/* What the two share. */
+void begin_snapshot(const struct vmcore *vmcore, uint64_t slide, const char *build_id, text *snapshot);
+void put_part(text *snapshot, struct snapshot_part part, const void *bytes);
+void put_text_part(text *snapshot, struct snapshot_part part, const char *string);
+/* Like the service of that name, which may be missing. */
+struct target *open_snapshot(const struct vmcore *vmcore, const char *name, uint64_t key, const text *snapshot);
+/* Replaces the image's candidates, and notes that it has no lines. `what` names it, and `file` what to add for those.
+ */
+void choose_snapshot(struct vmcore *vmcore, struct image *image, struct target *build, const char *what,
+		     const char *file);

@@ -1,0 +1,71 @@
+#!/usr/bin/env bats
+# A vmcore whose kernel or module is not indexed is read from its own memory. fixtures/kernel/crashed.S has the stack.
+
+load helpers
+load boot-image
+
+STACK='.stacks[] | [.id, .name, .complete, (.locations[] | select(.reliable).answers[] | place)] | join(" ")'
+WHOLE='7 writer true panic+0x5 demo_fire+0x5 demo_write+0x5 vfs_write+0x5 ret_from_fork+0x5'
+
+make_kdump() {
+	python3 -B "$BATS_TEST_DIRNAME/make_kdump.py" "$@"
+}
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	build_running_kernel first 2400000 && make_kdump first 2400000 >vmcore
+	build_running_kernel unmoved 0
+	symdb add --db empty --exclude '*' first
+}
+
+setup() {
+	isolate
+	cp -r "$BATS_FILE_TMPDIR/empty" "$SYMQ_DB"
+	cp "$BATS_FILE_TMPDIR"/{first,unmoved,vmcore} .
+}
+
+@test "its stack has names, through the module, and the notes say what to add for lines" {
+	run -1 --separate-stderr symq --report --json vmcore
+	assert_json "$STACK" "$WHOLE"
+	assert_json '.notes[] | sub(" is not indexed.* has no lines; .symdb add. its debug package or its"; "")' \
+		"kernel 6.12.0-test (build ID $(printf '5a%.0s' {1..20})) vmlinux for them"$'\nmodule demo .ko for them'
+	run -0 --separate-stderr symq --core vmcore --json "$(address_of first init_task)"
+	assert_json '.answers[].address' "$(address_of unmoved init_task)"
+}
+
+@test "another boot of that kernel is answered from the cache" {
+	run -1 symq --report vmcore
+	find "$XDG_CACHE_HOME" -name '*.symq' -printf '%i %f\n' | sort >entries
+	assert_equal "$(wc -l <entries)" 2
+	make_kdump unmoved 0 kallsyms_names __start_BTF >without-tables
+	run -1 --separate-stderr symq --report --json without-tables
+	assert_json "$STACK" "$WHOLE"
+	find "$XDG_CACHE_HOME" -name '*.symq' -printf '%i %f\n' | sort | diff entries -
+}
+
+@test "a dump that lacks a table says so, and does not spoil the next" {
+	make_kdump first 2400000 __start_orc_unwind >without-orc
+	run -1 --separate-stderr symq --report --json without-orc vmcore
+	assert_stderr "the dump's memory: its ORC tables are missing"
+	assert_json '.stacks[].complete' $'false\ntrue'
+
+	rm -r "$XDG_CACHE_HOME"
+	make_kdump first 2400000 kallsyms_token_table >without-names
+	run -1 --separate-stderr symq --report --json without-names
+	assert_json '.notes[0] | test("cannot be read from the dump .*kallsyms.* add its debug package")' true
+}
+
+@test "a module is read from the dump in a kernel that is indexed by its boot image" {
+	objcopy --wildcard --remove-section '.demo.*' unmoved vmlinux
+	make_bzimage x86_64 vmlinux bzImage gzip
+	symdb add bzImage
+	run -1 --separate-stderr symq --report --json vmcore
+	assert_json "$STACK" "$WHOLE"
+	assert_json '[.notes[] | split(" is not")[0]]' '["module demo"]'
+}
+
+@test "the list of modules is found where kallsyms does not name it" {
+	build_running_kernel unnamed 0 modules && make_kdump unnamed 0 >vmcore
+	run -1 --separate-stderr symq --report --json vmcore
+	assert_json "$STACK" "$WHOLE"
+}
