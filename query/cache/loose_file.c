@@ -6,7 +6,7 @@
 #include "common/text.h"
 #include "query/cache/cache.h"
 
-/* NULL if there is no database, too: the file is at hand, so that is no obstacle. */
+/* NULL if the build is not there. A missing database is no error, since the file can be indexed instead. */
 static struct target *find_in_database(struct targets *targets, const char *id)
 {
 	auto_targets target_list known = { 0 };
@@ -104,7 +104,7 @@ static struct target *open_file(struct targets *targets, const char *path, bool 
 
 	struct target *known = find_in_database(targets, id);
 
-	/* Each query then meets the damage, and has the error in its own line of output. */
+	/* A damaged index is returned as it is, so that each query reports the error in its own line of output. */
 	if (known && !target_index(targets, known))
 		return known;
 

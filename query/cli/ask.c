@@ -30,7 +30,7 @@ static void worsen(struct session *session, enum exit_status status)
 	session->status = (enum exit_status)max_u64(session->status, status);
 }
 
-/* What has been answered goes out first, so that the message stands by its query. */
+/* Flush the answers so far, so that the message is printed next to its query. */
 static void tell(struct session *session, const char *query, const char *message)
 {
 	text_flush(&session->output->buffer);
@@ -128,7 +128,7 @@ static bool parse(struct session *session, const char *typed, location_list *loc
 {
 	enum radix radix = session->resolver->options.decimal ? IN_DECIMAL : IN_HEX;
 
-	/* HTML's `f&#43;0x8` would pass for a name. */
+	/* Without this, HTML's `f&#43;0x8` would be taken for a symbol's name. */
 	if ((!strstr(typed, "&#") && parse_query(session->parts.items, radix, query)) ||
 	    parse_pasted_frame(typed, locations, query)) {
 		query->is_return |= session->is_return;

@@ -15,7 +15,7 @@ static struct query query_of(const struct location *frame)
 		query.address = frame->address;
 		query.has_address = true;
 	} else if (frame->has_size && frame->offset == frame->size && scan_literal(&padded, "__pfx_")) {
-		/* The end of a function's padding is the function itself. */
+		/* An offset at the end of `__pfx_f` is the start of f. */
 		query.name = padded;
 	} else {
 		query.name = frame->name;

@@ -29,7 +29,7 @@ static const char *doubt_of(const struct location *location, const struct resolu
 	return location->is_unreliable ? "  (unreliable)" : NULL;
 }
 
-/* Whether the log's own line already names the place: not so where it names the caller's neighbour. */
+/* Whether the log's line already names the place. A return address of `f+0x0` does not: its call is before f. */
 static bool is_place_evident(const struct location *location, const struct resolution *resolution)
 {
 	const struct answer *first = resolution->answers.list.items;
@@ -68,7 +68,7 @@ static bool put_text(struct output *output, const struct log_line *line, const s
 		return false;
 	if (resolution->is_beyond_checked_code && answers->note)
 		put_note(output, answers->note);
-	/* The style's remark needs a frame to stand by. */
+	/* The style's remark is printed only beside a source frame, and this answer has none. */
 	if (location->is_unreliable && !is_found(first) && !location_has_frames(&first->location))
 		put_note(output, "unreliable");
 	return true;

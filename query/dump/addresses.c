@@ -24,7 +24,7 @@ bool is_code(struct address_cache *cache, uint64_t address)
 {
 	const struct walker *walker = cache->walker;
 	struct space_hit hit;
-	/* The step from there meets the error again, and reports it. */
+	/* An error counts as code here: unwinding from this address will meet it again and report it. */
 	bool is_in_image = !find_address(cache, address, &hit) || hit.mapping;
 
 	return walker->is_code(walker->context, address, is_in_image);

@@ -47,7 +47,7 @@ static bool add_offset(struct boot *boot, struct slide_vote vote, bool was_inter
 
 	if (!image)
 		return false;
-	/* Without its module, any offset gives the same answer. */
+	/* If the frame's module is not indexed, an offset of 0 will do: the answer only says so. */
 	if (image->candidates.count) {
 		const struct symq_index *index = target_index(&boot->resolver->targets, image->candidates.items->build);
 
@@ -70,7 +70,7 @@ static bool infer(struct boot *boot, const frame_list *frames)
 	struct target *kernel = boot_kernel(boot);
 	struct slide_vote vote = { 0 };
 
-	/* The boot will say which kernel is missing. */
+	/* Without the kernel that the log names, nothing is inferred. choose_kernel() reports it as missing. */
 	if (!kernel && *boot->identity.release)
 		return true;
 	if (kernel &&

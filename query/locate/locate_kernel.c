@@ -4,7 +4,7 @@
 #include "query/output/miss.h"
 #include "query/trial/named_frames.h"
 
-/* A 32-bit kernel lies at a multiple of the first, and arm's modules within the second below it. */
+/* A 32-bit kernel's addresses start at a multiple of 256 MiB, and arm puts modules in the 16 MiB below that. */
 #define SPLIT_ALIGNMENT (256ULL << 20)
 #define MODULE_AREA_SIZE (16ULL << 20)
 
@@ -149,7 +149,7 @@ static bool answer_address(struct boot *boot, struct probe probe, struct resolut
 	return true;
 }
 
-/* Only a kernel that lies high says that what is far below it is the user's: s390x's does not. */
+/* Addresses far below the kernel are user space's, except where the kernel itself is linked low, as on s390x. */
 static bool is_user_address(const struct target *kernel, uint64_t address)
 {
 	uint64_t split = 1ULL << 63;

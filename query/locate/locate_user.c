@@ -13,7 +13,7 @@ static bool is_signal_return(const struct crash_frame *frame)
 	return has_user_role(frame->location->name, RETURNS_FROM_SIGNAL);
 }
 
-/* A build that has passed its trial with a frame that follows no call shows that frame to be an exact place. */
+/* If a frame follows no call and its build was still accepted, the frame was interrupted there and is no return. */
 static bool is_exact_place(const struct user_trial *trial, const struct crash_frame *frame, enum return_site site)
 {
 	const struct crash_frame *inner = inner_frame(trial, frame);
@@ -58,7 +58,7 @@ static bool answer_in_candidate(const struct user_trial *trial, struct crash_fra
 static void explain_frame(struct targets *targets, const struct image *file, const struct location *location)
 {
 	struct answers *answers = &location->resolution->answers;
-	/* A build ID finds a debug file that has no name. */
+	/* The hint about nameless debug files does not apply where a build ID would have found one. */
 	const char *hint = file->candidates.count || location->build_id ? NULL : unnamed_objects_hint(targets);
 
 	if (!first_survivor(&file->candidates) || (answers->list.count && answers->list.items->mismatch))

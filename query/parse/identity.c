@@ -14,7 +14,7 @@ static void copy_word(char *field, const char *word)
 	while (length < MAX_WORD - 1 && word[length] &&
 	       (is_name_character(word[length]) || strchr("+-~:", word[length])))
 		length++;
-	/* A word that a pager has cut is no evidence. */
+	/* A word that a pager has cut would contradict the right build, so it is dropped. */
 	if (equal(word + length, ">") || (!word[length] && ends_with(word, "...")))
 		length = 0;
 	memcpy(field, word, length);

@@ -42,7 +42,7 @@ static bool starts_sentence(const struct kernel_place *place)
 	return end > skip_blanks(place->trail) && (*end == ' ' || !*end);
 }
 
-/* Many lines end in a number. It takes the shape or the company of a frame to make it one. */
+/* Many lines end in a number. It is a frame only if it has a frame's shape, or stands among frames. */
 static bool is_bare_location(const struct kernel_place *place, const struct dialect *dialect, bool is_in_trace)
 {
 	char last = last_of(place->lead);

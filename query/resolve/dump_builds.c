@@ -9,7 +9,7 @@ void resolver_enter_dump(struct resolver *resolver, struct symq_space *space)
 	if (space->kernel || !resolver->scope.is_everything)
 		return;
 	vector_each (image, &space->images) {
-		/* Then a query meets the damage, and says it. */
+		/* The scope stays as it is, and a query in this image will report the error. */
 		if (!space_place(space, *image, 0)) {
 			scope_deinit(&loaded);
 			return;

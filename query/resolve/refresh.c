@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-/* A pipe has been read to its end. */
+/* A pipe cannot be read a second time. */
 static bool can_read_again(const char *path)
 {
 	struct stat status;
@@ -34,7 +34,7 @@ bool resolver_refresh(struct resolver *resolver)
 		return false;
 	/* A resolver cannot be moved, so a trial shows first that the new one will open. */
 	if (!can_start_afresh(resolver)) {
-		/* That is not tried again before the next publish. */
+		/* Keep the old resolver, and do not try again until the catalog changes once more. */
 		database->identity = catalog_identity(database->folder);
 		return false;
 	}

@@ -76,7 +76,7 @@ bool resolve_sample(struct resolver *resolver, const struct query *query, unsign
 	    chosen_reading(resolver) != READING_LINK)
 		return false;
 
-	/* Without `0x`, it is a name first. */
+	/* A word such as `add` is a symbol's name if any object has that, and only otherwise a number. */
 	const target_list *named = query->name ? scope_hex_named(&resolver->scope, query->name) : &(target_list){ 0 };
 	const target_list *sample = named && !named->count
 					    ? scope_sample_holding(&resolver->scope, probe.number - probe.is_return,

@@ -202,6 +202,6 @@ bool answer_written_name(struct targets *targets, const target_list *candidates,
 	}
 	if (matches.list.count)
 		return answer_matches(targets, &matches, query, answers);
-	/* A copy has no start to count from. */
+	/* An inlined copy has no start from which an offset could count. */
 	return query->offset || query->has_size || answer_inlined(targets, &having_word, &written, answers);
 }

@@ -287,7 +287,7 @@ bool scope_find_build(struct scope *scope, const char *build_id, const char *pat
 	return !build || vector_add(builds, build);
 }
 
-/* Addresses come by the million, and one list, mostly empty, serves all of a length. */
+/* A batch may have millions of addresses, so they share one cached list for each length, which is usually empty. */
 const target_list *scope_hex_named(struct scope *scope, const char *name)
 {
 	bool is_likely_address = isdigit((unsigned char)*name) || strlen(name) >= LONG_HEX_WORD;

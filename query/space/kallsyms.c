@@ -35,7 +35,7 @@ static enum agreement check_entry(const struct symq_index *index, const struct k
 	while ((status = name_search_next(index, &search, &symbol)) == SYMQ_FOUND) {
 		if (!index_section(index, symbol.section, &section))
 			return ENTRY_ERROR;
-		/* Such code is copied elsewhere at boot. */
+		/* A section whose key is not its address is an overlay, which is copied elsewhere at boot. */
 		if (section.key != section.address)
 			return ENTRY_SAYS_NOTHING;
 		fit->slide = fit->agreeing ? fit->slide : entry->address - symbol.key;

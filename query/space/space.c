@@ -283,7 +283,7 @@ bool space_each_hit(struct symq_space *space, uint64_t address, hit_visitor *vis
 			if (!*owner && mappings[i].use != MAPPING_MAY_BE_IMAGE)
 				*owner = &mappings[i];
 		}
-		/* An exact layer's word that the build is wrong outweighs a rougher layer's answer. */
+		/* If a precise layer has refused every build here, a rougher one must not answer from them. */
 		if (*owner && image_is_refused((*owner)->image))
 			break;
 	}
