@@ -36,7 +36,7 @@ LIBRARY_SOURCES := $(wildcard query/lib/*.c query/scope/*.c query/evidence/*.c q
 	$(addprefix common/,arch.c error.c hash.c kallsyms.c line_reader.c shell.c vector.c)
 SHARED_SOURCES := $(wildcard common/*.c query/lib/*.c query/lib/cold/*.c)
 WRITER_SOURCES := $(wildcard build-db/*/*.c)
-CRASH_SOURCES := $(wildcard query/core/*.c query/vmcore/*.c query/report/*.c query/values/*.c query/cause/*.c)
+CRASH_SOURCES := $(wildcard query/core/*.c query/vmcore/*.c query/report/*.c query/values/*.c query/print/*.c query/cause/*.c)
 READER_SOURCES := $(filter-out query/lib/% $(CRASH_SOURCES),$(wildcard query/*/*.c))
 CRASH_PROGRAM := $(BUILD)/libexec/symq/symq-crash
 SHIMS := $(addprefix $(BUILD)/libexec/symq/,addr2line llvm-symbolizer)

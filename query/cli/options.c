@@ -11,6 +11,7 @@ const char symq_help[] =
 	"       symq --report [OPTION]... FILE...  each crash in logs, cores, vmcores and folders of them\n"
 	"       symq --group [OPTION]... FILE...   the same crashes, counted by signature\n"
 	"       symq --type NAME[+OFFSET]...       a type's layout, or its member at an offset\n"
+	"       symq --core FILE --print EXPR...   globals and memory of a dump, as in 'the_dev->queue[2]->stats'\n"
 	"Gives the symbol, file, line and inline chain of an address, from the database that symdb builds.\n"
 	"\n"
 	"A QUERY is a hex address, NAME, NAME+0xOFF, NAME+0xOFF/0xSIZE, .SECTION+0xOFF or FILE:LINE,\n"
@@ -67,6 +68,7 @@ enum option_code {
 	OPTION_SOURCE,
 	OPTION_SEARCH,
 	OPTION_TYPE,
+	OPTION_PRINT,
 	OPTION_DECODE,
 	OPTION_REPORT,
 	OPTION_GROUP,
@@ -92,6 +94,7 @@ static const struct option options[] = {
 	{ "source", required_argument, NULL, OPTION_SOURCE },
 	{ "search", required_argument, NULL, OPTION_SEARCH },
 	{ "type", no_argument, NULL, OPTION_TYPE },
+	{ "print", no_argument, NULL, OPTION_PRINT },
 	{ "decode", no_argument, NULL, OPTION_DECODE },
 	{ "report", no_argument, NULL, OPTION_REPORT },
 	{ "group", no_argument, NULL, OPTION_GROUP },
@@ -137,6 +140,7 @@ static bool take_option(int code, const char *typed, struct invocation *invocati
 		{ OPTION_JSON, NULL, &invocation->output.json },
 		{ OPTION_NO_DEMANGLE, NULL, &invocation->no_demangle },
 		{ OPTION_TYPE, NULL, &invocation->asks_types },
+		{ OPTION_PRINT, NULL, &invocation->prints },
 		{ OPTION_DECODE, NULL, &invocation->decode },
 		{ OPTION_REPORT, NULL, &invocation->report },
 		{ OPTION_GROUP, NULL, &invocation->group },
@@ -177,8 +181,10 @@ static bool check_job(const struct invocation *invocation)
 		return fail("--search takes one glob and no query; quote the glob");
 	if (invocation->decode + invocation->report + invocation->group > 1)
 		return fail("--decode, --report and --group are different jobs; give one");
-	if (invocation->asks_types && (reads_crashes || invocation->glob))
-		return fail("--type is a job of its own");
+	if (invocation->asks_types + invocation->prints + (reads_crashes || invocation->glob) > 1)
+		return fail("%s is a job of its own", invocation->prints ? "--print" : "--type");
+	if (invocation->prints && (!invocation->core || !invocation->argument_count))
+		return fail("--print needs --core FILE and an expression, such as init_task.comm");
 	if (invocation->asks_types && !invocation->argument_count)
 		return fail("--type needs the name of a type, such as 'struct inode'");
 	if (invocation->decode && invocation->argument_count > 1)

@@ -16,7 +16,7 @@ struct invocation {
 	struct resolver_options options;
 	struct output output;
 	bool is_return, no_demangle, all_tasks;
-	bool asks_types, decode, report, group;
+	bool asks_types, prints, decode, report, group;
 	enum information information; /* asked for in place of any job */
 	char **arguments;
 	size_t argument_count;

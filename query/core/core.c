@@ -88,6 +88,7 @@ static struct dump *open_core(int descriptor, struct resolver *resolver)
 	core->targets->services.open_build = NULL;
 	if (core->dump.space && read_core(core, descriptor) && place_objects(&core->objects)) {
 		note_damage(core);
+		core->dump.program_address = core->process.program_headers;
 		return &core->dump;
 	}
 	close_core(&core->dump);

@@ -6,6 +6,7 @@
 #include "query/lib/machine.h"
 #include "query/resolve/resolve.h"
 
+struct image;
 struct symq_space;
 
 /* The first member of each format's own structure. */
@@ -14,6 +15,7 @@ struct dump {
 	const struct machine *memory;
 	struct symq_space *space; /* where each object lay; the dump owns it */
 	string_list notes;        /* what it was found to lack when it was opened, and what to index */
+	uint64_t program_address; /* in a core: one that is in the program */
 };
 
 struct dump_format {
@@ -24,6 +26,8 @@ struct dump_format {
 	/* Appends the kernel's log as dmesg prints it, and after an error as much as it could. NULL for a core. */
 	bool (*read_log)(struct dump *dump, text *log);
 	void (*close)(struct dump *dump);
+	/* Moves a per-CPU address to one CPU's copy. A module's is an offset in its section. NULL for a core. */
+	bool (*per_cpu)(struct dump *dump, const struct image *module, uint64_t cpu, uint64_t *address);
 };
 
 static inline void dump_close(struct dump **dump)

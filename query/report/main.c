@@ -1,6 +1,7 @@
 /* symq-crash: symq with the libraries that dumps and reports need. symq runs it with its own arguments. */
 #include "query/cli/jobs.h"
 #include "query/decode/decode.h"
+#include "query/print/print.h"
 #include "query/report/formats.h"
 #include "query/report/own_names.h"
 #include "query/report/survey.h"
@@ -47,7 +48,10 @@ static int run_in_dump(struct invocation *invocation, struct resolver *resolver,
 	if (!invocation->decode)
 		resolver_enter_dump(resolver, dump->space);
 
-	int status = invocation->decode ? decode_dump(invocation, resolver, dump, path) : run_job(invocation, resolver);
+	int status = invocation->decode   ? decode_dump(invocation, resolver, dump, path)
+		     : invocation->prints ? print_expressions(dump, &invocation->output, invocation->arguments,
+							      invocation->argument_count)
+					  : run_job(invocation, resolver);
 
 	vector_each (note, &dump->notes)
 		say("%s: %s", path, *note);

@@ -2,6 +2,7 @@
 
 #include "query/space/space.h"
 #include "query/vmcore/log.h"
+#include "query/vmcore/per_cpu.h"
 
 static void close_vmcore(struct dump *dump)
 {
@@ -45,4 +46,4 @@ static bool read_whole_log(struct dump *dump, text *log)
 	return read_kernel_log(&file->memory, file->vmcoreinfo, SIZE_MAX, log);
 }
 
-const struct dump_format vmcore_format = { open_vmcore, read_crash, read_whole_log, close_vmcore };
+const struct dump_format vmcore_format = { open_vmcore, read_crash, read_whole_log, close_vmcore, find_cpu_copy };

@@ -2,7 +2,7 @@
 """A second reader of the index, written from docs/index-format.md alone.
 
 Usage: read_index.py INDEX QUERY...
-A query is 0xADDRESS, a name, or 0xADDRESS=HEX for the 16 bytes of code there. Prints one line for each.
+A query is 0xADDRESS, a name, 0xADDRESS=HEX for the 16 bytes of code there, or type:NAME. Prints one line for each.
 """
 import ctypes
 import struct
@@ -10,15 +10,42 @@ import sys
 from collections.abc import Iterator
 
 SECTIONS, STRINGS, SYMBOLS, FUNCTIONS, SCOPES, SYMBOL_MAP, LINE_MAP, BUCKETS, ENTRIES = 1, 4, 5, 7, 8, 9, 10, 11, 12
-CALL_SITES, CODE_HASHES, CODE_MAP, GUIDE = 14, 15, 16, 22
+CALL_SITES, CODE_HASHES, CODE_MAP, GUIDE, TYPES = 14, 15, 16, 22, 23
 
 xxhash = ctypes.CDLL("libxxhash.so.0").XXH3_64bits_withSeed
 xxhash.argtypes = [ctypes.c_char_p, ctypes.c_size_t, ctypes.c_uint64]
 xxhash.restype = ctypes.c_uint64
+unzstd = ctypes.CDLL("libzstd.so.1").ZSTD_decompress
+unzstd.argtypes = [ctypes.c_char_p, ctypes.c_size_t, ctypes.c_char_p, ctypes.c_size_t]
 
 
 def bits(number: int, offset: int, width: int) -> int:
     return number >> offset & ((1 << width) - 1)
+
+
+class Record:
+    """Bytes of a cold chunk, read from the front."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data, self.position = data, 0
+
+    def __bool__(self) -> bool:
+        return self.position < len(self.data)
+
+    def take(self, size: int) -> bytes:
+        self.position += size
+        return self.data[self.position - size:self.position]
+
+    def number(self, is_signed: bool = False) -> int:
+        value = shift = 0
+        while True:
+            byte, = self.take(1)
+            value, shift = value | (byte & 0x7f) << shift, shift + 7
+            if byte < 0x80:
+                return value - (1 << shift) if is_signed and byte & 0x40 else value
+
+    def string(self) -> str:
+        return self.take(self.data.index(0, self.position) + 1 - self.position)[:-1].decode()
 
 
 class Index:
@@ -126,13 +153,45 @@ class Index:
         symbols = [self.row(SYMBOLS, symbol) for symbol, tag in entries if tag == digest & 0x7f]
         return " ".join(hex(symbol[0]) for symbol in symbols if self.string(symbol[2]) == name) or "none"
 
+    def blocks(self, kind: int) -> Iterator[tuple[int, Record]]:
+        """Each block of a cold chunk, with its key."""
+        offset, count, row_size, _ = self.chunks[kind]
+        frames, start = self.body[offset + count * row_size:], 0
+        for key, end, size in (self.row(kind, number + 1) for number in range(count)):
+            unpacked = ctypes.create_string_buffer(size)
+            assert unzstd(unpacked, size, frames[start:end], end - start) == size
+            yield key, Record(unpacked.raw)
+            start = end
+
+    def types(self) -> Iterator[tuple[int, Record]]:
+        for number, block in self.blocks(TYPES):
+            while block:
+                yield number, Record(block.take(block.number()))
+                number += 1
+
+    def describe_type(self, wanted: str) -> str:
+        """Its size, and each member with its first bit and its width, or its value, and its type's name."""
+        names = {number: (record.number(), record.number(), record.string())[2] for number, record in self.types()}
+        record = next(record for number, record in self.types() if names[number] == wanted)
+        _, _, _, _, size = record.number(), record.number(), record.string(), record.number(), record.number()
+        parts, offset, value = [str(size)], 0, 0
+        for name in [record.string() for _ in range(record.number())]:
+            flags, member_type = record.number(), record.number()
+            offset += record.number(True)
+            width, bit = divmod(record.number() if flags & 1 else 0, 8)
+            value += record.number(True) if flags & 2 else 0
+            parts.append(f"{name}={value}" if flags & 2 else f"{name}@{8 * offset + bit}:{width}/{names[member_type]}")
+        return " ".join(parts)
+
 
 if __name__ == "__main__":
     with open(sys.argv[1], "rb") as source:
         index = Index(source.read())
     for query in sys.argv[2:]:
         address, _, code = query.partition("=")
-        if code:
+        if query.startswith("type:"):
+            print(index.describe_type(query.removeprefix("type:")))
+        elif code:
             print(index.describe_code(int(address, 16), bytes.fromhex(code)))
         else:
             print(index.describe_address(int(query, 16)) if query.startswith("0x") else index.describe_name(query))

@@ -101,6 +101,14 @@ build_c() {
 	)"
 }
 
+@test "a reader written from the specification finds members and enumerators" {
+	build_c
+	symdb index c c.symq
+	run -0 "$BATS_TEST_DIRNAME/read_index.py" c.symq type:shapes type:colour
+	assert_matches "${lines[0]}" '^96 tag@0:0/char next@64:0/ ready@128:1/unsigned int level@129:9/unsigned int .* port@144:0/port_t '
+	assert_equal "${lines[1]}" '4 RED=-1 GREEN=0 BLUE=200'
+}
+
 @test "an offset names its member, all that share it, or a hole" {
 	build_c
 	run -0 symq -e ./c --json --type shapes+0x2a shapes+42 'struct shapes + 21' shapes+16 shapes+4 shapes+0x71
