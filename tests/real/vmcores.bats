@@ -91,6 +91,33 @@ stacks_of() {
 	done
 }
 
+# makedumpfile 1.7.2 takes some of Linux 6.12's slabs for free pages, and with them a few tasks.
+@test "a filtered dump gives the same in each compression, and no stack that the whole one lacks" {
+	local vmcore form frames='.stacks[] | select(.id) | [.id, .complete, .locations[].query]'
+	vmcore=$(dump_of 'kernel-amd64-new kdump softdog')/vmcore.elf
+	symq --report --all --json "$vmcore" | jq --compact-output "$frames" | sort >whole
+	makedumpfile -d 31 -c "$vmcore" zlib
+	makedumpfile -d 31 -l "$vmcore" lzo
+	"$BATS_TEST_DIRNAME/recompress.py" snappy zlib >snappy
+	"$BATS_TEST_DIRNAME/recompress.py" zstd zlib >zstd
+	for form in zlib lzo snappy zstd; do
+		ANNOUNCED_STATUS=1 symq --report --all --json "$form" | jq --compact-output "$frames" | sort >"$form.stacks"
+		diff "$form.stacks" zlib.stacks
+	done
+	assert_equal "$(comm -23 zlib.stacks whole)" ''
+	(($(wc -l <zlib.stacks) * 10 >= $(wc -l <whole) * 8))
+}
+
+@test "few flips of a bit in a return address give a wrong stack that is reliable and complete" {
+	local dump wrong total
+	for dump in 'kernel-amd64 qemu sysrq' 'kernel-arm64 qemu sysrq'; do
+		install -m 644 "$(dump_of "$dump")/vmcore.elf" vmcore
+		read -r wrong total < <("$BATS_TEST_DIRNAME/flip_returns.py" vmcore)
+		echo "# $dump: $wrong of $total" >&3
+		((total >= 100 && wrong * 6 <= total))
+	done
+}
+
 @test "the log is that of makedumpfile --dump-dmesg" {
 	local dump vmcore
 	for dump in 'kernel-amd64 kdump softdog' 'kernel-amd64-new kdump softdog' 'kernel-amd64 kdump oops'; do
