@@ -25,8 +25,10 @@ static inline uint64_t word_page_checksum(const uint8_t *page, uint64_t file, ui
 	return hash_bytes(page, WORD_PAGE_SIZE - WORD_SIZE, file + page_number);
 }
 
-/* Raise this when the keys of an index change. A filter of another revision is ignored, and made again. */
+/* Raise this when the keys of an index change. A writer makes a filter of another revision again. */
 #define FILTER_REVISION 3
+/* A reader uses that one too, which lacks only the source files. */
+#define FILTER_REVISION_WITHOUT_FILES 2
 
 /*
  * One file of the filter of names has three parts: the IDs of its objects, padded with zeros to `id_words` each; its

@@ -14,6 +14,7 @@ struct open_part {
 struct name_filter {
 	const struct symq_database *database;
 	sqlite3_stmt *by_id, *unfiltered;
+	bool lacks_files;
 	size_t part_count;
 	struct open_part *parts[MAX_FILTER_PARTS];
 };
@@ -32,8 +33,12 @@ static bool open_part(struct name_filter *filter, sqlite3_stmt *row)
 	filter->parts[filter->part_count++] = part;
 	part->shape = (struct filter_part){ number_at(row, 0), number_at(row, 1), number_at(row, 2), number_at(row, 3),
 					    number_at(row, 4) };
+
+	bool lacks_files = number_at(row, 5) == FILTER_REVISION_WITHOUT_FILES;
+
+	filter->lacks_files |= lacks_files;
 	return word_file_open(filter->database->folder, part->shape.file, &part->words) &&
-	       number_at(row, 5) == FILTER_REVISION && part->shape.id_words <= MAX_ID_WORDS &&
+	       (lacks_files || number_at(row, 5) == FILTER_REVISION) && part->shape.id_words <= MAX_ID_WORDS &&
 	       part->shape.bucket_bits <= MAX_FILTER_BUCKET_BITS;
 }
 
@@ -123,7 +128,8 @@ static bool search_part(struct name_filter *filter, struct open_part *part, uint
 
 bool name_filter_search(struct name_filter *filter, const char *name, size_t limit, struct catalog_entries *entries)
 {
-	bool done = catalog_append_rows(filter->database, filter->unfiltered, entries);
+	bool done = !(filter->lacks_files && *name == '/') &&
+		    catalog_append_rows(filter->database, filter->unfiltered, entries);
 
 	for (size_t i = 0; done && i < filter->part_count; i++)
 		done = search_part(filter, filter->parts[i], filter_key(name), limit, entries);
