@@ -8,7 +8,7 @@
 #include "query/parse/logged_calls.h"
 
 /* A handler that prints a trace is never deeper than this. */
-#define MAX_HANDLER_FRAMES 24
+#define MAX_HANDLER_FRAMES 48
 
 struct gatherer {
 	crash_handler *handle;
@@ -60,7 +60,10 @@ static void add_frame(struct stack *stack, struct location *frame)
 	}
 }
 
-/* How many frames after the first are those of the handler that printed the trace, with a repeat of the first. */
+/*
+ * Some handlers give the place of the fault, and then a trace that starts in the handler itself. Returns how many
+ * frames of that trace come before the one that faulted.
+ */
 static size_t count_handler_frames(const location_list *locations)
 {
 	const struct location *frames = locations->items;
@@ -72,8 +75,9 @@ static size_t count_handler_frames(const location_list *locations)
 		return 0;
 	for (size_t i = 1; i < count; i++)
 		if (equal(frames[i].text, frames->text))
-			return i;
-	/* absl follows frame pointers, which pass over the frame that was stopped. */
+			return i - 1;
+	/* absl follows frame pointers, which pass over the frame that faulted. A signal trampoline follows its handler.
+	 */
 	for (size_t i = 1; i < count && !is_kernel; i++)
 		if (strstr(or_empty(frames[i].name), "FailureSignalHandler"))
 			return i + (i + 1 < count &&
@@ -81,16 +85,21 @@ static size_t count_handler_frames(const location_list *locations)
 	return 0;
 }
 
-/* Some handlers give the place of the fault, and then a trace that starts in the handler itself. */
-static void drop_handler(location_list *locations)
+static void put_fault_below_handler(location_list *locations)
 {
 	struct location *frames = locations->items;
+	struct location fault = *frames;
 	size_t count = count_handler_frames(locations);
 
-	for (size_t i = 1; i <= count; i++)
-		location_deinit(&frames[i]);
-	locations->count -= count;
-	memmove(frames + 1, frames + 1 + count, (locations->count - 1) * sizeof(*frames));
+	if (!count)
+		return;
+	memmove(frames, frames + 1, count * sizeof(*frames));
+	fault.has_faulted = true;
+	frames[count++] = fault;
+	if (count < locations->count && equal(frames[count].text, fault.text)) {
+		location_deinit(&frames[count]);
+		memmove(frames + count, frames + count + 1, (--locations->count - count) * sizeof(*frames));
+	}
 }
 
 static bool starts_alike(const struct stack *part, const struct stack *whole)
@@ -135,7 +144,7 @@ static void arrange_stacks(struct crash *crash, bool has_crashed_stack)
 			free(stack->note);
 			continue;
 		}
-		drop_handler(&stack->locations);
+		put_fault_below_handler(&stack->locations);
 		judge_completeness(stack);
 		crashed = stack->is_crashed && !crashed ? kept : crashed;
 		stack->is_crashed = false;

@@ -18,6 +18,11 @@ static void put_logged_calls(text *buffer, const logged_calls *calls)
 	put_char(buffer, ']');
 }
 
+static bool has_only_logged_name(const struct location *location)
+{
+	return location->name && is_in_user_space(location) && !any_found(&location->resolution->answers);
+}
+
 bool put_json_location(struct output *output, const struct location *location)
 {
 	const struct resolution *resolution = location->resolution;
@@ -30,6 +35,8 @@ bool put_json_location(struct output *output, const struct location *location)
 	put_json_bool(buffer, "reliable", !location->is_unreliable);
 	if (location->logged.count)
 		put_logged_calls(buffer, &location->logged);
+	else if (has_only_logged_name(location))
+		put_logged_calls(buffer, &(logged_calls){ &(struct logged_call){ location->name }, 1 });
 	if (location->left_out)
 		put_json_number(buffer, "left_out", location->left_out);
 	if (resolution->error)

@@ -192,7 +192,7 @@ static bool only_looks_like_frame(const struct dialect *dialect, const struct ma
 {
 	/* glog prints this where it cannot read the registers. */
 	if (dialect->meaning == STOP && dialect->flags & BY_PROGRAM)
-		return !value_of(match, FIELD_ADDRESS);
+		return has_field(match, FIELD_ADDRESS) && !value_of(match, FIELD_ADDRESS);
 	/* The kernel's own lines end in small numbers, such as `lint[0x1]`. */
 	if (dialect->kind == USER_LINK_ADDRESS && !has_field(match, FIELD_OFFSET))
 		return value_of(match, FIELD_ADDRESS) < SMALLEST_PAGE;

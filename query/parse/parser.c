@@ -231,6 +231,16 @@ static enum gap gap_of(const struct current_line *line)
 	return (end > line->text && is_name_character(end[-1])) || *skip_prefix(line->text) ? GAP_TEXT : GAP_BLANK;
 }
 
+/* A paste may have a blank line after each of its lines, and some of a program's frames count only after another. */
+static bool is_spacing(const struct log_parser *parser, const struct current_line *line)
+{
+	const struct crash_cutter *cutter = &parser->cutter;
+
+	return cutter->crash.is_by_program && cutter->crash.title && !cutter->stack.is_single_spaced &&
+	       parser->previous.text && !is_unread(&parser->previous) && !*skip_prefix(line->text) &&
+	       !line->statement && !line->summary.is_frame;
+}
+
 static void read_line(struct log_parser *parser, struct current_line *line, struct log_line *result,
 		      struct boot_claims *claims)
 {
@@ -271,7 +281,7 @@ static void read_line(struct log_parser *parser, struct current_line *line, stru
 	if (line->summary.is_frame)
 		return;
 	cutter_take_gap(&parser->cutter, gap_of(line));
-	if (parser->cutter.stack.gap > GAP_BLANK || parser->previous.is_frame)
+	if (!is_spacing(parser, line))
 		end_run_of_frames(parser);
 }
 
@@ -324,7 +334,10 @@ bool parser_next(struct log_parser *parser, struct log_line *line, struct boot_c
 		(current.summary.has_location && !(current.summary.dialect->flags & BY_PROGRAM)) ||
 		(end > current.text && (end[-1] == '>' || (end[-1] == ':' && ends_with(current.text, "race:"))));
 	parser->follows_label = current.statement && current.statement->meaning == LABEL;
-	parser->previous = current.summary;
+	if (!is_spacing(parser, &current))
+		parser->previous = current.summary;
+	else
+		parser->previous.text = NULL;
 	parser->next_piece = end + 1;
 	parser->pieces_left--;
 	parser->length_left = 0;

@@ -33,9 +33,11 @@
 
 #define RUST_TRACES \
 	{ "^stack backtrace:$", HEADING }, \
+	{ "^{decimal}: 0x0 - <unknown>", OTHER_FRAME }, \
 	{ "^{number}: `0x{address}` - {name}$", FRAME, 0, ROLE_RETURN, USER_ADDRESS }, \
 	{ "^{number}: `{name}`$", FRAME, IN_STACK, ROLE_RETURN, USER_ADDRESS }, \
-	{ "^at {long_source}:{line}$", SOURCE_LINE, IN_STACK }, \
+	{ "^at {long_source}:{line}$", SOURCE_LINE }, \
+	{ "^{word}::{...}$", UNREAD, IN_STACK }, \
 	{ "[... omitted {decimal} frame", OTHER_FRAME, IN_STACK }, \
 	{ "note: Some details are omitted", STACK_END }
 
@@ -79,6 +81,8 @@ const struct report_form report_forms[] = {
 		{ "CPU {decimal} detected hard LOCKUP on other CPUs {suspects}$", FATAL_TITLE },
 		{ "CPU {cpu} Hard LOCKUP", HEADING },
 		{ "CPU:{cpu} Hard LOCKUP", HEADING },
+		{ "Watchdog CPU:{decimal} detected Hard LOCKUP other CPUS:{suspects}$", FATAL_TITLE },
+		{ "Watchdog CPU:{cpu} Hard LOCKUP", FATAL_TITLE },
 		{ "WARNING: {...}watchdog", SEQUEL, UNTIL_TRACE | TRAPS }) },
 
 	{ REPORT_WORKQUEUE_LOCKUP, FIRST_STACK, LINES(
@@ -192,6 +196,9 @@ const struct report_form report_forms[] = {
 		{ PANICKED "Fatal ", CONSEQUENCE, IS_PANIC | AFTER_OOPS },
 		{ PANICKED "{...}Oops", CONSEQUENCE, IS_PANIC | AFTER_OOPS },
 		{ PANICKED "Attempted to kill ", CONSEQUENCE, IS_PANIC | AFTER_OOPS },
+		{ PANICKED "bad mode", CONSEQUENCE, IS_PANIC | AFTER_OOPS },
+		{ PANICKED "Machine halted", CONSEQUENCE, IS_PANIC | AFTER_OOPS },
+		{ PANICKED "Unrecoverable ", CONSEQUENCE, IS_PANIC | AFTER_OOPS },
 		{ PANICKED "Aiee, ", CONSEQUENCE, IS_PANIC | AFTER_OOPS },
 		{ PANICKED "{...}panic_on_", CONSEQUENCE, IS_PANIC | AFTER_ANY },
 		{ PANICKED "{...}warn_limit", CONSEQUENCE, IS_PANIC | AFTER_ANY },

@@ -261,7 +261,7 @@ static void put_logged_chain(struct stack_printer *printer, const struct locatio
 
 	vector_each (call, &location->logged) {
 		auto_text text name = { 0 };
-		const char *shown = fitted_name(printer, call->function ?: location->name,
+		const char *shown = fitted_name(printer, call->function ?: "??",
 						strlen(or_empty(call->file)) + strlen("  :00000  (inlined)"), &name);
 
 		open_line(printer, location, (size_t)(call - location->logged.items));
@@ -277,6 +277,16 @@ static void put_logged_chain(struct stack_printer *printer, const struct locatio
 	}
 }
 
+/* Most programs print a frame's function apart from its place. */
+static void put_logged_name(struct stack_printer *printer, const struct location *location)
+{
+	auto_text text name = { 0 };
+
+	put_printable(&printer->output->buffer,
+		      fitted_name(printer, location->name, strlen(location->text) + strlen("  "), &name));
+	put(&printer->output->buffer, "  ");
+}
+
 /* A frame without one good answer is shown as the crash has it, and then what is known of it. */
 static void put_unresolved(struct stack_printer *printer, const struct location *location)
 {
@@ -290,6 +300,8 @@ static void put_unresolved(struct stack_printer *printer, const struct location 
 		put_logged_chain(printer, location);
 	} else {
 		open_line(printer, location, 0);
+		if (location->name && !printer->address_width && !strstr(location->text, location->name))
+			put_logged_name(printer, location);
 		put_printable(&output->buffer, printer->address_width ? "??" : location->text);
 	}
 	if (answers->list.count > 1 && !answers->list.items->mismatch)

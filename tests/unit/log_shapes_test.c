@@ -162,7 +162,7 @@ static void reports_of_programs(void **state)
 	{ "Found module c.so with build-id: 93ac\n#0  0x00007f0000001018 n/a (/lib/c.so (deleted) + 0x1018)", "pc base /lib/c.so:+1018@7f0000001018 id=93ac" },
 	{ "# C  [c.so+0x98f0a]  free+0x1a\nNative frames: (J=compiled Java code)\nC  [c.so+0x98f0a]  free+0x1a\nj  a.B.c(J)V+0 java.base@17\n"
 	  "v  ~StubRoutines::call_stub\nV  [jvm.so+0x8282d2]  A::b(C*, int)+0x302\nC  [c.so+0x2724a]",
-	  "pc base c.so:+98f0a; pc base c.so:free+98f0a; return base jvm.so:A::b(C*, int)+8282d2; return base c.so:+2724a" },
+	  "pc base c.so:free+98f0a; pc base c.so:free+98f0a; return base jvm.so:A::b(C*, int)+8282d2; return base c.so:+2724a" },
 	{ "Native frames:\nJ 12 c1 a.B.c()V (9 bytes) @ 0x00007f0000001000 [0x00007f0000000f00+0x0000000000000100]\nV  [jvm.so+0x10]", "return base jvm.so:+10" },
 	{ "[ 22.317] (EE) 0: /bin/X (f+0xd3) [0x5500000010d3]\n[ 22.317] (EE) 1: /bin/X (0x550000000000+0x2724a) [0x55000002724a]\n[ 22.317] (EE) 2: /lib/c.so (?+0x0) [0x7f0000001000]",
 	  "return named /bin/X:f+d3@5500000010d3; return base /bin/X:+2724a@55000002724a; return address /lib/c.so:@7f0000001000" },
