@@ -166,8 +166,8 @@ const struct dialect dialects[] = {
 	{ "by `0x{address}`: ???$", FRAME, SANITIZER, ROLE_PC, USER_ADDRESS },
 
 	/* The JVM's hs_err. */
-	{ "# {word} [`{file}+0x{offset}`] {name}+0x{hex}$", STOP, BY_PROGRAM, ROLE_PC, USER_FROM_BASE },
-	{ "# {word} [`{file}+0x{offset}`]", STOP, BY_PROGRAM, ROLE_PC, USER_FROM_BASE },
+	{ "# {word} [`{file}+0x{offset}`] {name}+0x{hex}$", STOP, BY_PROGRAM | IS_REPEATED, ROLE_PC, USER_FROM_BASE },
+	{ "# {word} [`{file}+0x{offset}`]", STOP, BY_PROGRAM | IS_REPEATED, ROLE_PC, USER_FROM_BASE },
 	{ "{word} [`{file}+0x{offset}`] {name}+0x{hex}$", FRAME, UNWINDER, ROLE_RETURN, USER_FROM_BASE },
 	{ "^C [`{file}+0x{offset}`]", FRAME, UNWINDER, ROLE_RETURN, USER_FROM_BASE },
 	{ "^V [`{file}+0x{offset}`]", FRAME, UNWINDER, ROLE_RETURN, USER_FROM_BASE },
@@ -177,8 +177,8 @@ const struct dialect dialects[] = {
 	{ "^v {word}::", OTHER_FRAME, IN_STACK | LEFT_OUT },
 
 	/* absl, whose frames have their sizes; glog; and folly, which has moved its return addresses back. */
-	{ "PC: @ `0x{address}` (unknown) {name}$", STOP, BY_PROGRAM, ROLE_PC, USER_ADDRESS },
-	{ "PC: @ `0x{address}` {name}$", STOP, BY_PROGRAM, ROLE_PC, USER_ADDRESS },
+	{ "PC: @ `0x{address}` (unknown) {name}$", STOP, BY_PROGRAM | IS_REPEATED, ROLE_PC, USER_ADDRESS },
+	{ "PC: @ `0x{address}` {name}$", STOP, BY_PROGRAM | IS_REPEATED, ROLE_PC, USER_ADDRESS },
 	{ "^@ `0x{address}` (unknown) {name}$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_ADDRESS },
 	{ "^@ `0x{address}` {decimal} {name}$", FRAME, BY_PROGRAM, ROLE_PC_OR_RETURN, USER_ADDRESS },
 	{ "^@ `0x{address}` {name} at {source}:{line}$", FRAME, BY_PROGRAM | HAS_SOURCE, ROLE_PC_OR_RETURN, USER_ADDRESS },
