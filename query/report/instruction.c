@@ -1,6 +1,6 @@
 #include "query/report/instruction.h"
 
-#include "query/report/capstone.h"
+#include "query/cause/capstone.h"
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789"
 

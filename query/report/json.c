@@ -57,10 +57,13 @@ static void put_code(text *buffer, const struct report *report)
 	open_json_list(buffer, "instructions");
 	for (const struct instruction *each = listing.instructions; each < listing.instructions + listing.count;
 	     each++) {
+		auto_free char *operand = name_operand(&report->cause, each->distance);
+
 		bytes_to_hex(each->bytes, each->size, hex);
 		open_json_item(buffer);
 		put_json_field(buffer, "bytes", hex);
 		put_json_field(buffer, "assembly", each->assembly);
+		put_json_field(buffer, "operand", operand);
 		put_json_bool(buffer, "faulted", !each->distance);
 		put_char(buffer, '}');
 	}
@@ -157,6 +160,7 @@ bool put_json_report(struct output *output, const struct report *report)
 	put_number_or_null(buffer, "log_line", crash->log_line, crash->log_line);
 	put_json_field(buffer, "title", crash->title);
 	put_json_field(buffer, "report_kind", report_kind_name(crash->report_kind));
+	put_json_field(buffer, "cause", report->cause.sentence);
 	put_json_field(buffer, "message", crash->message);
 	put_json_field(buffer, "taint", crash->taint);
 	put_json_field(buffer, "signature", report_signature(report));

@@ -102,6 +102,7 @@ void report_init(struct report *report, const char *file, const struct crash *cr
 
 void report_deinit(struct report *report)
 {
+	cause_deinit(&report->cause);
 	text_free(&report->signature.words);
 	vector_free(&report->builds);
 }

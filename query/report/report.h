@@ -1,6 +1,7 @@
 /* What is worked out from a resolved crash, for its text, its JSON and its group. */
 #pragma once
 
+#include "query/cause/cause.h"
 #include "query/crash/crash.h"
 #include "query/crash/resolution.h"
 #include "query/dump/dump.h"
@@ -25,6 +26,7 @@ struct report {
 	const char *file;
 	const struct crash *crash;
 	struct scene scene;
+	struct cause cause; /* empty for a group, which does not need it */
 	struct signature signature;
 	const struct location *culprit; /* the frame that the signature starts with; may be NULL */
 	size_t culprit_depth;           /* which of its functions, from 0: inlined ones, then tail calls */

@@ -80,6 +80,7 @@ static bool take_crash(void *context, struct crash *crash)
 		groups_add(&survey->groups, &report);
 		return true;
 	}
+	cause_init(&report.cause, &report.scene);
 	if (!output->json && survey->crash_count > 1)
 		put(&output->buffer, "\n\n");
 	if (!(output->json ? put_json_report : put_text_report)(output, &report)) {

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "query/output/colour.h"
+#include "query/output/demangle.h"
 #include "query/output/evidence.h"
 #include "query/output/versions.h"
 #include "query/report/hangs.h"
@@ -110,6 +111,8 @@ static void put_head(struct output *output, const struct report *report)
 	put_printable(buffer, crash->title ?: "a stack trace");
 	set_colour(output, PLAIN);
 	put_char(buffer, '\n');
+	if (report->cause.sentence)
+		put_field(output, "Cause:", report->cause.sentence);
 	if (crash->message)
 		put_message(output, crash->message);
 	put_text_deadlocks(output, crash);
@@ -135,13 +138,16 @@ static void put_code_bytes(text *buffer, const uint8_t *bytes, size_t size)
 		put_format(buffer, "%02x ", bytes[i]);
 }
 
-static void put_instructions(struct output *output, const struct listing *listing)
+static void put_instructions(struct output *output, const struct report *report, const struct listing *listing)
 {
 	text *buffer = &output->buffer;
 	size_t longest = 0;
+	size_t widest = 0;
 
-	for (size_t i = 0; i < listing->count; i++)
+	for (size_t i = 0; i < listing->count; i++) {
 		longest = max_u64(longest, listing->instructions[i].size);
+		widest = max_u64(widest, strlen(listing->instructions[i].assembly));
+	}
 	for (const struct instruction *each = listing->instructions; each < listing->instructions + listing->count;
 	     each++) {
 		put_coloured(output, RED, each->distance ? "  " : "> ");
@@ -149,6 +155,14 @@ static void put_instructions(struct output *output, const struct listing *listin
 		put_code_bytes(buffer, each->bytes, each->size);
 		put_repeated(buffer, ' ', 3 * (longest - each->size) + 1);
 		put(buffer, each->assembly);
+
+		auto_free char *operand = name_operand(&report->cause, each->distance);
+
+		if (operand) {
+			put_repeated(buffer, ' ', widest - strlen(each->assembly));
+			put(buffer, "  # ");
+			put_printable(buffer, shown_name(operand, output->demangle));
+		}
 		set_colour(output, PLAIN);
 		put_char(buffer, '\n');
 	}
@@ -170,7 +184,7 @@ static void put_code(struct output *output, const struct report *report)
 	if (!listing.count && !listing.note)
 		return;
 	put_coloured(output, BOLD, "\nFaulting instruction\n");
-	put_instructions(output, &listing);
+	put_instructions(output, report, &listing);
 	if (listing.note) {
 		put_coloured(output, RED, "> ");
 		put_code_bytes(&output->buffer, code->bytes + code->fault,

@@ -44,22 +44,20 @@ static bool take_logged_registers(struct value_frame *frame)
 	return frame->registers.known;
 }
 
-/* Where the walk has made no step from the frame, its rule may still tell. */
-static uint64_t cfa_by_rule(const struct value_frame *frame)
+uint64_t cfa_by_rule(const struct symq_index *index, uint64_t key, const struct architecture *architecture,
+		     const struct symq_registers *registers)
 {
 	struct unwind_rule rule;
 
-	if (index_unwind_rule(frame->function.index, frame->key, &rule) != SYMQ_FOUND || !rule.count ||
-	    rule.is_signal_frame)
+	if (index_unwind_rule(index, key, &rule) != SYMQ_FOUND || !rule.count || rule.is_signal_frame)
 		return 0;
 
 	const struct unwind_clause *clause = rule.clauses;
 
 	if (clause->target != UNWIND_CFA || clause->kind != CLAUSE_IS_SUM ||
-	    !register_is_known(&frame->registers, clause->base))
+	    !register_is_known(registers, clause->base))
 		return 0;
-	return (frame->registers.values[clause->base] + (uint64_t)(int64_t)clause->offset) &
-	       address_mask(frame->scene->machine.architecture);
+	return (registers->values[clause->base] + (uint64_t)(int64_t)clause->offset) & address_mask(architecture);
 }
 
 enum symq_status open_value_frame(const struct scene *scene, const struct stack *stack, const struct location *location,
@@ -101,7 +99,8 @@ enum symq_status open_value_frame(const struct scene *scene, const struct stack 
 			return SYMQ_ERROR;
 	}
 	frame->answer = answer;
-	frame->cfa = (location->state ? location->state->cfa : 0) ?: cfa_by_rule(frame);
+	frame->cfa = (location->state ? location->state->cfa : 0)
+			     ?: cfa_by_rule(frame->function.index, key, architecture, &frame->registers);
 	return SYMQ_FOUND;
 }
 

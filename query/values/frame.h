@@ -49,5 +49,9 @@ static inline void value_frame_deinit(struct value_frame *frame)
 
 /* Turns a key of the frame's object into an address at run time. */
 enum absence runtime_address(const struct value_frame *frame, uint64_t *address);
+/* For a frame from which the walk has made no step. 0 if its rule does not tell. */
+uint64_t cfa_by_rule(const struct symq_index *index, uint64_t key, const struct architecture *architecture,
+		     const struct symq_registers *registers);
+
 /* Of one of the frame's variables. A piece in a register says which. */
 void find_variable(const struct value_frame *frame, const struct variable *variable, struct place *place);

@@ -1,4 +1,4 @@
-#include "query/report/capstone.h"
+#include "query/cause/capstone.h"
 
 #define QUOTED(number) #number
 #define LIBRARY_OF_VERSION(major) "libcapstone.so." QUOTED(major)
