@@ -5,6 +5,7 @@
 
 #include "query/core/fatal_signal.h"
 #include "query/core/last_words.h"
+#include "query/core/mutexes.h"
 #include "query/core/objects.h"
 #include "query/core/refute.h"
 #include "query/dump/fault.h"
@@ -163,6 +164,18 @@ static void walk_threads(struct core *core, struct crash *crash)
 	}
 }
 
+/* The kernel cuts it, and ends a whole one with a blank. */
+static char *command_line(const struct process *process)
+{
+	int length = (int)strlen(process->arguments);
+
+	if (length >= PROCESS_ARGUMENTS_SIZE - 1)
+		return must_format("%s ...", process->arguments);
+	while (length && process->arguments[length - 1] == ' ')
+		length--;
+	return length ? must_format("%.*s", length, process->arguments) : NULL;
+}
+
 static bool read_core_crash(struct dump *dump, bool all_tasks, struct crash *crash)
 {
 	struct core *core = (struct core *)dump;
@@ -183,6 +196,8 @@ static bool read_core_crash(struct dump *dump, bool all_tasks, struct crash *cra
 		crash->report_kind = REPORT_TASK_DUMP;
 		crash->title = core_title(process, &(struct culprit){ 0 });
 	}
+	crash->command = command_line(process);
+	find_awaited_mutexes(dump->memory, dump->space, crash);
 	/* An object is placed only when a frame first lies in it. */
 	vector_each (load, &core->objects.loads)
 		if ((*load)->problem)

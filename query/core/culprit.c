@@ -4,6 +4,7 @@
 
 #include "query/core/fatal_signal.h"
 #include "query/core/signal_frame.h"
+#include "query/core/system_call.h"
 #include "query/crash/function_roles.h"
 
 /* A C library's raise() is at most this deep, with the nameless functions that it calls. */
@@ -41,15 +42,8 @@ const char *frame_symbol(struct symq_space *space, const struct location *frame)
 /* After tgkill(), registers still hold its second and third argument: the thread and the signal. */
 static bool has_called_tgkill(const struct architecture *architecture, const struct location *frame, uint64_t thread)
 {
-	static const uint8_t arguments[ARCH_COUNT][2] = {
-		[ARCH_X86_64] = { 4, 1 }, [ARCH_I386] = { 1, 2 },      [ARCH_AARCH64] = { 1, 2 },
-		[ARCH_ARM] = { 1, 2 },    [ARCH_PPC64LE] = { 4, 5 },   [ARCH_PPC64] = { 4, 5 },
-		[ARCH_S390X] = { 3, 4 },  [ARCH_RISCV64] = { 11, 12 }, [ARCH_RISCV32] = { 11, 12 },
-	};
-	struct symq_registers registers = frame_registers(frame->state);
-
-	return registers.values[arguments[architecture->id][0]] == thread &&
-	       registers.values[arguments[architecture->id][1]] - 1 < SIGSYS;
+	return system_call_argument(architecture, frame->state, 1) == thread &&
+	       system_call_argument(architecture, frame->state, 2) - 1 < SIGSYS;
 }
 
 /* Whether the frames from `first` on are those of a call such as abort(), raise() or kill(). */

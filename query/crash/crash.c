@@ -20,5 +20,6 @@ void crash_deinit(struct crash *crash)
 	free(crash->title);
 	free(crash->message);
 	free(crash->taint);
+	free(crash->command);
 	*crash = (struct crash){ 0 };
 }

@@ -52,6 +52,7 @@ struct crash {
 	char *title;   /* what happened, in one line; NULL if nothing says */
 	char *message; /* the crash's own words, in one or more lines; NULL if it has none but its title */
 	char *taint;   /* a kernel's letters, such as `GOE`; NULL if it is untainted or nothing says */
+	char *command; /* a process's command line, which may hold secrets; may be NULL */
 	struct blame blamed;
 	const char *arch;                        /* a name from the table of architectures; NULL if unknown */
 	uint64_t log_line;                       /* where it starts in a log; else 0 */

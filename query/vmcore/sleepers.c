@@ -1,6 +1,7 @@
 /* The stacks of the tasks that were on no processor. */
 #include <inttypes.h>
 
+#include "query/dump/lock_name.h"
 #include "query/space/space.h"
 #include "query/vmcore/locks.h"
 #include "query/vmcore/reader.h"
@@ -61,17 +62,6 @@ static bool want(struct sleepers *sleepers, uint64_t task)
 		*is_listed = true;
 	}
 	return is_listed;
-}
-
-/* NULL for a lock that is in no variable of the kernel or a module. */
-static char *name_of_lock(struct symq_space *space, uint64_t lock)
-{
-	struct space_hit hit;
-
-	if (space_find(space, lock, &hit) != SYMQ_FOUND || hit.is_ambiguous)
-		return NULL;
-	return hit.location.offset ? must_format("%s+0x%" PRIx64, hit.location.symbol, hit.location.offset)
-				   : must_copy(hit.location.symbol);
 }
 
 /* The owner of a lock is shown too, in whatever state it is. */

@@ -60,3 +60,20 @@ build_compare_rules() {
 	# shellcheck disable=SC2086
 	gcc ${CFLAGS-} -I"$REPO" "$REPO/tests/cli/compare_rules.c" ${LDFLAGS-} -ldw -lelf -L"$lib" -Wl,-rpath,"$lib" -lsymq -o "$1"
 }
+
+# waits_by_role ROLES: the waits and cycles in $output, a report of locks.c, which has printed the file ROLES.
+waits_by_role() {
+	jq -r --rawfile roles "$1" '($roles | split("\n")[:-1] | map(split(" ") | { (.[1]): .[0] }) | add) as $role
+		| (.stacks[] | select(.waits_for) | "\($role["\(.id)"]) \(.waits_for.name) \($role["\(.waits_for.owner)"])"),
+		  (.deadlock, .other_deadlocks[]? | "cycle \(map($role["\(.)"]) | sort | join("+"))")' <<<"${output?}" | sort
+}
+
+export EXPECTED_WAITS='cycle first+second
+cycle itself
+first accounts[1].lock second
+inheriting inheriting main
+itself own itself
+orphan orphaned ended
+robust robust main
+second accounts[0].lock first
+timed null main'
