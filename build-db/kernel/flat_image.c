@@ -29,6 +29,29 @@ static void add_section(struct object *object, const char *name, uint64_t start,
 								 .flags = SECTION_INVENTED | flags });
 }
 
+/* x86-64 linked its per-CPU variables at 0 before Linux 6.15. Elsewhere they lie among the data. */
+static void add_data_sections(const kernel_symbols *symbols, uint64_t start, struct object *object)
+{
+	uint64_t end = vector_last(symbols)->address + vector_last(symbols)->size;
+	uint64_t per_cpu = kernel_symbol_address(symbols, "__per_cpu_start");
+	uint64_t per_cpu_end = kernel_symbol_address(symbols, "__per_cpu_end");
+
+	vector_each (symbol, symbols)
+		if (symbol->type == TYPE_PER_CPU) {
+			per_cpu = per_cpu_end ? per_cpu : symbol->address;
+			per_cpu_end = max_u64(per_cpu_end, symbol->address + symbol->size);
+		}
+	if (per_cpu >= start && per_cpu_end > per_cpu) {
+		add_section(object, ".init.data", start, per_cpu, 0);
+		add_section(object, ".data..percpu", per_cpu, per_cpu_end, 0);
+		add_section(object, ".data", per_cpu_end, end, 0);
+	} else {
+		add_section(object, ".data", start, end, 0);
+		add_section(object, ".data..percpu", 0, per_cpu_end < object->sections.items->address ? per_cpu_end : 0,
+			    SECTION_NO_ADDRESS);
+	}
+}
+
 /* The symbols that bound the code are there even without KALLSYMS_ALL. */
 static bool invent_sections(const kernel_symbols *symbols, struct object *object)
 {
@@ -36,7 +59,6 @@ static bool invent_sections(const kernel_symbols *symbols, struct object *object
 	uint64_t code_end = kernel_symbol_address(symbols, "_etext");
 	uint64_t init = kernel_symbol_address(symbols, "_sinittext") ?: code_end;
 	uint64_t init_end = kernel_symbol_address(symbols, "_einittext") ?: init;
-	uint64_t end = vector_last(symbols)->address + vector_last(symbols)->size;
 
 	if (!code || code >= code_end || code_end > init || init > init_end)
 		return fail("its kallsyms tables do not say where its code lies");
@@ -44,10 +66,7 @@ static bool invent_sections(const kernel_symbols *symbols, struct object *object
 	add_section(object, ".text", code, code_end, SECTION_EXECUTABLE);
 	add_section(object, ".rodata", code_end, init, 0);
 	add_section(object, ".init.text", init, init_end, SECTION_EXECUTABLE);
-	add_section(object, ".data", init_end, end, 0);
-	if (!kernel_symbol_address(symbols, "__per_cpu_start"))
-		add_section(object, ".data..percpu", 0, kernel_symbol_address(symbols, "__per_cpu_end"),
-			    SECTION_NO_ADDRESS);
+	add_data_sections(symbols, init_end, object);
 	return assign_section_keys(object);
 }
 
@@ -131,12 +150,13 @@ bool read_flat_kernel(const struct kernel_memory *memory, bool is_lean, struct o
 		      struct shortfall *shortfall)
 {
 	kernel_symbols symbols = { 0 };
+	btf_variables variables = { 0 };
 	bool is_read = find_kernel_symbols(memory, object, &symbols);
 
 	object->revision = INDEXER_REVISION;
 	object->strings[OBJECT_ARCH] = object_string(object, memory->architecture->name);
 	object->flags |= memory->architecture->address_size == 8 ? OBJECT_IS_64_BIT : 0;
-	if (is_read && !is_lean && !read_kernel_types(memory, &symbols, object))
+	if (is_read && !is_lean && !read_kernel_types(memory, &symbols, object, &variables))
 		shortfall->reason = object_string(object, error_message());
 	is_read = is_read && invent_sections(&symbols, object);
 	if (is_read) {
@@ -146,6 +166,7 @@ bool read_flat_kernel(const struct kernel_memory *memory, bool is_lean, struct o
 		if (!read_flat_orc(memory, &symbols, object))
 			shortfall->reason = object_string(object, "its ORC tables are missing or damaged");
 	}
+	store_kernel_variables(&variables, object);
 	vector_free(&symbols);
 	return is_read;
 }

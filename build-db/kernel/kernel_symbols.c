@@ -100,7 +100,7 @@ bool find_kernel_symbols(const struct kernel_memory *memory, struct object *obje
 
 static uint32_t flags_of(char type)
 {
-	return (strchr("tTwW", type) ? SYMBOL_FUNCTION : 0) | (type <= 'Z' ? SYMBOL_GLOBAL : 0) |
+	return (strchr("tTwW", type) ? SYMBOL_FUNCTION : 0) | (type >= 'A' && type <= 'Z' ? SYMBOL_GLOBAL : 0) |
 	       (strchr("wWvV", type) ? SYMBOL_WEAK : 0);
 }
 

@@ -1,6 +1,6 @@
 #include "build-db/kernel/kernel_types.h"
 
-#include "build-db/types/btf.h"
+#include "build-db/variables/globals.h"
 #include "common/error.h"
 
 #define BTF_MAGIC 0xeb9f
@@ -51,27 +51,64 @@ static void add_per_cpu_variables(const btf_variables *variables, kernel_symbols
 	}
 	vector_each (variable, variables)
 		if (is_per_cpu(variable) && *variable->name)
-			vector_push(symbols, (struct kernel_symbol){ start + variable->offset, variable->size,
-								     object_string(object, variable->name), 'd' });
+			vector_push(symbols,
+				    (struct kernel_symbol){ start + variable->offset, variable->size,
+							    object_string(object, variable->name), TYPE_PER_CPU });
 	vector_sort_by_key(symbols);
 }
 
-bool read_kernel_types(const struct kernel_memory *memory, kernel_symbols *symbols, struct object *object)
+bool read_kernel_types(const struct kernel_memory *memory, kernel_symbols *symbols, struct object *object,
+		       btf_variables *variables)
 {
 	uint64_t address = kernel_symbol_address(symbols, "__start_BTF");
 	struct cursor btf = address ? kernel_bytes_at(memory, address) : (struct cursor){ 0 };
-	btf_variables variables = { 0 };
 
 	vector_each (span, &memory->spans)
 		if (!address && !cursor_left(&btf))
 			btf = search_for_btf(span);
 	if (!address && !cursor_left(&btf))
 		return true;
+	if (!read_btf(btf, (struct cursor){ 0 }, object, variables))
+		return false;
+	if (!kernel_symbol_address(symbols, "__per_cpu_end"))
+		add_per_cpu_variables(variables, symbols, object);
+	return true;
+}
 
-	bool is_read = read_btf(btf, (struct cursor){ 0 }, object, &variables);
+/* A name that stands for several variables, or for several places, gets no type. */
+void store_kernel_variables(btf_variables *variables, struct object *object)
+{
+	CLEANUP(record_set_deinit) struct record_set names = { 0 };
+	placed_globals globals = { 0 };
+	size_t kept = 0;
 
-	if (is_read && !kernel_symbol_address(symbols, "__per_cpu_end"))
-		add_per_cpu_variables(&variables, symbols, object);
-	vector_free(&variables);
-	return is_read;
+	vector_each (variable, variables) {
+		const char *name = object_string(object, variable->name);
+		uint32_t number = record_set_add(&names, &name, sizeof(name));
+
+		if (number > globals.count)
+			vector_push(&globals,
+				    (struct placed_global){ 0, name, variable->type,
+							    is_per_cpu(variable) ? GLOBAL_PER_CPU : GLOBAL_PLAIN });
+		else if (globals.items[number - 1].type != variable->type)
+			globals.items[number - 1].name = NULL;
+	}
+	vector_each (symbol, &object->symbols) {
+		uint32_t number = record_set_find(&names, &symbol->name, sizeof(symbol->name));
+		struct placed_global *global = number ? &globals.items[number - 1] : NULL;
+
+		if (!global)
+			continue;
+		global->name = global->key && global->key != symbol->key ? NULL : global->name;
+		global->key = symbol->key;
+		global->flags |= symbol->flags & SYMBOL_GLOBAL ? GLOBAL_IS_EXTERNAL : 0;
+	}
+	vector_each (global, &globals)
+		if (global->name && global->key)
+			globals.items[kept++] = *global;
+	globals.count = kept;
+	if (kept)
+		store_placed_globals(&globals, object);
+	vector_free(&globals);
+	vector_free(variables);
 }

@@ -8,6 +8,7 @@ void read_stripped_kernel(struct source *source)
 	struct object *object = source->object;
 	struct kernel_memory memory = { source->arch->architecture };
 	kernel_symbols symbols = { 0 };
+	btf_variables variables = { 0 };
 
 	if (is_relocatable(source) || object->symbols.count || file->has_dwarf || !memory.architecture ||
 	    source->arch->has_descriptors || !is_patched_by_kernel(source))
@@ -21,9 +22,10 @@ void read_stripped_kernel(struct source *source)
 											elf_is_big_endian(file)) });
 	}
 	if (find_kernel_symbols(&memory, object, &symbols)) {
-		if (!source->request->is_lean && !read_kernel_types(&memory, &symbols, object))
+		if (!source->request->is_lean && !read_kernel_types(&memory, &symbols, object, &variables))
 			fall_short(source, error_message());
 		add_kernel_symbols(&symbols, object);
+		store_kernel_variables(&variables, object);
 	} else if (source->request->is_boot_image) {
 		fall_short(source, error_message());
 	}

@@ -294,6 +294,24 @@ static void list_variables(struct btf_reader *reader, const struct record *secti
 	}
 }
 
+/* A kernel's BTF has as a rule only its per-CPU variables. These others have had one type in every version. */
+static void list_known_variable(struct btf_reader *reader, uint32_t number, struct type_uses *uses,
+				btf_variables *variables)
+{
+	static const char *const known[][2] = {
+		{ "task_struct", "init_task" },     { "mm_struct", "init_mm" },         { "net", "init_net" },
+		{ "uts_namespace", "init_uts_ns" }, { "pid_namespace", "init_pid_ns" }, { "u64", "jiffies_64" }
+	};
+	const char *name = or_empty(string_at(reader, reader->records.items[number - 1].name));
+
+	array_each (row, known)
+		if (equal(name, (*row)[0])) {
+			vector_push(&uses->by_handle, (struct type_use){ 1, node_of(reader, number, false) });
+			vector_push(variables,
+				    (struct btf_variable){ (*row)[1], "", .type = (uint32_t)uses->by_handle.count });
+		}
+}
+
 bool read_btf(struct cursor btf, struct cursor base, struct object *object, btf_variables *variables)
 {
 	CLEANUP(btf_reader_deinit)
@@ -313,6 +331,8 @@ bool read_btf(struct cursor btf, struct cursor base, struct object *object, btf_
 	for (size_t number = reader.base_count + 1; number <= reader.records.count; number++) {
 		const struct record *record = &reader.records.items[number - 1];
 
+		if (variables && (record->kind == BTF_STRUCT || record->kind == BTF_TYPEDEF))
+			list_known_variable(&reader, (uint32_t)number, types.uses, variables);
 		if (record->kind == BTF_SECTION && variables)
 			list_variables(&reader, record, types.uses, variables);
 		else if (shapes[record->kind].kind && (record->name || shapes[record->kind].kind == TYPE_ENUM))

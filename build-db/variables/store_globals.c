@@ -1,15 +1,8 @@
 /* The units' variables with fixed places, into CHUNK_GLOBALS and CHUNK_GLOBAL_NAMES. */
 #include "build-db/normalize/passes.h"
+#include "build-db/variables/globals.h"
 #include "build-db/variables/unit_variables.h"
 #include "common/hash.h"
-
-struct placed_global {
-	uint64_t key;
-	const char *name;
-	uint32_t type;
-	uint8_t flags;
-};
-typedef VECTOR(struct placed_global) placed_globals;
 
 struct named_key {
 	uint64_t key;
@@ -119,10 +112,20 @@ static void put_names(name_entries *names, struct blocks *blocks)
 	finish_blocks(blocks);
 }
 
+void store_placed_globals(placed_globals *globals, struct object *object)
+{
+	name_entries names = { 0 };
+
+	drop_repeats(globals);
+	vector_sort_by_key(globals);
+	put_globals(globals, cold_blocks(object, CHUNK_GLOBALS), &names);
+	put_names(&names, cold_blocks(object, CHUNK_GLOBAL_NAMES));
+	vector_free(&names);
+}
+
 void store_globals(struct unit_variables *const *units, size_t count, struct object *object)
 {
 	placed_globals globals = { 0 };
-	name_entries names = { 0 };
 	struct places places;
 
 	find_places(object, &places);
@@ -137,12 +140,8 @@ void store_globals(struct unit_variables *const *units, size_t count, struct obj
 			if (global.name && place_global(&places, &global))
 				vector_push(&globals, global);
 		}
-	drop_repeats(&globals);
-	vector_sort_by_key(&globals);
-	put_globals(&globals, cold_blocks(object, CHUNK_GLOBALS), &names);
-	put_names(&names, cold_blocks(object, CHUNK_GLOBAL_NAMES));
+	store_placed_globals(&globals, object);
 	vector_free(&globals);
-	vector_free(&names);
 	vector_free(&places.spans);
 	vector_free(&places.per_cpu_symbols);
 }

@@ -144,8 +144,11 @@ static bool copy_btf(struct module_copy *copy, enum snapshot_part_kind kind, uin
 	return true;
 }
 
-/* A module's BTF is in the heap, so a filtered dump may lack it. That costs only its types. */
-static void copy_types(struct module_copy *copy)
+/*
+ * A module's BTF is in the heap, so a filtered dump may lack it. That costs only its types.
+ * Returns the kernel's struct btf, which it continues, or 0.
+ */
+static uint64_t copy_types(struct module_copy *copy)
 {
 	const struct kernel *kernel = copy->kernel;
 	auto_addresses address_list entries = { 0 };
@@ -159,17 +162,35 @@ static void copy_types(struct module_copy *copy)
 	vector_each (entry, &entries) {
 		if (!read_field(kernel, *entry, "btf_module.module", &module) || module != copy->module->address)
 			continue;
-		if (read_field(kernel, *entry, "btf_module.btf", &btf) &&
-		    read_field(kernel, btf, "btf.base_btf", &base) && copy_btf(copy, PART_KERNEL_BTF, base))
-			copy_btf(copy, PART_BTF, btf);
-		return;
+		bool is_copied = read_field(kernel, *entry, "btf_module.btf", &btf) &&
+				 read_field(kernel, btf, "btf.base_btf", &base) && copy_btf(copy, PART_BTF, btf);
+
+		return is_copied ? base : 0;
 	}
+	return 0;
+}
+
+/* One note has them all, since a search by name reads every module. */
+static void note_module(struct vmcore *vmcore, const struct image *image)
+{
+	static const char start[] = "modules that are not indexed were read from the dump, and have no lines; `symdb "
+				    "add` their debug package or .ko for them: ";
+	string_list *notes = &vmcore->dump.notes;
+	const char *remark = image_is_refused(image) ? " (another build is indexed)" : "";
+
+	vector_each (note, notes)
+		if (starts_with(*note, start)) {
+			auto_free char *earlier = *note;
+
+			*note = must_format("%s, %s%s", earlier, image->name, remark);
+			return;
+		}
+	vector_push(notes, must_format("%s%s%s", start, image->name, remark));
 }
 
 bool place_module_from_dump(struct vmcore *vmcore, struct image *image, const struct kernel_module *module)
 {
 	CLEANUP(module_copy_deinit) struct module_copy copy = { &vmcore->kernel, module };
-	auto_free char *what = must_format("module %s", module->name);
 
 	begin_snapshot(vmcore, 0, image->build_id, &copy.snapshot);
 	put_text_part(&copy.snapshot, (struct snapshot_part){ PART_MODULE }, module->name);
@@ -181,15 +202,20 @@ bool place_module_from_dump(struct vmcore *vmcore, struct image *image, const st
 			return false;
 	if (!copy_symbols(&copy) || !copy_orc(&copy))
 		return false;
-	if (vmcore->dump.space->scope->targets->services.needs_module_types)
-		copy_types(&copy);
 
-	struct target *build = open_snapshot(vmcore, "module", hash_bytes(copy.snapshot.items, copy.snapshot.count, 0),
-					     &copy.snapshot);
+	uint64_t base = vmcore->dump.space->scope->targets->services.needs_module_types ? copy_types(&copy) : 0;
+	uint64_t key = hash_bytes(copy.snapshot.items, copy.snapshot.count,
+				  hash_string(index_text(vmcore->kernel.index, OBJECT_ID)));
+	struct target *build = open_snapshot(vmcore, "module", key, &(text){ 0 });
 
+	/* The kernel's BTF is a hundred times the rest, and its build ID stands for it in the key. */
+	if (!build && base)
+		copy_btf(&copy, PART_KERNEL_BTF, base);
+	build = build ?: open_snapshot(vmcore, "module", key, &copy.snapshot);
 	if (!build)
 		return false;
-	choose_snapshot(vmcore, image, build, what, ".ko");
+	note_module(vmcore, image);
+	choose_snapshot(image, build);
 	for (uint32_t number = 1; number <= copy.pieces.count; number++)
 		if (!image_place_section(image, build, number, copy.pieces.items[number - 1].start))
 			return false;

@@ -36,16 +36,8 @@ struct target *open_snapshot(const struct vmcore *vmcore, const char *name, uint
 	return NULL;
 }
 
-void choose_snapshot(struct vmcore *vmcore, struct image *image, struct target *build, const char *what,
-		     const char *file)
+void choose_snapshot(struct image *image, struct target *build)
 {
-	vector_push(
-		&vmcore->dump.notes,
-		must_format(
-			"%s%s%s%s is not indexed%s, so it was read from the dump, and has no lines; `symdb add` its "
-			"debug package or its %s for them",
-			what, image->build_id ? " (build ID " : "", or_empty(image->build_id),
-			image->build_id ? ")" : "", image_is_refused(image) ? " in this build" : "", file));
 	image->placements.count = image->candidates.count = 0;
 	vector_push(&image->candidates,
 		    (struct candidate){ build,
@@ -105,7 +97,6 @@ bool place_kernel_from_dump(struct vmcore *vmcore, struct image *image)
 {
 	uint64_t slide = vmcoreinfo_hex(vmcore->file.vmcoreinfo, "KERNELOFFSET");
 	uint64_t key = image->build_id ? hash_string(image->build_id) : 0;
-	auto_free char *what = must_format("kernel %s", image->name);
 	auto_text text snapshot = { 0 };
 	struct target *build = key ? open_snapshot(vmcore, "vmlinux", key, &snapshot) : NULL;
 
@@ -114,6 +105,11 @@ bool place_kernel_from_dump(struct vmcore *vmcore, struct image *image)
 				      &snapshot);
 	if (!build)
 		return false;
-	choose_snapshot(vmcore, image, build, what, "vmlinux");
+	vector_push(&vmcore->dump.notes,
+		    must_format("kernel %s (%s) is not indexed%s, so it was read from the dump, and has no lines; "
+				"`symdb add` its "
+				"debug package or its vmlinux for them",
+				image->name, build->entry.id, image_is_refused(image) ? " in this build" : ""));
+	choose_snapshot(image, build);
 	return image_place_linked(image, build, slide);
 }

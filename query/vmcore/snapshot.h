@@ -18,7 +18,5 @@ void put_part(text *snapshot, struct snapshot_part part, const void *bytes);
 void put_text_part(text *snapshot, struct snapshot_part part, const char *string);
 /* Like the service of that name, which may be missing. */
 struct target *open_snapshot(const struct vmcore *vmcore, const char *name, uint64_t key, const text *snapshot);
-/* Replaces the image's candidates, and notes that it has no lines. `what` names it, and `file` what to add for those.
- */
-void choose_snapshot(struct vmcore *vmcore, struct image *image, struct target *build, const char *what,
-		     const char *file);
+/* Makes it the image's one candidate. */
+void choose_snapshot(struct image *image, struct target *build);

@@ -1,5 +1,6 @@
 """A real kdump's stacks and log, beside drgn and makedumpfile."""
 
+import shutil
 import sys
 from pathlib import Path
 from typing import Iterator
@@ -46,3 +47,16 @@ def vmcore_rows(space: Workspace) -> Iterator[Row]:
 
     ours, theirs = medians(space.size(31, 3), Command([*symq, "--decode", vmcore]).seconds, dump_dmesg)
     yield Row("Its log, decoded", ours, "`makedumpfile --dump-dmesg`, not decoded", theirs)
+
+    cache, empty = space.scratch / "first-cache", space.scratch / "empty"
+    output_of("symdb", "--db", empty, "add", "--exclude", "*", vmcore)
+    # Its notes give it the status 1.
+    unindexed = Command(["sh", "-c", 'XDG_CACHE_HOME=$0 symq --db "$1" --report "$2" | grep -q hrtimer_interrupt',
+                         cache, empty, vmcore])
+
+    def first_report() -> float:
+        shutil.rmtree(cache, ignore_errors=True)
+        return unindexed.seconds()
+
+    ours, theirs = medians(space.size(7, 3), first_report, lambda: 10 * report.seconds() + 1)
+    yield Row("The first report with an empty database", ours, "ten indexed ones and a second", theirs, target=1)

@@ -27,8 +27,8 @@ setup() {
 @test "its stack has names, through the module, and the notes say what to add for lines" {
 	run -1 --separate-stderr symq --report --json vmcore
 	assert_json "$STACK" "$WHOLE"
-	assert_json '.notes[] | sub(" is not indexed.* has no lines; .symdb add. its debug package or its"; "")' \
-		"kernel 6.12.0-test (build ID $(printf '5a%.0s' {1..20})) vmlinux for them"$'\nmodule demo .ko for them'
+	assert_json '.notes[0] | test("^kernel 6.12.0-test .(5a){20}. is not indexed.* no lines; .symdb add. its debug package")' true
+	assert_json '.notes[1] | test("^modules .* no lines; .symdb add. .*: demo$")' true
 	run -0 --separate-stderr symq --core vmcore --json "$(address_of first init_task)"
 	assert_json '.answers[].address' "$(address_of unmoved init_task)"
 }
@@ -61,11 +61,16 @@ setup() {
 	symdb add bzImage
 	run -1 --separate-stderr symq --report --json vmcore
 	assert_json "$STACK" "$WHOLE"
-	assert_json '[.notes[] | split(" is not")[0]]' '["module demo"]'
+	assert_json '[.notes[] | split(": ")[-1]]' '["demo"]'
 }
 
 @test "the list of modules is found where kallsyms does not name it" {
 	build_running_kernel unnamed 0 modules && make_kdump unnamed 0 >vmcore
 	run -1 --separate-stderr symq --report --json vmcore
 	assert_json "$STACK" "$WHOLE"
+}
+
+@test "--print has the types of BTF" {
+	run -0 --separate-stderr symq --core vmcore --json --print init_task.comm '((struct rq *)&runqueues)->curr->pid'
+	assert_json .value $'writer\n7'
 }
