@@ -23,7 +23,7 @@ error. Options may stand before or after other arguments.
 # COMMANDS
 
 *add* [*-j* _N_] [*--force*] [*--lean*] [*--exclude* _GLOB_]... [*--dry-run*] [*--release* _RELEASE_] [*--time-limit* _SECONDS_] [*--json*] _PATH_...
-	Index ELF files, folders and packages (deb, ddeb, rpm, tar). Inputs that have
+	Index ELF files, kernels' boot images, folders and packages (deb, ddeb, rpm, tar). Inputs that have
 	not changed since the last run are not read again. One bad file does not stop
 	the others.
 
@@ -62,7 +62,7 @@ error. Options may stand before or after other arguments.
 	search files. It changes nothing if a file cannot be read just now.
 
 *index* [*-j* _N_] [*--lean*] [*--time-limit* _SECONDS_] _FILE_ _OUTPUT_ [_INDEX_]
-	Write the index of one ELF file to _OUTPUT_, with no database. *symq* fills its
+	Write the index of one file to _OUTPUT_, with no database. *symq* fills its
 	cache this way, and *libsymq*(3) opens such a file. _INDEX_ is an earlier
 	index of the same build, whose content is added. An existing _OUTPUT_
 	must be an index, or empty.

@@ -15,7 +15,7 @@ static const char help[] =
 	"Usage: symdb [--db DIR] COMMAND [OPTION]... [ARGUMENT]...\n"
 	"Indexes kernels, modules, programs and libraries into the database that symq reads.\n"
 	"\n"
-	"  add PATH...           index ELF files, folders, packages, a System.map or a kallsyms copy\n"
+	"  add PATH...           index ELF files, vmlinuz, folders, packages, a System.map or a kallsyms copy\n"
 	"    -j N                  use N cores (default: all)\n"
 	"    --exclude GLOB        leave out the files and folders that match; can be repeated\n"
 	"    --dry-run             only show what would be read\n"
