@@ -196,10 +196,10 @@ Bytes that are not UTF-8 become U+FFFD. Later versions may add fields.
 	*id*, *name*, *build_id*, *arch* and *release*. The *id* is the build ID, or
 	a hash where *build_id* is null. Only kernels and modules have a *release*.
 
-*evidence*
+*evidence*, *confidence*
 	For a location in a log or a dump, what ties this build to it, out of
-	*build-id*, *version*, *sizes*, *names*, *calls* and *code*. If it is empty,
-	only the file's name does, and the text and stderr call the build unverified.
+	*build-id*, *version*, *sizes*, *names*, *calls* and *code*. A build ID makes
+	the build *verified*, other evidence *consistent*, and none *unverified*.
 	In user space, one contradiction makes all of a file's frames in that crash a
 	*mismatch*.
 
@@ -264,7 +264,8 @@ Bytes that are not UTF-8 become U+FFFD. Later versions may add fields.
 
 *builds*
 	Each object that a frame is in: an answer's *object* fields, with the package
-	the latest *version*, all *versions* and the *evidence*. The *id* is null if that build is not indexed.
+	the latest *version*, all *versions*, *evidence* and *confidence*.
+	The *id* is null if that build is not indexed.
 
 *code*
 	Where the crash has the faulting code: *instructions*, each with its *bytes*,

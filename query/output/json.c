@@ -203,7 +203,7 @@ static bool put_answer(struct output *output, const struct answer *answer, bool 
 	put_json_field(buffer, "status", answer->mismatch ? "mismatch" : is_gap ? "gap" : "found");
 	put_json_object(buffer, &answer->target->entry);
 	if (with_evidence)
-		put_json_evidence(buffer, answer->evidence);
+		put_json_evidence(buffer, answer->evidence, !answer->mismatch);
 	put_json_field(buffer, "reading", reading_name(answer->reading));
 	put_hex_field(buffer, "address", is_placed && !(location->flags & SYMQ_NO_ADDRESS), shown_address(answer));
 	put_json_field(buffer, "section", location->section);

@@ -36,7 +36,7 @@ static void put_builds(text *buffer, const struct report *report)
 	vector_each (build, &report->builds) {
 		open_json_item(buffer);
 		put_json_build(buffer, build);
-		put_json_evidence(buffer, build->evidence);
+		put_json_evidence(buffer, build->evidence, build->target);
 		if (why_no_variables(build->target))
 			put_json_field(buffer, "note", why_no_variables(build->target));
 		put_char(buffer, '}');

@@ -45,12 +45,13 @@ static void put_verdict(struct output *output, const struct seen_build *build)
 	put(&output->buffer, ": ");
 	if (!build->target) {
 		put_coloured(output, RED, build->has_other_build ? "only another build is indexed" : "not indexed");
-	} else if (!build->evidence) {
-		put_coloured(output, YELLOW, "unverified");
-	} else {
-		put(&output->buffer, "verified by ");
-		put_text_evidence(&output->buffer, build->evidence);
+		return;
 	}
+	set_colour(output, build->evidence ? PLAIN : YELLOW);
+	put_text_evidence(&output->buffer, build->evidence);
+	set_colour(output, PLAIN);
+	if (build->target->entry.kind == KIND_BINARY && !(build->target->entry.flags & OBJECT_HAS_BUILD_ID))
+		put(&output->buffer, "; it has no build ID, so a rebuild may pass for it");
 }
 
 void put_label(struct output *output, const char *label)

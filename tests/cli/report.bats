@@ -58,7 +58,7 @@ panic() {
 	{ seq 5 && oops; } >oops.log
 	run -0 symq --report oops.log
 	assert_equal "${lines[0]}" "oops.log:6: $NULL_POINTER"
-	assert_matches "$output" "Build: +vmlinux $RELEASE .*$(build_id_of "$BATS_FILE_TMPDIR/vmlinux" | head -c 12): verified by"
+	assert_matches "$output" "Build: +vmlinux $RELEASE .*$(build_id_of "$BATS_FILE_TMPDIR/vmlinux" | head -c 12): consistent by version, sizes"
 	assert_matches "$output" $'movq %rsi, %rax\n> 8b 57 18 +movl 0x18\\(%rdi\\), %edx\n  c3 +retq?\n  with rdi = 0x0, rdx = 0x2\n'
 	assert_matches "$output" "> #0 +check +[^ ]*kernel.c:$(line_of "$DECODE/kernel.c" check) +\(inlined\)"
 	assert_matches "$output" "#1 +kthread +[^ ]*kernel.c:$(line_of "$DECODE/kernel.c" kthread)"
