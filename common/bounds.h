@@ -15,6 +15,8 @@
 #define MAX_LINE_LENGTH (64U << 10) /* of a crash log or a /proc copy */
 #define MAX_QUERY_LENGTH (MAX_NAME_LENGTH + 1024)
 #define MAX_NOTES_IN_VMCORE (64U << 20)
+#define MAX_EXPRESSION_LENGTH 4096 /* of --print */
+#define MAX_EXPRESSION_DEPTH 64
 #define MAX_LOG_RECORDS (1U << 20) /* in a vmcore, like the next four */
 #define MAX_CPUS 16384
 #define MAX_TASKS (1U << 20)

@@ -75,31 +75,26 @@ static void variable_list_free(variable_list *variables)
 	vector_free(variables);
 }
 
-/* Finds where a key was at run time. `symbol` is the one that starts there, or NULL. */
-static bool place_variable(uint64_t key, struct named_variable *variable, const char **symbol)
+/* Finds where a location was at run time. */
+static void place_variable(const struct symq_location *location, struct named_variable *variable)
 {
 	const struct symq_index *index = variable->object->target->index;
-	struct symq_location location;
-	enum symq_status status = lookup_key(index, key, &location);
 
-	*symbol = status == SYMQ_FOUND && !location.offset ? location.symbol : NULL;
-	if (status == SYMQ_ERROR || status == SYMQ_ABSENT)
-		return status == SYMQ_ABSENT;
-	variable->size = *symbol ? location.size : 0;
-	variable->is_per_cpu = index_is_kernel_code(index) && starts_with(location.section, ".data..percpu");
-	if (variable->is_per_cpu && location.flags & SYMQ_NO_ADDRESS) {
-		variable->address = location.section_offset;
-		return variable->is_placed = true;
+	variable->size = location->symbol && !location->offset ? location->size : 0;
+	variable->is_per_cpu = index_is_kernel_code(index) && starts_with(location->section, ".data..percpu");
+	if (variable->is_per_cpu && location->flags & SYMQ_NO_ADDRESS) {
+		variable->address = location->section_offset;
+		variable->is_placed = true;
+		return;
 	}
 	vector_each (placement, &variable->object->image->placements)
-		if (placement->section ? placement->section == location_section(&location)
-				       : !(location.flags & SYMQ_NO_ADDRESS)) {
+		if (placement->section ? placement->section == location_section(location)
+				       : !(location->flags & SYMQ_NO_ADDRESS)) {
 			variable->address = wrap_address(
 				placement->target,
-				placement->bias + (placement->section ? location.section_offset : location.address));
+				placement->bias + (placement->section ? location->section_offset : location->address));
 			variable->is_placed = true;
 		}
-	return true;
 }
 
 /* Within one object, as C would look a name up from outside all functions. The main object's come first. */
@@ -139,11 +134,15 @@ static bool add_globals(const struct loaded_object *object, const char *name, va
 	vector_each (global, &globals) {
 		struct named_variable variable = { object, .is_external = global->is_external,
 						   .is_thread_local = global->kind == GLOBAL_THREAD_LOCAL };
-		const char *symbol = NULL;
+		struct symq_location location;
+		enum symq_status status =
+			variable.is_thread_local ? SYMQ_ABSENT : lookup_key(index, global->key, &location);
 
-		is_intact = is_intact && type_by_number(index, global->type, &variable.type) &&
-			    (variable.is_thread_local || place_variable(global->key, &variable, &symbol));
+		is_intact = is_intact && status != SYMQ_ERROR && type_by_number(index, global->type, &variable.type);
+		if (status == SYMQ_FOUND || status == SYMQ_GAP)
+			place_variable(&location, &variable);
 
+		const char *symbol = status == SYMQ_FOUND && !location.offset ? location.symbol : NULL;
 		bool is_exact = symbol && has_path(symbol, name);
 		bool is_in_namespace = symbol && !is_exact && strstr(shown_name(symbol, true), "::");
 
@@ -158,7 +157,22 @@ static bool add_globals(const struct loaded_object *object, const char *name, va
 	return is_intact;
 }
 
-/* A symbol that is another name for a variable, as `jiffies` and `environ` are, has that one's type. */
+/*
+ * A symbol that is another name for a variable, as `environ` is, has that one's type. One without a size only marks a
+ * place, but for `jiffies`, which the kernel's linker script makes.
+ */
+static bool find_type_of_alias(const struct symq_index *index, const struct symbol_info *symbol, struct type *type)
+{
+	bool is_jiffies = equal(symbol->name, "jiffies") && index_flags(index) & OBJECT_IS_64_BIT;
+	struct global global;
+	enum symq_status status = symbol->flags & SYMBOL_FUNCTION || (symbol->flags & SYMBOL_SIZELESS && !is_jiffies)
+					  ? SYMQ_ABSENT
+					  : global_before(index, symbol->key, &global);
+
+	return status != SYMQ_ERROR &&
+	       type_by_number(index, status == SYMQ_FOUND && global.key == symbol->key ? global.type : VOID_TYPE, type);
+}
+
 static bool add_symbols(const struct loaded_object *object, const char *name, variable_list *variables)
 {
 	const struct symq_index *index = object->target->index;
@@ -167,17 +181,14 @@ static bool add_symbols(const struct loaded_object *object, const char *name, va
 	enum symq_status status = name_search_begin(index, name, &search) ? SYMQ_FOUND : SYMQ_ERROR;
 
 	while (status == SYMQ_FOUND && (status = name_search_next(index, &search, &symbol)) == SYMQ_FOUND) {
-		struct named_variable variable = { object, .type.index = index,
-						   .is_external = symbol.flags & SYMBOL_GLOBAL,
+		struct named_variable variable = { object, .is_external = symbol.flags & SYMBOL_GLOBAL,
 						   .is_function = symbol.flags & SYMBOL_FUNCTION };
-		struct global global;
-		const char *first_name;
-		enum symq_status typed = variable.is_function ? SYMQ_ABSENT : global_before(index, symbol.key, &global);
+		struct symq_location location;
 
-		if (typed == SYMQ_ERROR || !place_variable(symbol.key, &variable, &first_name) ||
-		    (typed == SYMQ_FOUND && global.key == symbol.key && symbol.size &&
-		     !(symbol.flags & SYMBOL_SIZELESS) && !type_by_number(index, global.type, &variable.type)))
+		if (lookup_as_symbol(index, &symbol, &location) != SYMQ_FOUND ||
+		    !find_type_of_alias(index, &symbol, &variable.type))
 			return false;
+		place_variable(&location, &variable);
 		variable.rank = variable.is_external ? RANK_EXTERNAL : RANK_STATIC;
 		if (symbol.origin != ORIGIN_PLT)
 			add_variable(variables, variable);

@@ -148,15 +148,16 @@ bool operand_of_size(struct evaluation *evaluation, const struct derived_type *t
 	return true;
 }
 
-static bool require_type(const struct evaluation *evaluation, const struct operand *operand)
+static bool require_type(const struct operand *operand)
 {
-	if (!operand->is_untyped)
-		return true;
-	error_set(0, operand->is_function ? "this is a function"
-					  : "its type is not known, so give one, as in *(int *)&NAME");
-	if (!operand->is_function)
-		advise_on_objects(evaluation->names);
-	return false;
+	if (!operand->is_untyped || operand->is_function)
+		return !operand->is_function || fail("this is a function");
+
+	const struct target *target = operand->object->target;
+	const char *advice = cold_chunk_advice(target->index, CHUNK_VARIABLES);
+
+	return fail("its type is not known, so give one, as in *(int *)&NAME%s%s%s%s", advice ? "; " : "",
+		    advice ? target->entry.name : "", advice ? " " : "", or_empty(advice));
 }
 
 static bool require_cpu(const struct evaluation *evaluation, const struct operand *operand)
@@ -169,7 +170,7 @@ bool take_size(struct evaluation *evaluation, struct operand *operand)
 {
 	struct derived_type type = operand->type;
 
-	return require_type(evaluation, operand) && (!operand->bit_size || fail("a bit field has no size in bytes")) &&
+	return require_type(operand) && (!operand->bit_size || fail("a bit field has no size in bytes")) &&
 	       operand_of_size(evaluation, &type, operand);
 }
 
@@ -178,7 +179,7 @@ static bool make_value(struct evaluation *evaluation, const struct operand *oper
 {
 	struct type type;
 
-	if (!require_type(evaluation, operand) || !require_cpu(evaluation, operand) ||
+	if (!require_type(operand) || !require_cpu(evaluation, operand) ||
 	    !outer_type(evaluation, &operand->type, &type))
 		return false;
 	*value = (operand->storage ? value_in_memory : value_of_number)(&type, operand->number, place);
@@ -265,7 +266,7 @@ bool operand_of_name(struct evaluation *evaluation, const char *name, struct ope
 	*operand = (struct operand){ .type.base = variable.type,
 				     .storage = variable.is_per_cpu ? STORED_PER_CPU : STORED_IN_VARIABLE,
 				     .number = variable.address,
-				     .module = variable.object->is_main ? NULL : variable.object->image,
+				     .object = variable.object,
 				     .is_untyped = !variable.type.kind,
 				     .is_function = variable.is_function };
 	return follow_reference(evaluation, operand);
@@ -277,7 +278,7 @@ bool take_member(struct evaluation *evaluation, const char *name, struct operand
 	struct type outer;
 	struct type type;
 
-	if (!require_type(evaluation, operand) || !outer_type(evaluation, &operand->type, &outer))
+	if (!require_type(operand) || !outer_type(evaluation, &operand->type, &outer))
 		return false;
 	if (!is_aggregate(&outer))
 		return fail_on_type(evaluation,
@@ -307,7 +308,7 @@ bool take_member(struct evaluation *evaluation, const char *name, struct operand
 
 static bool find_pointer(struct evaluation *evaluation, const struct operand *operand, struct type *outer)
 {
-	return require_type(evaluation, operand) && outer_type(evaluation, &operand->type, outer) &&
+	return require_type(operand) && outer_type(evaluation, &operand->type, outer) &&
 	       (outer->kind == TYPE_POINTER || outer->kind == TYPE_ARRAY ||
 		fail_on_type(evaluation, "%s is neither a pointer nor an array", &operand->type));
 }
@@ -361,9 +362,12 @@ bool take_cpu_copy(struct evaluation *evaluation, const struct operand *cpu, str
 		return fail("this is not a per-CPU variable");
 	if (operand->is_behind_null && !evaluation->unevaluated)
 		return fail_to_read(operand);
+
+	const struct image *module = operand->object && !operand->object->is_main ? operand->object->image : NULL;
+
 	operand->storage = STORED_IN_VARIABLE;
 	return load(evaluation, cpu, &number) &&
-	       (evaluation->unevaluated || dump->format->per_cpu(dump, operand->module, number, &operand->number));
+	       (evaluation->unevaluated || dump->format->per_cpu(dump, module, number, &operand->number));
 }
 
 bool negate(struct evaluation *evaluation, struct operand *operand)

@@ -27,7 +27,7 @@ struct operand {
 	enum storage storage;
 	uint64_t number; /* or its address */
 	uint32_t bit_offset, bit_size;
-	const struct image *module; /* of a per-CPU variable; NULL in the kernel itself */
+	const struct loaded_object *object; /* of its variable, unless it is behind a pointer */
 	bool is_behind_null;
 	bool is_untyped; /* a symbol, whose type is then void */
 	bool is_function;

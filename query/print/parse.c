@@ -5,15 +5,14 @@
  */
 #include "query/print/parse.h"
 
+#include "common/bounds.h"
 #include "common/scan.h"
-
-#define MAX_EXPRESSION_LENGTH 4096
-#define MAX_EXPRESSION_DEPTH 64
 
 struct parser {
 	struct evaluation *evaluation;
 	const char *next;
-	const char *blamed; /* the start of the part that is being evaluated */
+	const char *blamed;      /* the start of the part that is being evaluated */
+	const char *latest_step; /* the latest `->`, `[` or `*` */
 	unsigned depth;
 };
 
@@ -278,6 +277,12 @@ static bool parse_member(struct parser *parser, struct operand *operand)
 	return take_member(parser->evaluation, name, operand);
 }
 
+static bool parse_arrow(struct parser *parser, struct operand *operand)
+{
+	parser->latest_step = parser->blamed;
+	return take_target(parser->evaluation, operand) && parse_member(parser, operand);
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): MAX_EXPRESSION_DEPTH
 static bool parse_element(struct parser *parser, struct operand *operand)
 {
@@ -286,7 +291,7 @@ static bool parse_element(struct parser *parser, struct operand *operand)
 
 	if (!parse_unary(parser, &index) || !expect(parser, "]"))
 		return false;
-	parser->blamed = bracket;
+	parser->blamed = parser->latest_step = bracket;
 	return take_element(parser->evaluation, &index, operand);
 }
 
@@ -299,7 +304,7 @@ static bool parse_postfix(struct parser *parser, struct operand *operand)
 		if (accept(parser, "."))
 			is_good = parse_member(parser, operand);
 		else if (accept(parser, "->"))
-			is_good = take_target(parser->evaluation, operand) && parse_member(parser, operand);
+			is_good = parse_arrow(parser, operand);
 		else if (accept(parser, "["))
 			is_good = parse_element(parser, operand);
 		else
@@ -339,7 +344,7 @@ static bool parse_prefixed(struct parser *parser, struct operand *operand)
 	parser->next++;
 	if ((is_cast && !parse_type(parser, &type)) || !parse_unary(parser, operand))
 		return false;
-	parser->blamed = start;
+	parser->blamed = parser->latest_step = start;
 	if (is_cast)
 		return convert(parser->evaluation, &type, operand);
 	return (*start == '*' ? take_target : *start == '&' ? take_address : negate)(parser->evaluation, operand);
@@ -359,11 +364,11 @@ static bool parse_unary(struct parser *parser, struct operand *operand)
 
 bool read_expression(struct evaluation *evaluation, const char *expression, struct operand *result, size_t *place)
 {
-	struct parser parser = { evaluation, expression, expression };
+	struct parser parser = { evaluation, expression, expression, expression };
 	bool is_good = (strlen(expression) <= MAX_EXPRESSION_LENGTH ||
 			fail("it is longer than the limit of %d bytes", MAX_EXPRESSION_LENGTH)) &&
 		       parse_unary(&parser, result) && (!*peek(&parser) || fail_to_find(&parser, "the end"));
 
-	*place = is_good ? 0 : (size_t)(parser.blamed - expression);
+	*place = (size_t)((is_good ? parser.latest_step : parser.blamed) - expression);
 	return is_good;
 }

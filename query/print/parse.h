@@ -3,5 +3,5 @@
 
 #include "query/print/operand.h"
 
-/* After a failure, `*place` is the offset of the part that the error is about. */
+/* `*place` is the offset of the part that the error is about, or else of the step that led to the result. */
 bool read_expression(struct evaluation *evaluation, const char *expression, struct operand *result, size_t *place);
