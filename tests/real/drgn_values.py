@@ -27,7 +27,7 @@ def scalars_of(frame: Any) -> Iterator[dict[str, Any]]:
                 names_of_value = [each.name for each in kind.enumerators or () if each.value == value] \
                     if kind.kind == drgn.TypeKind.ENUM else []
                 yield {"name": name, "value": value, "enumerator": next(iter(names_of_value), None)}
-        except (drgn.ObjectAbsentError, drgn.FaultError, LookupError, NotImplementedError):
+        except Exception:  # drgn raises a plain one for an operation that it lacks
             continue
 
 
