@@ -7,6 +7,24 @@ static uint32_t rotate_right(uint32_t value, unsigned count)
 	return (uint32_t)(((uint64_t)value << 32 | value) >> count);
 }
 
+static void pop(struct effect *effect, uint32_t registers)
+{
+	effect->release = 4 * (unsigned)__builtin_popcount(registers);
+	effect->pops_pc = registers >> ARM_PC & 1;
+}
+
+static void decode_arm_release(uint32_t bits, struct effect *effect)
+{
+	if (bits >> 16 == 0x8bd)
+		pop(effect, bits & 0xffff);
+	else if ((bits & 0xfff0fff) == 0x49d0004)
+		pop(effect, 1U << (bits >> 12 & 15));
+	else if ((bits & 0xfbf0e00) == 0xcbd0a00) /* vpop */
+		effect->release = 4 * (bits & 0xff);
+	else if (bits >> 12 == 0x28dd) /* add sp, sp, #n */
+		effect->release = rotate_right(bits & 0xff, bits >> 7 & 30);
+}
+
 struct effect decode_arm(struct cursor code)
 {
 	uint32_t word = (uint32_t)cursor_unsigned(&code, 4);
@@ -42,6 +60,7 @@ struct effect decode_arm(struct cursor code)
 				((bits & 0xc0f0000) == 0x40d0000 && (word & 0x1200000) != 0x1000000);
 	effect.computes_sp = word >> 28 == ALWAYS && target == ARM_SP && (bits >> 25 == 0 || bits >> 21 == 0x1e) &&
 			     bits >> 4 != 0x12fff1;
+	decode_arm_release(bits, &effect);
 	effect.distance = 8 + 4 * (int32_t)sign_extend(word & 0xffffff, 24);
 	return effect;
 }
@@ -76,6 +95,10 @@ static struct effect decode_narrow_thumb(uint32_t half)
 		effect.leaves = half >> 9 == 0xbc00 >> 9 || half >> 7 == 0xb000 >> 7 || half >> 7 == 0x4700 >> 7 ||
 				half >> 8 == 0xde || (half & 0xfd85) == 0x4485;
 	effect.computes_sp = (half & 0xfd87) == 0x4485;
+	if (half >> 9 == 0xbc00 >> 9)
+		pop(&effect, (half & 0xff) | (half & 0x100) << 7);
+	else if (half >> 7 == 0xb000 >> 7)
+		effect.release = 4 * (half & 0x7f);
 	return effect;
 }
 
@@ -128,6 +151,12 @@ static struct effect decode_wide_thumb(uint32_t first, uint32_t second)
 				((first & 0xff70) == 0xf850 && second >> 12 == ARM_PC) ||
 				((first >> 11 == 0x1e || first >> 9 == 0x75) && result == ARM_SP);
 	effect.computes_sp = first >> 9 == 0x75 && result == ARM_SP;
+	if (first == 0xe8bd || (first == 0xf85d && (second & 0xfff) == 0xb04))
+		pop(&effect, first == 0xe8bd ? second : 1U << (second >> 12));
+	else if ((first & 0xffbf) == 0xecbd)
+		effect.release = 4 * (second & 0xff);
+	else if (result == ARM_SP && second < 0x8000 && ((first & 0xfbff) == 0xf20d || (first & 0xfbef) == 0xf10d))
+		effect.release = first & 0x200 ? immediate : expanded;
 	return effect;
 }
 

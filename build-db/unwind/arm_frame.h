@@ -21,13 +21,13 @@ struct arm_frame {
 	int32_t slots[ARM_REGISTER_COUNT];
 };
 
-/* An instruction that runs before the frame is whole. */
-struct early_instruction {
+/* An instruction that runs while the frame is not whole. */
+struct partial_frame {
 	uint64_t offset; /* in its function */
 	unsigned size;
 	struct arm_frame frame;
 };
-typedef VECTOR(struct early_instruction) early_instructions;
+typedef VECTOR(struct partial_frame) partial_frames;
 
 /*
  * exidx_program.c. Runs the unwinding instructions in `word`, the second of an index entry, or else those in `extab`,
@@ -37,11 +37,11 @@ bool run_exidx_program(uint32_t word, struct cursor extab, struct arm_frame *fra
 
 /*
  * arm_prologue.c. Follows a function from its start until it has built the frame `whole`, as ARM or else as Thumb
- * code. The list is in order, and empty unless the code does build that frame.
+ * code. The list is in order, has the epilogues too, and is empty unless the code does build that frame.
  */
-void find_early_instructions(struct cursor code, const struct arm_frame *whole, early_instructions *found);
+void find_partial_frames(struct cursor code, const struct arm_frame *whole, partial_frames *found);
 /*
  * For a function that no table describes: lists the instructions before its first calls, and returns whether those
  * calls agree on a frame, which is then taken for the whole rest.
  */
-bool infer_frame(struct cursor code, bool is_thumb, struct arm_frame *whole, early_instructions *found);
+bool infer_frame(struct cursor code, bool is_thumb, struct arm_frame *whole, partial_frames *found);

@@ -5,13 +5,15 @@
 #include "build-db/unwind/arm_effects.h"
 
 #define MAX_EARLY_INSTRUCTIONS 256
+#define MAX_EPILOGUE_LENGTH 32
+#define MAX_STEP (1U << 20)
 #define ARM_FRAME_POINTER 11
 #define THUMB_FRAME_POINTER 7
 
 static void grow_frame(struct arm_frame *frame, const struct effect *effect)
 {
 	int32_t growth =
-		(int32_t)min_u64(effect->growth ?: 4U * (unsigned)__builtin_popcount(effect->pushed), 1U << 20);
+		(int32_t)min_u64(effect->growth ?: 4U * (unsigned)__builtin_popcount(effect->pushed), MAX_STEP);
 	int32_t slot = 0;
 
 	frame->size += growth;
@@ -40,13 +42,13 @@ static bool is_same_frame(const struct arm_frame *a, const struct arm_frame *b)
 	return a->base == b->base && a->size == b->size && !((a->saved ^ b->saved) & ARM_PRESERVED);
 }
 
-static void reach(early_instructions *found, uint64_t offset, const struct arm_frame *frame)
+static void reach(partial_frames *found, uint64_t offset, const struct arm_frame *frame)
 {
 	vector_each (known, found)
 		if (known->offset == offset)
 			return;
 	if (found->count < MAX_EARLY_INSTRUCTIONS)
-		vector_push(found, (struct early_instruction){ offset, 0, *frame });
+		vector_push(found, (struct partial_frame){ offset, 0, *frame });
 }
 
 struct prologue {
@@ -66,8 +68,8 @@ static void end_path(struct prologue *prologue, const struct arm_frame *frame)
 	prologue->has_conflict |= !is_same_frame(frame, &prologue->built);
 }
 
-/* Takes every path at once. An instruction keeps a size of 0 if it turns out not to be early. */
-static void follow(struct cursor code, decoder *decode, struct prologue *prologue, early_instructions *found)
+/* Takes every path at once. An instruction keeps a size of 0 if it turns out to have the whole frame. */
+static void follow(struct cursor code, decoder *decode, struct prologue *prologue, partial_frames *found)
 {
 	uint64_t conditional_start = 0;
 	uint64_t conditional_end = 0;
@@ -77,7 +79,7 @@ static void follow(struct cursor code, decoder *decode, struct prologue *prologu
 	found->count = 0;
 	reach(found, 0, &(struct arm_frame){ ARM_SP });
 	for (size_t i = 0; i < found->count; i++) {
-		struct early_instruction at = found->items[i];
+		struct partial_frame at = found->items[i];
 		struct effect effect = decode(cursor_at(code, at.offset));
 		uint64_t next = at.offset + effect.size;
 
@@ -102,7 +104,54 @@ static void follow(struct cursor code, decoder *decode, struct prologue *prologu
 	vector_sort_by_key(found);
 }
 
-void find_early_instructions(struct cursor code, const struct arm_frame *whole, early_instructions *found)
+static void shrink_frame(struct arm_frame *frame, uint32_t release)
+{
+	rebase(frame, ARM_SP, (int32_t)min_u64(release, MAX_STEP));
+	for (unsigned number = 0; number < ARM_REGISTER_COUNT; number++)
+		if (frame->slots[number] < 0)
+			frame->saved &= ~(1U << number);
+}
+
+/* Adds the instructions from `offset` up to a return or a jump, if they take the whole frame down. */
+static uint64_t add_epilogue(struct cursor code, decoder *decode, uint64_t offset, struct arm_frame frame,
+			     partial_frames *found)
+{
+	size_t count = found->count;
+
+	for (uint64_t next = offset; found->count - count < MAX_EPILOGUE_LENGTH;) {
+		struct effect effect = decode(cursor_at(code, next));
+		bool ends = effect.pops_pc || (!effect.release && (effect.leaves || effect.is_branch));
+
+		vector_push(found, (struct partial_frame){ next, effect.size, frame });
+		shrink_frame(&frame, effect.release);
+		next += effect.size;
+		if (ends && !frame.size)
+			return next;
+		if (ends || effect.is_call || frame.size < 0)
+			break;
+	}
+	found->count = count;
+	return offset;
+}
+
+/* A thread may be stopped in one, and a load for a tail call may fault there. */
+static void add_epilogues(struct cursor code, decoder *decode, const struct arm_frame *whole, partial_frames *found)
+{
+	unsigned conditional = 0;
+	struct effect effect;
+
+	code.is_big_endian = false;
+	for (uint64_t offset = 0; whole->base == ARM_SP && (effect = decode(cursor_at(code, offset))).size;) {
+		bool may_start = effect.release && !effect.is_conditional && !conditional;
+
+		conditional = effect.conditional ?: conditional - !!conditional;
+		offset = max_u64(offset + effect.size,
+				 may_start ? add_epilogue(code, decode, offset, *whole, found) : 0);
+	}
+	vector_sort_by_key(found);
+}
+
+void find_partial_frames(struct cursor code, const struct arm_frame *whole, partial_frames *found)
 {
 	static decoder *const decoders[] = { decode_arm, decode_thumb };
 
@@ -111,8 +160,10 @@ void find_early_instructions(struct cursor code, const struct arm_frame *whole, 
 		struct prologue prologue = { whole->base, whole->base == ARM_SP ? whole->size : INT32_MAX };
 
 		follow(code, *decode, &prologue, found);
-		if (prologue.size && prologue.is_built && is_same_frame(&prologue.built, whole))
+		if (prologue.size && prologue.is_built && is_same_frame(&prologue.built, whole)) {
+			add_epilogues(code, *decode, whole, found);
 			return;
+		}
 	}
 	found->count = 0;
 }
@@ -126,7 +177,7 @@ static bool computes_stack_pointer(struct cursor code, decoder *decode)
 	return false;
 }
 
-bool infer_frame(struct cursor code, bool is_thumb, struct arm_frame *whole, early_instructions *found)
+bool infer_frame(struct cursor code, bool is_thumb, struct arm_frame *whole, partial_frames *found)
 {
 	decoder *decode = is_thumb ? decode_thumb : decode_arm;
 	struct prologue prologue = { ARM_SP, INT32_MAX };
@@ -135,6 +186,9 @@ bool infer_frame(struct cursor code, bool is_thumb, struct arm_frame *whole, ear
 		prologue.frame_pointer = is_thumb ? THUMB_FRAME_POINTER : ARM_FRAME_POINTER;
 	follow(code, decode, &prologue, found);
 	*whole = prologue.built;
-	return prologue.is_built && !prologue.has_conflict && whole->base == prologue.frame_pointer &&
-	       whole->saved >> ARM_LR & 1;
+	if (!prologue.is_built || prologue.has_conflict || whole->base != prologue.frame_pointer ||
+	    !(whole->saved >> ARM_LR & 1))
+		return false;
+	add_epilogues(code, decode, whole, found);
+	return true;
 }

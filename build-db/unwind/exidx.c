@@ -53,13 +53,13 @@ static uint32_t intern_frame(const struct arm_frame *frame, struct unwind_rules 
 	return unwind_rules_intern(rules, &rule, FROM_EXIDX);
 }
 
-/* `body` is the rule for all but the early instructions, or 0. */
-static void cover_function(uint64_t key, uint64_t end, uint32_t body, const early_instructions *early,
+/* `body` is the rule for all but the listed instructions, or 0. */
+static void cover_function(uint64_t key, uint64_t end, uint32_t body, const partial_frames *partial,
 			   struct unwind_rules *rules)
 {
 	uint64_t covered = key;
 
-	vector_each (instruction, early) {
+	vector_each (instruction, partial) {
 		uint64_t start = key + instruction->offset;
 
 		if (!instruction->size || start < covered)
@@ -77,7 +77,7 @@ static void cover_entry(const struct exidx_object *object, uint64_t key, uint64_
 			struct unwind_rules *rules)
 {
 	struct cursor code = bytes_at(object, key);
-	early_instructions early = { 0 };
+	partial_frames partial = { 0 };
 
 	end = min_u64(end, key + cursor_left(&code));
 	while (key < end) {
@@ -85,11 +85,11 @@ static void cover_entry(const struct exidx_object *object, uint64_t key, uint64_
 		uint64_t function_end =
 			next < object->functions.count ? min_u64(object->functions.items[next].key, end) : end;
 
-		find_early_instructions(cursor_part(&code, function_end - key), frame, &early);
-		cover_function(key, function_end, intern_frame(frame, rules), &early, rules);
+		find_partial_frames(cursor_part(&code, function_end - key), frame, &partial);
+		cover_function(key, function_end, intern_frame(frame, rules), &partial, rules);
 		key = function_end;
 	}
-	vector_free(&early);
+	vector_free(&partial);
 }
 
 bool read_exidx(const struct exidx_object *object, struct cursor table, uint64_t address, struct unwind_rules *rules)
@@ -123,7 +123,7 @@ bool read_exidx(const struct exidx_object *object, struct cursor table, uint64_t
 
 void describe_other_functions(const struct exidx_object *object, struct unwind_rules *rules)
 {
-	early_instructions early = { 0 };
+	partial_frames partial = { 0 };
 	uint64_t end = 0;
 
 	flatten_intervals(&rules->ranges);
@@ -139,9 +139,9 @@ void describe_other_functions(const struct exidx_object *object, struct unwind_r
 			continue;
 		end = function->key + function->size;
 
-		bool has_body = infer_frame(cursor_part(&rest, function->size), function->is_thumb, &whole, &early);
+		bool has_body = infer_frame(cursor_part(&rest, function->size), function->is_thumb, &whole, &partial);
 
-		cover_function(function->key, end, has_body ? intern_frame(&whole, rules) : 0, &early, rules);
+		cover_function(function->key, end, has_body ? intern_frame(&whole, rules) : 0, &partial, rules);
 	}
-	vector_free(&early);
+	vector_free(&partial);
 }

@@ -91,6 +91,33 @@ qemu_cores_match() {
 @test "qemu-user's cores: i386" { qemu_cores_match i386 i686-linux-gnu threads altstack noreturn; }
 @test "qemu-user's cores: ppc64" { qemu_cores_match ppc64 powerpc64-linux-gnu threads noreturn; }
 
+@test "qemu-user's cores: arm, with no table but .ARM.exidx" {
+	local way ways=(altstack noreturn realigned callback null)
+	mkdir root
+	clang --target=arm-linux-gnueabihf -O2 -mthumb -funwind-tables -static "$CORE_SOURCES/crash.c" -o root/crash
+	refute_matches "$(readelf --sections root/crash)" debug_frame
+	symdb add root
+	for way in "${ways[@]}"; do
+		qemu_core arm "$way.core" root/crash "$way"
+		run "-$([[ $way == null ]] && echo 1 || echo 0)" --separate-stderr symq --report --json "$way.core"
+		assert_json addresses "$(gdb_addresses "$way.core" "$PWD/root" arm)"
+	done
+}
+
+@test "a kernel's cores: aarch64's mutexes and signal frames, without the C library's debug file" {
+	PROGRAM=locks.c "$BATS_TEST_DIRNAME/make-cores" aarch64 locks any
+	PROGRAM=signals.c "$BATS_TEST_DIRNAME/make-cores" aarch64 signals raised returned aborted forwarded watchdog
+	symdb add locks/root signals/root
+	grep -aoE '^[a-z]+ [0-9]+' locks/console >roles
+	run -1 --separate-stderr symq --report --json locks/any.core
+	assert_equal "$(waits_by_role roles)" "$EXPECTED_WAITS"
+	run -1 --separate-stderr symq --report --json signals/{raised,returned,aborted,forwarded}.core
+	assert_json '[(.title | test("^SIGSEGV.* at 0x1234")), (.signature | startswith("flush_page"))]' \
+		"$(printf '[true,true]\n%.0s' {1..4})"
+	run -1 --separate-stderr symq --report --json signals/watchdog.core
+	assert_json .report_kind killed
+}
+
 # deep_core KIB: of a stack of that size that has overflowed, with frames of 16 bytes.
 deep_core() {
 	gcc -g -O2 "$CORE_SOURCES/crash.c" -o crash
