@@ -11,6 +11,13 @@ static const enum chunk_type lookup_chunks[] = { CHUNK_SECTIONS,  CHUNK_STRINGS,
 						 CHUNK_FUNCTIONS, CHUNK_SCOPES,  CHUNK_SYMBOL_MAP, CHUNK_LINE_MAP };
 static const enum chunk_type unpacked_chunks[] = { CHUNK_FUNCTIONS, CHUNK_SCOPES, CHUNK_SYMBOL_MAP, CHUNK_LINE_MAP };
 
+static bool stays_cold;
+
+void keep_indexes_cold(void)
+{
+	stays_cold = true;
+}
+
 bool processor_runs_hot_code(void)
 {
 #ifdef __x86_64__
@@ -40,7 +47,7 @@ static bool prepare_hot_index(struct symq_index *index)
 {
 	const struct chunk *strings = &index->chunks[CHUNK_STRINGS];
 
-	if (!processor_runs_hot_code() || index->map_size - index->body_size < HOT_OVERREAD)
+	if (stays_cold || !processor_runs_hot_code() || index->map_size - index->body_size < HOT_OVERREAD)
 		return false;
 	array_each (type, unpacked_chunks)
 		if (!lay_out_lanes(&index->chunks[*type], &index->lanes[*type]))

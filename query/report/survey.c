@@ -4,12 +4,14 @@
 
 #include "query/decode/decode.h"
 #include "query/decode/remarks.h"
+#include "query/lib/hot_index.h"
 #include "query/locate/locate.h"
 #include "query/log/log_crashes.h"
 #include "query/log/pstore.h"
 #include "query/report/files.h"
 #include "query/report/formats.h"
 #include "query/report/groups.h"
+#include "query/report/lock_names.h"
 
 #define STANDARD_INPUT "-"
 #define PROGRESS_STEPS_A_SECOND 10
@@ -81,6 +83,7 @@ static bool take_crash(void *context, struct crash *crash)
 		return true;
 	}
 	cause_init(&report.cause, &report.scene);
+	name_locks(&report.scene, crash);
 	if (!output->json && survey->crash_count > 1)
 		put(&output->buffer, "\n\n");
 	if (!(output->json ? put_json_report : put_text_report)(output, &report)) {
@@ -263,6 +266,7 @@ int survey_crashes(struct invocation *invocation, struct resolver *resolver)
 		if (files.count == before)
 			say("%s: the directory holds no file", invocation->arguments[i]);
 	}
+	keep_indexes_cold();
 	read_files(&survey, &files);
 	put_groups(output, &survey.groups);
 	text_flush(&output->buffer);

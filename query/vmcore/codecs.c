@@ -1,11 +1,12 @@
 #include "query/vmcore/codecs.h"
 
+#include <libdeflate.h>
 #include <snappy-c.h>
-#include <zlib.h>
 #include <zstd.h>
 
 #include "common/error.h"
 #include "common/lzo.h"
+#include "common/memory.h"
 #include "query/dump/on_demand.h"
 
 #define SNAPPY_LIBRARY "libsnappy.so.1"
@@ -24,11 +25,20 @@ static __typeof__(snappy_uncompress) *load_snappy(void)
 	return functions.snappy_uncompress;
 }
 
+static bool inflate_page(struct cursor packed, uint8_t *page, size_t size)
+{
+	static struct libdeflate_decompressor *decompressor;
+
+	if (!decompressor && !(decompressor = libdeflate_alloc_decompressor()))
+		out_of_memory();
+	return libdeflate_zlib_decompress(decompressor, packed.next, cursor_left(&packed), page, size, NULL) ==
+	       LIBDEFLATE_SUCCESS;
+}
+
 bool unpack_page(unsigned codec, struct cursor packed, uint8_t *page, size_t size)
 {
 	size_t packed_size = cursor_left(&packed);
 	size_t length = size;
-	uLongf zlib_length = size;
 	bool is_sound = false;
 
 	switch (codec) {
@@ -36,7 +46,7 @@ bool unpack_page(unsigned codec, struct cursor packed, uint8_t *page, size_t siz
 		is_sound = packed_size == size && memcpy(page, packed.next, size);
 		break;
 	case CODEC_ZLIB:
-		is_sound = uncompress(page, &zlib_length, packed.next, packed_size) == Z_OK && zlib_length == size;
+		is_sound = inflate_page(packed, page, size);
 		break;
 	case CODEC_LZO:
 		is_sound = unpack_lzo(packed, page, size);

@@ -113,7 +113,7 @@ void add_sleepers(struct crash_reader *reader, bool all_tasks)
 	if (!needs_all && !crash->is_snapshot && crash->report_kind != REPORT_PANIC &&
 	    crash->report_kind != REPORT_HARDWARE)
 		return;
-	if (!list_tasks(reader->kernel, &sleepers.tasks) && needs_all)
+	if (!list_tasks(reader->kernel, needs_all, &sleepers.tasks) && needs_all)
 		vector_push(&crash->notes,
 			    must_format("the list of tasks is broken, so some may be missing: %s", error_message()));
 	sleepers.is_listed = must_allocate(sleepers.tasks.count + 1, sizeof(bool));

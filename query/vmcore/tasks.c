@@ -34,8 +34,17 @@ static void drop_repeats(address_list *tasks)
 
 static bool list_threads(const struct kernel *kernel, uint64_t process, address_list *tasks)
 {
+	uint64_t node = process + offset_of_field(kernel, "task_struct.thread_node");
+	uint64_t next;
+	uint64_t previous;
 	uint64_t signal;
 
+	/* Most processes have one thread, whose links both lead to the head. That spares the head's page. */
+	if (memory_word(kernel->memory, node, &next) &&
+	    memory_word(kernel->memory, node + word_size(kernel->memory), &previous) && next == previous) {
+		vector_push(tasks, process);
+		return true;
+	}
 	return read_field(kernel, process, "task_struct.signal", &signal) &&
 	       require_field(kernel, "signal_struct.thread_head") &&
 	       read_list(kernel, signal + offset_of_field(kernel, "signal_struct.thread_head"),
@@ -138,7 +147,7 @@ static void add_neighbours(const struct kernel *kernel, address_list *tasks)
 	tdestroy(search.known, free);
 }
 
-bool list_tasks(const struct kernel *kernel, address_list *tasks)
+bool list_tasks(const struct kernel *kernel, bool searches, address_list *tasks)
 {
 	auto_addresses address_list processes = { 0 };
 	auto_free char *cause = NULL;
@@ -155,7 +164,7 @@ bool list_tasks(const struct kernel *kernel, address_list *tasks)
 		cause = cause ?: must_copy(error_message());
 		vector_push(tasks, *process);
 	}
-	if (cause) {
+	if (cause && searches) {
 		add_from_pid_table(kernel, tasks);
 		add_neighbours(kernel, tasks);
 	}

@@ -4,8 +4,11 @@
 #include "query/crash/crash.h"
 #include "query/vmcore/kernel.h"
 
-/* Gives every thread but the idle ones, sorted. Fails if a list is broken, and has then given those that it reached. */
-bool list_tasks(const struct kernel *kernel, address_list *tasks);
+/*
+ * Gives every thread but the idle ones, sorted. Fails if a list is broken, and has then given those that it reached,
+ * and with `searches` those that other ways lead to.
+ */
+bool list_tasks(const struct kernel *kernel, bool searches, address_list *tasks);
 
 /* With the task's ID, name and state, as far as they can be read, and no frames. `task` may be 0. */
 struct stack stack_of_task(const struct kernel *kernel, uint64_t task);

@@ -105,7 +105,7 @@ static void read_processes(const struct kernel *kernel, uint64_t page_size, cons
 {
 	auto_addresses address_list tasks = { 0 };
 
-	list_tasks(kernel, &tasks);
+	list_tasks(kernel, true, &tasks);
 	vector_each (task, &tasks) {
 		struct consumer process = { 0 };
 		uint64_t leader;

@@ -4,8 +4,16 @@
 /* Anonymous members and bases can share types, so a damaged index could describe endless members in a few bytes. */
 #define MAX_FLAT_MEMBERS (1U << 20)
 
+struct flattening {
+	flat_members *members;
+	size_t budget;
+	/* The only name that is wanted, unless it is NULL. Each other member's type would cost a block to read. */
+	const char *name;
+	size_t length;
+};
+
 // NOLINTNEXTLINE(misc-no-recursion): MAX_TYPE_DEPTH
-static bool flatten(const struct type *type, struct flat_member outer, size_t *budget, flat_members *members)
+static bool flatten(const struct type *type, struct flat_member outer, struct flattening *flattening)
 {
 	if (outer.depth == MAX_TYPE_DEPTH)
 		return types_nest_too_deep(type);
@@ -13,37 +21,46 @@ static bool flatten(const struct type *type, struct flat_member outer, size_t *b
 		struct flat_member flat = { each.member, .depth = outer.depth, .base = outer.base };
 		struct type inner;
 
-		if (!(*budget)--)
+		if (!flattening->budget--)
 			return types_nest_too_deep(type);
+		if (flattening->name && flat.member.name &&
+		    (strncmp(flat.member.name, flattening->name, flattening->length) != 0 ||
+		     flat.member.name[flattening->length]))
+			continue;
 		if (!type_by_number(type->index, flat.member.type, &flat.type) || !underlying_type(&flat.type, &inner))
 			return false;
 		flat.member.offset += outer.member.offset;
 		if (flat.member.name || !is_aggregate(&inner) || inner.flags & TYPE_IS_INCOMPLETE ||
 		    flat.member.flags & MEMBER_HAS_NO_OFFSET) {
-			if (!vector_add(members, flat))
+			if (!vector_add(flattening->members, flat))
 				return false;
 			continue;
 		}
 		flat.depth++;
 		flat.base = flat.member.flags & MEMBER_IS_BASE ? inner.name : flat.base;
-		if (!flatten(&inner, flat, budget, members))
+		if (!flatten(&inner, flat, flattening))
 			return false;
 	}
 	return true;
 }
 
-bool list_flat_members(const struct type *type, flat_members *members)
+static bool list_members_named(const struct type *type, const char *name, size_t length, flat_members *members)
 {
-	size_t budget = MAX_FLAT_MEMBERS;
+	struct flattening flattening = { members, MAX_FLAT_MEMBERS, name, length };
 	struct type inner;
 
 	members->count = 0;
 	return underlying_type(type, &inner) &&
-	       (!is_aggregate(&inner) || flatten(&inner, (struct flat_member){ 0 }, &budget, members));
+	       (!is_aggregate(&inner) || flatten(&inner, (struct flat_member){ 0 }, &flattening));
+}
+
+bool list_flat_members(const struct type *type, flat_members *members)
+{
+	return list_members_named(type, NULL, 0, members);
 }
 
 /* A class's own member hides a base's, and a nearer base's a farther one's. NULL too if two are equally near. */
-static const struct flat_member *member_named(const flat_members *members, const char *name, size_t length)
+static const struct flat_member *nearest_member(const flat_members *members)
 {
 	const struct flat_member *best = NULL;
 	unsigned best_distance = UINT32_MAX;
@@ -51,8 +68,7 @@ static const struct flat_member *member_named(const flat_members *members, const
 	vector_each (flat, members) {
 		unsigned distance = flat->base ? flat->depth : 0;
 
-		if (!flat->member.name || strncmp(flat->member.name, name, length) != 0 || flat->member.name[length] ||
-		    distance > best_distance)
+		if (!flat->member.name || distance > best_distance)
 			continue;
 		best = distance < best_distance ? flat : NULL;
 		best_distance = distance;
@@ -68,10 +84,10 @@ enum symq_status find_member(const struct type *type, const char *path, struct m
 
 	for (size_t length;; path += length + 1) {
 		length = strcspn(path, ".");
-		if (!list_flat_members(&inner, &members))
+		if (!list_members_named(&inner, path, length, &members))
 			return SYMQ_ERROR;
 
-		const struct flat_member *found = member_named(&members, path, length);
+		const struct flat_member *found = nearest_member(&members);
 
 		if (!found || found->member.flags & MEMBER_HAS_NO_OFFSET)
 			return SYMQ_ABSENT;
