@@ -46,8 +46,8 @@ _symq() {
 	--db | --source | --kallsyms | --modules | --maps | --core | --slide | --search) ;;
 	*)
 		[[ $current != -* ]] || _symq_offer_words -e -k --db --slide --kallsyms --modules --maps --file-offset \
-			--return --explain --decimal --json --no-demangle --source --search --decode --report --group --all --core \
-			--shim-dir --help --version
+			--return --explain --decimal --json --no-demangle --source --search --decode --report --group --all --full \
+			--core --type --print --shim-dir --help --version
 		;;
 	esac
 }

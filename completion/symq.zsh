@@ -19,7 +19,7 @@ _symq_names() {
 
 _symq_command() {
 	_arguments -S $common \
-		'-e+[look in this object]:object:_alternative "names\:name\:_symq_names" "files\:file\:_files"' \
+		'*-e+[look in this object]:object:_alternative "names\:name\:_symq_names" "files\:file\:_files"' \
 		'-k+[look in this kernel and its modules]:kernel:_symq_kernels' \
 		'--slide=[addresses are this far above their link addresses]:hex number' \
 		'--kallsyms=[place addresses by a copy of /proc/kallsyms]:file:_files' \
@@ -37,6 +37,9 @@ _symq_command() {
 		'--report[describe each crash in logs, cores and vmcores]' \
 		'--group[count crashes by signature]' \
 		'--all[report every task of a vmcore]' \
+		'--full[report locals, registers and strings too]' \
+		'--type[show the layout of a type, or its member at an offset]' \
+		'--print[read globals and memory of a dump]' \
 		'--core=[numbers are runtime addresses in this dump]:core or vmcore:_files' \
 		'--shim-dir[print the folder of the drop-ins]' \
 		'*:query or log:_files'

@@ -64,7 +64,8 @@ Build with *pkg-config --cflags --libs symq*, and add *--static* for libsymq.a.
 
 libsymq reads the database and the index files that *symdb*(1) writes. It never
 prints, exits or writes a file. Any number of threads may use one handle at once.
-Lookups take no lock and allocate nothing.
+Lookups take no lock and allocate nothing. After some thousands of them, one
+checks all blocks that lookups read, and later ones are faster.
 
 An index takes link addresses, as *nm*(1) shows them, and an address space takes
 runtime addresses. Subtract 1 from a return address. A module has no link
@@ -134,7 +135,7 @@ a filled space are as cheap and as safe as any other, also in a signal handler.
 *symq_space_add_mapping*()
 	Does so for one executable mapping that starts at _file_offset_, as *perf*(1)
 	records it. Without a build ID it must be all of the file's code, whose length
-	is checked.
+	is the only check.
 
 *symq_space_load_maps*(), *symq_space_load_kallsyms*()
 	Add all that /proc/_PID_/maps or /proc/kallsyms lists, or a copy of it. Files
@@ -155,7 +156,8 @@ a filled space are as cheap and as safe as any other, also in a signal handler.
 	Both may be NULL, since a signal trampoline is known by its code. Returns
 	*SYMQ_FOUND*, or leaves the registers alone and returns *SYMQ_ABSENT* in the
 	outermost frame, *SYMQ_GAP* where there is no rule, or *SYMQ_ERROR*. A damaged
-	stack can lead in a circle, so count the steps.
+	stack can lead in a circle, so count the steps. A register that the callee need
+	not save becomes unknown.
 
 A *struct symq_registers* has the *pc*, the *values* by DWARF number up to 31, and a
 bit in *known* for each. Value 32 is ppc64's link register, or aarch64's vector

@@ -11,8 +11,8 @@ symdb-backfill - index an archive of packages on several hosts
 # DESCRIPTION
 
 Spreads the packages under each _PATH_ over hosts, runs *symdb add* on each batch,
-and merges the results into one database. Every host needs *symdb*(1) and GNU
-*parallel*(1), and must see the packages under the same paths. Each batch is merged
+and merges the results into one database. Every host needs *symdb*(1), GNU
+*parallel*(1), ssh without a password, and the packages under the same paths. Each batch is merged
 as soon as it is back, and waits in *TMPDIR* until then.
 
 # OPTIONS

@@ -23,14 +23,10 @@ error. Options may stand before or after other arguments.
 # COMMANDS
 
 *add* [*-j* _N_] [*--force*] [*--lean*] [*--exclude* _GLOB_]... [*--dry-run*] [*--release* _RELEASE_] [*--time-limit* _SECONDS_] [*--json*] _PATH_...
-	Index ELF files, kernels' boot images, folders and packages (deb, ddeb, rpm, tar). Inputs that have
-	not changed since the last run are not read again. One bad file does not stop
-	the others.
-
-	In a folder it follows no symlink, and skips what is not a program, library,
-	kernel or module. A _.o_ file, a System.map or a copy of /proc/kallsyms is read
-	only when it is named. A named file that cannot be used is a failure, and so is
-	a run that finds nothing but symlinks.
+	Index ELF files, kernels' boot images, folders and packages (deb, ddeb, rpm, tar).
+	Unchanged inputs are not read again, and one bad file does not stop the others.
+	A named file that cannot be used is a failure, and so is a run that finds nothing
+	but symlinks, which it follows only as arguments.
 
 *list* [*--kernels* | *--failures*] [*--json*] [_GLOB_]
 	Show the objects whose name, release or ID matches _GLOB_, with their packages,
@@ -48,13 +44,14 @@ error. Options may stand before or after other arguments.
 
 *prune* *--keep-days* _N_ [*--force*] [*--dry-run*]
 	Remove the objects whose sources *add* last saw more than _N_ days ago, but
-	not those of a folder in which it found no inputs any more.
+	not those of a folder that has lost all its inputs. _N_ has no default, because
+	an index may be the only copy left.
 
 *merge* [*--json*] _DIR_...
 	Take in the objects of other databases, which may be in use.
 
 *export* *--to* _DIR_ [*--json*] _OBJECT_...
-	Copy objects, with the records of their sources, into the database _DIR_. An
+	Copy objects, with the records of their sources, into a new or existing database. An
 	_OBJECT_ stands for all that it fits. A kernel brings its modules.
 
 *rebuild* [*--json*]
@@ -87,9 +84,6 @@ error. Options may stand before or after other arguments.
 	base name; one with a slash is for the whole path, or its end from any folder
 	on. It can be repeated.
 
-*--to* _DIR_
-	The database that *export* makes or adds to.
-
 *--release* _RELEASE_
 	The kernel release of a System.map or a kallsyms copy.
 
@@ -97,14 +91,8 @@ error. Options may stand before or after other arguments.
 	Give up on a file after this long. The default grows with its size. Time in
 	which the run is stopped does not count.
 
-*--kernels*
-	List only kernels.
-
-*--failures*
-	List the files that could not be read, and why.
-
-*--keep-days* _N_
-	It has no default, because an index may be the only copy left.
+*--kernels*, *--failures*
+	List only kernels; or the files that could not be read, and why.
 
 *--dry-run*
 	Show what would be read or removed, and change nothing.
@@ -166,15 +154,6 @@ the *time*.
 
 # FILES
 
-_DIR_/catalog.sqlite, _DIR_/objects/
-	The catalog and the index files.
-
-_DIR_/search/
-	Files that make queries without a scope quick. *rebuild* makes them again.
-
-_DIR_/lock, _DIR_/symdb-work/
-	The writer's lock, and its folder while it works.
-
 /etc/default/symq
 	With the Debian package: *SYMDB_PATHS* names what *symdb.timer* indexes into
 	/var/lib/symq every night, and *SYMDB_OPTIONS* holds options for *add*.
@@ -189,15 +168,6 @@ _DIR_/lock, _DIR_/symdb-work/
 
 *2*
 	*symdb* could not run.
-
-# EXAMPLES
-
-```
-symdb add linux-image-6.1.0-50-amd64-dbg_6.1.176-1_amd64.deb
-symdb add /usr/lib/x86_64-linux-gnu/libc.so.6
-symdb list --kernels
-symdb prune --keep-days 365 --dry-run
-```
 
 # SEE ALSO
 

@@ -8,8 +8,10 @@ symq - turn addresses, logs, cores and vmcores into symbols and source lines
 
 *symq* [_OPTION_]... [_QUERY_]...++
 *symq* *--decode* [_OPTION_]... [_FILE_]++
-*symq* *--report* [*--all*] [_OPTION_]... [_FILE_]...++
+*symq* *--report* [*--all*] [*--full*] [_OPTION_]... [_FILE_]...++
 *symq* *--group* [_OPTION_]... [_FILE_]...++
+*symq* *--type* [_OPTION_]... _NAME_[+_OFFSET_]...++
+*symq* *--core* _FILE_ *--print* [_OPTION_]... _EXPRESSION_...++
 *symq* *--search* _GLOB_ [_OPTION_]...
 
 # DESCRIPTION
@@ -34,10 +36,9 @@ _NAME_, _NAME+OFFSET_
 	_OFFSET_ is hexadecimal too; where it could be decimal, a note gives that
 	reading.
 
-	A name that no symbol has exactly is tried as a demangled name, with or
-	without its parameters (*shop::price*); then as the origin of clones (*f* for
-	*f.constprop.0* and *f.cold*); then as an inlined function, whose every copy
-	answers at its first byte. A line that *--search* printed is a query too.
+	A name that no symbol has exactly is tried as a demangled name
+	(*shop::price*), as the origin of clones (*f* for *f.cold*), and then as an
+	inlined function.
 
 _NAME+OFFSET/SIZE_
 	The same, as a kernel prints it. A symbol of another size is a mismatch.
@@ -47,18 +48,15 @@ _.SECTION+OFFSET_
 	name or by section.
 
 _FILE_:_LINE_
-	Every run of code that has the line among its frames, at the run's first
-	byte and with its length. _FILE_ is whole trailing components of the path.
-	For a line without code, a note names the next that has some.
+	Every run of code that the line became. _FILE_ is whole trailing components of
+	the path.
 
 _FRAME_
-	One frame of a kernel's log, as it is pasted: *RIP: 0010:f+0x8/0x40*, or
-	*? f+0x8/0x40* after a timestamp. The line says whether it is a return
-	address, as for *--decode*. [<_ADDRESS_>] alone is that _ADDRESS_.
+	One frame of a kernel's log, as it is pasted: *RIP: 0010:f+0x8/0x40*. The line
+	says whether it is a return address.
 
-A query may end in a blank and [_MODULE_]. A word that is both a number and a
-symbol in scope, such as *add*, is the symbol. *0xadd* is always the address,
-and *add+0* always the symbol.
+A query may end in a blank and [_MODULE_]. A word such as *add* is a symbol if one
+is in scope; *0xadd* is always the address, and *add+0* the symbol.
 
 # OPTIONS
 
@@ -131,23 +129,31 @@ first. Text output shows the first 20, but all runs of a line and all inlined co
 ## Other jobs
 
 *--decode*
-	Copy the log in _FILE_, or on standard input, and add the frames of each
-	location in it. It takes no *--file-offset*, *--explain* or *--return*.
-	For a vmcore, the log is the kernel's own, from the dump, and no database is
-	needed to print it.
+	Copy a log, or a vmcore's, and add the frames of each location in it.
 
 *--report*
-	Describe each crash in logs, cores and vmcores: what happened, the builds
-	and their evidence, the faulting instruction, and the stacks. A directory
-	means the files in and below it, and no _FILE_ means standard input. Each
-	may be compressed with gzip, xz, zstd, lz4 or bzip2.
+	Describe each crash in logs, cores and vmcores: what happened and why, the
+	builds, the stacks, and the crashed stack's arguments. A directory means the
+	files in and below it, and no _FILE_ means standard input. Each may be
+	compressed.
 
 *--all*
-	With *--report*, give every task of a vmcore, and not only those that were
-	running.
+	With *--report*, give every task of a vmcore.
+
+*--full*
+	With *--report*, give locals, registers, strings and the contents of
+	structures, in every stack that is shown. These may be secret.
 
 *--group*
 	Count the same crashes by signature, commonest first.
+
+*--type*
+	Show each type's layout, or its member at _OFFSET_: *'struct inode'*,
+	*inode+0x48*, *shop::Item*.
+
+*--print*
+	Read globals and memory of the dump that *--core* names. An _EXPRESSION_ has C's
+	members, subscripts, casts, \*, & and *sizeof*, and *per_cpu*(_NAME_, _CPU_).
 
 *--search* _GLOB_
 	List the symbols in scope whose whole raw or demangled name matches.
@@ -184,7 +190,11 @@ Bytes that are not UTF-8 become U+FFFD. Later versions may add fields.
 
 *log_line*, *role*, *reliable*
 	With *--decode*, which prints a line for each location: its line in the log,
-	from 1; *pc* or *return*; and false for a frame that the log marks as a guess.
+	from 1; *pc* or *return*; and false for a frame that is a guess.
+
+*logged*, *left_out*
+	The log's own *function*, *file* and *line* for each of its frames; and how
+	many of a JVM's frames were left out just inside it.
 
 ## An answer
 
@@ -200,8 +210,6 @@ Bytes that are not UTF-8 become U+FFFD. Later versions may add fields.
 	For a location in a log or a dump, what ties this build to it, out of
 	*build-id*, *version*, *sizes*, *names*, *calls* and *code*. A build ID makes
 	the build *verified*, other evidence *consistent*, and none *unverified*.
-	In user space, one contradiction makes all of a file's frames in that crash a
-	*mismatch*.
 
 *reading*
 	How the number was read: *link*, *runtime*, *file-offset*, or
@@ -244,9 +252,13 @@ Bytes that are not UTF-8 become U+FFFD. Later versions may add fields.
 *note*
 	Why *frames* is empty, lacks its inline chain, or may be another function's.
 
+*member*, *type*, *member_offset*
+	In data: the member, as *init_task.comm[4]*, its type, and the place in it.
+	*padding* is true between members. A union's others are in *other_members*.
+
 *excerpt*
 	With *--source*: the *file* that was read, its *lines*, and the number of the
-	*first_line*.
+	*first_line*. A *note* says why a file does not fit.
 
 *demangled*
 	Stands beside each *name* and *function* that has such a form.
@@ -258,28 +270,97 @@ Bytes that are not UTF-8 become U+FFFD. Later versions may add fields.
 *file*, *kind*, *log_line*
 	Where it is from; *log*, *core* or *vmcore*; and in a log, its first line.
 
-*title*, *signature*
-	What happened, and the functions that tell this bug from others. A snapshot, in
-	which nothing has crashed, has a null *signature*.
+*title*, *message*, *cause*, *taint*
+	What happened; the crash's own words; a sentence that names the member and the
+	pointer that was bad; and a kernel's taint.
+
+*report_kind*
+	*oops*, *panic*, *warning*, *hung_task*, *rcu_stall*, *soft_lockup*,
+	*hard_lockup*, *workqueue_lockup*, *out_of_memory*, *locking*, *corruption*,
+	*hardware*, *sanitizer*, *signal*, *killed*, *assertion*, *language_panic*,
+	*task_dump*, or *trace* for a stack that nothing explains.
+
+*signature*
+	The functions that tell this bug from others; null if nothing has crashed.
+
+*deadlock*, *other_deadlocks*
+	The IDs in a cycle of waits, each waiting for the next; and further cycles.
+
+*uptime_seconds*, *memory*
+	Of a vmcore. Memory is in bytes: *total*, *used*, and of those *files* and
+	*slabs*.
+
+*largest_processes*, *largest_slab_caches*
+	After an OOM, five of each, with *name* and *bytes*. A process has its *id*.
 
 *builds*
-	Each object that a frame is in: an answer's *object* fields, with the package
-	the latest *version*, all *versions*, *evidence* and *confidence*.
-	The *id* is null if that build is not indexed.
+	Each object that a frame is in: an answer's *object* fields, the package's
+	latest *version*, all *versions*, *evidence*, *confidence*, and a *note* if it
+	should be added again. The *id* is null if that build is not indexed.
 
 *code*
 	Where the crash has the faulting code: *instructions*, each with its *bytes*,
-	its *assembly* and whether it *faulted*; the *registers* that that one uses;
-	and a *note* if the code could not be disassembled.
+	its *assembly*, the function or member that is its *operand*, and whether it
+	*faulted*; the *registers* that that one uses; and a *note* if the code could
+	not be disassembled.
 
 *notes*
 	What is missing from the crash as a whole.
 
 *stacks*
-	The crashed one first. Each has the *id* and *name* of its thread or task, its
-	*cpu*, whether it *crashed*, and whether it is *complete*, or else a *note*.
-	Its *locations* are lines as with *--decode*, innermost first, one for each
-	physical frame. In a dump, their *query* is the runtime address.
+	The crashed one first.
+
+## A stack
+
+*id*, *name*, *cpu*, *crashed*, *complete*
+	Its thread or task. An incomplete stack has a *note*.
+
+*state*, *blocked_seconds*
+	A task's letter in *ps*(1), and the time since it last ran.
+
+*waits_for*
+	The address of the *lock*, its *kind*, its *name* and its *owner*'s ID. An
+	rwsem that is *held_by_readers* has no owner.
+
+*locations*
+	Lines as with *--decode*, innermost first, one for each physical frame. In a
+	dump, their *query* is the runtime address. With *--full* they have *registers*.
+
+*tail_calls*
+	In a location: the frames between it and the next outer one. Each also has its
+	*object*'s name, and whether it is *inlined*.
+
+*variables*
+	In a frame: each has a *name*, a *type*, a *value*, and whether it is an
+	*argument*.
+
+## A value
+
+A scalar's *value* is a string: an integer or character in decimal, a pointer as
+*0x0*, an enumerator by name. A structure is an object, an array a list, and an
+array of characters a string. What is unknown or hidden is null, with a *note*
+beside it. A pointer may have the *symbol* or the *string* that it points to.
+
+A line of *--print* has the *query*, *type* and *value*, or else an *error* and its
+*column*.
+
+## A type
+
+A line of *--type* has the *query*, and *answers* with one for each definition.
+
+*object*, *name*, *size*
+	A typedef also has the *type* that it stands for.
+
+*members*
+	Each has a *name*, *type*, *offset* and *size*. A bit field has *bit_offset* and
+	*bit_size*, as in *pahole*(1), and an inherited member its *base*. An anonymous
+	member's members stand in its place.
+
+*bases*, *enumerators*
+	Base classes, in the form of members; and each enumerator's *name* and *value*.
+
+*member*, *member_type*
+	With an _OFFSET_: as for an answer in data.
 
 ## A group
 
@@ -289,21 +370,9 @@ each with a *count*. A *note* says if the signature may stand for several bugs.
 
 # DROP-INS
 
-The folder that *--shim-dir* prints holds an *addr2line* and an
-*llvm-symbolizer* that answer from symq's indexes:
-
-```
-PATH=$(symq --shim-dir):$PATH perf report --sort srcline
-ASAN_SYMBOLIZER_PATH=$(symq --shim-dir)/llvm-symbolizer ./program
-```
-
-Each lists its options under *--help*, and refuses any other with exit status 1.
-They print no discriminators, give padding no name, and do not know the source
-file of a symbol without lines. Where binutils 2.40 is wrong, *addr2line* does
-not follow it: in some paths and in clang's inlined calls under
-DWARF 5, and in the name of an inlined C++ function without a linkage name.
-*llvm-symbolizer* knows no local variables. The page drop-ins.md of symq's
-documentation lists every difference.
+The folder that *--shim-dir* prints holds an *addr2line* and an *llvm-symbolizer*
+that answer from symq's indexes. Each lists its options under *--help*. The page
+drop-ins.md of symq's documentation lists how they differ from the originals.
 
 # ENVIRONMENT
 
@@ -321,6 +390,11 @@ documentation lists every difference.
 *SYMQ_CACHE_MB*
 	The size of that cache in MiB. The default is 1024.
 
+*SYMQ_FUNCTIONS*, *XDG_CONFIG_HOME*
+	The file of your own names for signatures, by default
+	_$XDG_CONFIG_HOME/symq/functions_ or _~/.config/symq/functions_. Each line is
+	*reporter*, *handler*, *helper*, *library* or *own*, and a name.
+
 *TMPDIR*
 	Where a dump that is compressed or piped is copied.
 	The default is _/var/tmp_.
@@ -336,8 +410,8 @@ documentation lists every difference.
 	report or a group is complete.
 
 *1*
-	One has no such answer, a stack is not complete, a crash has *notes*, or a line
-	of a log looks like a frame but was not read.
+	One has no such answer, a stack is not complete, a crash has *notes*, or a log
+	has a frame or a crash that was not read.
 
 *2*
 	*symq* could not run, as with a wrong option or no database, or it met a
@@ -346,13 +420,11 @@ documentation lists every difference.
 # EXAMPLES
 
 ```
-symq ffffffff818990f6
 symq -k 6.1.0-50-cloud-amd64 'xfs_trans_commit+0x8 [xfs]'
-symq -e ./program --json main+0x10
-symq -e libc.so.6 --search 'qsort*'
 dmesg | symq --decode
 symq --report /var/crash/vmcore
-symq --group /var/crash
+symq --core vmcore --print init_task.comm
+PATH=$(symq --shim-dir):$PATH perf report --sort srcline
 ```
 
 # SEE ALSO

@@ -121,9 +121,10 @@ share/zsh/site-functions/_symq 644"
 
 @test "the manual has every field of symq's JSON" {
 	local field fields
-	fields=$(grep -hoE '(_field|_key|_number|_bool|_object|put_name)\([^,]+, "[a-z_]+"' -r "$REPO"/query/{output,decode} |
-		cut -d'"' -f2 | sort -u)
+	fields=$(grep -hoE '\b(put_json_[a-z]+|open_json_[a-z]+|put_name|put_number_[a-z_]+)\([^,]+, "[a-z_]+"' \
+		-r "$REPO/query" --exclude-dir=dropin | cut -d'"' -f2 | sort -u)
 	assert_matches "$fields" size_guessed
+	assert_matches "$fields" waits_for
 	for field in $fields; do
 		grep -qF "*$field*" "$REPO/man/symq.1.scd" || fail "symq.1 lacks $field"
 	done
