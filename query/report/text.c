@@ -68,12 +68,17 @@ static void put_field(struct output *output, const char *label, const char *valu
 	put_char(&output->buffer, '\n');
 }
 
-static void put_message(struct output *output, const char *message)
+/* The title may have a line of it already. */
+static void put_message(struct output *output, const struct crash *crash)
 {
-	auto_free char *lines = must_copy(message);
+	auto_free char *lines = must_copy(crash->message);
+	const char *label = "Message:";
 
 	for (char *rest = lines, *line; (line = strsep(&rest, "\n"));)
-		put_field(output, line == lines ? "Message:" : "", line);
+		if (!strstr(or_empty(crash->title), line)) {
+			put_field(output, label, line);
+			label = "";
+		}
 }
 
 /* The builds that need the same thing share one line. */
@@ -115,7 +120,7 @@ static void put_head(struct output *output, const struct report *report)
 	if (report->cause.sentence)
 		put_field(output, "Cause:", report->cause.sentence);
 	if (crash->message)
-		put_message(output, crash->message);
+		put_message(output, crash);
 	put_text_deadlocks(output, crash);
 	if (report_signature(report))
 		put_field(output, "Signature:", report_signature(report));
