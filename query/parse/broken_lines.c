@@ -173,13 +173,14 @@ bool mend_wrapped_location(struct log_parser *parser, struct current_line *line,
 		held->role = part.role;
 		apply_file_claims(&parser->claims, held);
 		whole = part;
-	} else if (has_location(reading->dialect) || !both.dialect || both.dialect != previous->dialect ||
-		   !(both.dialect->flags & MAY_GO_ON)) {
+	} else if (has_location(reading->dialect) || !both.dialect || !(both.dialect->flags & MAY_GO_ON)) {
 		return true;
 	}
 	line->summary = *previous;
 	line->summary.text = joined;
 	line->summary.join_count++;
+	line->summary.dialect = held ? previous->dialect : both.dialect;
+	line->summary.is_frame = line->summary.dialect->meaning != UNFINISHED;
 	previous->dialect = NULL;
 	return false;
 }

@@ -1,5 +1,7 @@
 #include "query/parse/crash_cutter.h"
 
+#include <inttypes.h>
+
 #include "query/parse/plain_line.h"
 #include "query/parse/words.h"
 
@@ -485,6 +487,16 @@ static bool repeats_frame(const struct crash_cutter *cutter, const struct dialec
 	       vector_last(&cutter->crash.outline.crash.stacks)->is_complete;
 }
 
+static void note_lost_frames(struct crash_cutter *cutter, uint64_t number)
+{
+	struct stack *stack = vector_last(&cutter->crash.outline.crash.stacks);
+
+	if (cutter->stack.is_numbered && !cutter->stack.has_passed_frame && number > cutter->stack.last_number + 1 &&
+	    !stack->note)
+		stack->note = must_format("the log lacks the frames between its #%" PRIu64 " and #%" PRIu64,
+					  cutter->stack.last_number, number);
+}
+
 static void count_frame(struct crash_cutter *cutter, const struct dialect *dialect, const struct match *match)
 {
 	struct open_stack *stack = &cutter->stack;
@@ -494,6 +506,8 @@ static void count_frame(struct crash_cutter *cutter, const struct dialect *diale
 	stack->last_line = cutter->crash.last_line = cutter->line;
 	stack->last_was_stop = dialect->meaning == STOP;
 	if (match && has_field(match, FIELD_NUMBER)) {
+		note_lost_frames(cutter, value_of(match, FIELD_NUMBER));
+		stack->has_passed_frame = false;
 		stack->is_numbered = true;
 		stack->last_number = value_of(match, FIELD_NUMBER);
 	}
@@ -519,6 +533,7 @@ static bool is_certain(const struct open_stack *stack, const struct dialect *dia
 
 void cutter_pass_frame(struct crash_cutter *cutter)
 {
+	cutter->stack.has_passed_frame = true;
 	if (cutter->stack.gap <= GAP_BLANK)
 		cutter->stack.last_line = cutter->line;
 	if (is_within_reach(cutter))

@@ -66,6 +66,7 @@ struct crash_cutter {
 		uint64_t frame_count;
 		char last_text[MAX_WORD];
 		bool is_numbered, has_callers, last_was_stop, is_single_spaced;
+		bool has_passed_frame; /* one that is no location, since the latest number */
 	} stack;
 };
 

@@ -291,8 +291,10 @@ const struct dialect dialects[] = {
 	{ "traps: {...} error:{hex} in {word}", UNREAD },
 	{ "in {file}[{hex}+{hex}]$", UNREAD },
 	{ "in {file}[{hex},{hex}+{hex}]$", UNREAD },
-	{ "^#{number} {name} ({word}=", UNREAD, MAY_GO_ON },
+	{ "^#{number} {name} (~{word}=", UNREAD, MAY_GO_ON },
+	{ "^#{number} {name} ($", UNREAD, MAY_GO_ON },
 	{ "^#{number} {word} ()$", UNREAD },
+	{ "^#{number} {name}$", UNFINISHED },
 	{ "segfault at ", UNFINISHED, MAY_GO_ON },
 	{ "traps: {word}[", UNFINISHED, MAY_GO_ON },
 

@@ -36,6 +36,8 @@ static void put_crash(text *out, const struct parsed *parsed, const struct crash
 				put_char(out, ' ');
 				put_frame(out, frame);
 			}
+	if (crash->stacks.count && crash->stacks.items->note)
+		put_format(out, " (%s)", crash->stacks.items->note);
 }
 
 static void describe(text *out, const struct parsed *parsed)
@@ -169,6 +171,9 @@ static void lines_that_a_log_gives(void **state)
 	{ "#0  0x1010 in f (a=1) at a.c:1\n#1  g (a=1,\n    b=0x2 \"Assertion `x' failed.\", c=0x3 <h+4>,\n    d=4)\n    at a.c:2\n#2  <signal handler called>\n#3  h () at a.c:3\n#4  0x1020 in i (a=1,\n    b=2,\n    c=3) at a.c:4\n",
 	  "trace 1: f@a.c:1<g@a.c:2 h@a.c:3 i@a.c:4" },
 	{ "#0  0x1010 in f (s=0x2 \"a.c:1: g: Assertion `x' failed.\") at a.c:1\n        t = 0x3 \"Check failed: *** x detected ***\"\n#1  0x1020 in g () at a.c:2\n", "trace 1: f@a.c:1 g@a.c:2" },
+	{ "#0  a::f (\n    a=1,\n    b=2) at a.c:1\n#1  0x1010 in a::g<int, char>\n    (a=1,\n    b=2) at a.c:2\n#2  a::h\n    (a=1,\n    b=2)\n    at a.c:3\n",
+	  "trace 1: a::f@a.c:1 a::g<int, char>@a.c:2<a::h@a.c:3" },
+	{ "#0  0x1010 in f () at a.c:1\n...\n#7  0x1020 in g () at a.c:2\n", "trace 1: f@a.c:1 g@a.c:2 (the log lacks the frames between its #0 and #7)" },
 	{ "    #0 0x1010 in f(int) /a.c:1:2\n    #1 g /a.c:3:4 (a+0x1020)\n", "trace 1: f(int)@/a.c:1 g@/a.c:3" },
 	{ "Native frames:\nJ 12 c1 a.B.c()V (9 bytes) @ 0x1000 [0xf00+0x100]\nC  [a.so+0x10]  f+0x1\nj  a.B.c(J)V+0\nv  ~StubRoutines::call_stub\nV  [jvm.so+0x20]  g+0x2\n\nJava frames:\nj  a.B.c(J)V+0\n", "trace 1: ~f ~~g" });
 }
