@@ -176,8 +176,9 @@ static void find_dump(struct pstore *pstore, size_t index)
 		latest = latest ?: &parts[i];
 		is_new |= parts[i].first == latest->first && parts[i].number == part->number;
 	}
-	/* systemd puts Part1 last. */
-	is_new |= !latest || (latest->number == 1 && (parts[latest->first].number > 1 || part->number > 2));
+	/* In systemd's dmesg.txt, Part1 is the last of its dump. */
+	is_new |= !latest || (latest->number == 1 && latest->log.origins.items->file == part->log.origins.items->file &&
+			      (parts[latest->first].number > 1 || part->number > 2));
 	part->first = is_new ? index : latest->first;
 }
 

@@ -135,4 +135,119 @@ stacks_in() {
 	assert_equal "$(marks_in 1 log)" ''
 	assert_matches "$(functions_in_libc)" '^[_GI]*libc_free [_GI]*libc_free'
 	assert_matches "$(stacks_in 1 log)" '^1 SIGSEGV'
+	assert_equal "$(report_of 1 log '[.stacks[].locations[].left_out] | add')" "$(sed -n '/^Native frames/,/^$/p' log | grep -c '^[jJv] ')"
+}
+
+SHOP=$FIXTURES/dialects
+
+# report_of STATUS LOG FILTER: what the filter makes of each crash. Every frame must be read.
+report_of() {
+	exits "$1" symq --report --json "$2" 2>stderr >report
+	refute_matches "$(<stderr)" 'not read'
+	jq --raw-output "$3" report
+}
+
+# The log's own lines in the fixture, innermost first.
+LOGGED='[.stacks[0].locations[].logged[]? | select(.file // "" | test("(shop|shelf)[.]")).line] | join(" ")'
+
+# lines_of FILE MARKER...
+lines_of() {
+	local marker
+	for marker in "${@:2}"; do line_of "$SHOP/$1" "$marker"; done | xargs
+}
+
+@test "gdb's inlined and wrapped frames, and an assertion before its signal" {
+	cc -g -O1 "$SHOP/shelf.c" -o shelf
+	# gdb wraps only on a terminal.
+	script --quiet --command "gdb -nx -q -ex 'set height 0' -ex 'set width 60' -ex run -ex bt -ex kill -ex quit -iex 'set confirm off' ./shelf" \
+		/dev/null </dev/null >log
+	assert_matches "$(<log)" $'\n    [^ ]*index_into_the_shelf'
+	assert_equal "$(report_of 0 log "$LOGGED")" "$(lines_of shelf.c get take main)"
+	gdb -nx -batch -ex 'run a' -ex 'thread apply all bt full' ./shelf >log 2>&1
+	assert_matches "$(report_of 0 log '"\(.signature): \(.message)"')" '^slot_get < shelf_take: [^'$'\n'']*Assertion `index < 4. failed.$'
+}
+
+@test "valgrind's error and the signal that follows it are one crash" {
+	cc -g -O1 "$SHOP/shelf.c" -o shelf
+	run -139 valgrind --quiet --log-file=log ./shelf
+	assert_equal "$(report_of 0 log "$LOGGED")" "$(lines_of shelf.c get take main)"
+}
+
+@test "Go" {
+	GOCACHE=$BATS_FILE_TMPDIR/go go build -o shop "$SHOP/shop.go"
+	exits 2 ./shop null 2>log
+	assert_matches "$(report_of 0 log "$LOGGED")" "^$(lines_of shop.go take restock move) [0-9]+$"
+	{
+		exits 2 ./shop again
+		exits 2 ./shop goroutine
+		GOTRACEBACK=system exits 2 ./shop goroutine
+	} 2>>log
+	assert_equal "$(report_of 0 log .signature | uniq -c | xargs)" '4 main.(*Shelf).Take < main.restock'
+	exits 2 ./shop overflow 2>log
+	assert_matches "$(report_of 1 log '"\(.title) \(.signature)"')" '^fatal error: stack overflow .*main.descend$'
+}
+
+@test "Rust, with a short trace, a full one and none" {
+	rustc -g -O "$SHOP/shop.rs" -o shop
+	RUST_BACKTRACE=1 exits 101 ./shop 2>log
+	RUST_BACKTRACE=full exits 101 ./shop 2>>log
+	assert_matches "$(report_of 1 log "$LOGGED" | uniq -c | xargs)" "^2 $(lines_of shop.rs take move) [0-9]+$"
+	assert_equal "$(report_of 1 log .signature | uniq)" 'shop::take < shop::move_crate'
+	RUST_BACKTRACE=0 exits 101 ./shop 2>log
+	# shellcheck disable=SC2016
+	assert_equal "$(report_of 0 log .message)" 'called `Option::unwrap()` on a `None` value'
+}
+
+@test "glog and absl" {
+	local answered='[.stacks[0].locations[].answers[] | select(.object.name == "glog").frames[].line] | join(" ")'
+	c++ -g -DWITH_GLOG "$SHOP/shop.cc" -lglog -o glog
+	c++ -g "$SHOP/shop.cc" -labsl_failure_signal_handler -labsl_symbolize -o absl
+	SYMQ_DB=$PWD/db symdb add glog
+	run -139 ./glog
+	echo "$output" >log
+	assert_equal "$(SYMQ_DB=$PWD/db report_of 1 log "$answered")" "$(lines_of shop.cc take move main)"
+	run -134 ./glog check
+	echo "$output" >log
+	assert_equal "$(report_of 1 log '"\(.signature): \(.message)"')" 'shop::take < shop::move_crate: Check failed: shelf != nullptr'
+	run -139 ./absl
+	echo "$output" >log
+	assert_matches "$(report_of 1 log '"\(.signature): \(.title)"')" '^shop::take.*: \*\*\* SIGSEGV received'
+}
+
+@test "node" {
+	run -134 node --max-old-space-size=16 -e 'for (const all = []; ;) all.push([1])'
+	echo "$output" >log
+	assert_equal "$(report_of 1 log '.stacks[].locations | length')" "$(grep -cE '^ ?[0-9]+: 0x' log)"
+	assert_matches "$(report_of 1 log .message)" 'JavaScript heap out of memory$'
+}
+
+@test "MariaDB" {
+	local server status=0
+	mkdir data
+	/usr/sbin/mariadbd --no-defaults --datadir="$PWD/data" --socket="$PWD/socket" --user="$(id -un)" --skip-networking \
+		--skip-grant-tables --innodb-log-file-size=4M 2>log &
+	server=$!
+	timeout 60 sh -c 'until grep -q "ready for connections" log; do sleep 0.1; done; sleep 1'
+	kill -SEGV "$server"
+	wait "$server" || status=$?
+	assert_equal "$status" 139
+	assert_equal "$(report_of 1 log '.stacks[].locations | length')" "$(grep -c '\[0x[0-9a-f]*\]$' log)"
+	assert_matches "$(report_of 1 log '"\(.title) \(.signature)"')" 'got signal 11 ; .*handle_connections_sockets'
+}
+
+@test "journalctl's forms of one journal" {
+	local form verdict='[.title, .signature, [.stacks[].locations[].query]] | tojson' expected
+	sed -n '/cut here/,$s/^\[[^]]*\] //p' "$FIXTURES/logs/arm64/console.log" | tr -d '\r' | grep . >messages
+	awk '{ printf "__REALTIME_TIMESTAMP=1767607200%06d\n__MONOTONIC_TIMESTAMP=%d\n_BOOT_ID=%032d\n_HOSTNAME=host\n" \
+		"SYSLOG_IDENTIFIER=kernel\nMESSAGE=%s\n\n", NR, NR, 1, $0 }' messages >exported
+	/lib/systemd/systemd-journal-remote --output="$PWD/a.journal" exported
+	expected=$(report_of 1 messages "$verdict")
+	assert_matches "$expected" '^\["WARNING: .*\["Kernel panic'
+	for form in short short-full short-unix short-monotonic verbose export json json-pretty; do
+		journalctl --file a.journal --output "$form" >log
+		assert_equal "$form $(report_of 1 log "$verdict")" "$form $expected"
+		journalctl --file a.journal --output "$form" --reverse >log
+		run -2 symq --report log
+		assert_matches "$output" '^symq: log: its entries are in reverse order'
+	done
 }
