@@ -1,6 +1,7 @@
 /* One pass over a line finds the few rows that could fit it, so that a row costs nothing on lines of other kinds. */
 #include <assert.h>
 #include <limits.h>
+#include <pthread.h>
 
 #include "common/bytes.h"
 #include "query/parse/lead.h"
@@ -23,7 +24,7 @@ static struct {
 	/* Of the rows whose keys are too short to hash; at 0, those that may end in any character. */
 	uint16_t first_with_ending[UCHAR_MAX + 1];
 	uint64_t character_bits[UCHAR_MAX + 1];
-	/* The rows that count only within a form of report are compiled when a log first has such a report. */
+	/* The rows that count only within a form of report are compiled when a log first has a report. */
 	struct row_range own[MAX_FORMS];
 	size_t row_count, lookalike_count, common_count;
 } table;
@@ -90,18 +91,23 @@ static void build_table(void)
 	table.common_count = table.row_count;
 }
 
+static void add_rows_of_forms(void)
+{
+	for (size_t i = 0; i < report_form_count; i++) {
+		table.own[i].first = (uint16_t)table.row_count;
+		for (const struct dialect *line = report_forms[i].lines; line->shape; line++)
+			if (!counts_anywhere(line))
+				add_row(line, &report_forms[i]);
+		table.own[i].end = (uint16_t)table.row_count;
+	}
+}
+
 static struct row_range own_rows_of(const struct report_form *form)
 {
-	struct row_range *own = &table.own[form - report_forms];
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-	if (!own->first) {
-		own->first = (uint16_t)table.row_count;
-		for (const struct dialect *line = form->lines; line->shape; line++)
-			if (!counts_anywhere(line))
-				add_row(line, form);
-		own->end = (uint16_t)table.row_count;
-	}
-	return *own;
+	pthread_once(&once, add_rows_of_forms);
+	return table.own[form - report_forms];
 }
 
 static bool has_characters_of(const struct candidates *candidates, size_t row)
@@ -146,11 +152,11 @@ static void add_own_rows(struct candidates *candidates, struct row_range own)
 
 void find_candidates(const char *line, struct line_context context, struct candidates *candidates)
 {
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	size_t length = strlen(line);
 	uint64_t characters = 0;
 
-	if (unlikely(!table.row_count))
-		build_table();
+	pthread_once(&once, build_table);
 #pragma GCC unroll 8
 	for (size_t at = 0; at < length; at++)
 		characters |= table.character_bits[(unsigned char)line[at]];
