@@ -16,10 +16,10 @@
 
 #include "common/debug_search.h"
 #include "common/files.h"
+#include "common/installed.h"
 #include "common/scan.h"
 #include "common/text.h"
 #include "common/version.h"
-#include "query/cache/installed.h"
 #include "query/cache/trim.h"
 
 #define DEFAULT_CACHE_MEGABYTES 1024
@@ -195,14 +195,6 @@ struct symq_index *cache_find_index(const struct cache_request *request)
 	return entry ? open_if_sound(entry) : NULL;
 }
 
-struct symq_index *cache_open_index(const struct cache_request *request)
-{
-	CLEANUP(cache_deinit) struct cache cache = { 0 };
-	auto_free char *entry = cache_init(&cache) ? entry_path(&cache, request) : NULL;
-
-	return entry ? open_if_sound(entry) ?: fill_entry(&cache, request, entry) : NULL;
-}
-
 static struct symq_index *index_without_cache(const struct cache_request *request)
 {
 	auto_free char *folder = must_format("%s/symq-XXXXXX", temporary_folder());
@@ -220,6 +212,16 @@ static struct symq_index *index_without_cache(const struct cache_request *reques
 	return index;
 }
 
+struct symq_index *cache_open_index(const struct cache_request *request)
+{
+	CLEANUP(cache_deinit) struct cache cache = { 0 };
+	auto_free char *entry = cache_init(&cache) ? entry_path(&cache, request) : NULL;
+	struct symq_index *index = entry ? open_if_sound(entry) ?: fill_entry(&cache, request, entry) : NULL;
+
+	/* A failure without a number is symdb's, which would fail again. */
+	return index || !request->may_bypass_cache || (entry && !error_number()) ? index : index_without_cache(request);
+}
+
 struct symq_index *index_of_bytes(struct cache_request request, const void *bytes, size_t size)
 {
 	/* symdb inherits it. */
@@ -233,9 +235,6 @@ struct symq_index *index_of_bytes(struct cache_request request, const void *byte
 	auto_free char *path = must_format("/proc/self/fd/%d", descriptor);
 
 	request.path = path;
-
-	struct symq_index *index = cache_open_index(&request);
-
-	/* Only the cache's own failures have a number. symdb would fail again. */
-	return index || !error_number() ? index : index_without_cache(&request);
+	request.may_bypass_cache = true;
+	return cache_open_index(&request);
 }

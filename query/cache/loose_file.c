@@ -5,6 +5,7 @@
 #include "common/hash.h"
 #include "common/text.h"
 #include "query/cache/cache.h"
+#include "query/cache/local_files.h"
 
 /* NULL if the build is not there. A missing database is no error, since the file can be indexed instead. */
 static struct target *find_in_database(struct targets *targets, const char *id)
@@ -91,8 +92,16 @@ static struct target *open_cached(struct targets *targets, const struct cache_re
 	return targets_adopt_index(targets, index);
 }
 
-static struct target *open_file(struct targets *targets, const char *path, bool is_for_lines_only)
+enum purpose {
+	FOR_LINES,  /* of a drop-in */
+	FOR_CHOICE, /* the user has named the file */
+	FOR_CRASH,  /* a crash has; where the database is lean, that is what its owner wants */
+};
+
+static struct target *open_file(struct targets *targets, const char *path, enum purpose purpose)
 {
+	bool is_for_lines_only = purpose == FOR_LINES;
+	bool needs_cold_chunks = purpose == FOR_CHOICE && targets->services.needs_cold_chunks;
 	CLEANUP(elf_file_close) struct elf_file file = ELF_FILE_CLOSED;
 	char id[MAX_ID_LENGTH + 1];
 
@@ -113,7 +122,7 @@ static struct target *open_file(struct targets *targets, const char *path, bool 
 
 	if (is_moved && !must_join)
 		known = NULL;
-	if (known && !must_join && known->entry.flags & OBJECT_HAS_LINES && !targets->services.needs_cold_chunks)
+	if (known && !must_join && known->entry.flags & OBJECT_HAS_LINES && !needs_cold_chunks)
 		return known;
 
 	uint64_t debug_stamp = file.has_dwarf ? 0 : debug_files_stamp(path, file.build_id, file.debuglink);
@@ -121,20 +130,39 @@ static struct target *open_file(struct targets *targets, const char *path, bool 
 	if (known && !must_join && detail_of_index(known->index) >= detail_hoped_for(&file, debug_stamp))
 		return known;
 
-	struct cache_request request = { path, id, debug_stamp, must_join ? known->index : NULL,
-					 .is_lean = is_for_lines_only };
+	/* The file may be only a debug file, and the database have the unwind rules. */
+	must_join |= known && purpose == FOR_CRASH;
+
+	struct cache_request request = { path,
+					 id,
+					 debug_stamp,
+					 must_join ? known->index : NULL,
+					 .is_lean = is_for_lines_only,
+					 .may_bypass_cache = purpose == FOR_CRASH };
 
 	return open_cached(targets, &request, is_moved ? NULL : known);
 }
 
 struct target *target_of_file(struct targets *targets, const char *path)
 {
-	return open_file(targets, path, true);
+	return open_file(targets, path, FOR_LINES);
 }
 
 struct target *target_of_runtime_file(struct targets *targets, const char *path)
 {
-	return open_file(targets, path, false);
+	return open_file(targets, path, FOR_CHOICE);
+}
+
+struct target *target_of_local_file(struct targets *targets, const char *path, const char *build_id)
+{
+	auto_free char *local = find_local_file(path, build_id);
+	struct target *build = local ? open_file(targets, local, FOR_CRASH) : NULL;
+
+	if (local && !build)
+		say("%s", error_message());
+	if (build && build->is_cached)
+		build->local_file = must_copy(local);
+	return build;
 }
 
 struct target *target_of_bytes(struct targets *targets, const char *name, const void *bytes, size_t size)

@@ -10,5 +10,7 @@
 struct target *target_of_file(struct targets *targets, const char *path);
 /* The same, but where the database has only the debug file, the file adds its code and its file offsets to that. */
 struct target *target_of_runtime_file(struct targets *targets, const char *path);
-/* The same for a small file that is only in memory. It is indexed even where there is no cache. */
+/* The service `open_build`. */
+struct target *target_of_local_file(struct targets *targets, const char *path, const char *build_id);
+/* For a small file that is only in memory. It is indexed even where there is no cache. */
 struct target *target_of_bytes(struct targets *targets, const char *name, const void *bytes, size_t size);

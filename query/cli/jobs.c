@@ -1,8 +1,5 @@
 #include "query/cli/jobs.h"
 
-#include <sys/stat.h>
-
-#include "common/elf_file.h"
 #include "query/cache/loose_file.h"
 #include "query/cache/snapshot.h"
 #include "query/cli/ask.h"
@@ -11,25 +8,12 @@
 #include "query/decode/decode.h"
 #include "query/output/demangle.h"
 
-static struct target *open_build(struct targets *targets, const char *path, const char *build_id)
-{
-	CLEANUP(elf_file_close) struct elf_file file = ELF_FILE_CLOSED;
-	char id[MAX_ID_LENGTH + 1];
-	struct stat status;
-
-	/* The path comes from a log or a dump, and merely opening a device can have an effect. */
-	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !elf_file_open(path, &file))
-		return NULL;
-	elf_file_id(&file, id);
-	return strcasecmp(id, build_id) == 0 ? target_of_runtime_file(targets, path) : NULL;
-}
-
 bool open_resolver(const struct invocation *invocation, struct resolver *resolver)
 {
 	struct resolver_options options = invocation->options;
 
-	options.services =
-		(struct services){ target_of_runtime_file, open_build, target_of_bytes, target_of_snapshot, demangle };
+	options.services = (struct services){ target_of_runtime_file, target_of_local_file, target_of_bytes,
+					      target_of_snapshot, demangle };
 	options.services.needs_cold_chunks =
 		invocation->asks_types || invocation->report || invocation->group || invocation->core;
 	options.services.needs_module_types = invocation->core;
@@ -37,6 +21,12 @@ bool open_resolver(const struct invocation *invocation, struct resolver *resolve
 		return true;
 	say("%s", error_message());
 	return false;
+}
+
+void mention_missing_database(struct resolver *resolver)
+{
+	if (!resolver->options.choice.objects.count && !targets_database(&resolver->targets))
+		say("%s", error_message());
 }
 
 int run_job(struct invocation *invocation, struct resolver *resolver)

@@ -1,8 +1,8 @@
 /* symq: which program it is asked to be, and which job it is asked to do. */
 #include <sqlite3.h>
 
+#include "common/installed.h"
 #include "common/version.h"
-#include "query/cache/installed.h"
 #include "query/cli/jobs.h"
 #include "query/dropin/dropin.h"
 #include "query/input/input.h"
@@ -34,7 +34,7 @@ static bool needs_crash_program(const struct invocation *invocation)
 /* Loading the libraries that dumps need would double the time of a lookup, so another program links them. */
 static int become_crash_program(char **argv)
 {
-	auto_free char *program = beside_program("../libexec/symq/symq-crash");
+	auto_free char *program = beside_program(CRASH_PROGRAM);
 
 	execv(program, argv);
 	say("cannot run %s: %s; symq is not wholly installed", program, strerror(errno));
@@ -45,7 +45,10 @@ static int run(struct invocation *invocation)
 {
 	CLEANUP(resolver_deinit) struct resolver resolver;
 
-	return open_resolver(invocation, &resolver) ? run_job(invocation, &resolver) : EXIT_TROUBLE;
+	if (!open_resolver(invocation, &resolver))
+		return EXIT_TROUBLE;
+	mention_missing_database(&resolver);
+	return run_job(invocation, &resolver);
 }
 
 int main(int argc, char **argv)

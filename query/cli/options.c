@@ -100,8 +100,6 @@ static const struct option options[] = {
 	{ "group", no_argument, NULL, OPTION_GROUP },
 	{ "all", no_argument, NULL, OPTION_ALL },
 	{ "full", no_argument, NULL, OPTION_FULL },
-	/* This abbreviation is older than --full. */
-	{ "f", no_argument, NULL, OPTION_FILE_OFFSET },
 	{ "core", required_argument, NULL, OPTION_CORE },
 	{ "shim-dir", no_argument, NULL, OPTION_SHIM_DIR },
 	{ "version", no_argument, NULL, OPTION_VERSION },

@@ -6,6 +6,7 @@
 #include "query/output/versions.h"
 #include "query/report/hangs.h"
 #include "query/report/instruction.h"
+#include "query/report/needs.h"
 #include "query/report/tail_calls.h"
 #include "query/report/variables.h"
 
@@ -37,6 +38,8 @@ static void put_builds(text *buffer, const struct report *report)
 		open_json_item(buffer);
 		put_json_build(buffer, build);
 		put_json_evidence(buffer, build->evidence, build->target);
+		if (build->target && build->target->local_file)
+			put_json_field(buffer, "local_file", build->target->local_file);
 		if (why_no_variables(build->target))
 			put_json_field(buffer, "note", why_no_variables(build->target));
 		put_char(buffer, '}');
@@ -167,6 +170,7 @@ bool put_json_report(struct output *output, const struct report *report)
 	put_json_deadlocks(buffer, crash);
 	put_json_usage(buffer, &crash->usage);
 	put_builds(buffer, report);
+	put_json_missing(buffer, report);
 	put_code(buffer, report);
 	open_json_list(buffer, "notes");
 	vector_each (note, &crash->notes)

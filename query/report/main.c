@@ -4,8 +4,10 @@
 #include "query/print/print.h"
 #include "query/report/formats.h"
 #include "query/report/own_names.h"
+#include "query/report/print_needs.h"
 #include "query/report/survey.h"
 #include "query/resolve/dump_builds.h"
+#include "schema/needs.h"
 
 static int fail_on(const char *path)
 {
@@ -60,10 +62,23 @@ static int run_in_dump(struct invocation *invocation, struct resolver *resolver,
 	return status;
 }
 
+static int answer_symdb(const char *database, char **paths, size_t count)
+{
+	struct invocation invocation = { .options = { database, { .only_pins = true, .may_lack_database = true } } };
+	CLEANUP(resolver_deinit) struct resolver resolver;
+
+	if (!open_resolver(&invocation, &resolver))
+		return EXIT_TROUBLE;
+	print_needs(&resolver, paths, count);
+	return EXIT_ALL_FOUND;
+}
+
 int main(int argc, char **argv)
 {
 	CLEANUP(invocation_deinit) struct invocation invocation = { 0 };
 
+	if (argc > 3 && equal(argv[1], NEEDS_OPTION))
+		return answer_symdb(argv[2], argv + 3, (size_t)argc - 3);
 	if (!parse_options(argc, argv, &invocation))
 		return EXIT_TROUBLE;
 
@@ -79,8 +94,7 @@ int main(int argc, char **argv)
 	invocation.options.choice.may_lack_database = invocation.decode;
 	if (!open_resolver(&invocation, &resolver))
 		return EXIT_TROUBLE;
-	if (!invocation.options.choice.objects.count && !targets_database(&resolver.targets))
-		say("%s", error_message());
+	mention_missing_database(&resolver);
 	if (invocation.report || invocation.group)
 		return survey_crashes(&invocation, &resolver);
 	return dump ? run_in_dump(&invocation, &resolver, dump) : run_job(&invocation, &resolver);

@@ -1,6 +1,7 @@
 #include "query/resolve/choose.h"
 
 #include "common/elf_file.h"
+#include "schema/catalog.h"
 
 static bool is_elf_file(const char *path)
 {
@@ -158,6 +159,16 @@ static bool add_object(const struct scope *scope, const struct choice *choice, c
 	return true;
 }
 
+/* Unlike one that is damaged or may not be read. */
+static bool is_database_absent(const char *chosen)
+{
+	auto_free char *folder = chosen ? must_copy(chosen) : default_database_folder(true);
+	auto_free char *catalog = must_format("%s/" CATALOG_FILE, or_empty(folder));
+	auto_free char *objects = must_format("%s/" OBJECTS_FOLDER, or_empty(folder));
+
+	return access(catalog, F_OK) != 0 && access(objects, F_OK) != 0 && errno == ENOENT;
+}
+
 bool choose_scope(struct scope *scope, struct targets *targets, const struct choice *choice)
 {
 	auto_targets target_list objects = { 0 };
@@ -167,11 +178,15 @@ bool choose_scope(struct scope *scope, struct targets *targets, const struct cho
 				 .is_everything = !choice->objects.count && !choice->kernel };
 	if (choice->kernel && !choose_kernel(scope, choice->kernel))
 		return false;
-	if (!choice->objects.count)
-		return targets_database(targets) || choice->may_lack_database;
+	if (!choice->objects.count) {
+		targets->lacks_database = !targets_database(targets);
+		return targets->database || choice->may_lack_database ||
+		       (choice->only_pins && is_database_absent(targets->folder));
+	}
 	vector_each (object, &choice->objects)
 		if (!add_object(scope, choice, *object, &objects))
 			return false;
+	targets->lacks_database = !targets->database;
 	scope->all.targets.count = scope->all.is_known = false;
 	if (!choice->only_pins)
 		scope->chosen.count = scope->with_modules = false;

@@ -254,8 +254,7 @@ bool scope_find_file(struct scope *scope, const char *path, target_list *builds)
 	auto_targets target_list named = { 0 };
 	size_t before = builds->count;
 
-	if (scope->targets->database &&
-	    !targets_search(scope->targets, WITH_NAME, (struct catalog_key){ .text = name }, &named))
+	if (!targets_search(scope->targets, WITH_NAME, (struct catalog_key){ .text = name }, &named))
 		return false;
 	if (!add_files_named(&scope->chosen, name, &named, builds))
 		return false;
@@ -280,8 +279,7 @@ bool scope_find_build(struct scope *scope, const char *build_id, const char *pat
 
 	if (!build && path && *path == '/' && targets->services.open_build)
 		build = targets->services.open_build(targets, path, build_id);
-	if (!build && targets->database &&
-	    !targets_search(targets, WITH_ID_PREFIX, (struct catalog_key){ .text = build_id }, &found))
+	if (!build && !targets_search(targets, WITH_ID_PREFIX, (struct catalog_key){ .text = build_id }, &found))
 		return false;
 	build = build ?: pick_by_build_id(&found, build_id);
 	return !build || vector_add(builds, build);

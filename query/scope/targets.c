@@ -20,6 +20,7 @@ void targets_deinit(struct targets *targets)
 		symq_index_close((*target)->index);
 		string_list_free(&(*target)->renamed);
 		free((*target)->label);
+		free((*target)->local_file);
 		free(*target);
 	}
 	vector_free(&targets->all);
@@ -83,6 +84,8 @@ bool targets_search(struct targets *targets, enum catalog_search search, struct 
 {
 	auto_entries struct catalog_entries entries = { 0 };
 
+	if (targets->lacks_database && !targets->database)
+		return true;
 	return targets_database(targets) && catalog_search(targets->database, search, key, &entries) &&
 	       targets_adopt(targets, &entries, list);
 }

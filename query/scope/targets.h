@@ -13,6 +13,7 @@ struct target {
 	bool knows_renamed;
 	struct targets *evicted_from; /* NULL unless its index was once closed while answers might refer to it */
 	uint64_t evicted_hash;        /* of that index */
+	char *local_file;             /* the file of this machine that a crash has led to; else NULL */
 	char *label;                  /* for text output, made on first use */
 };
 typedef VECTOR(struct target *) target_list;
@@ -29,7 +30,7 @@ struct targets;
 struct services {
 	/* An ELF file that may not be in the database. NULL on an error. */
 	struct target *(*open_file)(struct targets *targets, const char *path);
-	/* The same, but NULL without an error unless the file is there and has that build ID. */
+	/* The same, but NULL without an error unless this machine has a file with that build ID. */
 	struct target *(*open_build)(struct targets *targets, const char *path, const char *build_id);
 	/* An ELF file that is only in memory. Its name serves as that of an entry of the cache. NULL on an error. */
 	struct target *(*open_bytes)(struct targets *targets, const char *name, const void *bytes, size_t size);
@@ -52,7 +53,8 @@ struct targets {
 	struct symq_database *database;
 	struct name_filter *filter; /* NULL until it is sought, or if there is none */
 	bool has_sought_filter, has_sought_unnamed, has_unnamed;
-	void *by_id; /* a tsearch() tree */
+	bool lacks_database; /* and works without, so that a search finds nothing */
+	void *by_id;         /* a tsearch() tree */
 	target_list all, cached;
 	VECTOR(struct known_snapshot {
 		uint64_t key;

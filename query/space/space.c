@@ -114,9 +114,7 @@ void image_unplace_refuted(struct image *image)
 
 bool place_candidates(struct symq_space *space, struct image *image, uint64_t address)
 {
-	enum object_kind kind = image->kind == IMAGE_KERNEL   ? KIND_KERNEL
-				: image->kind == IMAGE_MODULE ? KIND_MODULE
-							      : KIND_BINARY;
+	enum object_kind kind = image_object_kind(image);
 
 	(void)address;
 	if (!find_builds(space->scope, space->kernel ? &space->kernel_scope : space->scope,

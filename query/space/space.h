@@ -117,6 +117,11 @@ bool space_place(struct symq_space *space, struct image *image, uint64_t address
 
 /* Looking up. */
 
+static inline enum object_kind image_object_kind(const struct image *image)
+{
+	return image->kind == IMAGE_KERNEL ? KIND_KERNEL : image->kind == IMAGE_MODULE ? KIND_MODULE : KIND_BINARY;
+}
+
 /* Whether only other builds of it are indexed. */
 static inline bool image_is_refused(const struct image *image)
 {

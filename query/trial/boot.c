@@ -53,7 +53,7 @@ bool boot_load(struct boot *boot, const candidate_list *kernels)
 	if (!space || !(space->kernel = space_add_image(space, IMAGE_KERNEL, boot->identity.release, NULL, NULL)) ||
 	    !scope_init_kernels(&space->kernel_scope, &resolver->targets, is_chosen || !*release ? NULL : release))
 		out_of_memory();
-	space->kernel_scope.is_everything = !is_chosen && !*release && resolver->targets.database;
+	space->kernel_scope.is_everything = !is_chosen && !*release;
 	vector_each (kernel, kernels) {
 		vector_push(&space->kernel->candidates, *kernel);
 		vector_push(&space->kernel_scope.chosen, kernel->build);

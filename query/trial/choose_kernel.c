@@ -199,7 +199,7 @@ static bool try_kernels_without_release(struct boot *boot, const log_lines *line
 	auto_targets target_list builds = { 0 };
 	auto_candidates candidate_list found = { 0 };
 
-	if (targets->database && !targets_search(targets, KERNELS_OF_RELEASE, (struct catalog_key){ 0 }, &builds))
+	if (!targets_search(targets, KERNELS_OF_RELEASE, (struct catalog_key){ 0 }, &builds))
 		return false;
 	vector_each (build, &builds)
 		vector_push(&found, (struct candidate){ *build });

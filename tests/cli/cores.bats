@@ -154,9 +154,14 @@ false !fault close_circle recurse: the stack is damaged: its frames lead in a ci
 @test "an object that is not indexed is named with its build ID, and guesses are marked" {
 	isolate # for an empty database
 	symdb add "$CORES/kept/O2"
-	report 1 O2-in_libc.core
+	# As from a machine with another C library.
+	local id
+	id=$(build_id_of "$CORES/lib/libc.so.6")
+	python3 -c 'import sys; id = bytes.fromhex(sys.argv[1])
+sys.stdout.buffer.write(sys.stdin.buffer.read().replace(id, b"\0" + id[1:]))' "$id" <"$CORES/O2-in_libc.core" >core
+	run -1 --separate-stderr symq --report --json core
 	assert_json '.stacks[0] | [.complete, (names | startswith("!- ?in_libc ?main"))]' '[false,true]'
-	assert_matches "$(jq -r '.stacks[0].note' <<<"$output")" "libc.so.6 \(build ID $(build_id_of "$CORES/lib/libc.so.6")\) is not indexed"
+	assert_matches "$(jq -r '.stacks[0].note' <<<"$output")" "libc.so.6 \(build ID 00${id:2}\) is not indexed"
 }
 
 @test "another build is never used, with a build ID or without" {

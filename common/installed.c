@@ -1,4 +1,4 @@
-#include "query/cache/installed.h"
+#include "common/installed.h"
 
 #include <limits.h>
 
