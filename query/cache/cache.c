@@ -56,10 +56,10 @@ static bool cache_init(struct cache *cache)
 /* The folder is private, because an index tells much about a file that others may not read. */
 static int open_lock(const struct cache *cache, const char *path)
 {
-	mode_t mask = umask(077);
-	int lock = make_folder(cache->folder) ? open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600) : -1;
+	auto_free char *parent = must_copy_part(cache->folder, (size_t)(base_name(cache->folder) - cache->folder));
+	bool has_folder = make_folder(parent) && (mkdir(cache->folder, 0700) == 0 || errno == EEXIST);
+	int lock = has_folder ? open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600) : -1;
 
-	umask(mask);
 	if (lock < 0)
 		error_set(errno, "cannot use the cache %s (XDG_CACHE_HOME names another place)", cache->folder);
 	return lock;
@@ -150,7 +150,7 @@ static struct symq_index *open_if_sound(const char *path)
 static struct symq_index *make_entry(const struct cache *cache, const struct cache_request *request, const char *entry,
 				     int lock)
 {
-	auto_free char *draft = must_format("%s.%d", entry, (int)getpid());
+	auto_free char *draft = must_format("%s.%d", entry, (int)gettid());
 	int status = run_indexer(request, draft, lock);
 	struct symq_index *index = status < 0 ? NULL : open_if_sound(draft);
 

@@ -38,7 +38,7 @@ bool skip_to_apport_dump(struct input *input)
 static int base64_value(char c)
 {
 	static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-	static signed char values[256];
+	static _Thread_local signed char values[256];
 
 	for (size_t i = 0; !values['/'] && i < sizeof(digits) - 1; i++)
 		values[(unsigned char)digits[i]] = (signed char)(i + 1);

@@ -54,7 +54,7 @@ bool open_gzip(struct input *layer)
 			each(archive_read_data) each(archive_error_string) each(archive_read_free)
 
 /* Loaded on first use: with the XML and ICU libraries that it needs, that takes longer than a report. */
-static struct {
+static _Thread_local struct {
 	ARCHIVE_FUNCTIONS(DECLARE_POINTER)
 } functions;
 

@@ -1,4 +1,6 @@
 /* symq-crash: symq with the libraries that dumps and reports need. symq runs it with its own arguments. */
+#include <sqlite3.h>
+
 #include "query/cli/jobs.h"
 #include "query/decode/decode.h"
 #include "query/print/print.h"
@@ -77,6 +79,8 @@ int main(int argc, char **argv)
 {
 	CLEANUP(invocation_deinit) struct invocation invocation = { 0 };
 
+	/* Its counters have one lock, on which the threads of --group would wait. */
+	sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 	if (argc > 3 && equal(argv[1], NEEDS_OPTION))
 		return answer_symdb(argv[2], argv + 3, (size_t)argc - 3);
 	if (!parse_options(argc, argv, &invocation))

@@ -35,7 +35,7 @@ const char *object_name(const struct report *report, const struct location *loca
 bool is_same_build(const struct seen_build *a, const struct seen_build *b)
 {
 	if (a->target || b->target)
-		return a->target == b->target;
+		return a->target && b->target && equal(a->target->entry.id, b->target->entry.id);
 	return equal(or_empty(a->name), or_empty(b->name)) && equal(or_empty(a->build_id), or_empty(b->build_id)) &&
 	       equal(or_empty(a->release), or_empty(b->release));
 }

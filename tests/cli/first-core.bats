@@ -70,7 +70,7 @@ $HERE/libouter.so $(build_id_of "$HERE/saved/libouter.so") outer-tools 1:2.0-3"
 	build_chain x86_64 chain.so
 	symdb add chain.so "$HERE/libinner.so"
 	run -1 --separate-stderr symdb export --to early core.gz
-	assert_stderr 'libidle.so .* is not indexed; `symdb add core.gz` takes it'
+	assert_stderr 'libidle.so .* is not indexed; .symdb add core.gz. takes it'
 	symdb add core.gz
 	rm -r "$HERE"/{lib*.so,program}
 	symdb export --to away core.gz
