@@ -1,4 +1,5 @@
 /* Sections and load segments. */
+#include "build-db/elf/code.h"
 #include "build-db/read/source.h"
 
 static void read_segments(struct source *source)
@@ -46,6 +47,14 @@ static void add_section(struct source *source, const struct elf_section *section
 		object->flags |= OBJECT_HAS_DESCRIPTORS;
 }
 
+/* Recent x86-64 kernels keep kexec's trampoline in `.data`, which marks all their variables as code. */
+static void unmark_kernel_data(struct source *source)
+{
+	vector_each (section, &source->object->sections)
+		if (equal(section->name, ".data") && is_patched_by_kernel(source))
+			section->flags &= ~(uint32_t)SECTION_EXECUTABLE;
+}
+
 bool read_sections(struct source *source)
 {
 	struct object *object = source->object;
@@ -67,5 +76,6 @@ bool read_sections(struct source *source)
 		object->flags |= OBJECT_HAS_FILE_OFFSETS;
 	if (!object->sections.count)
 		return fail("holds no code or data that is loaded");
+	unmark_kernel_data(source);
 	return assign_section_keys(object);
 }

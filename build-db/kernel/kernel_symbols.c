@@ -98,14 +98,14 @@ bool find_kernel_symbols(const struct kernel_memory *memory, struct object *obje
 	return true;
 }
 
-static uint32_t flags_of(char type)
+/* The type is `nm`'s, which takes a variable for code if its section has any. */
+static uint32_t flags_of(char type, const struct section *section)
 {
-	return (strchr("tTwW", type) ? SYMBOL_FUNCTION : 0) | (type >= 'A' && type <= 'Z' ? SYMBOL_GLOBAL : 0) |
-	       (strchr("wWvV", type) ? SYMBOL_WEAK : 0);
+	return (strchr("tTwW", type) && section->flags & SECTION_EXECUTABLE ? SYMBOL_FUNCTION : 0) |
+	       (type >= 'A' && type <= 'Z' ? SYMBOL_GLOBAL : 0) | (strchr("wWvV", type) ? SYMBOL_WEAK : 0);
 }
 
-/* A symbol between sections, such as `_etext`, belongs to the one before. Its rank keeps the kernel's choice of alias.
- */
+/* A symbol between sections, such as `_etext`, belongs to the one before. The rank keeps the kernel's first alias. */
 void add_kernel_symbols(const kernel_symbols *symbols, struct object *object)
 {
 	interval_list sections = { 0 };
@@ -129,7 +129,7 @@ void add_kernel_symbols(const kernel_symbols *symbols, struct object *object)
 					     .size = symbol->size,
 					     .name = symbol->name,
 					     .section = number,
-					     .flags = flags_of(symbol->type),
+					     .flags = flags_of(symbol->type, section),
 					     .rank = symbol > symbols->items && symbol[-1].address == symbol->address,
 					     .origin = ORIGIN_KALLSYMS });
 	}

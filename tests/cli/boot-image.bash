@@ -3,7 +3,7 @@
 # build_kernel ARCH OUTPUT VERSION [OPTION]...: options are those of make_kallsyms.py, and `text` for no KALLSYMS_ALL.
 # Leaves the listed symbols in OUTPUT.map.
 build_kernel() {
-	local flags=("-Wl,--entry=0,--build-id=0x$(printf '%040d' 7)" "$FIXTURES/kernel/image.S" -T "$FIXTURES/kernel/image.ld")
+	local flags=("-Wl,--entry=0,--no-warn-rwx-segments,--build-id=0x$(printf '%040d' 7)" "$FIXTURES/kernel/image.S" -T "$FIXTURES/kernel/image.ld")
 	local kinds=a-zB-Z offset=0
 	[[ $3 != 4.19 ]] || offset=0x80000
 	[[ $* != *text* ]] || kinds=tT

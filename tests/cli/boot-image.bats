@@ -40,6 +40,15 @@ assert_kernel() {
 	assert_answers '.note | test("debug package")' <<<'function7 => true'
 }
 
+@test "variables are data, though their section has some code" {
+	local file
+	assert_matches "$(<x86.map)" ' t variable150'
+	for file in bzImage x86; do
+		symdb add --db "db-$file" "$file"
+		assert_answers .note --db "db-$file" <<<'variable150 => data has no line information'
+	done
+}
+
 @test "an Image, whose addresses are only in its relocations" {
 	local layout
 	for layout in 4.19 7.0; do
