@@ -140,10 +140,14 @@ static bool read_flat_orc(const struct kernel_memory *memory, const kernel_symbo
 {
 	uint64_t address = kernel_symbol_address(symbols, "__start_orc_unwind_ip");
 
-	return !address || memory->architecture->id != ARCH_X86_64 ||
-	       read_loaded_orc(table_between(memory, symbols, "__start_orc_unwind_ip", "__stop_orc_unwind_ip"), address,
-			       table_between(memory, symbols, "__start_orc_unwind", "__stop_orc_unwind"),
-			       &object->unwind);
+	if (!address || memory->architecture->id != ARCH_X86_64)
+		return true;
+
+	struct cursor addresses = table_between(memory, symbols, "__start_orc_unwind_ip", "__stop_orc_unwind_ip");
+	struct cursor entries = table_between(memory, symbols, "__start_orc_unwind", "__stop_orc_unwind");
+
+	return !has_zeroed_range(addresses) && !has_zeroed_range(entries) &&
+	       read_loaded_orc(addresses, address, entries, &object->unwind);
 }
 
 bool read_flat_kernel(const struct kernel_memory *memory, bool is_lean, struct object *object,

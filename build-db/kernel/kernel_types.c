@@ -13,6 +13,16 @@ enum {
 	STRINGS_SIZE_AT = 20
 };
 
+/* The names of the BTF that starts there, which are its last part. */
+static struct cursor btf_strings(struct cursor bytes)
+{
+	struct memory_span btf = { .bytes = bytes };
+	struct cursor rest =
+		cursor_at(bytes, span_integer(&btf, HEADER_SIZE_AT, 4) + span_integer(&btf, STRINGS_OFFSET_AT, 4));
+
+	return cursor_part(&rest, span_integer(&btf, STRINGS_SIZE_AT, 4));
+}
+
 /* BPF programs that are built into the kernel have BTF too, but not of its functions. */
 static struct cursor search_for_btf(const struct memory_span *span)
 {
@@ -23,9 +33,7 @@ static struct cursor search_for_btf(const struct memory_span *span)
 	store_integer(start, 2, span->bytes.is_big_endian, BTF_MAGIC);
 	for (uint64_t at = 0; tries_left && (at = span_find(span, at, start, sizeof(start))) < span_size(span);
 	     at++, tries_left--) {
-		struct cursor rest = cursor_at(span->bytes, at + span_integer(span, at + HEADER_SIZE_AT, 4) +
-								    span_integer(span, at + STRINGS_OFFSET_AT, 4));
-		struct cursor strings = cursor_part(&rest, span_integer(span, at + STRINGS_SIZE_AT, 4));
+		struct cursor strings = btf_strings(cursor_at(span->bytes, at));
 
 		if (cursor_left(&strings) && memmem(strings.next, cursor_left(&strings), function, sizeof(function)))
 			return cursor_at(span->bytes, at);
@@ -68,6 +76,8 @@ bool read_kernel_types(const struct kernel_memory *memory, kernel_symbols *symbo
 			btf = search_for_btf(span);
 	if (!address && !cursor_left(&btf))
 		return true;
+	if (has_zeroed_range(btf_strings(btf)))
+		return fail("the names in its BTF are damaged");
 	if (!read_btf(btf, (struct cursor){ 0 }, object, variables))
 		return false;
 	if (!kernel_symbol_address(symbols, "__per_cpu_end"))

@@ -45,6 +45,18 @@ static inline uint64_t span_find(const struct memory_span *span, uint64_t offset
 	return found ? (uint64_t)(found - span->bytes.next) : span_size(span);
 }
 
+/* No table of a kernel has so many zeros in a row. A damaged dump's would else be cached for every dump of its build.
+ */
+static inline bool has_zeroed_range(struct cursor table)
+{
+	static const uint8_t zeros[512];
+
+	while (cursor_left(&table) >= sizeof(zeros))
+		if (memcmp(cursor_bytes(&table, sizeof(zeros)), zeros, sizeof(zeros)) == 0)
+			return true;
+	return false;
+}
+
 /* From that address to the end of its span, or an overrun cursor. */
 static inline struct cursor kernel_bytes_at(const struct kernel_memory *memory, uint64_t address)
 {

@@ -55,6 +55,15 @@ setup() {
 	assert_json '.notes[0] | test("cannot be read from the dump .*kallsyms.* add its debug package")' true
 }
 
+@test "a dump with a zeroed range in a table says so, and does not spoil the next" {
+	cp first zeroed
+	head -c 1024 /dev/zero | dd of=zeroed bs=1 seek="$(($(section_offset first .orc_unwind_ip 0)))" conv=notrunc status=none
+	make_kdump zeroed 2400000 >damaged
+	run -1 --separate-stderr symq --report --json damaged vmcore
+	assert_stderr "the dump's memory: its ORC tables are missing or damaged"
+	assert_json '.stacks[].complete' $'false\ntrue'
+}
+
 @test "a module is read from the dump in a kernel that is indexed by its boot image" {
 	objcopy --wildcard --remove-section '.demo.*' unmoved vmlinux
 	make_bzimage x86_64 vmlinux bzImage gzip
