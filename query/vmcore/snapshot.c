@@ -93,7 +93,7 @@ static bool copy_kernel(const struct vmcore *vmcore, const struct image *image, 
 }
 
 /* A kernel's tables are the same in every boot, so one that states its build ID is copied only once. */
-bool place_kernel_from_dump(struct vmcore *vmcore, struct image *image)
+struct target *index_kernel_from_dump(const struct vmcore *vmcore, const struct image *image)
 {
 	uint64_t slide = vmcoreinfo_hex(vmcore->file.vmcoreinfo, "KERNELOFFSET");
 	uint64_t key = image->build_id ? hash_string(image->build_id) : 0;
@@ -103,13 +103,19 @@ bool place_kernel_from_dump(struct vmcore *vmcore, struct image *image)
 	if (!build && copy_kernel(vmcore, image, slide, &snapshot))
 		build = open_snapshot(vmcore, "vmlinux", key ?: hash_bytes(snapshot.items, snapshot.count, 0),
 				      &snapshot);
+	return build;
+}
+
+bool place_kernel_from_dump(struct vmcore *vmcore, struct image *image)
+{
+	struct target *build = index_kernel_from_dump(vmcore, image);
+
 	if (!build)
 		return false;
 	vector_push(&vmcore->dump.notes,
 		    must_format("kernel %s (%s) is not indexed%s, so it was read from the dump, and has no lines; "
-				"`symdb add` its "
-				"debug package or its vmlinux for them",
+				"`symdb add` its debug package or its vmlinux for them",
 				image->name, build->entry.id, image_is_refused(image) ? " in this build" : ""));
 	choose_snapshot(image, build);
-	return image_place_linked(image, build, slide);
+	return image_place_linked(image, build, vmcoreinfo_hex(vmcore->file.vmcoreinfo, "KERNELOFFSET"));
 }

@@ -12,6 +12,9 @@
 bool place_kernel_from_dump(struct vmcore *vmcore, struct image *image);
 bool place_module_from_dump(struct vmcore *vmcore, struct image *image, const struct kernel_module *module);
 
+/* The kernel as the dump has it, without placing it. NULL on failure. */
+struct target *index_kernel_from_dump(const struct vmcore *vmcore, const struct image *image);
+
 /* What the two share. */
 void begin_snapshot(const struct vmcore *vmcore, uint64_t slide, const char *build_id, text *snapshot);
 void put_part(text *snapshot, struct snapshot_part part, const void *bytes);
