@@ -1,19 +1,20 @@
-# make setup: installs the Debian packages that are missing. make demo: a first lookup.
+# make setup: installs the Debian packages that are missing. make demo: a first crash report.
 
 BUILD_PACKAGES := gcc libc6-dev pkg-config libelf-dev libdw-dev libsqlite3-dev libxxhash-dev libarchive-dev \
 	liblzma-dev libzstd-dev libdeflate-dev libiberty-dev zlib1g-dev libsnappy-dev libkdumpfile-dev libcapstone-dev
-DEMO_PACKAGES := libc6-dbg jq
+DEMO_PACKAGES := libc6-dbg gdb
 TEST_PACKAGES := scdoc libcmocka-dev bats parallel sqlite3 g++ clang clang-19 lld llvm llvm-19 libclang-rt-dev elfutils dwz pahole \
-	rpm xz-utils zstd lz4 lzop liblzo2-2 gdb qemu-user bzip2 cpio strace procps zsh bash-completion groff-base python3 \
+	rpm xz-utils zstd lz4 lzop liblzo2-2 jq qemu-user bzip2 cpio strace procps zsh bash-completion groff-base python3 \
 	$(addprefix binutils-,x86-64-linux-gnu aarch64-linux-gnu arm-linux-gnueabihf powerpc64-linux-gnu \
 		riscv64-linux-gnu s390x-linux-gnu)
 # Only from Debian 13 on is gold a package of its own.
 TEST_PACKAGES += $(if $(wildcard /usr/bin/ld.gold),,binutils-gold)
 LINT_PACKAGES := git clang-format clang-tidy shellcheck flake8 mypy
 REAL_DATA_PACKAGES := golang-go rustc qemu-system-x86 qemu-system-arm makedumpfile python3-drgn \
-	qemu-system-ppc qemu-system-misc gdb-multiarch g++-aarch64-linux-gnu flex bison bc gdb redis-server default-jdk-headless \
+	qemu-system-ppc qemu-system-misc gdb-multiarch g++-aarch64-linux-gnu flex bison bc redis-server default-jdk-headless \
 	$(foreach arch,arm64 ppc64el ppc64 s390x riscv64 i386,libc6-dev-$(arch)-cross libgcc-12-dev-$(arch)-cross) \
-	llvm-19-dev util-linux-extra valgrind linux-perf linux-source-6.1 openssh-client libnss-wrapper debhelper lintian fakeroot git time
+	llvm-19-dev util-linux-extra valgrind linux-perf linux-source-6.1 openssh-client libnss-wrapper debhelper lintian fakeroot git time \
+	mariadb-server-core libgoogle-glog-dev libabsl-dev libglib2.0-dev qtbase5-dev systemd-journal-remote nodejs bsdutils
 
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive
 INSTALLED = $(shell dpkg-query --show --showformat '$${db:Status-Status}=$${Package} ' | grep -oP '\binstalled=\K\S+')
