@@ -14,9 +14,9 @@ find_in() {
 	local set
 	for set in "${SETS[@]}"; do
 		symdb add --db "$set" "$(find_in "$set" 'vmlinuz*')"
-		# kallsyms leaves out the EFI stub's names.
+		# kallsyms leaves out the EFI stub's names, and arm64's prefixed labels.
 		sed -n '/ _stext$/,/ _etext$/p; / _sinittext$/,/ _einittext$/p' "$(find_in "$set" 'System.map*')" |
-			awk '$2 ~ /[tTwW]/ && $3 !~ /^(__efistub_|_etext|_einittext)/ { print $1, $3 }' | sort -u >wanted
+			awk '$2 ~ /[tTwW]/ && $3 !~ /^(__efistub_|__(kvm_nvhe|pi)_[$.]|_etext|_einittext)/ { print $1, $3 }' | sort -u >wanted
 		symq --db "$set" --search '*' | awk '/^0x/ { sub(/\+.*/, "", $2); print substr($1, 3), $2 }' | sort -u >found
 		echo "# $set: $(wc -l <wanted) functions" >&3
 		(($(wc -l <wanted) > 40000))
