@@ -5,6 +5,7 @@
 #include <signal.h>
 
 #include "build-db/commands/commands.h"
+#include "build-db/commands/crashes.h"
 #include "common/scan.h"
 #include "common/version.h"
 #include "query/lib/catalog.h"
@@ -16,6 +17,7 @@ static const char help[] =
 	"Indexes kernels, modules, programs and libraries into the database that symq reads.\n"
 	"\n"
 	"  add PATH...           index ELF files, vmlinuz, folders, packages, a System.map or a kallsyms copy\n"
+	"                        or, for a core, vmcore or log, the files of this machine that it needs\n"
 	"    -j N                  use N cores (default: all)\n"
 	"    --exclude GLOB        leave out the files and folders that match; can be repeated\n"
 	"    --dry-run             only show what would be read\n"
@@ -34,7 +36,8 @@ static const char help[] =
 	"  merge DIR...          take in other databases\n"
 	"  export --to DIR OBJECT...\n"
 	"                        copy objects, packages or kernels into the database DIR\n"
-	"                        an OBJECT is an ID, a path, or NAME[:ARCH][=VERSION]\n"
+	"                        an OBJECT is an ID, a path, or NAME[:ARCH][=VERSION];\n"
+	"                        a core, vmcore or log stands for all that it needs\n"
 	"  rebuild               make a new catalog from the index files\n"
 	"  index FILE OUTPUT [INDEX]\n"
 	"                        write one file's index, with no database; add what INDEX holds\n"
@@ -59,7 +62,7 @@ struct command {
 };
 
 static const struct command commands[] = {
-	{ "add", add_command, 1, SIZE_MAX, "jfJrtxnl" },
+	{ "add", add_with_crashes, 1, SIZE_MAX, "jfJrtxnl" },
 	{ "list", list_command, 0, 1, "kFJ", .only_reads = true },
 	{ "verify", verify_command, 0, 0, "", .only_reads = true },
 	{ "remove", remove_command, 1, SIZE_MAX, "n" },

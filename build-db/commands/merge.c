@@ -2,8 +2,8 @@
 #include "build-db/catalog/import.h"
 #include "build-db/catalog/index_files.h"
 #include "build-db/catalog/objects.h"
-#include "build-db/catalog/selection.h"
 #include "build-db/commands/commands.h"
+#include "build-db/commands/crashes.h"
 #include "build-db/commands/intake.h"
 
 struct copied_object {
@@ -106,10 +106,8 @@ int export_command(const struct invocation *invocation)
 	CLEANUP(string_list_free) string_list taken = { 0 };
 	struct tally tally = { 0 };
 
-	if (!store_open(invocation->folder, STORE_READ, &source))
+	if (!store_open(invocation->folder, STORE_READ, &source) || !select_for_export(invocation, &source, &tally))
 		return cannot_run();
-	tally.failed = select_arguments(invocation, &source, select_all_named);
-	select_all_modules(&source);
 	list_object_ids(&source, true, &ids);
 	if (!ids.count)
 		return print_tally(&tally, invocation->json);

@@ -16,15 +16,12 @@ struct core {
 	struct core_file file;
 	struct process process;
 	struct objects objects;
-	struct targets *targets;
-	struct services services; /* those of `targets`, which closing the core puts back */
 };
 
 static void close_core(struct dump *dump)
 {
 	struct core *core = (struct core *)dump;
 
-	core->targets->services = core->services;
 	space_destroy(dump->space);
 	string_list_free(&dump->notes);
 	objects_deinit(&core->objects);
@@ -81,12 +78,8 @@ static struct dump *open_core(int descriptor, struct resolver *resolver)
 {
 	struct core *core = must_allocate(1, sizeof(*core));
 
-	*core = (struct core){ .dump = { &core_format, &core->file.machine, space_create(&resolver->scope) },
-			       .targets = &resolver->targets,
-			       .services = resolver->targets.services };
+	*core = (struct core){ .dump = { &core_format, &core->file.machine, space_create(&resolver->scope) } };
 	core->objects = (struct objects){ &core->file, &core->process, core->dump.space };
-	/* A core's paths are those of another machine and time. Only the database and `-e` supply builds. */
-	core->targets->services.open_build = NULL;
 	if (core->dump.space && read_core(core, descriptor) && place_objects(&core->objects)) {
 		note_damage(core);
 		core->dump.program_address = core->process.program_headers;
