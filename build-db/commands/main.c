@@ -1,12 +1,12 @@
 /* symdb: its options and commands. */
 #include <getopt.h>
 #include <locale.h>
-#include <sched.h>
 #include <signal.h>
 
 #include "build-db/commands/commands.h"
 #include "build-db/commands/crashes.h"
 #include "common/scan.h"
+#include "common/threads.h"
 #include "common/version.h"
 #include "query/lib/catalog.h"
 
@@ -194,15 +194,6 @@ static int print(const char *string)
 	return EXIT_DONE;
 }
 
-static unsigned core_count(void)
-{
-	cpu_set_t cores;
-
-	return sched_getaffinity(0, sizeof(cores), &cores) == 0
-		       ? (unsigned)min_u64((unsigned)CPU_COUNT(&cores), MAX_JOBS)
-		       : 1;
-}
-
 static int run_command(const char *name, const bool given[], struct invocation *invocation)
 {
 	array_each (command, commands) {
@@ -228,7 +219,8 @@ static void invocation_deinit(struct invocation *invocation)
 
 int main(int argc, char **argv)
 {
-	CLEANUP(invocation_deinit) struct invocation invocation = { .add.jobs = core_count(), .keep_days = -1 };
+	CLEANUP(invocation_deinit)
+	struct invocation invocation = { .add.jobs = (unsigned)min_u64(core_count(), MAX_JOBS), .keep_days = -1 };
 	bool given[UINT8_MAX + 1] = { 0 };
 
 	/* For libarchive, which otherwise loses the names of members that are not ASCII. */
