@@ -131,14 +131,46 @@ static bool is_in_prologue(const struct value_frame *frame)
 	       first.column == here.column;
 }
 
+static bool lacks_register(const struct place *place)
+{
+	for (unsigned i = 0; i < place->count; i++)
+		if (place->pieces[i].absence == NOT_SAVED)
+			return true;
+	return false;
+}
+
+/* clang leaves a variable in the register that passes it until the call returns, and the call may say what that held.
+ */
+static void add_passed_registers(struct question question, struct symq_registers *registers)
+{
+	const struct value_frame *frame = question.frame;
+	struct described_call call;
+	uint64_t value;
+
+	if (find_call(&frame->function, frame->key + 1, &call) != SYMQ_FOUND)
+		return;
+	for (uint8_t number = 0; number <= DW_OP_reg31 - DW_OP_reg0; number++) {
+		struct expression passed =
+			call_argument(&call, (struct expression){ &(uint8_t){ DW_OP_reg0 + number }, 1 });
+
+		if (passed.size && !register_is_known(registers, number) && !evaluate_in(question, passed, &value))
+			register_set(registers, number, value);
+	}
+}
+
 void find_variable(const struct value_frame *frame, const struct variable *variable, struct place *place)
 {
 	unsigned callers_left = frame->location - frame->stack->locations.items < DEEP_FRAME ? MAX_CALLERS_ASKED : 1;
 	struct question question = { frame, &callers_left };
 	const struct expression *base = &frame->variables.frame_base;
+	struct symq_registers registers = frame->registers;
+	struct evaluator evaluator = { &frame->scene->machine, &registers, answer_question, &question };
 
-	evaluate_place(&(struct evaluator){ &frame->scene->machine, &frame->registers, answer_question, &question },
-		       variable->place, place);
+	evaluate_place(&evaluator, variable->place, place);
+	if (frame->answer->is_return && lacks_register(place)) {
+		add_passed_registers(question, &registers);
+		evaluate_place(&evaluator, variable->place, place);
+	}
 	if (!variable->place.size || *variable->place.bytes != DW_OP_fbreg || !is_in_prologue(frame))
 		return;
 	/* Only what the caller has put on the stack is there, and only the CFA is sure to lead to it. */

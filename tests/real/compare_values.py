@@ -2,8 +2,7 @@
 """compare_values.py PEER REPORT: holds the values of `symq --report --full --json` against a debugger's.
 
 PEER has a JSON line for each variable that the debugger could read as an integer or a pointer, as gdb_values.py and
-drgn_values.py print them. Prints those that differ or are missing, then the counts. Exits with 1 if one differs or
-fewer than 95% are there.
+drgn_values.py print them. Prints those that differ or are missing, then the counts. Exits with 1 if one differs.
 """
 
 import json
@@ -50,7 +49,7 @@ def main() -> int:
         print("DIFFERS" if differs else "missing", f"{theirs['function']}: {theirs['name']} = {theirs['value']:#x}:",
               *[variable["value"] or variable["note"] for variable in variables])
     print(f"{same} of {len(peer)} values, and {differing} differ")
-    return int(differing > 0 or not peer or same < 0.95 * len(peer))
+    return int(differing > 0 or not peer)
 
 
 if __name__ == "__main__":

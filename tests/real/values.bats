@@ -45,16 +45,25 @@ kernel_places_match() {
 values_match() {
 	ANNOUNCED_STATUS=1 symq --report --full --json "${@:3}" >report.json || (($? == 1))
 	"$BATS_TEST_DIRNAME/compare_values.py" "$2" report.json >compared || fail "$1: $(<compared)"
-	echo "#   $1: $(tail -n 1 compared)" >&3
+	sed "s/^/#   $1: /" compared >&3
+	tail -n 1 compared >>counts
+}
+
+# gdb takes a register that a callee may have used for the caller's, so a few of its values are not to be had.
+enough_values_match() {
+	awk '{ same += $1; all += $3 } END { print "#   in all: " same " of " all; exit same < 0.95 * all }' counts >&3
 }
 
 # core_matches WHAT PROGRAM GDB_ARG...: of the file `core`. symq has only its database.
 core_matches() {
+	local id
 	gdb-multiarch -q -batch -nx -iex 'set auto-load off' -iex 'set backtrace past-main' "${@:3}" -ex "file $2" \
 		-ex 'core-file core' -x "$BATS_TEST_DIRNAME/gdb_values.py" >gdb.out 2>&1
 	symdb add "$2" >/dev/null
+	id=$(build_id_of "$2")
 	rm "$2"
 	values_match "$1" gdb.out core
+	symdb remove "$id" >/dev/null
 }
 
 # crash_natively PROGRAM ARG...
@@ -85,6 +94,7 @@ native_matches() {
 	native_matches g++ values.cc
 	native_matches clang++-19 values.cc
 	native_matches rustc values.rs
+	enough_values_match
 }
 
 # aarch64_matches SOURCE COMPILER...
@@ -103,6 +113,7 @@ aarch64_matches() {
 	aarch64_matches values.cc aarch64-linux-gnu-g++
 	aarch64_matches values.c clang-19 --target=aarch64-linux-gnu
 	aarch64_matches values.cc clang++-19 --target=aarch64-linux-gnu
+	enough_values_match
 }
 
 # Through sorting, the JSON encoder and a regular expression, each of which calls back.
@@ -113,14 +124,13 @@ sorted([1, 2], key=lambda item: json.dumps({"a": [{item}]}, default=lambda value
 
 # python_root ARCH: Python and its libraries, with their debug files.
 python_root() {
-	local root file
+	local root file id
 	root=$("$BATS_TEST_DIRNAME/corpus" get "python-$1")/root
-	for file in "$root"/usr/bin/python3.11 "$root"/lib/*/libc.so.6; do
-		file=$(build_id_of "$file")
-		symdb add "$root/usr/lib/debug/.build-id/${file::2}/${file:2}.debug" >/dev/null
+	for file in "$root"/usr/bin/python3.11 "$root"/usr/lib/python3.11/lib-dynload/_json.cpython-311-*.so "$root"/lib/*/libc.so.6; do
+		id=$(build_id_of "$file")
+		symdb add "$file" "$root/usr/lib/debug/.build-id/${id::2}/${id:2}.debug" >/dev/null
 	done
-	symdb add "$root"/lib/*/libc.so.6 >/dev/null
-	cp "$root/usr/bin/python3.11" python
+	install "$root/usr/bin/python3.11" python
 	echo "$root"
 }
 
@@ -131,6 +141,7 @@ python_matches() {
 	PYTHONHOME=$root/usr qemu_core "$2" whole.core -L "$root" -s 8388608 ./python -S -c "$PYTHON_CRASH"
 	mv whole.core core
 	core_matches "python3 on $1" python -iex "set sysroot $root" -iex "set debug-file-directory $root/usr/lib/debug"
+	enough_values_match
 }
 
 @test "cores: python3 on AArch64" { python_matches arm64 aarch64; }
@@ -141,6 +152,7 @@ python_matches() {
 	symdb add "$(gcc -print-file-name=libc.so.6)"
 	PYTHONHOME=$root/usr crash_natively ./python -S -c "$PYTHON_CRASH"
 	core_matches 'python3 on amd64' python -iex "set debug-file-directory $root/usr/lib/debug:/usr/lib/debug"
+	enough_values_match
 }
 
 # vmcore_matches SET SAVER CRASH
@@ -152,6 +164,7 @@ vmcore_matches() {
 	symdb add "${files[@]}"
 	drgn --quiet --no-default-symbols "${files[@]/#/--symbols=}" -c "$vmcore" "$BATS_TEST_DIRNAME/drgn_values.py" >drgn.out
 	values_match "$*" drgn.out --all "$vmcore"
+	enough_values_match
 }
 
 @test "vmcores: amd64" { vmcore_matches kernel-amd64 kdump softdog; }
