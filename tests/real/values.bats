@@ -78,7 +78,7 @@ native_matches() {
 		if [[ $1 == rustc ]]; then
 			rustc -g -Copt-level=$level "$VALUES/$2" -o program
 		else
-			"$1" -g -O$level "$VALUES/$2" -o program
+			"$1" -g -w -O$level "$VALUES/$2" -o program
 		fi
 		crash_natively ./program "${@:3}"
 		core_matches "$1 -O$level ${*:2}" program
@@ -101,7 +101,7 @@ native_matches() {
 aarch64_matches() {
 	local level
 	for level in 0 2; do
-		"${@:2}" -g -O$level -static "$VALUES/$1" -o program
+		"${@:2}" -g -w -O$level -static "$VALUES/$1" -o program
 		qemu_core aarch64 whole.core ./program
 		mv whole.core core
 		core_matches "$2 -O$level $1" program
