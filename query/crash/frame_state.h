@@ -3,10 +3,12 @@
 
 #include "common/memory.h"
 #include "query/lib/symq.h"
+#include "query/lib/vector_registers.h"
 
 struct frame_state {
 	uint64_t cfa; /* the canonical frame address; 0 if it is unknown */
 	uint64_t pc, known;
+	const struct vector_registers *vectors; /* the dump's, for a thread's innermost frame; else NULL */
 	uint32_t flags;
 	bool follows_no_call; /* and is unreliable for that reason alone */
 	uint64_t values[];

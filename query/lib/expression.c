@@ -185,12 +185,15 @@ static struct operand read_register(const struct evaluation *evaluation, uint64_
 {
 	const struct architecture *architecture = evaluation->architecture;
 	const struct evaluator *evaluator = evaluation->evaluator;
+	const struct vector_registers *vectors = evaluator->vectors;
 	unsigned number = register_of_dwarf_number(architecture, dwarf_number);
 	struct operand operand = { evaluator->registers->pc };
 
 	/* The rule of x86's PLT reads the instruction pointer, which is register 16, or 8 on i386. */
 	if (architecture->link_register == REGISTER_NONE && dwarf_number == 2ULL * architecture->address_size)
 		return operand;
+	if (vectors && dwarf_number - vectors->first_dwarf_number < vectors->count)
+		return (struct operand){ vectors->values[dwarf_number - vectors->first_dwarf_number] };
 	if (!register_get(evaluator->machine, evaluator->registers, number, &operand.bits))
 		operand.absence =
 			number < REGISTER_COUNT && architecture->register_names[number] ? NOT_SAVED : IN_OTHER_REGISTER;
@@ -209,6 +212,9 @@ static void push_memory(struct evaluation *evaluation, uint64_t size, uint64_t t
 	struct operand address = pop_integer(evaluation);
 	struct operand operand = { .type = type, .absence = address.absence };
 
+	/* clang reads a whole vector register that it has spilled, for the number in its low bytes. */
+	if (type == GENERIC_TYPE && !evaluation->architecture->is_big_endian)
+		size = min_u64(size, sizeof(operand.bits));
 	if (!operand.absence && (!size || size > sizeof(operand.bits)))
 		operand.absence = NOT_COMPUTED;
 	if (!operand.absence && !evaluation->failure &&

@@ -3,6 +3,7 @@
 
 #include "query/lib/place.h"
 #include "query/lib/unwind.h"
+#include "query/lib/vector_registers.h"
 
 /* One that refers to nothing in the DWARF: see docs/index-format.md. It is empty for what is optimized out. */
 struct expression {
@@ -24,6 +25,7 @@ struct evaluator {
 	enum absence (*ask)(void *context, enum frame_fact fact, struct expression operand,
 			    uint64_t *value); /* may be NULL */
 	void *context;
+	const struct vector_registers *vectors; /* may be NULL */
 };
 
 /* Pieces fail one by one, so the place says what is absent. It may point into the expression. */

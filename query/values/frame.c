@@ -1,6 +1,11 @@
 #include "query/values/frame.h"
 
+#include <dwarf.h>
+
 #include "query/output/details.h"
+
+/* At so many places in a function, its rule for the CFA is looked up. */
+#define RULE_SAMPLES 64
 
 static void add_index(struct scene *scene, const struct symq_index *index)
 {
@@ -44,20 +49,82 @@ static bool take_logged_registers(struct value_frame *frame)
 	return frame->registers.known;
 }
 
-uint64_t cfa_by_rule(const struct symq_index *index, uint64_t key, const struct architecture *architecture,
-		     const struct symq_registers *registers)
+static bool find_cfa_clause(const struct symq_index *index, uint64_t key, struct unwind_clause *clause)
 {
 	struct unwind_rule rule;
 
 	if (index_unwind_rule(index, key, &rule) != SYMQ_FOUND || !rule.count || rule.is_signal_frame)
+		return false;
+	*clause = rule.clauses[0];
+	return clause->target == UNWIND_CFA;
+}
+
+uint64_t cfa_by_rule(const struct symq_index *index, uint64_t key, const struct architecture *architecture,
+		     const struct symq_registers *registers)
+{
+	struct unwind_clause clause;
+
+	if (!find_cfa_clause(index, key, &clause) || clause.kind != CLAUSE_IS_SUM ||
+	    !register_is_known(registers, clause.base))
+		return 0;
+	return (registers->values[clause.base] + (uint64_t)(int64_t)clause.offset) & address_mask(architecture);
+}
+
+static bool is_same_clause(const struct unwind_clause *first, const struct unwind_clause *second)
+{
+	return first->kind == second->kind && first->base == second->base && first->offset == second->offset;
+}
+
+/* How the function's body finds the CFA: by the clause that holds the longest, once it has made a frame. */
+static struct unwind_clause cfa_clause_of_body(const struct value_frame *frame)
+{
+	const struct symq_location *location = &frame->answer->location;
+	uint64_t step = location->size / RULE_SAMPLES + 1;
+	struct unwind_rule entry;
+
+	rule_at_entry(frame->scene->machine.architecture, &entry);
+
+	struct unwind_clause body = entry.clauses[0];
+	struct unwind_clause previous = body;
+	struct unwind_clause clause;
+
+	for (uint64_t i = 0, run = 0, longest = 0; i < location->size / step; i++) {
+		if (!find_cfa_clause(frame->function.index, frame->key - location->offset + i * step, &clause))
+			continue;
+		run = is_same_clause(&clause, &previous) ? run + 1 : 1;
+		previous = clause;
+		if (run > longest && !is_same_clause(&clause, entry.clauses)) {
+			longest = run;
+			body = clause;
+		}
+	}
+	return body;
+}
+
+/*
+ * Compilers place variables by the stack or frame pointer as the function's body has it. Before the frame is made,
+ * once it is being taken down, and while arguments are pushed, those registers would lead to other bytes.
+ */
+static uint64_t find_misleading_registers(const struct value_frame *frame)
+{
+	const struct architecture *architecture = frame->scene->machine.architecture;
+	const struct expression *base = &frame->variables.frame_base;
+	bool is_based_on_register = base->size == 1 && *base->bytes != DW_OP_call_frame_cfa;
+	struct unwind_clause here;
+
+	if ((frame->answer->is_return && !is_based_on_register) ||
+	    !find_cfa_clause(frame->function.index, frame->key, &here) ||
+	    (here.kind == CLAUSE_IS_SUM && here.base == architecture->frame_pointer))
 		return 0;
 
-	const struct unwind_clause *clause = rule.clauses;
+	struct unwind_clause body = cfa_clause_of_body(frame);
+	uint64_t stack_pointer = register_bit(architecture->stack_pointer);
 
-	if (clause->target != UNWIND_CFA || clause->kind != CLAUSE_IS_SUM ||
-	    !register_is_known(registers, clause->base))
+	if (is_same_clause(&here, &body))
 		return 0;
-	return (registers->values[clause->base] + (uint64_t)(int64_t)clause->offset) & address_mask(architecture);
+	if (body.kind != CLAUSE_IS_SUM || body.base != architecture->stack_pointer)
+		return stack_pointer | register_bit(architecture->frame_pointer);
+	return is_based_on_register ? stack_pointer : 0;
 }
 
 enum symq_status open_value_frame(const struct scene *scene, const struct stack *stack, const struct location *location,
@@ -77,7 +144,8 @@ enum symq_status open_value_frame(const struct scene *scene, const struct stack 
 		return SYMQ_ERROR;
 
 	/* A recursion has the same variables in frame after frame. */
-	bool is_same_place = frame->answer && frame->function.index == answer->target->index && frame->key == key;
+	bool is_same_place = frame->answer && frame->function.index == answer->target->index && frame->key == key &&
+			     frame->answer->is_return == answer->is_return;
 
 	frame->scene = scene;
 	frame->stack = stack;
@@ -101,6 +169,9 @@ enum symq_status open_value_frame(const struct scene *scene, const struct stack 
 	frame->answer = answer;
 	frame->cfa = (location->state ? location->state->cfa : 0)
 			     ?: cfa_by_rule(frame->function.index, key, architecture, &frame->registers);
+	if (!is_same_place)
+		frame->misleading_registers = find_misleading_registers(frame);
+	frame->registers.known &= ~frame->misleading_registers;
 	return SYMQ_FOUND;
 }
 

@@ -30,7 +30,8 @@ struct value_frame {
 	const struct answer *answer;
 	uint64_t key; /* of the instruction that stopped, or within the call */
 	struct symq_registers registers;
-	uint64_t cfa; /* 0 if unknown */
+	uint64_t misleading_registers; /* a bit for each that is left out of those, though the frame has it */
+	uint64_t cfa;                  /* 0 if unknown */
 	struct function_record function;
 	struct variables variables;
 };

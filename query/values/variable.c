@@ -131,6 +131,29 @@ static bool is_in_prologue(const struct value_frame *frame)
 	       first.column == here.column;
 }
 
+/* A function that aligns its frame may reach it through any register that its calls preserve. */
+static bool is_in_frame(const struct value_frame *frame, struct expression place)
+{
+	const struct architecture *architecture = frame->scene->machine.architecture;
+	unsigned opcode = place.size ? *place.bytes : DW_OP_nop;
+	uint64_t bases = architecture->callee_saved | register_bit(architecture->stack_pointer);
+
+	return opcode == DW_OP_fbreg ||
+	       (opcode >= DW_OP_breg0 && opcode <= DW_OP_breg31 && bases & register_bit(opcode - DW_OP_breg0));
+}
+
+/* Such an argument is there from the start, but only the CFA is sure to lead to it. */
+static bool is_passed_on_stack(const struct value_frame *frame, struct expression expression, const struct place *place)
+{
+	const struct expression *base = &frame->variables.frame_base;
+	struct cursor code = cursor_over(expression.bytes, expression.size, false);
+	bool is_from_base = cursor_byte(&code) == DW_OP_fbreg;
+
+	cursor_sleb128(&code);
+	return is_from_base && !cursor_left(&code) && base->size == 1 && *base->bytes == DW_OP_call_frame_cfa &&
+	       place->pieces->kind == PIECE_MEMORY && place->pieces->number >= frame->cfa;
+}
+
 static bool lacks_register(const struct place *place)
 {
 	for (unsigned i = 0; i < place->count; i++)
@@ -139,8 +162,7 @@ static bool lacks_register(const struct place *place)
 	return false;
 }
 
-/* clang leaves a variable in the register that passes it until the call returns, and the call may say what that held.
- */
+/* clang leaves a variable in the register that passes it until the call returns. The call may say what that held. */
 static void add_passed_registers(struct question question, struct symq_registers *registers)
 {
 	const struct value_frame *frame = question.frame;
@@ -162,19 +184,16 @@ void find_variable(const struct value_frame *frame, const struct variable *varia
 {
 	unsigned callers_left = frame->location - frame->stack->locations.items < DEEP_FRAME ? MAX_CALLERS_ASKED : 1;
 	struct question question = { frame, &callers_left };
-	const struct expression *base = &frame->variables.frame_base;
 	struct symq_registers registers = frame->registers;
-	struct evaluator evaluator = { &frame->scene->machine, &registers, answer_question, &question };
+	struct evaluator evaluator = { &frame->scene->machine, &registers, answer_question, &question,
+				       frame->location->state ? frame->location->state->vectors : NULL };
 
 	evaluate_place(&evaluator, variable->place, place);
 	if (frame->answer->is_return && lacks_register(place)) {
 		add_passed_registers(question, &registers);
 		evaluate_place(&evaluator, variable->place, place);
 	}
-	if (!variable->place.size || *variable->place.bytes != DW_OP_fbreg || !is_in_prologue(frame))
-		return;
-	/* Only what the caller has put on the stack is there, and only the CFA is sure to lead to it. */
-	if (base->size != 1 || *base->bytes != DW_OP_call_frame_cfa || place->pieces->kind != PIECE_MEMORY ||
-	    place->pieces->number < frame->cfa)
+	if (is_in_frame(frame, variable->place) && is_in_prologue(frame) &&
+	    !is_passed_on_stack(frame, variable->place, place))
 		place_set_absent(place, NOT_YET_STORED);
 }

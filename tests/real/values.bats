@@ -97,6 +97,23 @@ native_matches() {
 	enough_values_match
 }
 
+# gdb is no peer here: it shows other bytes for variables in prologues and epilogues.
+@test "at each instruction, an argument is right or absent" {
+	local compiler level
+	for compiler in gcc clang clang-19; do
+		for level in 0 2; do
+			"$compiler" -g -O$level -static -nostdlib -Wl,--build-id "$VALUES/steps.c" -o program
+			gdb -q -batch -nx --readnever -ex starti -x "$BATS_TEST_DIRNAME/gdb_steps.py" program >gdb.out 2>&1
+			symdb add program
+			run -0 --separate-stderr symq --report --full --json ./*.core
+			output=$(jq --slurp '[.. | objects | select(.argument)]' <<<"$output")
+			assert_json 'map(select(.value and .value != (.name | sub(".*_"; ""))))' '[]'
+			assert_json '(map(select(.value)) | length) > 0.7 * length' true
+			rm ./*.core
+		done
+	done
+}
+
 # aarch64_matches SOURCE COMPILER...
 aarch64_matches() {
 	local level
@@ -118,8 +135,8 @@ aarch64_matches() {
 
 # Through sorting, the JSON encoder and a regular expression, each of which calls back.
 PYTHON_CRASH='
-import faulthandler, json, re
-def crash(match): faulthandler._read_null()
+import json, os, re
+def crash(match): os.abort()
 sorted([1, 2], key=lambda item: json.dumps({"a": [{item}]}, default=lambda value: re.sub("x", crash, "x")))'
 
 # python_root ARCH: Python and its libraries, with their debug files.
