@@ -14,6 +14,30 @@ static uint64_t count_symbols(const struct object *object)
 	return count;
 }
 
+static uint64_t weigh_names_from(const struct object *object, enum symbol_origin first, enum symbol_origin last)
+{
+	uint64_t bytes = 0;
+
+	vector_each (symbol, &object->symbols)
+		bytes += first <= symbol->origin && symbol->origin <= last ? strlen(symbol->name) : 0;
+	return bytes;
+}
+
+/* Those of the other origins only stand in for a symbol table. */
+static uint64_t weigh_symbol_names(const struct object *object)
+{
+	return weigh_names_from(object, ORIGIN_SYMTAB, ORIGIN_PLT);
+}
+
+static uint64_t weigh_variables(const struct object *object)
+{
+	uint64_t bytes = 0;
+
+	vector_each (block, &object->cold.chunks[CHUNK_VARIABLES - FIRST_COLD_CHUNK].list)
+		bytes += block->size;
+	return bytes;
+}
+
 static uint64_t count_bytes_with_lines(const struct object *object)
 {
 	const map_rows *rows = &object->lines.rows;
@@ -70,10 +94,12 @@ static const struct measure {
 	const char *name;
 	uint64_t (*of)(const struct object *object);
 	bool is_all_or_nothing;
+	bool is_optional; /* `--lean` reads none */
 } measures[] = {
-	{ "lines", count_bytes_with_lines, true }, { "names of functions and files", weigh_names, true },
-	{ "code", count_code_blocks, true },       { "symbols", count_symbols },
-	{ "call sites", count_call_sites },        { "unwind rules", count_bytes_with_rules },
+	{ "lines", count_bytes_with_lines, true },  { "names of functions and files", weigh_names, true },
+	{ "code", count_code_blocks, true },        { "symbols", count_symbols },
+	{ "call sites", count_call_sites },         { "unwind rules", count_bytes_with_rules },
+	{ "names of symbols", weigh_symbol_names }, { "variables", weigh_variables, .is_optional = true },
 };
 _Static_assert(ARRAY_COUNT(measures) <= MAX_MEASURES, "each has an amount");
 
@@ -94,14 +120,22 @@ void relax_extent(struct extent *extent)
 
 const char *find_loss(const struct object *object, const struct extent *least)
 {
-	array_each (measure, measures)
-		if (least->amounts[measure - measures] && measure->of(object) < least->amounts[measure - measures])
+	array_each (measure, measures) {
+		uint64_t had = least->amounts[measure - measures];
+		uint64_t has = had ? measure->of(object) : 0;
+
+		if (has < had && (has || !measure->is_optional))
 			return measure->name;
+	}
 	return NULL;
 }
 
 const char *find_poorer_copy(const struct object *file, const struct object *old, const struct extent *least)
 {
+	/* Stripping leaves them, so the file that runs has all. */
+	if (file->is_read_again && file->call_sites.is_read &&
+	    weigh_names_from(file, ORIGIN_DYNSYM, ORIGIN_DYNSYM) < weigh_names_from(old, ORIGIN_DYNSYM, ORIGIN_DYNSYM))
+		return "exported names";
 	/* Go's own table and DWARF are not copies of each other, and a note says that lines are partial. */
 	if ((file->flags ^ old->flags) & OBJECT_LINES_FROM_GO || (file->lines.rows.count && file->strings[OBJECT_NOTE]))
 		return NULL;

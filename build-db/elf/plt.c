@@ -56,7 +56,7 @@ static char *stub_name(struct source *source, const struct got *got, uint64_t ad
 				   ? read_name(source, got->symbols.strings, symbol.entry.st_name)
 				   : NULL;
 
-	return name ? must_format("%s@plt", name) : NULL;
+	return name && *name ? must_format("%s@plt", name) : NULL;
 }
 
 static void name_stubs(struct source *source, const struct elf_section *plt, const struct got *got)

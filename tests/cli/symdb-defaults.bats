@@ -69,6 +69,31 @@ make_package() {
 	assert_lines a
 }
 
+@test "so is one whose zeros fall on exported names, or on the places of variables" {
+	local damage
+	echo 'int imported(int); int exported(int a, int b) { return imported(a) + imported(b) + a; }' >a.c
+	gcc -g -O2 -shared -fPIC a.c -o whole && strip whole -o stripped
+	for damage in 'stripped .dynsym 0x30' 'stripped .dynstr 0x10' 'whole .dynstr' 'whole .rela.plt' 'whole .debug_loclists'; do
+		rm -rf "$SYMQ_DB" before
+		cp "${damage%% *}" a.so && symdb add a.so && cp -a "$SYMQ_DB" before
+		# shellcheck disable=SC2086 # perhaps with an offset
+		zero_section a.so ${damage#* }
+		assert_add '0 0 0 0 1' a.so
+		assert_same_indexes before "$SYMQ_DB"
+	done
+}
+
+@test "a file that is stripped, restored or shrunk by dwz in place is no damaged copy" {
+	make_library whole a
+	cp whole a.so && symdb add a.so
+	symdb add --lean --force a.so
+	dwz a.so && symdb add a.so
+	strip --strip-debug a.so && symdb add a.so
+	strip a.so && symdb add a.so
+	cp whole a.so && symdb add a.so
+	assert_lines a
+}
+
 @test "the sound file mends the index of a damaged copy" {
 	make_library sound/a.so a
 	cp sound/a.so a.so && zero_section a.so .debug_line_str
