@@ -13,7 +13,7 @@
 struct gatherer {
 	crash_handler *handle;
 	void *context;
-	location_list frames; /* of the crash that is open */
+	location_list frames; /* of the crashes that are open */
 	struct crash task_dump;
 	bool has_crash;
 };
@@ -185,13 +185,16 @@ static bool finish_crash(struct gatherer *gatherer, struct crash_outline *outlin
 {
 	struct crash *crash = &outline->crash;
 	bool had_stacks = crash->stacks.count;
+	size_t kept = 0;
 
 	vector_each (frame, &gatherer->frames)
 		if (frame->crash == outline->number)
 			add_frame(&crash->stacks.items[frame->stack - 1], frame);
+		else if (frame->crash == outline->other_number)
+			gatherer->frames.items[kept++] = *frame;
 		else
 			location_deinit(frame);
-	gatherer->frames.count = 0;
+	gatherer->frames.count = kept;
 	crash->is_snapshot = crash->report_kind == REPORT_TASK_DUMP;
 	if (outline->stack_at_fault)
 		crash->stacks.items[outline->stack_at_fault - 1].is_crashed = true;
@@ -219,8 +222,9 @@ static bool gather_line(void *context, struct log_line *line, const char *bytes)
 	struct gatherer *gatherer = context;
 
 	(void)bytes;
-	if (line->finished && !finish_crash(gatherer, line->finished))
-		return false;
+	for (struct crash_outline *outline = line->finished; outline; outline = outline->next)
+		if (!finish_crash(gatherer, outline))
+			return false;
 	vector_each (location, &line->locations)
 		if (location->stack) {
 			vector_push(&gatherer->frames, *location);

@@ -30,6 +30,21 @@ void suspects_add(struct suspects *suspects, const struct match *match)
 	add_list(suspects, span_of(match, FIELD_SUSPECTS).start);
 }
 
+void suspects_name_thread(struct suspects *suspects, const struct match *match)
+{
+	suspects->thread_number = value_of(match, FIELD_NUMBER);
+	suspects->thread_id = value_of(match, FIELD_ID);
+}
+
+bool is_other_thread(const struct suspects *suspects, const struct match *heading)
+{
+	if (!has_field(heading, FIELD_NUMBER))
+		return false;
+	if (suspects->thread_id && has_field(heading, FIELD_ID))
+		return value_of(heading, FIELD_ID) != suspects->thread_id;
+	return value_of(heading, FIELD_NUMBER) != (suspects->thread_number ?: 1);
+}
+
 bool is_suspected_cpu(const struct suspects *suspects, uint64_t cpu)
 {
 	for (size_t i = 0; i < suspects->named_count; i++)

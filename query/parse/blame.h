@@ -20,10 +20,14 @@ struct suspects {
 	size_t named_count;
 	size_t stack; /* the first of the most guilty, from 1; 0 if all are innocent */
 	enum guilt guilt;
+	uint64_t thread_number, thread_id; /* of the thread at which gdb stopped; 0 if it has not said */
 };
 
 /* Takes the task and the processors that a line of the report names. */
 void suspects_add(struct suspects *suspects, const struct match *match);
+void suspects_name_thread(struct suspects *suspects, const struct match *match);
+/* Whether a heading is gdb's, of another thread than the one that it stopped at. In a core, that is its first. */
+bool is_other_thread(const struct suspects *suspects, const struct match *heading);
 bool is_suspected_cpu(const struct suspects *suspects, uint64_t cpu);
 /* `guilt` is what its headings say, and `number` counts from 1. */
 void suspects_weigh(struct suspects *suspects, enum culprit culprit, const struct stack *stack, enum guilt guilt,

@@ -20,9 +20,11 @@
 
 void crash_outline_destroy(struct crash_outline *outline)
 {
-	if (outline)
+	for (struct crash_outline *next; outline; outline = next) {
+		next = outline->next;
 		crash_deinit(&outline->crash);
-	free(outline);
+		free(outline);
+	}
 }
 
 static const struct report_form *form_of(const struct open_crash *open)
@@ -36,11 +38,12 @@ static bool is_crash(const struct open_crash *open)
 {
 	if (open->title)
 		return open->title->meaning != TITLE || open->outline.crash.stacks.count;
-	return open->outline.crash.stacks.count && open->is_certain;
+	return open->outline.crash.stacks.count && open->is_certain && !open->is_history;
 }
 
-void cutter_finish_crash(struct crash_cutter *cutter)
+static void finish_crash(struct crash_cutter *cutter)
 {
+	struct crash_outline **end = &cutter->finished;
 	struct open_crash *open = &cutter->crash;
 	struct crash *crash = &open->outline.crash;
 
@@ -57,34 +60,92 @@ void cutter_finish_crash(struct crash_cutter *cutter)
 	crash->report_kind = form_of(open)->kind;
 	crash->blamed = suspects_blame(&open->suspects, crash, &open->next_stack);
 	open->outline.stack_at_fault = open->suspects.stack;
-	if (!cutter->finished && is_crash(open)) {
-		cutter->finished = must_allocate(1, sizeof(*cutter->finished));
-		*cutter->finished = open->outline;
-		cutter->finished->number = cutter->number;
+	open->outline.number = cutter->number;
+	open->outline.other_number = cutter->waiting.crash.is_started ? cutter->waiting.number : cutter->number;
+	while (*end)
+		end = &(*end)->next;
+	if (is_crash(open)) {
+		*end = must_allocate(1, sizeof(**end));
+		**end = open->outline;
 	} else {
 		crash_deinit(crash);
 	}
 	free(open->next_stack.name);
 	*open = (struct open_crash){ 0 };
 	cutter->stack = (struct open_stack){ 0 };
-	cutter->number++;
+	cutter->number = ++cutter->last_number;
+}
+
+static void swap_with_waiting(struct crash_cutter *cutter)
+{
+	struct waiting_crash other = cutter->waiting;
+
+	cutter->waiting = (struct waiting_crash){ cutter->number, cutter->crash, cutter->stack };
+	cutter->number = other.number;
+	cutter->crash = other.crash;
+	cutter->stack = other.stack;
+}
+
+void cutter_finish_crashes(struct crash_cutter *cutter)
+{
+	if (cutter->waiting.crash.is_started) {
+		if (cutter->waiting.number < cutter->number)
+			swap_with_waiting(cutter);
+		finish_crash(cutter);
+		swap_with_waiting(cutter);
+	}
+	finish_crash(cutter);
 }
 
 void cutter_deinit(struct crash_cutter *cutter)
 {
-	cutter_finish_crash(cutter);
+	cutter_finish_crashes(cutter);
 	crash_outline_destroy(cutter->finished);
 	free(explanation_take(&cutter->notice));
 }
 
+static bool is_of_other_caller(const struct open_crash *open, uint64_t caller)
+{
+	return caller && open->caller && caller != open->caller && caller != open->guest;
+}
+
+static bool is_recent(const struct crash_cutter *cutter, const struct open_crash *open, uint64_t lines)
+{
+	return open->is_started && cutter->line - open->last_line <= lines;
+}
+
 static bool is_near(const struct crash_cutter *cutter, uint64_t lines)
 {
-	return cutter->crash.is_started && cutter->line - cutter->crash.last_line <= lines;
+	return is_recent(cutter, &cutter->crash, lines) && !is_of_other_caller(&cutter->crash, cutter->caller);
+}
+
+static uint64_t reach_of(const struct open_crash *open)
+{
+	return form_of(open)->is_long ? MAX_LONG_GAP_LINES : MAX_GAP_LINES;
 }
 
 static bool is_within_reach(const struct crash_cutter *cutter)
 {
-	return is_near(cutter, form_of(&cutter->crash)->is_long ? MAX_LONG_GAP_LINES : MAX_GAP_LINES);
+	return is_near(cutter, reach_of(&cutter->crash));
+}
+
+/* A processor that is stuck, or that a panic stops, prints its own trace. */
+static bool awaits_guest(const struct crash_cutter *cutter)
+{
+	const struct open_crash *open = &cutter->crash;
+
+	return (form_of(open)->culprit == NAMED_SUSPECT || open->has_panicked) &&
+	       is_recent(cutter, open, reach_of(open));
+}
+
+void cutter_take_caller(struct crash_cutter *cutter, uint64_t caller)
+{
+	const struct open_crash *waiting = &cutter->waiting.crash;
+
+	cutter->caller = caller;
+	if (is_of_other_caller(&cutter->crash, caller) && is_recent(cutter, waiting, MAX_LONG_GAP_LINES) &&
+	    (caller == waiting->caller || caller == waiting->guest))
+		swap_with_waiting(cutter);
 }
 
 static bool follows_title(const struct crash_cutter *cutter)
@@ -102,7 +163,7 @@ struct line_context cutter_context(const struct crash_cutter *cutter)
 {
 	const struct open_crash *open = &cutter->crash;
 
-	if (!open->title || open->has_ended || !is_within_reach(cutter))
+	if (!open->title || open->has_ended || !(is_within_reach(cutter) || awaits_guest(cutter)))
 		return (struct line_context){ 0 };
 	return (struct line_context){ open->title->form,
 				      (awaits_trace(open) ? 0 : UNTIL_TRACE) | (follows_title(cutter) ? 0 : ADJOINS) };
@@ -112,7 +173,7 @@ bool cutter_awaits_other_cpu(const struct crash_cutter *cutter, const struct dia
 {
 	const struct open_crash *open = &cutter->crash;
 
-	if (!open->title || open->is_by_program || open->has_ended || !is_within_reach(cutter))
+	if (!open->title || open->is_by_program || open->has_ended || !is_recent(cutter, open, reach_of(open)))
 		return false;
 	if (statement &&
 	    (statement->meaning == TITLE || statement->meaning == FATAL_TITLE || statement->meaning == CUT_HERE))
@@ -134,8 +195,14 @@ static bool is_open_to(const struct crash_cutter *cutter, const struct dialect *
 
 static void start_crash(struct crash_cutter *cutter, const struct dialect *dialect)
 {
-	cutter_finish_crash(cutter);
+	if (is_of_other_caller(&cutter->crash, cutter->caller)) {
+		swap_with_waiting(cutter);
+		finish_crash(cutter);
+	} else {
+		cutter_finish_crashes(cutter);
+	}
 	cutter->crash.is_started = true;
+	cutter->crash.caller = cutter->caller;
 	cutter->crash.next_guilt = POSSIBLE;
 	cutter->crash.is_by_program = is_by_program(dialect);
 	cutter->crash.outline.crash.log_line = cutter->log_line;
@@ -158,7 +225,7 @@ static bool is_consequence(const struct crash_cutter *cutter, const struct diale
 	const struct open_crash *open = &cutter->crash;
 	enum report_kind kind = form_of(open)->kind;
 
-	if (!is_near(cutter, MAX_LONG_GAP_LINES) || open->is_by_program || open->has_panicked)
+	if (!is_recent(cutter, open, MAX_LONG_GAP_LINES) || open->is_by_program || open->has_panicked)
 		return false;
 	if (!open->title)
 		return open->starts_with_stop && title->flags & IS_PANIC;
@@ -208,13 +275,16 @@ static enum title_effect effect_of(const struct crash_cutter *cutter, const stru
 		       : OPENS_CRASH;
 }
 
+static bool has_fresh_notice(const struct crash_cutter *cutter)
+{
+	return cutter->line - cutter->notice_line <= MAX_NOTICE_LINES && cutter->caller == cutter->notice_caller;
+}
+
 /* What came just before a title explains it. */
 static void take_notice(struct crash_cutter *cutter, const struct dialect *title)
 {
-	bool is_fresh = cutter->line - cutter->notice_line <= MAX_NOTICE_LINES &&
-			cutter->is_notice_by_program == is_by_program(title);
-
-	if (is_fresh && !cutter->crash.message.line_count)
+	if (has_fresh_notice(cutter) && cutter->is_notice_by_program == is_by_program(title) &&
+	    !cutter->crash.message.line_count)
 		cutter->crash.message = cutter->notice;
 	else
 		text_free(&cutter->notice.words);
@@ -230,6 +300,8 @@ static void take_title(struct crash_cutter *cutter, const struct dialect *dialec
 
 	if (effect == OPENS_CRASH)
 		start_crash(cutter, dialect);
+	else if (is_of_other_caller(open, cutter->caller))
+		open->guest = cutter->caller;
 	if (effect == CONTINUES_CRASH && cutter->stack.has_callers) {
 		cutter->stack.gap = GAP_HEADING;
 		open->next_guilt = POSSIBLE;
@@ -258,8 +330,10 @@ static void take_heading(struct crash_cutter *cutter, const struct dialect *dial
 	/* `Task dump for CPU 1:` and a bystander's heading are followed by the task's own. */
 	bool goes_on = cutter->stack.gap == GAP_HEADING && !next->has_id && has_field(match, FIELD_ID);
 
-	if (!is_open_to(cutter, dialect))
+	if (!is_open_to(cutter, dialect)) {
 		start_crash(cutter, dialect);
+		open->is_history = dialect->flags & BYSTANDER;
+	}
 	/* An earlier heading had no frames, and a title's task is not that of every stack. */
 	if (!goes_on && (cutter->stack.gap == GAP_HEADING ||
 			 (has_field(match, FIELD_ID) && value_of(match, FIELD_ID) != next->id))) {
@@ -269,6 +343,7 @@ static void take_heading(struct crash_cutter *cutter, const struct dialect *dial
 	}
 	learn_task(next, match);
 	open->next_guilt = dialect->meaning == CRASHED_HEADING ? DECLARED : open->next_guilt;
+	open->next_guilt = is_other_thread(&open->suspects, match) ? INNOCENT : open->next_guilt;
 	open->is_certain = true;
 	cutter->stack.gap = GAP_HEADING;
 }
@@ -297,18 +372,19 @@ static void take_task(struct crash_cutter *cutter, const struct dialect *dialect
 
 static void add_notice(struct crash_cutter *cutter, const char *words, bool by_program)
 {
-	if (cutter->line - cutter->notice_line > MAX_NOTICE_LINES) {
+	if (!has_fresh_notice(cutter)) {
 		free(explanation_take(&cutter->notice));
 		cutter->follows_cut = false;
 	}
 	cutter->notice_line = cutter->line;
+	cutter->notice_caller = cutter->caller;
 	cutter->is_notice_by_program = by_program;
 	explanation_add(&cutter->notice, span_of_name(words));
 }
 
 static bool follows_cut(const struct crash_cutter *cutter)
 {
-	return cutter->follows_cut && cutter->line - cutter->notice_line <= MAX_NOTICE_LINES;
+	return cutter->follows_cut && has_fresh_notice(cutter);
 }
 
 /* Several architectures dump the stack, or the memory around each register, before the trace. */
@@ -339,7 +415,8 @@ void cutter_take_text(struct crash_cutter *cutter, const char *line, bool has_lo
 
 void cutter_take_gap(struct crash_cutter *cutter, enum gap gap)
 {
-	cutter->stack.gap = (enum gap)max_u64(cutter->stack.gap, gap);
+	if (!is_of_other_caller(&cutter->crash, cutter->caller))
+		cutter->stack.gap = (enum gap)max_u64(cutter->stack.gap, gap);
 }
 
 static void take_explanation(struct open_crash *open, const struct dialect *dialect, const struct match *match)
@@ -383,6 +460,9 @@ void cutter_take_statement(struct crash_cutter *cutter, const struct dialect *di
 		add_notice(cutter, dialect->meaning == NOTICE ? match->whole.start : "", is_by_program(dialect));
 		cutter->follows_cut = dialect->meaning == CUT_HERE;
 	}
+	if (awaits_guest(cutter) && has_field(match, FIELD_CPU) &&
+	    (is_heading(dialect) || (dialect->meaning == TASK && open->has_panicked)))
+		open->guest = cutter->caller;
 	if (is_title(dialect)) {
 		take_title(cutter, dialect, match);
 	} else if (is_heading(dialect)) {
@@ -396,6 +476,8 @@ void cutter_take_statement(struct crash_cutter *cutter, const struct dialect *di
 	take_explanation(open, dialect, match);
 	if (form_of(open)->culprit == NAMED_SUSPECT && (is_title(dialect) || dialect->meaning == DETAIL))
 		suspects_add(&open->suspects, match);
+	if (dialect->flags & NAMES_THREAD)
+		suspects_name_thread(&open->suspects, match);
 	if (dialect->flags & BYSTANDER)
 		open->next_guilt = INNOCENT;
 	if ((dialect->meaning == USER_ENTRY || dialect->meaning == STACK_END) && cutter->stack.frame_count &&
@@ -414,15 +496,15 @@ static bool ends_stack(const struct crash_cutter *cutter, const struct dialect *
 	uint64_t distance = cutter->line - stack->last_line;
 
 	if (stack->gap >= GAP_CLOSED || cutter->crash.has_ended ||
-	    cutter->crash.is_by_program != is_by_program(dialect))
+	    cutter->crash.is_by_program != is_by_program(dialect) || is_of_other_caller(&cutter->crash, cutter->caller))
 		return true;
 	if (match && has_field(match, FIELD_NUMBER))
 		return (stack->is_numbered && value_of(match, FIELD_NUMBER) <= stack->last_number) ||
 		       distance > MAX_LONG_GAP_LINES;
 	if (distance > MAX_GAP_LINES)
 		return true;
-	/* Registers and `Call Trace:` come between a stop and its callers. */
-	if (!stack->has_callers && dialect->meaning == FRAME)
+	/* Registers and `Call Trace:` come between a stop and its callers, and `</IRQ>` may come before it. */
+	if (dialect->meaning == FRAME ? !stack->has_callers : stack->ends_in_interrupt)
 		return false;
 	/* A paste may have a blank line after each of its lines. */
 	if (stack->gap == GAP_BLANK)
@@ -573,6 +655,7 @@ bool cutter_take_location(struct crash_cutter *cutter, const struct dialect *dia
 	stack->has_callers |= dialect->meaning == FRAME;
 	open->has_callers |= stack->has_callers;
 	open->has_ended |= dialect->flags & STANDS_ALONE;
+	cutter->notice_line = open->is_history && has_fresh_notice(cutter) ? cutter->line : cutter->notice_line;
 	open->outline.crash.arch = dialect->arch ?: open->outline.crash.arch;
 	location->crash = cutter->number;
 	location->stack = ++open->frame_count <= MAX_FRAMES ? (uint32_t)open->outline.crash.stacks.count : 0;

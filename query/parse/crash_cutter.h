@@ -16,6 +16,8 @@ struct crash_outline {
 	uint64_t number;
 	uint64_t unread_count; /* of its lines that look like frames */
 	size_t stack_at_fault; /* from 1; 0 if the log does not have it */
+	uint64_t other_number; /* of a crash whose lines lie among its own, and which is finished later; else its own */
+	struct crash_outline *next; /* that crash, if it is finished by the same line */
 };
 
 /* What has come since the latest frame, in rising order of how surely it ends a stack. */
@@ -30,14 +32,15 @@ enum gap {
 
 /* Zero at the start. */
 struct crash_cutter {
-	uint64_t number; /* of the open crash */
+	uint64_t number, last_number; /* of the open crash, and of the latest to start */
 	/* The caller keeps these at the line that is being read. Only `log_line` counts a journal's other fields. */
 	uint64_t line, log_line;
+	uint64_t caller;                /* the task or processor that printed the line, as read_caller() gives it */
 	struct crash_outline *finished; /* the caller takes this after each line */
 
 	/* What may explain a title that is still to come. */
 	struct explanation notice;
-	uint64_t notice_line;
+	uint64_t notice_line, notice_caller;
 	bool is_notice_by_program;
 	bool follows_cut; /* the kernel has said `cut here`, so any text does */
 
@@ -50,12 +53,15 @@ struct crash_cutter {
 		struct explanation message;
 		uint64_t last_line;  /* that was surely a part of it */
 		uint64_t title_line; /* of the latest title or sequel */
+		uint64_t caller;     /* of its first line */
+		uint64_t guest;      /* another, which has been asked for its trace */
 		uint64_t frame_count;
 		char first_stop[MAX_WORD];
 		bool is_started, is_by_program, has_ended, has_panicked, has_died;
 		bool has_task;    /* a `CPU:` line */
 		bool wants_text;  /* the next line of plain text is a part of the message */
 		bool is_certain;  /* not all of its frames are of a doubtful shape */
+		bool is_history;  /* it has only the stacks that a page was allocated and freed in */
 		bool has_callers; /* a frame beyond the first stop */
 		bool starts_with_stop;
 	} crash;
@@ -66,15 +72,25 @@ struct crash_cutter {
 		uint64_t frame_count;
 		char last_text[MAX_WORD];
 		bool is_numbered, has_callers, last_was_stop, is_single_spaced;
-		bool has_passed_frame; /* one that is no location, since the latest number */
+		bool has_passed_frame;  /* one that is no location, since the latest number */
+		bool ends_in_interrupt; /* the caller says so, and then the next stop is a part of it */
 	} stack;
+
+	/* A crash that another caller's has cut into. It goes on when its own caller does. */
+	struct waiting_crash {
+		uint64_t number;
+		struct open_crash crash;
+		struct open_stack stack;
+	} waiting;
 };
 
 void crash_outline_destroy(struct crash_outline *outline);
-void cutter_finish_crash(struct crash_cutter *cutter);
+/* The open one, and one that waits. */
+void cutter_finish_crashes(struct crash_cutter *cutter);
 void cutter_deinit(struct crash_cutter *cutter);
 
-/* For the next line. */
+/* These come first for each line. */
+void cutter_take_caller(struct crash_cutter *cutter, uint64_t caller);
 struct line_context cutter_context(const struct crash_cutter *cutter);
 /* Whether the line may be another processor's part of the open report. `statement` may be NULL. */
 bool cutter_awaits_other_cpu(const struct crash_cutter *cutter, const struct dialect *statement);

@@ -66,6 +66,8 @@ const struct dialect dialects[] = {
 	{ "from {place}", FRAME, IS_CALLER, ROLE_RETURN },
 	{ "Trace: {place}", FRAME, NEEDS_NAME, ROLE_RETURN },
 	{ "trace: {place}", FRAME, NEEDS_NAME, ROLE_RETURN },
+	{ "(XEN) [<{hex}>] R {place}", FRAME, 0, ROLE_PC },
+	{ "(XEN) [<{hex}>] F {place}", FRAME, 0, ROLE_RETURN },
 	{ "^=> {place}", FRAME, 0, ROLE_PC_OR_RETURN },
 	{ "^=> `{symbol} <{address}>`$", FRAME, 0, ROLE_PC_OR_RETURN, KERNEL_ADDRESS },
 
@@ -125,6 +127,9 @@ const struct dialect dialects[] = {
 	{ "#{number} `0x{address}` in ()$", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
 	{ "#{number} `0x{address}` in {name} ()$", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
 	{ "#{number} `{name}` ({...}) at {long_source}:{line}$", FRAME, UNWINDER | HAS_SOURCE, ROLE_RETURN, USER_ADDRESS },
+
+	/* gfortran gives the source a line of its own. */
+	{ "#{number} `0x{address}` in {symbol} at {source}:{line}$", FRAME, UNWINDER | HAS_SOURCE, ROLE_RETURN, USER_ADDRESS },
 
 	/* Sanitizers that found the source. */
 	{ "#{number} `0x{address}` in {name} {source}:{line}$", FRAME, SANITIZER | HAS_SOURCE, ROLE_PC, USER_ADDRESS },
@@ -258,6 +263,7 @@ const struct dialect dialects[] = {
 	/* What is left of all these when a line is cut, garbled or of a dialect that is not here. */
 	{ "#{number} 0x{hex}", UNREAD },
 	{ "#{number} pc {hex}", UNREAD },
+	{ "frame #{number}: 0x{hex}", UNREAD },
 	{ "#{number} [{hex}] {word}", UNREAD },
 	{ "[{hex}] {symbol} at {hex}", UNREAD },
 	{ "^=> {symbol}$", UNREAD },
@@ -310,6 +316,8 @@ const struct dialect dialects[] = {
 	{ "Task dump for CPU {cpu}:", HEADING },
 	{ "CPU{cpu}: stopping", HEADING },
 	{ "{word} by task {id}", HEADING },
+	{ "page last allocated via order ", HEADING, BYSTANDER },
+	{ "page last free {...}stack trace:", HEADING, BYSTANDER },
 	{ "Breaking-Event-Address:$", LABEL },
 	{ "RIP: 0033:", USER_ENTRY },
 	{ "RIP: 0023:", USER_ENTRY },
@@ -336,8 +344,11 @@ const struct dialect dialects[] = {
 	/* What any of a program's may. */
 	{ "Thread T{decimal} {...}created by ", LATE_HEADING, BY_PROGRAM },
 	{ "Stack trace of thread {id}:", HEADING, BY_PROGRAM },
-	{ "Thread {decimal} ({...}LWP {id}) \"{task}\"):$", HEADING, BY_PROGRAM },
-	{ "Thread {decimal} ({...}LWP {id}{...}):$", HEADING, BY_PROGRAM },
+	{ "Thread {number} ({...}LWP {id}) \"{task}\"):$", HEADING, BY_PROGRAM },
+	{ "Thread {number} ({...}LWP {id}{...}):$", HEADING, BY_PROGRAM },
+	{ "Thread {number} (Thread {...}):$", HEADING, BY_PROGRAM },
+	{ "[Switching to Thread {...}LWP {id})]", DETAIL, BY_PROGRAM | NAMES_THREAD },
+	{ "[Current thread is {number} (", DETAIL, BY_PROGRAM | NAMES_THREAD },
 	{ "^TID {id}:$", HEADING, BY_PROGRAM },
 	{ "^PID {decimal} - ", CRASH_END },
 	{ "^{id} {comm} *$", CRASHED_HEADING, BY_PROGRAM },
@@ -405,6 +416,32 @@ const struct dialect dialects[] = {
 	{ "Assertion failed", OMEN },
 	{ "Check failed: ", OMEN },
 	{ "{word}Sanitizer:", OMEN },
+	{ "^Oops: ", OMEN },
+	{ "{decimal} Aborted ", OMEN },
+	{ "Abort trap: ", OMEN },
+	{ "IOT instruction", OMEN },
+	{ "Trace/breakpoint trap", OMEN },
+	{ "uncaught target signal", OMEN },
+	{ "exited on signal 6", OMEN },
+	{ "terminated by signal 6", OMEN },
+	{ "status=11/SEGV", OMEN },
+	{ "status=6/ABRT", OMEN },
+	{ "EXC_BAD_ACCESS", OMEN },
+	{ "System.AccessViolationException", OMEN },
+	{ "Unhandled page fault", OMEN },
+	{ "Synchronous Abort", OMEN },
+	{ "Panic on CPU ", OMEN },
+	{ "FATAL ERROR {decimal}: ", OMEN },
+	{ "FATAL EXCEPTION", OMEN },
+	{ "A fatal error has been detected", OMEN },
+	{ "Fatal error: Uncaught ", OMEN },
+	{ "fatal runtime error: ", OMEN },
+	{ "all goroutines are asleep", OMEN },
+	{ "Crash dump is being written", OMEN },
+	{ "thread {decimal} panic: ", OMEN },
+	{ "{word}-ERROR **: ", OMEN },
+	{ "^at {word}.java:{decimal})", OMEN },
+	{ "^at {...}.js:{decimal}:{decimal}", OMEN },
 	{ NULL }
 };
 /* clang-format on */

@@ -4,7 +4,7 @@
 #include "query/crash/location.h"
 #include "query/parse/shape.h"
 
-#define MAX_DIALECTS 768
+#define MAX_DIALECTS 896
 
 /* A line has at most one meaning of each group. */
 enum meaning {
@@ -69,19 +69,20 @@ enum dialect_flag {
 	MAY_GO_ON = 1 << 14,         /* the start of a location that may be wrapped over more than two lines */
 	IS_DOUBTFUL = 1 << 15,       /* other programs print this shape too, so alone it makes no crash */
 	LEFT_OUT = 1 << 16,          /* a frame of a virtual machine's own */
-	IS_TITLED = 1 << 27,         /* the process has a title in the place of its file's name, which starts it */
+	IS_TITLED = 1 << 17,         /* the process has a title in the place of its file's name, which starts it */
 
 	/* Of statements. */
-	EXPLAINS = 1 << 17,     /* it is a part of the message: its {message}, or else all from its start */
-	TEXT_FOLLOWS = 1 << 18, /* the next line of plain text is */
-	BYSTANDER = 1 << 19,    /* the next stack is not the one at fault */
-	IS_PANIC = 1 << 20,
-	DIES = 1 << 21,        /* the kernel kills the task */
-	PROVISIONAL = 1 << 22, /* a title that the next one replaces, if that comes before the trace */
-	AFTER_OOPS = 1 << 23,  /* a consequence of any report in which the kernel died */
-	AFTER_ANY = 1 << 24,   /* or of any report at all */
-	UNTIL_TRACE = 1 << 25, /* it counts only before the trace of the stack at fault */
-	ADJOINS = 1 << 26,     /* it counts only on the line after a title */
+	EXPLAINS = 1 << 18,     /* it is a part of the message: its {message}, or else all from its start */
+	TEXT_FOLLOWS = 1 << 19, /* the next line of plain text is */
+	BYSTANDER = 1 << 20,    /* the next stack is not the one at fault */
+	IS_PANIC = 1 << 21,
+	DIES = 1 << 22,         /* the kernel kills the task */
+	PROVISIONAL = 1 << 23,  /* a title that the next one replaces, if that comes before the trace */
+	AFTER_OOPS = 1 << 24,   /* a consequence of any report in which the kernel died */
+	AFTER_ANY = 1 << 25,    /* or of any report at all */
+	UNTIL_TRACE = 1 << 26,  /* it counts only before the trace of the stack at fault */
+	ADJOINS = 1 << 27,      /* it counts only on the line after a title */
+	NAMES_THREAD = 1 << 28, /* the one at which gdb stopped */
 };
 
 struct report_form;

@@ -33,10 +33,13 @@ void note_callee(const struct kernel_place *place, struct trace_state *state)
 }
 
 /* A device's name ends a lead as a prefix does, in `pci 0000:00:00.0: quirk+0x0/0x20 took 27127 usecs`. */
-static bool starts_sentence(const struct kernel_place *place)
+static bool is_in_sentence(const struct kernel_place *place, const struct trace_state *state)
 {
 	const char *end = skip_blanks(place->trail);
 
+	/* Another message may have been printed into a frame's line. */
+	if (state->in_trace && place->location.offset)
+		return false;
 	while (is_letter(*end))
 		end++;
 	return end > skip_blanks(place->trail) && (*end == ' ' || !*end);
@@ -63,7 +66,7 @@ const struct dialect *dialect_of_place(const struct candidates *candidates, cons
 	if (starts_with(place->trail, ") from ") || (dialect && dialect->flags & IS_CALLER && !follows_callee(lead)))
 		dialect = &plain_mention;
 	else if (!dialect)
-		dialect = is_only_prefix(lead) && last_of(lead) != '<' && (state->in_trace || !starts_sentence(place))
+		dialect = is_only_prefix(lead) && last_of(lead) != '<' && !is_in_sentence(place, state)
 				  ? &plain_frame
 				  : &plain_mention;
 	if (place->location.kind == KERNEL_ADDRESS &&

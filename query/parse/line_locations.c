@@ -74,6 +74,8 @@ static void add_location(struct log_parser *parser, struct current_line *line, c
 	if (parser->trace.has_met_slow_warning)
 		take_warning_as_call(parser, location.text);
 	assign_role(&location, dialect, trail, &parser->trace);
+	if (location.stack)
+		parser->cutter.stack.ends_in_interrupt = parser->trace.next_is_exact;
 	if (match && dialect->flags & TOP_IS_EXACT && is_top_frame(parser, match, &location, is_innermost))
 		location.role = ROLE_PC;
 	/* The frame that was lost may have been a signal trampoline. */

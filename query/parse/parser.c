@@ -50,16 +50,42 @@ void parser_feed(struct log_parser *parser, const struct whole_line *whole)
 	parser->is_joined = parser->pieces_left > 1;
 }
 
+/* Kernels with CONFIG_PRINTK_CALLER say who printed each line, so that reports that are interleaved can be parted. */
+static void follow_caller(struct log_parser *parser, uint64_t caller)
+{
+	struct crash_cutter *cutter = &parser->cutter;
+
+	if (caller == cutter->caller)
+		return;
+
+	struct trace_state trace = caller == parser->waiting_caller ? parser->waiting_trace : (struct trace_state){ 0 };
+
+	if (cutter->caller == cutter->crash.caller || cutter->caller == cutter->crash.guest) {
+		parser->waiting_trace = parser->trace;
+		parser->waiting_caller = cutter->caller;
+	}
+	parser->trace = trace;
+	cutter_take_caller(cutter, caller);
+}
+
+static uint64_t read_stamp(struct log_parser *parser, struct current_line *line)
+{
+	const char *next = or_empty(strchr(line->text, '['));
+	uint64_t seconds = 0;
+
+	line->summary.has_timestamp = scan_timestamp(&next, &seconds);
+	if (line->summary.has_timestamp)
+		follow_caller(parser, read_caller(next));
+	return seconds;
+}
+
 /*
  * Lines of two processors may be a little out of order. A clock that goes further back is another boot's, unless it is
  * that of a processor which is stuck, and is asked for its trace.
  */
-static void follow_clock(struct log_parser *parser, struct current_line *line, struct boot_claims *claims)
+static void follow_clock(struct log_parser *parser, const struct current_line *line, uint64_t seconds,
+			 struct boot_claims *claims)
 {
-	const char *bracket = or_empty(strchr(line->text, '['));
-	uint64_t seconds;
-
-	line->summary.has_timestamp = scan_timestamp(&bracket, &seconds);
 	if (!line->summary.has_timestamp)
 		return;
 	claims->starts_boot = seconds + 1 < parser->seconds &&
@@ -246,16 +272,17 @@ static void read_line(struct log_parser *parser, struct current_line *line, stru
 {
 	struct crash *crash = &parser->cutter.crash.outline.crash;
 	struct match match;
+	uint64_t seconds = read_stamp(parser, line);
 	struct line_context context = cutter_context(&parser->cutter);
 
 	context.unmet |= parser->previous.is_frame || parser->previous.opens_trace ? 0 : IN_STACK;
 	find_candidates(line->text, context, &line->candidates);
 	line->statement = find_dialect(&line->candidates, STATEMENT_ROWS, line->text, line->candidates.end, &match);
-	follow_clock(parser, line, claims);
+	follow_clock(parser, line, seconds, claims);
 	result->names_kernel = read_identity(parser, line, &match, &claims->identity);
 	claims->starts_boot |= result->names_kernel && line->statement && line->statement->meaning == BANNER;
 	if (claims->starts_boot)
-		cutter_finish_crash(&parser->cutter);
+		cutter_finish_crashes(&parser->cutter);
 	parser->is_in_code = parser->is_in_code && !line->statement && read_code(parser, skip_prefix(line->text));
 	if (line->statement) {
 		take_statement(parser, line, &match, claims);
@@ -333,7 +360,8 @@ bool parser_next(struct log_parser *parser, struct log_line *line, struct boot_c
 	parser->trace.in_trace =
 		(current.summary.has_location && !(current.summary.dialect->flags & BY_PROGRAM)) ||
 		(end > current.text && (end[-1] == '>' || (end[-1] == ':' && ends_with(current.text, "race:"))));
-	parser->follows_label = current.statement && current.statement->meaning == LABEL;
+	parser->follows_label = current.statement ? current.statement->meaning == LABEL
+						  : parser->follows_label && !*skip_prefix(current.text);
 	if (!is_spacing(parser, &current))
 		parser->previous = current.summary;
 	else
@@ -352,7 +380,7 @@ void parser_finish(struct log_parser *parser, struct log_line *line)
 	count_unread(parser);
 	end_run_of_frames(parser);
 	parser->previous = (struct previous_line){ 0 };
-	cutter_finish_crash(&parser->cutter);
+	cutter_finish_crashes(&parser->cutter);
 	*line = (struct log_line){ .number = parser->cutter.log_line, .finished = parser->cutter.finished };
 	parser->has_crash |= line->finished != NULL;
 	parser->cutter.finished = NULL;

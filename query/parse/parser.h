@@ -57,6 +57,8 @@ struct log_parser {
 	uint64_t seconds;       /* of the latest timestamp */
 	char release[MAX_WORD]; /* of crash's RELEASE: line */
 	struct trace_state trace;
+	struct trace_state waiting_trace; /* of the caller whose crash another's line has cut into */
+	uint64_t waiting_caller;
 	unsigned next_register;
 	bool is_in_code, follows_label;
 	struct code_dump code;

@@ -5,6 +5,7 @@
 
 #define ESCAPE '\033'
 #define NO_BREAK_SPACE "\xc2\xa0"
+#define MAX_DATE_LENGTH 24
 
 /* Returns the last byte of a terminal's escape sequence: ESC [ PARAMETERS FINAL, or ESC INTERMEDIATES FINAL. */
 static const char *end_of_escape(const char *next, const char *last)
@@ -65,6 +66,21 @@ bool scan_timestamp(const char **cursor, uint64_t *seconds)
 		return false;
 	*cursor = next + 1;
 	return true;
+}
+
+uint64_t read_caller(const char *next)
+{
+	uint64_t number;
+
+	if (!scan_literal(&next, "["))
+		return 0;
+	next = skip_blanks(next);
+
+	char kind = *next++;
+
+	return (kind == 'T' || kind == 'C') && scan_decimal(&next, &number) && *next == ']'
+		       ? 2 * number + 1 + (kind == 'C')
+		       : 0;
 }
 
 /* The marks that tell where a line began or ended, once Markdown has made blanks of the newlines. */
@@ -145,6 +161,15 @@ static char *trim_end(char *start, char *end)
 	return bare > start && (bare[-1] == ']' || bare[-1] == ')') ? bare : end;
 }
 
+/* /dev/kmsg and netconsole write a record's level, number, time and flags, with no blank before its text. */
+static void blank_out_record_header(char *line)
+{
+	size_t length = is_digit(*line) ? strcspn(line, " ;") : 0;
+
+	if (line[length] == ';' && (memmem(line, length, ",-", 2) || memmem(line, length, ",c", 2)))
+		memset(line, ' ', length + 1);
+}
+
 size_t make_plain(text *plain, struct line line)
 {
 	size_t count = 1;
@@ -158,6 +183,7 @@ size_t make_plain(text *plain, struct line line)
 
 	while (end > start && (end[-1] == '\n' || end[-1] == ' '))
 		*--end = 0;
+	blank_out_record_header(start);
 	split_paragraph(start);
 	for (char *newline; (newline = memchr(start, '\n', (size_t)(end - start))); count++) {
 		char *trimmed = trim_end(start, newline);
@@ -206,50 +232,86 @@ static bool has_syslog_tag(const char *next)
 	       (starts_with(tag.start, "kernel:") || (next[-2] == ']' && *tag.start != '['));
 }
 
+/* `09:12:01` at its first colon, but not a part of a device's name. */
+static bool is_clock(const char *start, const char *colon)
+{
+	return colon - start >= 2 && is_digit(colon[-2]) && is_digit(colon[-1]) &&
+	       (colon - start == 2 || colon[-3] == ' ' || colon[-3] == 'T') && is_digit(colon[1]) &&
+	       is_digit(colon[2]) && colon[3] == ':' && is_digit(colon[4]) && is_digit(colon[5]) && colon[6] != ':';
+}
+
+/* The end of the word that has the time of day, in a line that starts with it or with a date in any language. */
+static const char *find_end_of_time(const char *start)
+{
+	const char *colon = memchr(start, ':', strnlen(start, MAX_DATE_LENGTH));
+
+	if (!colon || !is_clock(start, colon) || (colon - start >= 4 && !is_digit(colon[-4])))
+		return NULL;
+	return strchrnul(colon, ' ');
+}
+
+/* Android's logcat has two IDs and a level before its tag. */
+static bool has_logcat_tag(const char *next)
+{
+	uint64_t id;
+
+	return scan_blanks(&next) && scan_decimal(&next, &id) && scan_blanks(&next) && scan_decimal(&next, &id) &&
+	       scan_blanks(&next) && is_letter(*next) && next[1] == ' ';
+}
+
+static const char *skip_tag(const char *next)
+{
+	return after(next, ": ") ?: next + strlen(next);
+}
+
+/* Syslog's dates have a month's name, or a time zone's offset. dmesg's ISO form has a comma, and no host. */
+static const char *skip_time(const char *start, const char *end)
+{
+	bool has_name = !is_digit(start[1]) && !is_digit(start[2]);
+	bool has_offset =
+		strchr("+-", end[-(ptrdiff_t)strlen("+0100")]) || strchr("+-", end[-(ptrdiff_t)strlen("+01:00")]);
+
+	if (starts_with(end, " stderr F") || starts_with(end, " stdout F"))
+		return end + strlen(" stderr F");
+	if (has_name || (has_offset && !memchr(start, ',', (size_t)(end - start))) || has_logcat_tag(end))
+		return skip_tag(end);
+	return end;
+}
+
 /* Compose starts each line with `shop-1  |`. */
 static const char *skip_service_name(const char *next)
 {
 	const char *end = strchrnul(next, ' ');
 	const char *bar = skip_blanks(end);
 
-	return *bar == '|' && end > next && is_digit(end[-1]) ? bar + 1 : next;
+	return *bar == '|' && (bar[1] == ' ' || !bar[1]) ? bar + 1 : next;
 }
 
 /* Returns `next` itself if no prefix starts there. */
 static const char *skip_one_prefix(const char *next)
 {
-	const char *cursor = next;
-	struct span word;
-
 	if (*next == '>')
 		return next + 1;
 	/* Any timestamp, a caller's ID, or a level. */
 	if ((*next == '[' && next[1] != '#' && next[1] != '<' && !has_hex_prefix(next + 1)) ||
 	    (*next == '<' && is_digit(next[1]) && next[2] == '>'))
 		return after(next, *next == '[' ? "]" : ">") ?: next;
+	/* Ray names the worker that printed the line. */
+	if (*next == '(' && memmem(next, strcspn(next, ")"), "pid=", strlen("pid=")))
+		return after(next, ")") ?: next;
 	if (starts_with(next, "kern  :"))
 		return after(next + strlen("kern  :"), ":") ?: next;
 	if (starts_with(next, "kernel: "))
 		return next + strlen("kernel: ");
-	/* /dev/kmsg */
-	if (is_digit(*next) && next[1] == ',')
-		return after(next, ";") ?: next;
-	/* journalctl's other forms have the day's name, seconds since 1970, or a time in brackets before the host. */
-	if (is_letter(*next) && next[1] && next[2] && starts_with(next + strlen("Mon"), " 20") &&
-	    strspn(next + strlen("Mon "), "0123456789-") == strlen("2026-07-14"))
-		return after(next, ": ") ?: next + strlen(next);
-	if (!starts_with_date(next))
-		return has_syslog_tag(is_digit(*next) ? strchrnul(next, ' ') : next)
-			       ? after(next, ": ") ?: next + strlen(next)
-			       : skip_service_name(next);
-	/* dmesg's ISO form has a comma, and no host. Nor has a container's log, whose times are in UTC. */
-	if (scan_word(&cursor, &word) && memchr(word.start, ',', word.length))
-		return cursor;
-	if (cursor[-1] == 'Z' && !has_syslog_tag(cursor))
-		return starts_with(cursor, " stderr F") || starts_with(cursor, " stdout F")
-			       ? cursor + strlen(" stderr F")
-			       : cursor;
-	return after(next, ": ") ?: next + strlen(next);
+
+	const char *end = find_end_of_time(next);
+
+	if (end)
+		return skip_time(next, end);
+	/* journalctl may give the seconds since 1970 before the host. */
+	if (has_syslog_tag(next) || (is_digit(*next) && has_syslog_tag(strchrnul(next, ' '))))
+		return skip_tag(next);
+	return skip_service_name(next);
 }
 
 const char *skip_prefix(const char *line)

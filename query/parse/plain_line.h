@@ -15,3 +15,5 @@ const char *skip_prefix(const char *line);
 bool starts_with_stamp(const char *bytes, size_t length);
 /* Reads dmesg's `[seconds.fraction]`. */
 bool scan_timestamp(const char **cursor, uint64_t *seconds);
+/* A number of its own for each `[ T12]` or `[ C1]`, which may follow a timestamp. 0 for any other text. */
+uint64_t read_caller(const char *next);

@@ -91,7 +91,7 @@ const struct report_form report_forms[] = {
 		{ "in-flight: ", DETAIL, EXPLAINS }) },
 
 	{ REPORT_OUT_OF_MEMORY, REPORTING_TASK, LINES(
-		{ "{comm} invoked oom-killer", FATAL_TITLE },
+		{ "^{task} invoked oom-killer", FATAL_TITLE },
 		{ PANICKED "{...}panic_on_oom", CONSEQUENCE, IS_PANIC },
 		{ PANICKED "System is deadlocked on memory", CONSEQUENCE, IS_PANIC },
 		{ PANICKED "Out of memory and no killable", CONSEQUENCE, IS_PANIC },
@@ -144,6 +144,9 @@ const struct report_form report_forms[] = {
 		{ "BUG {word} (Not tainted): ", FATAL_TITLE },
 		{ "BUG {word} (Tainted: {...}): ", FATAL_TITLE },
 		{ "BUG: Bad page {word} in process ", FATAL_TITLE },
+		{ "BUG: Bad rss-counter state ", FATAL_TITLE },
+		{ "BUG: Bad rss-counter state ", SEQUEL, ADJOINS | EXPLAINS },
+		{ "BUG: non-zero pgtables_bytes ", SEQUEL, ADJOINS | EXPLAINS },
 		{ "Slab corruption", FATAL_TITLE },
 		{ "[{...}] 0x{hex}-0x{hex} @offset=", NOTICE },
 		{ "0x{hex}-0x{hex}{...} First byte ", DETAIL, EXPLAINS },
@@ -169,6 +172,7 @@ const struct report_form report_forms[] = {
 
 	{ REPORT_HARDWARE, FIRST_STACK, LINES(
 		{ "SError Interrupt on CPU{cpu}", FATAL_TITLE },
+		{ "SError Interrupt on CPU{decimal}", SEQUEL, UNTIL_TRACE },
 		{ "CPU {cpu}: Machine Check Exception", FATAL_TITLE },
 		{ "CPU {cpu}: Machine Check", TITLE },
 		{ "CPU {decimal}: Machine Check Exception", SEQUEL, UNTIL_TRACE },
@@ -182,13 +186,17 @@ const struct report_form report_forms[] = {
 		{ "kernel BUG at ", SEQUEL, UNTIL_TRACE | TRAPS },
 		DIE_SEQUEL) },
 
-	/* ZFS */
+	/* ZFS, and Lustre. */
 	{ REPORT_ASSERTION, FIRST_STACK, LINES(
 		{ "VERIFY{...}({...}) failed", NOTICE },
 		{ "ASSERT{...}({...}) failed", NOTICE },
 		{ "PANIC at {word}:{decimal}:", FATAL_TITLE },
 		{ "PANIC: zfs: ", FATAL_TITLE, EXPLAINS },
 		{ "^PANIC: {word}: ", TITLE, EXPLAINS },
+		{ "SPLError: {...} SPL PANIC", FATAL_TITLE },
+		{ "`ASSERTION( {...} ) failed`", NOTICE },
+		{ "LustreError: {...} LBUG$", FATAL_TITLE },
+		{ PANICKED "LBUG", CONSEQUENCE, IS_PANIC },
 		{ "Showing stack for process {id}", HEADING }) },
 
 	{ REPORT_PANIC, FIRST_STACK, LINES(
@@ -228,6 +236,7 @@ const struct report_form report_forms[] = {
 		{ "kernel tried to execute ", NOTICE },
 		{ "unable to execute userspace code", NOTICE },
 		{ "BUG: key {hex} ", NOTICE },
+		{ "BUG: Dentry {...} still in use", NOTICE },
 		{ "kernel BUG at ", FATAL_TITLE, TRAPS },
 		{ "Kernel BUG at ", FATAL_TITLE, TRAPS },
 		{ "BUG: unable to handle ", FATAL_TITLE },
@@ -295,6 +304,12 @@ const struct report_form report_forms[] = {
 	{ REPORT_SIGNAL, FIRST_STACK, LINES(
 		{ "^SIG{word}: {word}", TITLE },
 		GO_TRACES), .is_by_program = true },
+	{ REPORT_SANITIZER, FIRST_STACK, LINES(
+		{ "WARNING: DATA RACE", TITLE },
+		{ "^{...} at 0x{hex} by {...}:$", HEADING, EXPLAINS },
+		{ "^Goroutine {id} ({word}) created at:$", HEADING },
+		{ "^==================$", CRASH_END },
+		GO_TRACES), .is_by_program = true },
 	{ REPORT_TRACE, FIRST_STACK, LINES(
 		{ "^goroutine {id} {...}]:$", TITLE },
 		GO_TRACES), .is_by_program = true },
@@ -331,10 +346,11 @@ const struct report_form report_forms[] = {
 		{ "TRAP: {word}(\"{...}, File: ", FATAL_TITLE, EXPLAINS },
 		{ "F{decimal} {decimal}:{decimal}:{word} {word} {word}:{decimal}] {message}$", FATAL_TITLE, EXPLAINS },
 		{ "FATAL:{word}] {message}$", FATAL_TITLE, EXPLAINS },
-		{ "{word}:{decimal}:{...} Assertion {...} failed.", FATAL_TITLE, EXPLAINS },
+		{ "{word}.{word}:{decimal}:{...} Assertion {...} failed.", FATAL_TITLE, EXPLAINS },
 		{ "Assertion '{...}' failed at ", FATAL_TITLE, EXPLAINS },
 		{ "ERROR:{word}:{decimal}:{...} assertion failed", FATAL_TITLE, EXPLAINS },
 		{ "ASSERT: \"{...}\" in file ", FATAL_TITLE, EXPLAINS },
+		{ "{word}/{word}:{decimal}:{...} Assertion {...} failed.", FATAL_TITLE, EXPLAINS },
 		{ "InnoDB: Assertion failure in ", FATAL_TITLE, EXPLAINS },
 		{ "FAILED ceph_assert(", TITLE, EXPLAINS },
 		{ "=== ASSERTION FAILED ===", FATAL_TITLE, TEXT_FOLLOWS },
@@ -371,6 +387,8 @@ const struct report_form report_forms[] = {
 		{ "{word} {word} crashed by signal: ", FATAL_TITLE },
 		{ "Caught {...}, suspect faulting address", FATAL_TITLE },
 		{ "Caught signal (", TITLE },
+		{ "*** Process received signal ***", FATAL_TITLE },
+		{ "^Signal: {...} ({decimal})$", DETAIL, EXPLAINS },
 		{ "> BaseDaemon: `Address: {...}`$", DETAIL, EXPLAINS },
 		{ "Attempting backtrace", DETAIL },
 		{ "^addr2line: ", OTHER_FRAME, IN_STACK }), .is_by_program = true, .prints_own_trace = true },
@@ -380,6 +398,7 @@ const struct report_form report_forms[] = {
 		{ "{comm}[{id}]: segfault ", FATAL_TITLE },
 		{ "traps: {task}[{id}] ", FATAL_TITLE },
 		{ "Process {id} ({task}) of user {decimal} dumped core", FATAL_TITLE },
+		{ "Thread {number} \"{task}\" received signal ", TITLE, NAMES_THREAD },
 		{ "Thread {word} \"{task}\" received signal ", TITLE },
 		{ "Program received signal ", TITLE },
 		{ "Program terminated with signal ", TITLE },

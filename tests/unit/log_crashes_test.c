@@ -117,7 +117,7 @@ static void reports_of_programs(void **state)
 	  "ERROR: AddressSanitizer: x (: f!) (: g!) | - (: h)" },
 	{ "[ 1.5] a[7]: segfault at 0 ip 1018 sp 1 error 4 in c[1000+1000]\n" GLIBC(f), "a[7]: segfault at 0 ip 1018 sp 1 error 4 in c[1000+1000] (7/a: c[1000+1000]!) | - (: f)" },
 	{ "Thread 2 (Thread 0x7f (LWP 8) \"b\"):\n#0  f () at a.c:1\n#1  g () at a.c:2\n  x = 1\n#2  0x1010 in h () at a.c:3\n\nThread 1 (LWP 7):\n#0  0x1020 in i ()\n",
-	  "- (8/b: f! h) (7/: i!)" },
+	  "- (8/b: f! h) *(7/: i!)" },
 	{ "PID 7 - core\nTID 7:\n#0  0x1010 f\nTID 8:\n#0  0x1020 g\nPID 9 - process\nTID 9:\n#0  0x1010 h\n", "- (7/: f!) (8/: g!) | - (9/: h!)" },
 	{ "7:M 1 Dec # Redis 7.2.4 crashed by signal: 11\nEIP:\n" GLIBC(f) "\n8 bio\n" GLIBC(g) "\n7 redis-server *\n" GLIBC(h),
 	  "Redis 7.2.4 crashed by signal: 11 (: g) *(7/redis-server: h)" });

@@ -43,9 +43,9 @@ static void put_crash(text *out, const struct parsed *parsed, const struct crash
 static void describe(text *out, const struct parsed *parsed)
 {
 	vector_each (line, &parsed->lines)
-		if (line->finished) {
+		for (const struct crash_outline *outline = line->finished; outline; outline = outline->next) {
 			put(out, out->count ? " | " : "");
-			put_crash(out, parsed, line->finished);
+			put_crash(out, parsed, outline);
 		}
 	if (parsed->omen_line)
 		put_format(out, "omen at %" PRIu64, parsed->omen_line);
@@ -122,6 +122,11 @@ static void faults_and_warnings(void **state)
 	{ "rust_kernel: panicked at a.rs:1:2:\ncalled `f()`\n" CUT "kernel BUG at rust/helpers/bug.c:7!\nOops: invalid opcode: 0000 [#1]\n" RIP(f) END PANIC("Fatal exception"),
 	  "language_panic \"called `f()`\" 1: f" },
 	{ "VERIFY(0 == f()) failed\nPANIC at a.c:8:g()\nShowing stack for process 7\n" CPU(1, 7) TRACE(f), "assertion \"VERIFY(0 == f()) failed\" #7 cpu1 1: f" },
+	{ "LustreError: 7:0:(a.c:1:f()) ASSERTION( x ) failed: \nLustreError: 7:0:(a.c:1:f()) LBUG\n" TRACE(f) PANIC("LBUG") TRACE(g), "assertion \"ASSERTION( x ) failed:\" 2: f" },
+	{ "page dumped because: VM_BUG_ON_PAGE(x)\npage last allocated via order 0\n" TIMES_4(TIMES_4(F(g))) "page last free stack trace:\n" F(h) CUT "kernel BUG at x.c:1!\n" RIP(f),
+	  "oops \"page dumped because: VM_BUG_ON_PAGE(x)\" 1: f" },
+	{ "SError Interrupt on CPU3, code 0xbe\nSError Interrupt on CPU1, code 0xbe\npc : f+0x4/0x20\n" PANIC("Asynchronous SError Interrupt"), "hardware cpu3 1: f" },
+	{ "BUG: Bad rss-counter state mm:1 val:1\nBUG: non-zero pgtables_bytes on freeing mm: 8\n", "corruption \"BUG: non-zero pgtables_bytes on freeing mm: 8\" 0:" },
 	{ "mce: CPU 1: Machine Check Exception: 5 Bank 4: b2\nmce: CPU 2: Machine Check Exception: 5 Bank 4: b2\n" PANIC("Fatal machine check"), "hardware cpu1 0:" });
 }
 
@@ -147,16 +152,51 @@ static void checks_of_the_kernel(void **state)
 	{ CUT "UBSAN: shift-out-of-bounds in x.c:1:2\nshift exponent 64 is too large\n" CPU(1, 7) TRACE(f), "sanitizer \"shift exponent 64 is too large\" #7 cpu1 1: f" });
 }
 
+#define BY(caller, line) "[ 1.5][ " #caller "] " line
+
+static void interleaved_reports(void **state)
+{
+	(void)state;
+	CHECK_EXAMPLES(describe,
+	{ BY(T7, CUT) BY(T8, "eth0: link up\n") BY(T7, "queue 2 is stuck\n") BY(T7, "WARNING: CPU: 1 PID: 7 at x.c:1 f+0x4/0x20\n") BY(T7, RIP(f)) BY(T7, F(g))
+	  BY(C0, "eth0: registers:\n") BY(T7, F(h)), "warning \"queue 2 is stuck\" #7 cpu1 1: f g h" },
+	{ BY(T7, "Oops: 0000 [#1]\n") BY(T8, "a: page allocation failure\n") BY(T7, CPU(1, 7)) BY(T8, CPU(0, 8)) BY(T7, RIP(f)) BY(T8, F(x)) BY(T7, F(g)) BY(T8, F(y))
+	  BY(T8, END) BY(T7, F(h)) BY(T7, END) BY(T8, "done\n") BY(T7, PANIC("Fatal exception")), "oops #7 cpu1 1: f g h | out_of_memory #8 cpu0 1: x y" },
+	{ BY(T7, F(f)) BY(T8, F(x)) BY(T7, F(g)) BY(T9, F(z)) BY(T9, "Oops: 0000 [#1]\n"), "trace 1: x | trace 1: f g | trace 1: z | oops 0:" },
+	{ BY(C0, STALL) BY(C0, "rcu: 1-...0: (1 GPs behind)\n") BY(C1, "NMI backtrace for cpu 1\n") BY(C1, CPU(1, 9)) BY(C1, RIP(f)) BY(T8, F(x)) BY(C1, F(g))
+	  BY(C0, PANIC("RCU Stall")) BY(C0, F(h)) BY(C2, CPU(2, 0)) BY(C2, F(i)), "rcu_stall #9 cpu1 3: f g | trace 1: x" },
+	{ STALL "rcu: 1-...0: (1 GPs behind)\n" NMI(1, 9, apic_timer_interrupt) "</IRQ>\na\nb\n" RIP(f) F(g), "rcu_stall #9 cpu1 1: apic_timer_interrupt f g" });
+}
+
+#define GO_PANIC(prefix) prefix "panic: a\n" prefix "\n" prefix "goroutine 1 [running]:\n" prefix "main.f()\n" prefix "\ta.go:1 +0x1\n"
+#define PREFIXED(prefix) { GO_PANIC(prefix), "language_panic \"a\" #1 1: main.f@a.go:1" }
+
+static void prefixes(void **state)
+{
+	(void)state;
+	CHECK_EXAMPLES(describe,
+	PREFIXED("2026-01-05T10:00:00.5Z "), PREFIXED("2026-01-05T10:00:00.5+01:00 stderr F "), PREFIXED("2026-01-05T10:00:00+0100 host a: "),
+	PREFIXED("2026/01/05 10:00:00 "), PREFIXED("10:00:00 "), PREFIXED("Mär 05 10:00:00 host a[7]: "), PREFIXED("1月 05 10:00:00 host a: "),
+	PREFIXED("Mon Jan  5 10:00:00 2026 daemon.err a[7]: "), PREFIXED("01-05 10:00:00.123   7   7 E a       : "), PREFIXED("shop-1  | "), PREFIXED("shop  | "),
+	PREFIXED("(a pid=7, ip=b) "), PREFIXED("12,100,1000000,-,caller=T1;"),
+	{ CUT "pci 0000:00:00.0: stuck since 10:00:00 UTC\nWARNING: CPU: 1 PID: 7 at x.c:1 f+0x4/0x20\n", "warning \"pci 0000:00:00.0: stuck since 10:00:00 UTC\" #7 cpu1 0:" },
+	{ "Jan 05 10:00:00 host a[7]: a: a.c:1: f: Assertion `x' failed.\n", "assertion \"a.c:1: f: Assertion `x' failed.\" 0:" });
+}
+
 static void logs_without_a_crash(void **state)
 {
 	(void)state;
 	CHECK_EXAMPLES(describe,
 	{ "[ 1.5] pci 0000:00:00.0: quirk+0x0/0x20 took 27127 usecs\nKernel command line: panic=5 oops=panic\nmce: CPU 0: Machine Check: 0 Bank 4: e6\nWARNING: no clock\n", "" },
+	{ "[ 1.5] pci 0000:00:1a.0: quirk+0x0/0x20 took 16000 usecs\n[ 1.6] pci 0000:00:1d.0: quirk+0x0/0x20 took 17000 usecs\n", "" },
 	{ "ram: CONF[0x4052a1c4]\nram: MODE[0x4052a1c8]\nram: RD/WR[0x4052a1cc]\n\n[0x80001000]\n", "" },
 	{ "a[0x401010]\na[0x401020]\na[0x401030]\n", "trace 1: ? ? ?" },
 	{ "./a[0x401010]\n", "trace 1: ?" },
 	{ "Received signal 15\nthread 'a' started\nFATAL ERROR: no such file\n", "" },
 	{ "started\nTraceback (most recent call last):\n  File \"a.py\", line 1\n", "omen at 2" },
+	{ "java.lang.Error\n\tat a.B.c(B.java:3)\n", "omen at 2" },
+	{ "./run: line 3:  1234 Aborted     ./a\n", "omen at 1" },
+	{ "  * frame #0: 0x0000000000001010 a`f at a.c:1:2\n", " 1 unread" },
 	{ "Segmentation fault (core dumped)\n", "omen at 1" },
 	{ "Program received signal SIGSEGV, Segmentation fault.\n", "omen at 1" },
 	{ "Call Trace:\n f 0x8\n", "omen at 1" });
@@ -174,11 +214,13 @@ static void lines_that_a_log_gives(void **state)
 	{ "#0  a::f (\n    a=1,\n    b=2) at a.c:1\n#1  0x1010 in a::g<int, char>\n    (a=1,\n    b=2) at a.c:2\n#2  a::h\n    (a=1,\n    b=2)\n    at a.c:3\n",
 	  "trace 1: a::f@a.c:1 a::g<int, char>@a.c:2<a::h@a.c:3" },
 	{ "#0  0x1010 in f () at a.c:1\n...\n#7  0x1020 in g () at a.c:2\n", "trace 1: f@a.c:1 g@a.c:2 (the log lacks the frames between its #0 and #7)" },
+	{ "#0  0x1010 in f\n\tat a.f90:1\n#1  0x1020 in g\n\tat a.f90:2\n", "trace 1: f@a.f90:1 g@a.f90:2" },
 	{ "    #0 0x1010 in f(int) /a.c:1:2\n    #1 g /a.c:3:4 (a+0x1020)\n", "trace 1: f(int)@/a.c:1 g@/a.c:3" },
 	{ "Native frames:\nJ 12 c1 a.B.c()V (9 bytes) @ 0x1000 [0xf00+0x100]\nC  [a.so+0x10]  f+0x1\nj  a.B.c(J)V+0\nv  ~StubRoutines::call_stub\nV  [jvm.so+0x20]  g+0x2\n\nJava frames:\nj  a.B.c(J)V+0\n", "trace 1: ~f ~~g" });
 }
 
 #define GO(name, line) name "\n\t/a b/a.go:" line "\n"
+#define THREAD(number, id, name) "\nThread " #number " (Thread 0x7f (LWP " #id ")):\n#0  0x1010 in " #name " ()\n"
 #define CLICKHOUSE(words) "2024.04.08 13:15:29.534347 [ 21 ] {} <Fatal> BaseDaemon: " words "\n"
 
 static void reports_of_programs(void **state)
@@ -188,8 +230,12 @@ static void reports_of_programs(void **state)
 	{ "panic: a [recovered]\n\tpanic: b\n\ngoroutine 4 gp=0xc0 m=0 mp=0x5 [running]:\n" GO("main.f[...](...)", "1") GO("x.io/a.(*T).G({0x1, 0x2}, 0x3?)", "2 +0x1e") GO("created by main.main in goroutine 1", "3 +0x1")
 	  "\ngoroutine 1 [select]:\n" GO("main.main()", "4 +0x2"), "language_panic \"a [recovered]\nb\" #4 2: main.f[...]@/a b/a.go:1<x.io/a.(*T).G@/a b/a.go:2" },
 	{ "SIGSEGV: segmentation violation\nPC=0x1 m=0 sigcode=1\n\ngoroutine 0 [idle]:\n" GO("runtime.f()", "1 +0x1") "\ngoroutine 1 [syscall]:\n" GO("main.g()", "2 +0x1"), "signal #1 2: main.g@/a b/a.go:2" },
-	{ "2026-01-05T10:00:00.5Z panic: a\n2026-01-05T10:00:00.5Z goroutine 1 [running]:\n2026-01-05T10:00:00.5Z main.f()\n2026-01-05T10:00:00.5Z \ta.go:1 +0x1\n", "language_panic \"a\" #1 1: main.f@a.go:1" },
-	{ "shop-1  | panic: a\nshop-1  | \nshop-1  | goroutine 1 [running]:\nshop-1  | main.f()\nshop-1  | \ta.go:1 +0x1\n", "language_panic \"a\" #1 1: main.f@a.go:1" },
+	{ "WARNING: DATA RACE\nWrite at 0x00c0 by goroutine 7:\n" GO("main.f()", "1 +0x1") "\nGoroutine 7 (running) created at:\n" GO("main.g()", "2 +0x1"),
+	  "sanitizer \"Write at 0x00c0 by goroutine 7:\" 2: main.f@/a b/a.go:1" },
+	{ "Thread 2 \"a\" received signal SIGSEGV, Segmentation fault.\n" THREAD(3, 9, h) THREAD(2, 8, f) THREAD(1, 7, g), "signal #8 3: f" },
+	{ "Program received signal SIGSEGV, Segmentation fault.\n[Switching to Thread 0x7f (LWP 8)]\n" THREAD(3, 9, h) THREAD(2, 8, f) THREAD(1, 7, g), "signal #8 3: f" },
+	{ THREAD(2, 8, g) THREAD(1, 7, f), "trace #7 2: f" },
+	{ THREAD(2, 8, g), "trace #8 1: g" },
 	{ "thread 'main' panicked at 'no: item', a.rs:1:2\nstack backtrace:\n   0:     0x1010 - a[e28293b1aa0f68bd]::f\n   1:     0x1020 - <F as G<fn() -> u8>>::g::h0123456789abcdef\n      at a.rs:3:4\n",
 	  "language_panic \"no: item\" 1: a::f <F as G<fn() -> u8>>::g@a.rs:3" },
 	{ "thread 'a' (7) panicked at a.rs:1:2:\nassertion `left == right` failed\n  left: 1\n right: 2\nnote: run with `RUST_BACKTRACE=1`\n", "language_panic \"assertion `left == right` failed\nleft: 1\nright: 2\" #7 0:" },
@@ -219,6 +265,7 @@ int main(void)
 		cmocka_unit_test(stuck_tasks_and_processors), cmocka_unit_test(faults_and_warnings),
 		cmocka_unit_test(checks_of_the_kernel),       cmocka_unit_test(logs_without_a_crash),
 		cmocka_unit_test(lines_that_a_log_gives),     cmocka_unit_test(reports_of_programs),
+		cmocka_unit_test(interleaved_reports),        cmocka_unit_test(prefixes),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
