@@ -7,6 +7,7 @@
 #include "query/output/versions.h"
 #include "query/report/hangs.h"
 #include "query/report/instruction.h"
+#include "query/report/needs.h"
 #include "query/report/stack_text.h"
 #include "query/report/variables.h"
 
@@ -50,6 +51,11 @@ static void put_verdict(struct output *output, const struct seen_build *build)
 	set_colour(output, build->evidence ? PLAIN : YELLOW);
 	put_text_evidence(&output->buffer, build->evidence);
 	set_colour(output, PLAIN);
+	if (build->target->local_file) {
+		put(&output->buffer, "; from this machine's ");
+		put_printable(&output->buffer, build->target->local_file);
+		put(&output->buffer, ", through the cache");
+	}
 	if (build->target->entry.kind == KIND_BINARY && !(build->target->entry.flags & OBJECT_HAS_BUILD_ID))
 		put(&output->buffer, "; it has no build ID, so a rebuild may pass for it");
 }
@@ -130,6 +136,7 @@ static void put_head(struct output *output, const struct report *report)
 		put_verdict(output, build);
 		put_char(buffer, '\n');
 	}
+	put_text_missing(output, report);
 	if (crash->taint)
 		put_field(output, "Tainted:", crash->taint);
 	put_text_usage(output, &crash->usage);
