@@ -1,78 +1,95 @@
+/* A lock is named by the global that holds it, or else by a pointer in the waiter's frames, as `dev->io_lock`. */
 #include "query/report/lock_names.h"
 
 #include <inttypes.h>
 
+#include "query/resolve/members.h"
+#include "query/space/space.h"
 #include "query/values/value.h"
 
 #define MAX_SEARCHED_STACKS 64
 #define MAX_SEARCHED_FRAMES 12
 
-/* As `struct mutex`, `pthread_mutex_t` and `std::mutex` are. Another library's name for one stays a structure. */
-static bool is_lock(const struct type *type)
+/* The path of a lock's first byte leads into the lock, through one of these members. The outer ones come first. */
+static const char *const first_members[] = { "._M_mutex.", ".__m_.", ".__data.", ".owner.counter", ".count.counter" };
+
+/* 0 if the path leads into no lock. */
+static size_t length_up_to_lock(const char *path)
 {
-	return type->name && (ends_with(type->name, "mutex") || equal(type->name, "pthread_mutex_t") ||
-			      equal(type->name, "rw_semaphore"));
+	array_each (first, first_members)
+		if (strstr(path, *first))
+			return (size_t)(strstr(path, *first) - path);
+	return 0;
 }
 
-/* Moves to the element or the member that holds the byte. A union does not tell which. */
-static bool descend(struct type *type, uint64_t *offset, text *path)
+/* NULL if none of the members is a lock, or a union has two there. */
+static char *path_of_lock(const named_members *members)
 {
-	struct type inner;
-	uint64_t size;
+	const char *path = NULL;
+	size_t length = 0;
 
-	if (type->kind == TYPE_ARRAY) {
-		if (!target_of(type, type) || type_size(type, &size) != SYMQ_FOUND || !size)
-			return false;
-		put_format(path, "[%" PRIu64 "]", *offset / size);
-		*offset %= size;
-		return true;
+	vector_each (member, members) {
+		size_t own = member->rest ? 0 : length_up_to_lock(member->path);
+
+		if (!own)
+			continue;
+		if (path && (own != length || strncmp(path, member->path, length) != 0))
+			return NULL;
+		path = member->path;
+		length = own;
 	}
-	for (struct members each = members_of(type); type->kind == TYPE_STRUCT && next_member(&each);)
-		if (type_by_number(type->index, each.member.type, &inner) && type_size(&inner, &size) == SYMQ_FOUND &&
-		    *offset - each.member.offset < size) {
-			if (each.member.name)
-				put_format(path, "%s%s", path->count ? "." : "", each.member.name);
-			*offset -= each.member.offset;
-			*type = inner;
-			return true;
-		}
-	return false;
+	return path ? must_copy_part(path, length) : NULL;
 }
 
-static bool find_lock_member(struct type type, uint64_t offset, text *path)
+static char *name_by_symbol(struct symq_space *space, uint64_t lock)
 {
-	for (unsigned depth = 0; depth < MAX_TYPE_DEPTH; depth++) {
-		if (is_lock(&type))
-			return !offset && path->count;
-		if (type.kind == TYPE_ARRAY || is_aggregate(&type)
-			    ? !descend(&type, &offset, path)
-			    : is_pointer(&type) || !type.target || !target_of(&type, &type))
-			return false;
-	}
-	return false;
+	const char *(*demangle)(const char *name) = space->scope->targets->services.demangle;
+	auto_named_members named_members members = { 0 };
+	struct space_hit hit;
+
+	if (space_find(space, lock, &hit) != SYMQ_FOUND)
+		return NULL;
+
+	const char *symbol = hit.location.symbol;
+	auto_free char *variable = must_copy((demangle && *symbol == '_' ? demangle(symbol) : NULL) ?: symbol);
+
+	name_members_of_answer(&(struct answer){ hit.placement->target, hit.location }, variable, &members);
+	return path_of_lock(&members)
+		       ?: must_format(hit.location.offset ? "%s+0x%" PRIx64 : "%s", variable, hit.location.offset);
 }
 
 static char *name_by_variable(const struct value_frame *frame, const struct variable *variable, uint64_t lock)
 {
-	auto_text text path = { 0 };
+	auto_named_members named_members members = { 0 };
 	struct place place;
 	struct type type;
 	struct type pointer;
 	uint64_t address;
+	uint64_t size;
 
 	if (!*variable->name || !type_by_number(frame->function.index, variable->type, &type) ||
-	    !underlying_type(&type, &pointer) || !is_pointer(&pointer) || !target_of(&pointer, &type))
+	    !underlying_type(&type, &pointer) || !is_pointer(&pointer) || !target_of(&pointer, &type) ||
+	    type_size(&type, &size) != SYMQ_FOUND)
 		return NULL;
 	find_variable(frame, variable, &place);
 
 	struct value value = value_in_place(&pointer, &place);
 
-	if (value_integer(&frame->scene->machine, &value, &address) || !find_lock_member(type, lock - address, &path))
+	/* A flexible array would reach any address. */
+	if (value_integer(&frame->scene->machine, &value, &address) || lock - address >= size ||
+	    !name_members(&type, variable->name, lock - address, &members))
 		return NULL;
-	return must_format("%s%s%s", variable->name, pointer.kind == TYPE_POINTER ? "->" : ".", text_string(&path));
+
+	auto_free char *path = path_of_lock(&members);
+	const char *member = path ? path + strlen(variable->name) : "";
+
+	/* A pointer to the lock itself, as each locking function has, says nothing. */
+	return *member == '.'
+		       ? must_format("%s%s%s", variable->name, pointer.kind == TYPE_POINTER ? "->" : ".", member + 1)
+		       : NULL;
 }
 
-static char *name_lock(const struct scene *scene, const struct stack *stack)
+static char *name_by_frames(const struct scene *scene, const struct stack *stack)
 {
 	CLEANUP(value_frame_deinit) struct value_frame frame = { 0 };
 	char *name = NULL;
@@ -88,7 +105,13 @@ void name_locks(const struct scene *scene, struct crash *crash)
 {
 	size_t searched = 0;
 
-	vector_each (stack, &crash->stacks)
-		if (stack->waits_for.kind && !stack->waits_for.name && searched++ < MAX_SEARCHED_STACKS)
-			stack->waits_for.name = name_lock(scene, stack);
+	vector_each (stack, &crash->stacks) {
+		struct lock_wait *wait = &stack->waits_for;
+
+		if (!wait->kind || wait->name || !scene->space)
+			continue;
+		wait->name = name_by_symbol(scene->space, wait->lock);
+		if (!wait->name && searched++ < MAX_SEARCHED_STACKS)
+			wait->name = name_by_frames(scene, stack);
+	}
 }

@@ -1,14 +1,9 @@
 /* The stacks of the tasks that were on no processor. */
-#include <inttypes.h>
-
-#include "query/dump/lock_name.h"
-#include "query/space/space.h"
 #include "query/vmcore/locks.h"
 #include "query/vmcore/reader.h"
 #include "query/vmcore/tasks.h"
 
-/* A hung machine is often made to panic, by sysrq, an NMI or a watchdog. A healthy one has no task blocked this long.
- */
+/* A hung machine is often made to panic, by sysrq or an NMI. A healthy one has no task blocked this long. */
 #define LONG_BLOCKED (3 * 1000000000ULL)
 
 struct sleepers {
@@ -73,7 +68,6 @@ static void add_sleeper(struct sleepers *sleepers, uint64_t task)
 	uint64_t owner = find_awaited_lock(reader->kernel, task, &stack);
 
 	wait->has_owner = want(sleepers, owner) && read_field(reader->kernel, owner, "task_struct.pid", &wait->owner);
-	wait->name = wait->kind ? name_of_lock(reader->vmcore->dump.space, wait->lock) : NULL;
 	vector_push(&reader->crash->stacks, stack);
 }
 
