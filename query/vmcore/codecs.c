@@ -14,10 +14,10 @@
 /* It is loaded on first use, since its C++ library would slow every report. NULL if it is not installed. */
 static __typeof__(snappy_uncompress) *load_snappy(void)
 {
-	static struct {
+	static _Thread_local struct {
 		DECLARE_POINTER(snappy_uncompress)
 	} functions;
-	static void *library;
+	static _Thread_local void *library;
 
 	if (!library && (library = dlopen(SNAPPY_LIBRARY, RTLD_LAZY))) {
 		FIND_FUNCTION(snappy_uncompress)
@@ -27,12 +27,16 @@ static __typeof__(snappy_uncompress) *load_snappy(void)
 
 static bool inflate_page(struct cursor packed, uint8_t *page, size_t size)
 {
-	static struct libdeflate_decompressor *decompressor;
+	struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
 
-	if (!decompressor && !(decompressor = libdeflate_alloc_decompressor()))
+	if (!decompressor)
 		out_of_memory();
-	return libdeflate_zlib_decompress(decompressor, packed.next, cursor_left(&packed), page, size, NULL) ==
-	       LIBDEFLATE_SUCCESS;
+
+	enum libdeflate_result result =
+		libdeflate_zlib_decompress(decompressor, packed.next, cursor_left(&packed), page, size, NULL);
+
+	libdeflate_free_decompressor(decompressor);
+	return result == LIBDEFLATE_SUCCESS;
 }
 
 bool unpack_page(unsigned codec, struct cursor packed, uint8_t *page, size_t size)

@@ -5,7 +5,7 @@
 #include "query/vmcore/container.h"
 
 #define MAX_BLOCK_SIZE (64U << 10)
-#define BITMAP_PART 4096
+#define BITMAP_PART 1024
 /* A bit for each page of 256 TiB. */
 #define MAX_BITMAP_SIZE (8ULL << 30)
 #define DESCRIPTOR_SIZE 24
@@ -151,10 +151,25 @@ static bool has_last_page(const struct container *container)
 	return true;
 }
 
+static bool rank_bitmap(struct container *container)
+{
+	uint8_t bytes[MAX_BLOCK_SIZE];
+
+	vector_push(&container->ranks, 0);
+	for (uint64_t offset = container->bitmap, size; offset < container->descriptors; offset += size) {
+		size = min_u64(sizeof(bytes), container->descriptors - offset);
+		if (!dump_bytes_read(&container->bytes, offset, bytes, size))
+			return fail("it is cut short before its first page");
+		for (const uint8_t *part = bytes; part < bytes + size; part += BITMAP_PART)
+			vector_push(&container->ranks,
+				    *vector_last(&container->ranks) + count_set_bits(part, 8ULL * BITMAP_PART));
+	}
+	return true;
+}
+
 bool open_compressed_form(struct container *container)
 {
 	struct header header;
-	uint8_t part[BITMAP_PART];
 
 	if (!read_first_header(container, &header))
 		return false;
@@ -166,13 +181,8 @@ bool open_compressed_form(struct container *container)
 	container->read_block = read_block;
 	container->descriptors = (1 + header.header_blocks + header.bitmap_blocks) * container->block_size;
 	container->bitmap = container->descriptors - bitmap_size;
-	vector_push(&container->ranks, 0);
-	for (uint64_t offset = container->bitmap; offset < container->descriptors; offset += BITMAP_PART) {
-		if (!dump_bytes_read(&container->bytes, offset, part, sizeof(part)))
-			return fail("it is cut short before its first page");
-		vector_push(&container->ranks,
-			    *vector_last(&container->ranks) + count_set_bits(part, 8 * sizeof(part)));
-	}
+	if (!rank_bitmap(container))
+		return false;
 	container->is_cut_short |= header.status & STATUS_INCOMPLETE || !has_last_page(container);
 	return read_second_header(container, &header);
 }

@@ -6,6 +6,10 @@
 
 /* Enough for a crash's report, and for all CPUs' traces after it. */
 #define LAST_RECORDS 8192
+/* Enough for most, in a thirtieth of the time. */
+#define FEW_RECORDS 256
+/* No report pauses for this many seconds. */
+#define SILENCE 30
 
 static bool keep_latest(void *context, struct crash *crash)
 {
@@ -25,20 +29,59 @@ static bool parse_log(struct vmcore *vmcore, text *log, struct crash *logged)
 	return read_log_crashes(vmcore->resolver, &input, keep_latest, logged, &(struct log_losses){ 0 });
 }
 
+/* kdump adds the time as it starts, which after an oops is before any panic. */
+static bool has_crashed(const struct vmcore *vmcore, text *log)
+{
+	uint64_t cpu;
+
+	return vmcoreinfo_value(vmcore->file.vmcoreinfo, "CRASHTIME").length ||
+	       strstr(text_string(log), "] Kernel panic - not syncing") ||
+	       (kernel_variable(&vmcore->kernel, "panic_cpu", 4, &cpu) && cpu != UINT32_MAX);
+}
+
+/* The last line that cannot be in the middle of a report: it ends the boot, or follows a silence. Else NULL. */
+static const char *find_last_break(const char *log)
+{
+	const char *boot_end = strstr(log, "] Run /");
+	const char *found = NULL;
+	uint64_t latest = 0;
+
+	for (const char *line = log, *next; *line; line = next) {
+		uint64_t second = *line == '[' ? strtoull(line + 1, NULL, 10) : latest;
+
+		next = strchr(line, '\n') + 1;
+		if ((line > log && second > latest + SILENCE) || (boot_end && boot_end > line && boot_end < next))
+			found = line;
+		latest = max_u64(latest, second);
+	}
+	return found;
+}
+
+static bool find_in_last_lines(struct vmcore *vmcore, struct crash *logged)
+{
+	const struct dump_file *file = &vmcore->file;
+	auto_text text log = { 0 };
+	auto_text text lines = { 0 };
+	const char *start = read_kernel_log(&file->memory, file->vmcoreinfo, FEW_RECORDS, &log)
+				    ? find_last_break(text_string(&log))
+				    : NULL;
+
+	put(&lines, or_empty(start));
+	return start && has_crashed(vmcore, &lines) && parse_log(vmcore, &lines, logged) && logged->title;
+}
+
 bool read_logged_crash(struct vmcore *vmcore, struct crash *logged)
 {
+	if (find_in_last_lines(vmcore, logged))
+		return true;
+
 	const struct dump_file *file = &vmcore->file;
 	auto_text text log = { 0 };
 	auto_free char *damage = read_kernel_log(&file->memory, file->vmcoreinfo, LAST_RECORDS, &log)
 					 ? NULL
 					 : must_copy(error_message());
-	/* kdump adds the time as it starts, which after an oops is before any panic. */
-	bool has_crashed = vmcoreinfo_value(file->vmcoreinfo, "CRASHTIME").length ||
-			   strstr(text_string(&log), "] Kernel panic - not syncing");
-	uint64_t cpu;
 
-	has_crashed |= kernel_variable(&vmcore->kernel, "panic_cpu", 4, &cpu) && cpu != UINT32_MAX;
-	if (has_crashed && log.count && !parse_log(vmcore, &log, logged))
+	if (log.count && has_crashed(vmcore, &log) && !parse_log(vmcore, &log, logged))
 		return false;
 	return !damage || fail("%s", damage);
 }

@@ -6,7 +6,7 @@
 
 #define ENTRY_SIZE 8
 /* The library looks for linear ranges as it starts, which is optional. Tables that lead into themselves have no end. */
-#define MAX_READS_AT_START 4096
+#define MAX_READS_AT_START 64
 
 struct paging {
 	struct container *container;
