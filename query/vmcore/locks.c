@@ -149,6 +149,9 @@ uint64_t find_awaited_lock(const struct kernel *kernel, uint64_t task, struct st
 	if (!lock)
 		return 0;
 	read_field(kernel, lock, search.type->owner, &owner);
+	/* A lock that is handed to a waiter names it as the owner before it runs again. That is no deadlock. */
+	if ((owner & ~(uint64_t)OWNER_FLAGS) == task && stack->state == 'R')
+		return 0;
 	stack->waits_for = (struct lock_wait){ .kind = search.type->kind,
 					       .lock = lock,
 					       .has_readers = search.type->has_readers && owner & RWSEM_READER_OWNED };

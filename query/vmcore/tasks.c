@@ -51,44 +51,52 @@ static bool list_threads(const struct kernel *kernel, uint64_t process, address_
 			 "task_struct.thread_node", MAX_TASKS, tasks);
 }
 
-/* An entry with low bits is a node of more. Any other is a `struct pid`, whose first list holds the thread that has
- * that ID. */
+struct task_search {
+	const struct kernel *kernel;
+	address_list *tasks;
+	void *known; /* the tasks, and the nodes of the table of PIDs */
+	size_t room; /* for entries of that table */
+};
+
+/* An entry with low bits is a node of more. Any other is a `struct pid`, whose first list holds its thread. */
 // NOLINTNEXTLINE(misc-no-recursion): MAX_XARRAY_DEPTH
-static void add_pid_entry(const struct kernel *kernel, uint64_t entry, unsigned depth, size_t *room,
-			  address_list *tasks)
+static void add_pid_entry(struct task_search *search, uint64_t entry, unsigned depth)
 {
+	const struct kernel *kernel = search->kernel;
 	const char *slots = first_field(kernel, ANY_OF("xa_node.slots", "radix_tree_node.slots"));
-	unsigned word = word_size(kernel->memory);
+	uint64_t size = min_u64(size_of_field(kernel, slots), SMALLEST_PAGE);
 	uint64_t value;
 
-	if (!entry || !*room || depth > MAX_XARRAY_DEPTH)
+	if (!entry || !search->room || depth > MAX_XARRAY_DEPTH)
 		return;
-	--*room;
+	search->room--;
 	if (entry % 4 == 0) {
 		if (memory_word(kernel->memory, entry + offset_of_field(kernel, "pid.tasks"), &value) && value)
-			vector_push(tasks, value - offset_of_field(kernel, "task_struct.pid_links"));
+			vector_push(search->tasks, value - offset_of_field(kernel, "task_struct.pid_links"));
 		return;
 	}
-	for (uint64_t offset = 0; offset < min_u64(size_of_field(kernel, slots), SMALLEST_PAGE); offset += word)
-		if (memory_word(kernel->memory, entry - entry % 4 + offset_of_field(kernel, slots) + offset, &value))
-			add_pid_entry(kernel, value, depth + 1, room, tasks);
+	if (!add_once(&search->known, entry))
+		return;
+	entry += offset_of_field(kernel, slots) - entry % 4;
+	for (uint64_t offset = 0; offset < size && memory_word(kernel->memory, entry + offset, &value);
+	     offset += word_size(kernel->memory))
+		add_pid_entry(search, value, depth + 1);
 }
 
 /* From Linux 4.19. It leads to each task without passing through another. */
-static void add_from_pid_table(const struct kernel *kernel, address_list *tasks)
+static void add_from_pid_table(struct task_search *search)
 {
+	const struct kernel *kernel = search->kernel;
 	const char *root =
 		first_field(kernel, ANY_OF("pid_namespace.idr.idr_rt.xa_head", "pid_namespace.idr.idr_rt.rnode"));
-	size_t room = 2ULL * MAX_TASKS;
 	uint64_t entry;
 
 	if (kernel_has(kernel, "task_struct.pid_links") && kernel_has(kernel, "pid.tasks") &&
 	    kernel_symbol(kernel, "init_pid_ns", &entry) && read_field(kernel, entry, root, &entry))
-		add_pid_entry(kernel, entry, 0, &room, tasks);
+		add_pid_entry(search, entry, 0);
 }
 
-/* The process that one of a task's links leads to; else 0. A list's head is no process, and a thread's links are stale.
- */
+/* The process that a task's link leads to; else 0. A list's head is no process, and a thread's links are stale. */
 static uint64_t follow_to_process(const struct kernel *kernel, uint64_t node, unsigned direction, const char *link)
 {
 	const struct machine *memory = kernel->memory;
@@ -105,12 +113,6 @@ static uint64_t follow_to_process(const struct kernel *kernel, uint64_t node, un
 		       : 0;
 }
 
-struct task_search {
-	const struct kernel *kernel;
-	address_list *tasks;
-	void *known;
-};
-
 static void add_linked(struct task_search *search, uint64_t task, const char *from, const char *to)
 {
 	const struct kernel *kernel = search->kernel;
@@ -123,11 +125,11 @@ static void add_linked(struct task_search *search, uint64_t task, const char *fr
 	}
 }
 
-/* Between two lost pages, the lists lead on from each task that has been reached, and from those beside it in its slab.
- */
-static void add_neighbours(const struct kernel *kernel, address_list *tasks)
+/* Between two lost pages, the lists lead on from each task that was reached, and from those beside it in its slab. */
+static void add_neighbours(struct task_search *search)
 {
-	struct task_search search = { kernel, tasks };
+	const struct kernel *kernel = search->kernel;
+	address_list *tasks = search->tasks;
 	uint64_t stride = 0;
 	uint64_t cache;
 
@@ -135,16 +137,15 @@ static void add_neighbours(const struct kernel *kernel, address_list *tasks)
 		read_field(kernel, cache, "kmem_cache.size", &stride);
 	drop_repeats(tasks);
 	vector_each (task, tasks)
-		add_once(&search.known, *task);
+		add_once(&search->known, *task);
 	for (size_t i = 0; i < min_u64(tasks->count, MAX_TASKS); i++) {
 		uint64_t task = tasks->items[i];
 
 		for (uint64_t slot = 0; slot < 3; slot++)
-			add_linked(&search, task - stride + slot * stride, "task_struct.tasks", "task_struct.tasks");
-		add_linked(&search, task, "task_struct.sibling", "task_struct.sibling");
-		add_linked(&search, task, "task_struct.children", "task_struct.sibling");
+			add_linked(search, task - stride + slot * stride, "task_struct.tasks", "task_struct.tasks");
+		add_linked(search, task, "task_struct.sibling", "task_struct.sibling");
+		add_linked(search, task, "task_struct.children", "task_struct.sibling");
 	}
-	tdestroy(search.known, free);
 }
 
 bool list_tasks(const struct kernel *kernel, bool searches, address_list *tasks)
@@ -165,8 +166,11 @@ bool list_tasks(const struct kernel *kernel, bool searches, address_list *tasks)
 		vector_push(tasks, *process);
 	}
 	if (cause && searches) {
-		add_from_pid_table(kernel, tasks);
-		add_neighbours(kernel, tasks);
+		struct task_search search = { kernel, tasks, .room = 2ULL * MAX_TASKS };
+
+		add_from_pid_table(&search);
+		add_neighbours(&search);
+		tdestroy(search.known, free);
 	}
 	drop_repeats(tasks);
 	tasks->count = min_u64(tasks->count, MAX_TASKS);

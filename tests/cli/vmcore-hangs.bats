@@ -76,11 +76,27 @@ Kernel panic - not syncing: Fatal exception'
 	assert_json '[.stacks[].cpu], .largest_processes' $'[0,1,2,3]\nnull'
 }
 
+@test "the last crash is found whether it follows the boot's last line or not" {
+	local log boot='Run /init as init process'
+	for log in "$boot"$'\n'"$HUNG" "$HUNG"$'\n'"$boot"; do
+		dump 601 "$log"
+		run -1 symq --report --json vmcore
+		assert_json '[.report_kind, .stacks[0].id]' '["hung_task",52]'
+	done
+}
+
 @test "a lock whose list is broken, or whose owner is no task, gets no owner" {
 	dump 601 "$HUNG" --fill queue_lock:24 --fill config_lock:8
 	run -1 symq --report --json vmcore
 	assert_json '[.deadlock, (.stacks[] | select(.id == 50 or .id == 51).waits_for | .name, .owner)]' \
 		'[null,"config_lock",null,null,null]'
+}
+
+@test "a waiter that has been handed its mutex, and has not run since, is no deadlock" {
+	dump 601 "$HUNG"
+	run -1 symq --report --all --json vmcore
+	assert_json '[.deadlock, .other_deadlocks, (.stacks[] | select(.name == "heir") | .state, .waits_for)]' \
+		'[[50,51],null,"R",null]'
 }
 
 @test "when memory ran out, the largest processes and slab caches are listed" {
@@ -98,7 +114,7 @@ Kernel panic - not syncing: Out of memory: system-wide panic_on_oom is enabled'
 	assert_matches "$output" $'Memory: +12 MiB of 16 MiB in use.*\nSlabs: +1.6 MiB +kmalloc-4k'
 }
 
-@test "tasks between two breaks of their list are reached through the table of PIDs" {
+@test "tasks between two breaks of their list are reached through the table of PIDs, though it has cycles" {
 	dump 601 "$HUNG" --fill worker:40 --fill filter:40
 	run -1 symq --report --all --json vmcore
 	assert_json '(.stacks[] | select(.id == 21).complete), (.notes[] | test("list of tasks is broken"))' $'true\ntrue'
