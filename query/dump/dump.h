@@ -7,15 +7,17 @@
 #include "query/resolve/resolve.h"
 
 struct image;
+struct status_note;
 struct symq_space;
 
 /* The first member of each format's own structure. */
 struct dump {
 	const struct dump_format *format;
 	const struct machine *memory;
-	struct symq_space *space; /* where each object lay; the dump owns it */
-	string_list notes;        /* what it was found to lack when it was opened, and what to index */
-	uint64_t program_address; /* in a core: one that is in the program */
+	struct symq_space *space;               /* where each object lay; the dump owns it */
+	string_list notes;                      /* what it was found to lack when it was opened, and what to index */
+	uint64_t program_address;               /* in a core: one that is in the program */
+	const struct status_note *first_thread; /* of a core: the one that got the signal */
 };
 
 struct dump_format {

@@ -3,14 +3,16 @@
 
 #include "common/cursor.h"
 #include "query/lib/unwind.h"
+#include "query/lib/vector_registers.h"
 
 /* The processor sets it in the flags that it saves for a fault, and not for a system call or most interrupts. */
 #define X86_RESUME_FLAG 0x10000
 
 struct status_note {
 	struct symq_registers registers;
-	uint64_t thread_pointer; /* 0 if unknown */
-	uint32_t id;             /* of the thread or task */
+	struct vector_registers vectors; /* from a later note */
+	uint64_t thread_pointer;         /* 0 if unknown */
+	uint32_t id;                     /* of the thread or task */
 	int signal;
 	bool has_resume_flag; /* x86-64's */
 };
