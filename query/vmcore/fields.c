@@ -62,10 +62,10 @@ static struct field find_field(const struct kernel *kernel, const char *name)
 		slot = (slot + 1) % count;
 	if (slots[slot].name != name) {
 		slots[slot] = (struct field){ name };
-		if (index_has_types(kernel->index))
-			find_in_types(kernel->index, &slots[slot]);
+		if (index_has_types(kernel->types))
+			find_in_types(kernel->types, &slots[slot]);
 		if (!slots[slot].is_known)
-			find_in_layouts(kernel->index, &slots[slot]);
+			find_in_layouts(kernel->types, &slots[slot]);
 	}
 	return slots[slot];
 }
@@ -101,8 +101,8 @@ bool kernel_constant(const struct kernel *kernel, const char *enumeration, const
 {
 	struct type type;
 
-	if (!kernel->index || !index_has_types(kernel->index) ||
-	    find_type(kernel->index, enumeration, &type) != SYMQ_FOUND)
+	if (!kernel->types || !index_has_types(kernel->types) ||
+	    find_type(kernel->types, enumeration, &type) != SYMQ_FOUND)
 		return false;
 	for (struct members each = members_of(&type); next_member(&each);)
 		if (equal(or_empty(each.member.name), name)) {

@@ -18,6 +18,7 @@ struct kernel {
 	const struct machine *memory;
 	const struct architecture *architecture;
 	const struct symq_index *index; /* NULL if this build is not indexed */
+	const struct symq_index *types; /* the same, unless only the dump's BTF has them */
 	struct field_cache *fields;
 	uint64_t slide;
 };

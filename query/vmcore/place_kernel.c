@@ -11,7 +11,9 @@
 /* Every kernel states where its code starts. Not every one that has moved states its offset. */
 static struct kernel kernel_of_build(const struct dump_file *file, const struct symq_index *index)
 {
-	struct kernel kernel = { .memory = &file->memory, .architecture = file->architecture, .index = index };
+	struct kernel kernel = {
+		.memory = &file->memory, .architecture = file->architecture, .index = index, .types = index
+	};
 	uint64_t linked;
 	uint64_t running;
 
@@ -88,6 +90,18 @@ static char *what_to_index(const struct kernel *kernel, const struct image *imag
 				   ?: "has no type `task_struct`, or its index is damaged");
 }
 
+/* An index without types, as `--lean` makes, must not give less than no index does. */
+static void borrow_types(struct vmcore *vmcore, const struct image *image)
+{
+	struct target *copy =
+		kernel_has(&vmcore->kernel, "task_struct.pid") ? NULL : index_kernel_from_dump(vmcore, image);
+
+	if (copy) {
+		vmcore->kernel.types = copy->index;
+		vmcore->fields = (struct field_cache){ 0 };
+	}
+}
+
 bool place_kernel_and_modules(struct vmcore *vmcore)
 {
 	auto_free char *release = copy_span(vmcoreinfo_value(vmcore->file.vmcoreinfo, "OSRELEASE"));
@@ -114,6 +128,8 @@ bool place_kernel_and_modules(struct vmcore *vmcore)
 	vmcore->kernel = kernel_of_build(&vmcore->file, index);
 	image->bias = vmcore->kernel.slide;
 	vmcore->kernel.fields = index ? &vmcore->fields : NULL;
+	if (is_indexed)
+		borrow_types(vmcore, image);
 	if (!space_map_kernel(space, image))
 		return false;
 	vmcore->advice = what_to_index(&vmcore->kernel, image, obstacle);
