@@ -25,3 +25,31 @@ static inline void run_on_threads(size_t count, void *(*work)(void *context), vo
 	while (started)
 		pthread_join(threads[--started], NULL);
 }
+
+/* Lets threads do one thing each in a fixed order. The turns are numbered from 0. */
+struct turns {
+	pthread_mutex_t lock;
+	pthread_cond_t has_changed;
+	size_t current;
+};
+
+#define FIRST_TURN                                                                                                     \
+	{                                                                                                              \
+		PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER                                                    \
+	}
+
+static inline void await_turn(struct turns *turns, size_t number)
+{
+	pthread_mutex_lock(&turns->lock);
+	while (turns->current != number)
+		pthread_cond_wait(&turns->has_changed, &turns->lock);
+	pthread_mutex_unlock(&turns->lock);
+}
+
+static inline void end_turn(struct turns *turns)
+{
+	pthread_mutex_lock(&turns->lock);
+	turns->current++;
+	pthread_mutex_unlock(&turns->lock);
+	pthread_cond_broadcast(&turns->has_changed);
+}

@@ -29,6 +29,7 @@ $(BUILD)/bin/%_fuzz: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(BUILD)/obj/everything.a
 
 test-tsan:
 	$(MAKE) BUILD=$(TSAN_BUILD) CC=$(CLANG) CFLAGS='-gline-tables-only -fsanitize=thread' \
-		$(TSAN_BUILD)/bin/symdb $(TSAN_BUILD)/bin/symq $(TSAN_BUILD)/tests/index_test
+		$(TSAN_BUILD)/bin/symdb $(TSAN_BUILD)/bin/symq $(TSAN_BUILD)/libexec/symq/symq-crash \
+		$(TSAN_BUILD)/tests/index_test
 	$(TSAN_BUILD)/tests/index_test '*threads*'
 	SYMQ_BUILD=$(abspath $(TSAN_BUILD)) bats tests/fuzz/threads.bats

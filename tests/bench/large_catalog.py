@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Iterator
 
 from elf import Elf
-from measure import Command, medians, output_of
+from measure import Command, Median, medians, output_of
 from rows import Row
 from workspace import THREADS, Workspace
 
@@ -124,6 +124,6 @@ def catalog_rows(space: Workspace) -> Iterator[Row]:
         many, few = medians(space.size(101, 11), *(Command(["symq", "--db", database, *query]).seconds
                                                    for database in (large, small)))
         yield Row(work, many, "among ten", few, target=2)
-    yield Row(f"Adding the last {total // BATCHES:,} objects", times[-1], f"the first {total // BATCHES:,}", times[0],
-              target=2)
+    yield Row(f"Adding {total // BATCHES:,} objects, the last three times", Median.of(times[-3:]), "the first three",
+              Median.of(times[:3]), target=2)
     yield shared_address_row(space)

@@ -1,5 +1,6 @@
 """A real kdump's stacks and log, beside drgn and makedumpfile."""
 
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from rows import Row
 from workspace import REPOSITORY, Workspace, corpus, only
 
 ONE_STACK = "print(prog.crashed_thread().stack_trace())\n"
+CORES = sorted(os.sched_getaffinity(0))
 MEMORY_LIMIT = 30 * 10**6
 
 
@@ -30,7 +32,7 @@ def vmcore_rows(space: Workspace) -> Iterator[Row]:
             sys.exit(f"bench: {command.arguments[0]} does not find the panic's stack, so its time means nothing")
     ours, theirs = medians(space.size(11), report.seconds, drgn.seconds)
     yield Row("The panic and each CPU's stack, from a vmcore", ours, "drgn, one stack", theirs, is_speedup=True,
-              target=30, aim=70, chart_label="Stacks of a vmcore")
+              target=50, aim=100, chart_label="Stacks of a vmcore")
     yield Row("Its peak memory", report.memory(), "the limit", MEMORY_LIMIT, unit="bytes", target=1)
     yield Row(f"The same, from the whole {whole.stat().st_size // 10**6} MB dump",
               Command([*symq, "--report", whole]).memory(), "the limit", MEMORY_LIMIT, unit="bytes", target=1)
@@ -40,6 +42,11 @@ def vmcore_rows(space: Workspace) -> Iterator[Row]:
 
     yield Row("Peak memory of grouping 300 compressed vmcores", group_memory(300), "30 of them", group_memory(30),
               unit="bytes", target=1.25)
+
+    group = [*symq, "--group", *[vmcore] * 200]
+    two, one = medians(space.size(7, 3), *(Command(["taskset", "--cpu-list", ",".join(map(str, cores)), *group]).seconds
+                                           for cores in (CORES[:2], CORES[:1])))
+    yield Row("Grouping 200 of them on two cores", two, "on one", one, is_speedup=True, target=1.6, aim=1.9)
 
     def dump_dmesg() -> float:
         log.unlink(missing_ok=True)

@@ -2,6 +2,8 @@
 # symdb's and symq's threads, for `make test-tsan`. A report from ThreadSanitizer fails the command.
 
 load ../cli/helpers
+load ../cli/cores
+load ../cli/vmcore
 
 # Threads start only for a large file, so this one has 2,000 copies of a real unit, 2 MB of units that do not
 # compress, and 110,000 lines.
@@ -39,4 +41,26 @@ load ../cli/helpers
 	yes "$address" | head -n 20000 >addresses
 	symq <addresses >answers
 	assert_equal "$(grep -c "^    $name(int) .*long.cc:1$" answers)" 20000
+}
+
+@test "logs, cores and vmcores are grouped on several threads as on one" {
+	local copy
+	build_crashed_kernel kernel x86_64 601 61
+	gcc -g -O2 "$CORE_SOURCES/crash.c" -o program
+	symdb add kernel/{vmlinux,demo.ko} program
+	gcores program null
+	make_vmcore kernel --form compressed >vmcore
+	xz --stdout "$FIXTURES/logs/amd64/panic.log" >panic.xz
+	mkdir crashes
+	for copy in 1 2 3 4; do
+		ln vmcore "crashes/a$copy"
+		ln program-null.core "crashes/b$copy"
+		ln panic.xz "crashes/c$copy"
+		head -c 100 vmcore >"crashes/d$copy"
+	done
+	exits 2 symq --group --json crashes >several 2>&1
+	exits 2 taskset --cpu-list "$(awk '/Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)" \
+		symq --group --json crashes >one 2>&1
+	diff one several
+	assert_equal "$(grep '^{' several | jq --compact-output '[.count, ([.builds[].count] | unique)]' | xargs)" '[4,[4]] [4,[4]] [4,[4]]'
 }
