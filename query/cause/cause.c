@@ -101,7 +101,7 @@ static bool is_bad_access(const struct fault *fault, const struct step *step, ui
 	uint64_t beyond = (fault->bad_address - address) << (64 - UNTAGGED_BITS) >> (64 - UNTAGGED_BITS);
 
 	return fault->has_bad_address ? beyond < (uint64_t)step->access_size << step->is_pair
-				      : is_impossible_address(fault, address);
+				      : is_unmapped(fault, address);
 }
 
 /* Only where no branch can have been missed. */
@@ -116,6 +116,28 @@ static void put_origin(const struct cause *cause, const struct part *part, text 
 	    value == part->whole.address && trace_pointer(&cause->fault, code, code->fault, base, true, &origin) &&
 	    !equal(origin.name, part->whole.name))
 		put_format(sentence, "; it came from %s", origin.name);
+}
+
+/* A pointer to void, or to a type that is only declared, has no members to name. */
+static bool put_opaque_pointer(const struct cause *cause, const char *verb, uint64_t address, text *sentence)
+{
+	const struct fault *fault = &cause->fault;
+	const struct code *code = &cause->code;
+	unsigned base = code->steps.items[code->fault].sum.base;
+	struct part pointer;
+	struct whole whole;
+	uint64_t value;
+	uint64_t size;
+
+	if (!value_before(fault, code, code->fault, base, &value) || address - value >= SMALLEST_PAGE ||
+	    !trace_pointer(fault, code, code->fault, base, false, &pointer) ||
+	    !whole_pointed_to(fault, pointer.name, &pointer.type, &whole) ||
+	    (type_size(&whole.type, &size) == SYMQ_FOUND && size))
+		return false;
+	put_format(sentence, "%s offset %u from %s, which is ", verb, (unsigned)(address - value), pointer.name);
+	if (!put_bad_value(sentence, value, is_of_kernel(fault)))
+		put(sentence, ", where that is not allowed");
+	return true;
 }
 
 /* Poison tells much even where no variable does. */
@@ -150,7 +172,8 @@ static bool explain_access(const struct cause *cause, text *sentence)
 	if (!is_bad_access(fault, step, address))
 		return false;
 	if (!trace_access(fault, code, code->fault, &address, &part) || !put_access(fault, verb, &part, sentence))
-		return put_poisoned_register(cause, verb, sentence);
+		return put_opaque_pointer(cause, verb, address, sentence) ||
+		       put_poisoned_register(cause, verb, sentence);
 	put_origin(cause, &part, sentence);
 	return true;
 }

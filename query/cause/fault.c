@@ -118,9 +118,21 @@ static void read_title(struct fault *fault, const char *title)
 			fault->has_bad_address =
 				scan_hex(&number, &fault->bad_address) || starts_with(number, "(null)");
 	}
+	/* qemu-user's cores, and x86's general protection faults, have no address. */
 	fault->is_memory_fault =
 		fault->has_bad_address || strstr(title, "general protection") || strstr(title, "stack segment") ||
-		(strstr(title, "SI_KERNEL") && (starts_with(title, "SIGSEGV") || starts_with(title, "SIGBUS")));
+		((starts_with(title, "SIGSEGV") || starts_with(title, "SIGBUS")) && !strstr(title, "sent by"));
+}
+
+bool is_unmapped(const struct fault *fault, uint64_t address)
+{
+	const struct scene *scene = fault->scene;
+	struct space_hit hit;
+	uint8_t byte;
+
+	return address < SMALLEST_PAGE || is_impossible_address(fault, address) ||
+	       (scene->crash->kind == CRASH_IN_CORE && space_find(scene->space, address, &hit) == SYMQ_ABSENT &&
+		!hit.mapping && !memory_read(&scene->machine, address, &byte, 1));
 }
 
 static void take_registers(struct fault *fault, const struct location *location)
@@ -171,7 +183,9 @@ bool find_fault(const struct scene *scene, struct fault *fault)
 		fault->bad_address = fault->registers.values[thunk];
 		return move_to_call(fault, stopped + 1, true);
 	}
-	if (fault->has_bad_address && stopped->has_address && stopped->address == fault->bad_address)
-		return has_caller && move_to_call(fault, stopped + 1, false);
-	return true;
+	if (!fault->is_memory_fault || !stopped->has_address ||
+	    (fault->has_bad_address ? stopped->address != fault->bad_address : !is_unmapped(fault, stopped->address)))
+		return true;
+	fault->bad_address = stopped->address;
+	return has_caller && move_to_call(fault, stopped + 1, false);
 }

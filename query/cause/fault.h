@@ -34,6 +34,9 @@ static inline bool is_impossible_address(const struct fault *fault, uint64_t add
 	return fault->architecture->id == ARCH_X86_64 && sign_extend(address, 48) != address;
 }
 
+/* False where that is not certain. */
+bool is_unmapped(const struct fault *fault, uint64_t address);
+
 /* Of a location that is found: its symbol, which in a kernel is the one that the kernel would print. */
 const char *printed_symbol(const struct symq_index *index, const struct symq_location *location, uint64_t *offset);
 /* The register that a retpoline of this name jumps through, or REGISTER_NONE. `name` may be NULL. */

@@ -2,6 +2,8 @@
 
 #include "query/cause/site.h"
 #include "query/lib/cold/globals.h"
+#include "query/lib/lookup.h"
+#include "query/lib/witness.h"
 #include "query/values/value.h"
 
 /* How many pointers an expression may go through before the bad one; fewer if their values are not known. */
@@ -12,6 +14,8 @@
 #define MAX_VISITS 20000
 #define MAX_NESTING 8
 #define MAX_GLOBALS 512
+/* How far the use of a result may lie after its call, in bytes. */
+#define MAX_RESULT_DISTANCE 64
 
 /* How a pointer was reached. */
 struct way {
@@ -42,6 +46,7 @@ struct search {
 	uint64_t subscripts[MAX_SUBSCRIPTS]; /* the values of the live integers */
 	size_t subscript_count;
 	size_t visits_left;
+	unsigned untyped_hops; /* to the nearest `void *` that a cast could have made the bad pointer */
 };
 
 static bool is_same_type(const struct type *a, const struct type *b)
@@ -96,6 +101,8 @@ static void visit_pointer(struct search *search, const struct part *pointer, uin
 		return;
 	whole.address = value;
 	whole.has_address = way.is_known;
+	if (inner.kind == TYPE_VOID && way.is_known && fault->bad_address - value < SMALLEST_PAGE)
+		search->untyped_hops = (unsigned)min_u64(search->untyped_hops, way.hops);
 	if (!fault->has_jumped)
 		weigh_access(search, &whole, way);
 	else if (inner.kind == TYPE_FUNCTION && value == fault->bad_address)
@@ -217,8 +224,7 @@ static bool visit_targets(struct search *search)
 	return search->visits_left;
 }
 
-/* From the innermost function's variables, or from those that it was inlined into.
- */
+/* From the innermost function's variables, or from those that it was inlined into. */
 static bool collect_fits(struct search *search, const struct roots *roots, bool is_innermost)
 {
 	const struct variables *variables = &roots->frame.variables;
@@ -319,6 +325,55 @@ static bool choose_among_callers(struct search *search, const struct roots *root
 	return choose(&search->fits, best);
 }
 
+static bool is_from_line(const struct symq_index *index, uint64_t key, uint32_t line)
+{
+	struct symq_location location;
+	struct symq_frame frame;
+
+	if (lookup_key(index, key, &location) == SYMQ_FOUND)
+		while (symq_next_frame(index, &location, &frame) == SYMQ_FOUND)
+			if (frame.line == line)
+				return true;
+	return false;
+}
+
+/* Whether the statement that faulted has just made a call, whose result no variable need hold. */
+static bool follows_call(const struct fault *fault)
+{
+	struct symq_location location = fault->answer->location;
+	struct symq_frame frame;
+
+	if (symq_next_frame(fault->index, &location, &frame) != SYMQ_FOUND)
+		return true;
+	for (uint64_t key = fault->key; key > fault->symbol_key && fault->key - key < MAX_RESULT_DISTANCE; key--)
+		if (check_call_site(fault->index, key) == VERDICT_FITS &&
+		    is_from_line(fault->index, key - 1, frame.line))
+			return true;
+	return false;
+}
+
+static bool has_global_rival(struct search *search)
+{
+	if (!collect_global_fits(search))
+		return index_is_linked(search->fault->index);
+	vector_each (fit, &search->fits)
+		if (fit->way.is_variable && !fit->way.is_unlikely)
+			return true;
+	return false;
+}
+
+/* Most structures have some member that is NULL, so one proves little where the code may have used another pointer. */
+static bool has_unseen_rival(struct search *search, const struct fit *best)
+{
+	const struct variable *variable = best->way.variable;
+
+	if (best->part.whole.address || (best->way.is_variable && variable && !variable->is_argument))
+		return false;
+	return (!search->fault->has_jumped && follows_call(search->fault)) ||
+	       (!best->way.is_variable &&
+		(search->untyped_hops <= best->way.hops || (variable && has_global_rival(search))));
+}
+
 static bool open_roots(const struct fault *fault, struct roots *roots)
 {
 	struct place place;
@@ -342,7 +397,7 @@ static bool open_roots(const struct fault *fault, struct roots *roots)
 
 bool search_pointers(const struct fault *fault, struct part *part)
 {
-	struct search search = { fault, &fault->scene->machine };
+	struct search search = { fault, &fault->scene->machine, .untyped_hops = MAX_HOPS + 1 };
 	struct roots roots = { 0 };
 	struct fit best;
 	bool is_found = fault->answer && (fault->has_bad_address || fault->has_jumped) && open_roots(fault, &roots);
@@ -356,6 +411,7 @@ bool search_pointers(const struct fault *fault, struct part *part)
 		is_found = search.fits.count
 				   ? choose(&search.fits, &best) || choose_among_callers(&search, &roots, &best)
 				   : collect_global_fits(&search) && choose(&search.fits, &best);
+	is_found = is_found && !has_unseen_rival(&search, &best);
 	if (is_found)
 		*part = best.part;
 	value_frame_deinit(&roots.frame);

@@ -20,7 +20,8 @@ struct reach {
 	uint64_t address; /* of the access */
 	bool has_address;
 	bool is_indexed, has_unknown_index;
-	bool is_moved; /* through other registers, any of which a loop may have advanced */
+	bool has_no_offset; /* the register is not the one that was used, so only its value can tell */
+	bool is_moved;      /* through other registers, any of which a loop may have advanced */
 };
 
 static uint64_t key_of(const struct tracer *tracer, size_t step)
@@ -145,6 +146,8 @@ static bool reach_into(struct whole *whole, struct reach reach, struct part *par
 {
 	struct type inner;
 
+	if (reach.has_no_offset)
+		return whole->has_address && find_part(whole, reach.address - whole->address, reach.size, false, part);
 	if (!whole->has_address && whole->is_pointed_to && reach.has_address) {
 		uint64_t address = reach.has_unknown_index ? 0 : reach.address - reach.offset;
 
@@ -284,7 +287,15 @@ static bool reach_loaded(struct tracer *tracer, size_t load, uint64_t offset, st
 
 	reach.has_address = find_sum(tracer, load, &reach.address);
 	reach.address += offset;
-	return reach_sum(tracer, load, reach, part);
+	if (reach_sum(tracer, load, reach, part))
+		return true;
+	/* A loop steps through an array with a register of its own, which is no variable. */
+	reach.has_no_offset = true;
+	for (unsigned number = 0; reach.has_address && number < REGISTER_COUNT; number++)
+		if (register_is_known(&tracer->fault->registers, number) &&
+		    reach_variable(tracer, load, number, reach, part))
+			return true;
+	return false;
 }
 
 /* Where the dump has the pointer, it must still be what the register got. */
