@@ -108,7 +108,8 @@ static const struct {
 	  "logging::LogMessageFatal::* logging::*LogMessage::~* folly::LogStreamVoidify::* "
 	  "folly::detail::safe_assert_terminate* folly::throw_exception folly::terminate_with g_log g_log_structured "
 	  "g_log_structured_standard g_log_variant g_error g_assertion_message_* g_assert_warning "
-	  "g_return_if_fail_warning g_warn_message QMessageLogger::* QDebug::~QDebug qt_assert* qFatal qTerminate "
+	  "g_return_if_fail_warning g_warn_message QMessageLogger::* QDebug::~QDebug qt_assert qt_assert_x qFatal "
+	  "qTerminate "
 	  "qBadAlloc qt_check_pointer ExceptionalCondition errfinish elog_finish pg_re_throw report_vm_error "
 	  "report_vm_status_error report_vm_out_of_memory report_fatal report_should_not_* report_unimplemented "
 	  "report_untested report_java_out_of_memory vm_abort jni_FatalError ReportJNIFatalError node::Assert "
@@ -120,7 +121,7 @@ static const struct {
 	{ USER, HANDLES_FAULT,
 	  "FailureSignalHandler google::*FailureSignalHandler absl::*FailureSignalHandler AbslFailureSignalHandler "
 	  "StackDumpSignalHandler base::debug::StackDumpSignalHandler folly::symbolizer::*ignalHandler "
-	  "innerSignalHandler handle_fatal_signal handle_oneshot_fatal_signal faulthandler_fatal_error "
+	  "signalHandler innerSignalHandler handle_fatal_signal handle_oneshot_fatal_signal faulthandler_fatal_error "
 	  "JVM_handle_linux_signal sigsegvHandler" },
 	{ USER, GENERAL_HELPER,
 	  "g_malloc* g_realloc* g_free g_slice_* g_str* g_mutex_* g_rec_mutex_* g_cond_* g_hash_table_* g_object_ref "
@@ -189,7 +190,7 @@ static const struct {
 	  "validate_chain mark_lock* __lock_acquire spin_dump spin_bug rwlock_bug debug_print_object print_trailer "
 	  "slab_err __slab_err object_err check_bytes_and_report check_object check_slab bad_page print_bad_pte "
 	  "dump_header oom_kill_process check_panic_on_oom out_of_memory mem_cgroup_out_of_memory warn_alloc "
-	  "spl_dumpstack vcmn_err" },
+	  "spl_dumpstack spl_debug_dumpstack libcfs_call_trace libcfs_debug_dumpstack vcmn_err" },
 	{ KERNEL, REPORTS_CALLER,
 	  "warn_slowpath* __stack_chk_fail fortify_panic __fortify_panic __fortify_report __kasan_check_* "
 	  "__kasan_slab_free __kasan_kfree_large kasan_check_range __asan_* __hwasan_* check_memory_region* "
@@ -200,7 +201,8 @@ static const struct {
 	  "lock_release debug_check_no_locks_* debug_check_no_obj_freed debug_object_* __debug_object_init skb_panic "
 	  "skb_over_panic skb_under_panic alloc_debug_processing free_debug_processing free_to_partial_list "
 	  "__alloc_pages_slowpath try_charge_memcg try_charge assfail asswarn assertfail btrfs_assertfail spl_panic "
-	  "spl_assert cmn_err zfs_panic_recover lbug_with_loc __ext4_error* __ext4_std_error __btrfs_panic "
+	  "spl_debug_bug spl_assert cmn_err zfs_panic_recover lbug_with_loc __ext4_error* __ext4_std_error "
+	  "__btrfs_panic "
 	  "xfs_error_report xfs_corruption_error" },
 
 	/* Strings, lists and memory. */

@@ -1,6 +1,8 @@
 #include "query/report/reporters.h"
 
 #include "common/hash.h"
+#include "query/lib/cold/types.h"
+#include "query/lib/cold/variables.h"
 #include "query/lib/lookup.h"
 #include "query/report/machinery.h"
 #include "query/report/nameless.h"
@@ -143,6 +145,34 @@ static bool seems_to_report(const struct source_frame *frame, bool is_surveyed)
 		if (strcasestr(name, *word))
 			return true;
 	return equal(name, "die") || (!is_surveyed && (frame->is_declared_fatal || frame->ends_with_this_call));
+}
+
+static bool is_string(const struct symq_index *index, uint32_t number)
+{
+	struct type type;
+	struct type inner;
+
+	return number && type_by_number(index, number, &type) && underlying_type(&type, &inner) && is_pointer(&inner) &&
+	       target_of(&inner, &type) && underlying_type(&type, &inner) &&
+	       (equal(or_empty(inner.name), "char") || strstr(or_empty(inner.name), "basic_string<"));
+}
+
+bool may_be_logger(const struct source_frame *frame, bool if_unknown)
+{
+	static const char *const words[] = { "~", "log", "err", "report", "message", "msg", "check", "verify" };
+	CLEANUP(variables_deinit) struct variables variables = { 0 };
+	struct function_record function;
+
+	array_each (word, words)
+		if (strcasestr(or_empty(frame->function), *word))
+			return true;
+	if (!frame->index || find_function_record(frame->index, frame->key, &function) != SYMQ_FOUND ||
+	    !variables_at(&function, frame->key, &variables))
+		return frame->index && if_unknown;
+	vector_each (variable, &variables.list)
+		if (variable->depth == frame->depth && variable->is_argument && is_string(frame->index, variable->type))
+			return true;
+	return false;
 }
 
 static bool has_fatal_calls(const struct symq_index *index)

@@ -26,6 +26,12 @@ struct fatal_calls {
 enum ending judge_ending(struct fatal_calls *calls, const struct source_frame *frame,
 			 const struct source_frame *caller);
 
+/*
+ * Whether it looks like part of a logger, which returns for a mild message and ends the program for a grave one.
+ * `if_unknown` is the answer for an indexed function whose arguments are not.
+ */
+bool may_be_logger(const struct source_frame *frame, bool if_unknown);
+
 static inline void fatal_calls_deinit(struct fatal_calls *calls)
 {
 	vector_free(&calls->list);

@@ -8,6 +8,8 @@
 #include "query/report/nameless.h"
 #include "query/report/tail_calls.h"
 
+#define MAX_OBJECT_SIZE (1ULL << 30)
+
 /* The crashed stack with a frame for each function, inlined or not, and the location that each came from. */
 struct flattened {
 	const struct report *report;
@@ -24,12 +26,17 @@ static struct source_frame *add_function(struct flattened *flat, const struct lo
 
 	if (stack->count == MAX_SIGNATURE_DEPTH)
 		return NULL;
+
+	/* x86 before Linux 4.9 prints no `RIP:` for the place that an interrupt stopped. */
+	bool follows_interrupt = stack->is_kernel && stack->count &&
+				 has_kernel_role(stack->frames[stack->count - 1].function, INTERRUPTS_CALLER);
+
 	flat->locations[stack->count] = location;
 	stack->frames[stack->count] = (struct source_frame){
 		.function = name ? source_level_name(name, demangle(name)) : NULL,
 		.file = file,
 		.object = answer ? answer->target->entry.name : object_name(flat->report, location),
-		.is_stopped = is_innermost && was_stopped(location),
+		.is_stopped = is_innermost && (was_stopped(location) || follows_interrupt),
 		.has_faulted = is_innermost && location->has_faulted,
 		.object_has_lines = answer && answer->target->entry.flags & OBJECT_HAS_LINES,
 		.index = answer ? answer->target->index : NULL,
@@ -57,6 +64,10 @@ static void add_stated_functions(struct flattened *flat, const struct location *
 
 	if (frame && names_next_function)
 		frame->next_function = location->name;
+	/* Only a dump can tell that an address lies in no object. */
+	if (frame && !frame->function && !answer && !flat->stack.is_kernel &&
+	    (frame->object || (is_in_user_space(location) && location->address >= NULL_REACH)))
+		frame->address = location->has_address ? location->address : location->offset;
 }
 
 /* An index without the function's bounds leaves the exact place, which can only split a bug. */
@@ -68,6 +79,7 @@ static void describe_code(struct source_frame *frame, const struct answer *answe
 
 	if (!location_key(frame->index, location, &key))
 		return;
+	frame->key = key;
 	frame->start = is_found(answer) ? key - location->offset : key;
 	frame->is_cold_part = strstr(or_empty(location->symbol), ".cold");
 	frame->ends_with_this_call = is_found(answer) && answer->is_return && entry->kind == KIND_BINARY &&
@@ -108,8 +120,10 @@ static void add_functions(struct flattened *flat, const struct location *locatio
 		add_function(flat, location, answer, answer->location.symbol, NULL);
 	if (stack->count == first)
 		add_stated_functions(flat, location, answer);
-	for (size_t i = first; answer && i < stack->count; i++)
+	for (size_t i = first; answer && i < stack->count; i++) {
+		stack->frames[i].depth = (uint32_t)(stack->count - 1 - i);
 		describe_code(&stack->frames[i], answer);
+	}
 }
 
 static void add_location(struct flattened *flat, const struct stack *stack, const struct location *location)
@@ -126,6 +140,23 @@ static void add_location(struct flattened *flat, const struct stack *stack, cons
 		add_functions(flat, location, &tail_calls.answers[i]);
 	while (first < flat->stack.count)
 		flat->stack.frames[first++].is_tail_call = true;
+}
+
+/* A bare address is a library's if it lies far from the program's own functions, or a signal's handler returns to it.
+ */
+static void forget_library_addresses(struct flattened *flat)
+{
+	struct source_stack *stack = &flat->stack;
+	uint64_t own = 0;
+
+	for (size_t i = 0; !own && i < stack->count; i++)
+		if (stack->frames[i].function && machinery_of(&stack->frames[i], false) == NO_MACHINERY &&
+		    flat->locations[i]->has_address)
+			own = flat->locations[i]->address;
+	for (struct source_frame *frame = stack->frames; own && frame < stack->frames + stack->count; frame++)
+		if (!frame->object && (frame->address - own + MAX_OBJECT_SIZE > 2 * MAX_OBJECT_SIZE ||
+				       (frame > stack->frames && has_user_role(frame[-1].function, HANDLES_FAULT))))
+			frame->address = 0;
 }
 
 /* A sanitizer's title names the kind of fault. */
@@ -176,15 +207,22 @@ void sign_report(struct report *report)
 	flat.stack.count = 0;
 	flat.stack.is_kernel = is_of_kernel(crash);
 	if (crash->stacks.count && crash->stacks.items->is_crashed)
-		vector_each (location, &crash->stacks.items->locations)
-			if (is_real_frame(location) && flat.stack.count < MAX_SIGNATURE_DEPTH)
+		vector_each (location, &crash->stacks.items->locations) {
+			/* Beyond a virtual machine's own frames lies only the machine, whatever the bug. */
+			if (location->left_out || flat.stack.count == MAX_SIGNATURE_DEPTH)
+				break;
+			if (is_real_frame(location))
 				add_location(&flat, crash->stacks.items, location);
+		}
 	report->is_kernel = flat.stack.is_kernel;
 	flat.stack.rules_out_stack_overflow = rules_out_stack_overflow(crash);
 	flat.stack.has_aborted = crash->report_kind != REPORT_KILLED && names_signal(crash, "ABRT");
 	flat.stack.is_deliberate = flat.stack.has_aborted || names_signal(crash, "TRAP") || names_signal(crash, "ILL");
+	flat.stack.has_trapped =
+		starts_with(or_empty(crash->title), "SIGILL") || starts_with(or_empty(crash->title), "SIGTRAP");
 	flat.stack.title = crash->title;
 	flat.stack.kind = crash->report_kind;
+	forget_library_addresses(&flat);
 	mark_static_c_library(&flat.stack);
 	assume_signal_frame(&flat.stack);
 	make_signature(&flat.stack, &report->signature);

@@ -33,15 +33,16 @@ struct stretch {
 
 static const char *word_for(const struct source_frame *frame)
 {
-	return frame->function ?: frame->place ?: or_empty(frame->object);
+	return frame->function ?: frame->place ?: frame->object ?: "no object";
 }
 
-/* An address in no object is a bad pointer that the next frame called. */
+/* An address that is known to be in no object is a bad pointer that the next frame called. */
 static bool is_own_function(const struct source_stack *stack, size_t number)
 {
 	const struct source_frame *frame = &stack->frames[number];
 
-	return (frame->function || frame->object) && machinery_of(frame, stack->is_kernel) == NO_MACHINERY &&
+	return (frame->function || frame->object || frame->address) &&
+	       machinery_of(frame, stack->is_kernel) == NO_MACHINERY &&
 	       (stack->is_kernel || !has_user_role(frame->function, SYSTEM_CALLER));
 }
 
@@ -172,7 +173,7 @@ static void put_function(struct signature *signature, const char *separator, con
 	else if (frame->next_function)
 		put_format(&signature->words, "?? before %s", frame->next_function);
 	else
-		put_format(&signature->words, "?? in %s", frame->object ?: "no object");
+		put_format(&signature->words, "?? in %s", word_for(frame));
 	signature->is_vague |= !frame->function && !frame->place;
 }
 
@@ -262,10 +263,27 @@ static void put_cycle(const struct source_stack *stack, const struct cycle *cycl
 	}
 }
 
+/* Wherever an object is loaded, an address keeps its place in its page. */
+static void put_page_offsets(const struct source_stack *stack, size_t first, size_t end, struct signature *signature)
+{
+	const struct source_frame *frames = stack->frames;
+
+	for (size_t i = first; i < min_u64(end, first + MAX_NAMED_FUNCTIONS) && frames[i].address &&
+			       equal(word_for(&frames[i]), word_for(&frames[first]));
+	     i++)
+		put_format(&signature->words, "%s%03x", i == first ? " at " : ",",
+			   (unsigned)(frames[i].address % SMALLEST_PAGE));
+}
+
 /* With `calls`, the program has ended itself, and the names go on until one is sure not to be a reporter's. */
-static void put_callers(const struct source_stack *stack, size_t end, size_t wanted, struct fatal_calls *calls,
+static void put_callers(const struct source_stack *stack, const struct stretch *stretch, struct fatal_calls *calls,
 			struct signature *signature)
 {
+	/* A function that calls panic() has said itself what is wrong, and arm's traces often end there. */
+	size_t wanted = stretch->outermost == PANICS ? 1 : NAMED_FUNCTIONS;
+	size_t end = stretch->end;
+	size_t first_own = next_own_function(stack, stretch->after_machinery, end);
+	bool may_log = !stack->is_kernel && stretch->outermost <= STOPS_PROGRAM;
 	bool may_all_report = calls;
 	const char *latest = "";
 	size_t count = 0;
@@ -277,10 +295,15 @@ static void put_callers(const struct source_stack *stack, size_t end, size_t wan
 		if (!is_own_function(stack, i) || equal(word_for(&stack->frames[i]), latest))
 			continue;
 		put_function(signature, " < ", &stack->frames[i]);
+		put_page_offsets(stack, i, end, signature);
 		latest = word_for(&stack->frames[i]);
 
 		enum ending ending = may_all_report ? ending_of(stack, i, calls) : MAY_RETURN;
 
+		/* The function that calls abort() itself may be the last part of a logger. */
+		if (may_all_report && may_log && ending == MAY_RETURN &&
+		    (i == first_own || may_be_logger(&stack->frames[i], count == 1 && signature->culprit == first_own)))
+			ending = MAY_REPORT;
 		may_all_report = ending != MAY_RETURN;
 		wanted += ++count == wanted && ending >= MAY_REPORT && wanted < MAX_NAMED_FUNCTIONS;
 	}
@@ -296,7 +319,8 @@ static void put_functions(const struct source_stack *stack, struct signature *si
 	while (is_fault_handler(stack, start, &stretch))
 		stretch = read_stretch(stack, start = stretch.end);
 
-	bool has_ended_itself = stretch.outermost != NO_MACHINERY || (!start && stack->is_deliberate);
+	bool has_ended_itself =
+		stretch.outermost != NO_MACHINERY || (start ? stack->has_trapped : stack->is_deliberate);
 	bool may_have_overflowed = !stack->rules_out_stack_overflow && (stack->is_kernel || !has_ended_itself);
 
 	signature->culprit = next_own_function(stack, stretch.after_machinery, stretch.end);
@@ -306,10 +330,11 @@ static void put_functions(const struct source_stack *stack, struct signature *si
 		put_lone_helper(stack, &stretch, signature);
 	else if (may_have_overflowed && find_runaway_cycle(stack, signature->culprit, stretch.end, &cycle))
 		put_cycle(stack, &cycle, signature);
-	/* A function that calls panic() has said itself what is wrong, and arm's traces often end there. */
+	/* Some reporters end the program by a fault. */
 	if (!signature->words.count)
-		put_callers(stack, stretch.end, stretch.outermost == PANICS ? 1 : NAMED_FUNCTIONS,
-			    has_ended_itself ? &calls : NULL, signature);
+		put_callers(stack, &stretch,
+			    has_ended_itself || stack->frames[signature->culprit].is_declared_fatal ? &calls : NULL,
+			    signature);
 }
 
 /* These stacks show a place that is not itself at fault, so they never share a group with a fault there. */

@@ -16,15 +16,17 @@ struct source_frame {
 	const char *file;          /* NULL if unknown */
 	const char *object;        /* NULL if the address is in none */
 	const char *next_function; /* in the object, where only that is known; else NULL */
-	bool is_stopped;           /* the innermost function at the place where a fault, signal or interrupt struck */
-	bool has_faulted;          /* and that is known to have been a fault */
+	uint64_t address; /* of a program's nameless frame that is not indexed, at run time or in its file; else 0 */
+	bool is_stopped;  /* the innermost function at the place where a fault, signal or interrupt struck */
+	bool has_faulted; /* and that is known to have been a fault */
 	bool object_has_lines;
 	bool is_in_c_library; /* that was linked into the object */
 
 	/* What its index says. */
 	const struct symq_index *index; /* NULL if the object is not indexed */
 	const char *raw_name;           /* NULL if it has none */
-	uint64_t start;                 /* the key of its symbol */
+	uint64_t key, start;            /* of its place, and of its symbol */
+	uint32_t depth;                 /* how many functions it was inlined through */
 	bool is_inlined, is_cold_part, is_tail_call;
 	bool is_declared_fatal; /* as `noreturn` */
 	bool ends_with_this_call;
@@ -39,6 +41,7 @@ struct source_stack {
 	bool rules_out_stack_overflow; /* the crash is known to have another cause */
 	bool has_aborted;              /* the signal is SIGABRT */
 	bool is_deliberate;            /* it is that, or a trap's */
+	bool has_trapped;              /* the first signal, which a handler may have caught, is a trap's */
 };
 
 struct signature {
