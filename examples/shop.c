@@ -13,7 +13,7 @@ struct item {
 
 struct order {
 	int count;
-	struct item items[4];
+	struct item items[16];
 };
 
 static long cost_of(const struct item *item)
@@ -21,7 +21,7 @@ static long cost_of(const struct item *item)
 	return item->price->cents;
 }
 
-__attribute__((noinline)) static long total_of(const struct order *order)
+__attribute__((noinline)) long total_of(const struct order *order)
 {
 	long total = 0;
 

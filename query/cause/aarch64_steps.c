@@ -40,7 +40,11 @@ static void take_access(uint32_t word, unsigned shift, bool is_load, struct step
 static void take_offset(unsigned mode, uint64_t offset, struct step *step)
 {
 	step->sum.displacement = mode == 1 ? 0 : offset;
-	step->written |= mode & 1 ? register_bit(step->sum.base) : 0;
+	if (!(mode & 1))
+		return;
+	step->written |= register_bit(step->sum.base);
+	step->advanced = step->sum.base;
+	step->advance = offset;
 }
 
 static void take_single(uint32_t word, struct step *step)
@@ -102,6 +106,8 @@ static bool take_sum(uint32_t word, struct step *step)
 		step->results[0] = (uint8_t)field(word, 0, 5);
 		sum->base = (uint8_t)field(word, 5, 5);
 		sum->displacement = field(word, 30, 1) ? -amount : amount;
+		step->advanced = sum->base == step->results[0] ? sum->base : REGISTER_NONE;
+		step->advance = sum->displacement;
 	} else if ((word & 0xffe0ffe0) == 0xaa0003e0) { /* mov */
 		sum->base = register_at(word, 16);
 	} else if ((word & 0xffe00000) == 0x8b000000) { /* add, shifted */

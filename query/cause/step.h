@@ -33,6 +33,8 @@ struct step {
 	bool is_pair; /* it accesses as much again, right after that */
 	uint8_t results[2];
 	uint64_t written; /* a bit for each register that it may change */
+	uint8_t advanced; /* one of those, to which it only adds `advance`; else REGISTER_NONE */
+	uint64_t advance;
 	uint64_t target;
 	bool has_target;
 };
@@ -41,7 +43,7 @@ typedef VECTOR(struct step) step_list;
 static inline struct step empty_step(uint64_t address, unsigned size)
 {
 	return (struct step){ address, size, .sum = { REGISTER_NONE, REGISTER_NONE, 64 },
-			      .results = { REGISTER_NONE, REGISTER_NONE } };
+			      .results = { REGISTER_NONE, REGISTER_NONE }, .advanced = REGISTER_NONE };
 }
 
 /* Each appends the instructions up to the end, or to the first that it does not know. */

@@ -2,6 +2,7 @@
 
 #include "query/cause/site.h"
 #include "query/lib/cold/globals.h"
+#include "query/values/value.h"
 
 /* Each step may ask about two registers, so the questions are counted. */
 #define MAX_QUESTIONS 256
@@ -12,6 +13,7 @@ struct tracer {
 	const struct fault *fault;
 	const struct code *code;
 	unsigned questions_left;
+	bool is_off_path; /* the step may not have run before the fault, so the registers say nothing of it */
 };
 
 /* How an access's address differs from the register that is being traced. */
@@ -20,8 +22,7 @@ struct reach {
 	uint64_t address; /* of the access */
 	bool has_address;
 	bool is_indexed, has_unknown_index;
-	bool has_no_offset; /* the register is not the one that was used, so only its value can tell */
-	bool is_moved;      /* through other registers, any of which a loop may have advanced */
+	bool is_moved; /* through other registers, any of which a loop may have advanced */
 };
 
 static uint64_t key_of(const struct tracer *tracer, size_t step)
@@ -110,6 +111,16 @@ static uint64_t offset_of_result(const struct step *load, unsigned number)
 	return number == load->results[1] ? load->access_size : 0;
 }
 
+/* Whether a branch between two steps may pass over, or repeat, others between them. */
+static bool has_inner_branch(const struct step *steps, size_t first, size_t last)
+{
+	for (size_t i = first; i < last; i++)
+		if (steps[i].kind == STEP_BRANCH && steps[i].target > steps[first].address &&
+		    steps[i].target <= steps[last].address)
+			return true;
+	return false;
+}
+
 static bool is_result(const struct step *step, unsigned number)
 {
 	return number == step->results[0] || number == step->results[1];
@@ -120,15 +131,20 @@ static bool find_value(struct tracer *tracer, size_t step, unsigned number, uint
 {
 	const struct fault *fault = tracer->fault;
 	const struct step *steps = tracer->code->steps.items;
-	uint64_t written = 0;
+	uint64_t added = 0;
+	bool is_lost = false;
 
-	if (step > tracer->code->fault || !tracer->questions_left)
+	if (tracer->is_off_path || !tracer->questions_left)
 		return false;
 	tracer->questions_left--;
+	/* A constant that was added can be taken off again. */
 	for (size_t i = step; i < tracer->code->fault; i++)
-		written |= steps[i].written;
-	if (!(written & register_bit(number))) {
-		*value = register_is_known(&fault->registers, number) ? fault->registers.values[number] : 0;
+		if (steps[i].written & register_bit(number)) {
+			is_lost |= steps[i].advanced != number;
+			added += steps[i].advance;
+		}
+	if (!is_lost && !(added && has_inner_branch(steps, step, tracer->code->fault))) {
+		*value = register_is_known(&fault->registers, number) ? fault->registers.values[number] - added : 0;
 		return register_is_known(&fault->registers, number);
 	}
 
@@ -146,8 +162,6 @@ static bool reach_into(struct whole *whole, struct reach reach, struct part *par
 {
 	struct type inner;
 
-	if (reach.has_no_offset)
-		return whole->has_address && find_part(whole, reach.address - whole->address, reach.size, false, part);
 	if (!whole->has_address && whole->is_pointed_to && reach.has_address) {
 		uint64_t address = reach.has_unknown_index ? 0 : reach.address - reach.offset;
 
@@ -278,6 +292,32 @@ static bool reach_copy(struct tracer *tracer, size_t step, unsigned number, stru
 	return false;
 }
 
+/* A loop steps through an array with a register of its own, so only the address tells which variable leads there. */
+static bool reach_by_address(const struct fault *fault, struct reach reach, struct part *part)
+{
+	CLEANUP(value_frame_deinit) struct value_frame frame = { 0 };
+	struct whole variable;
+	struct whole whole;
+	struct place place;
+
+	if (!fault->answer ||
+	    open_value_frame(fault->scene, fault->scene->crash->stacks.items, fault->location, &frame) != SYMQ_FOUND)
+		return false;
+	vector_each (each, &frame.variables.list) {
+		if (!*each->name || !whole_variable(fault->index, each->name, each->type, &variable) ||
+		    !whole_pointed_to(fault, each->name, &variable.type, &whole))
+			continue;
+		find_variable(&frame, each, &place);
+
+		struct value value = value_in_place(&variable.type, &place);
+
+		whole.has_address = value_integer(&fault->scene->machine, &value, &whole.address) == PRESENT;
+		if (whole.has_address && find_part(&whole, reach.address - whole.address, reach.size, false, part))
+			return true;
+	}
+	return false;
+}
+
 static bool reach_sum(struct tracer *tracer, size_t step, struct reach reach, struct part *part);
 
 // NOLINTNEXTLINE(misc-no-recursion): MAX_QUESTIONS
@@ -287,15 +327,8 @@ static bool reach_loaded(struct tracer *tracer, size_t load, uint64_t offset, st
 
 	reach.has_address = find_sum(tracer, load, &reach.address);
 	reach.address += offset;
-	if (reach_sum(tracer, load, reach, part))
-		return true;
-	/* A loop steps through an array with a register of its own, which is no variable. */
-	reach.has_no_offset = true;
-	for (unsigned number = 0; reach.has_address && number < REGISTER_COUNT; number++)
-		if (register_is_known(&tracer->fault->registers, number) &&
-		    reach_variable(tracer, load, number, reach, part))
-			return true;
-	return false;
+	return reach_sum(tracer, load, reach, part) ||
+	       (reach.has_address && reach_by_address(tracer->fault, reach, part));
 }
 
 /* Where the dump has the pointer, it must still be what the register got. */
@@ -383,6 +416,7 @@ bool trace_access(const struct fault *fault, const struct code *code, size_t ste
 	struct tracer tracer = { fault, code, MAX_QUESTIONS };
 	struct reach reach = { .size = code->steps.items[step].access_size, .address = address ? *address : 0 };
 
+	tracer.is_off_path = step > code->fault || may_be_joined(&tracer, step, code->fault);
 	reach.has_address = address || find_sum(&tracer, step, &reach.address);
 	return reach.size && reach_sum(&tracer, step, reach, part);
 }

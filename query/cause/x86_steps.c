@@ -98,6 +98,8 @@ static void take_result(const cs_insn *decoded, const char *mnemonic, bool has_a
 		step->kind = STEP_SUM;
 		step->sum.base = result;
 		step->sum.displacement = *mnemonic == 'a' ? (uint64_t)second->imm : -(uint64_t)second->imm;
+		step->advanced = result;
+		step->advance = step->sum.displacement;
 	} else if (equal(mnemonic, "add") && has_address) {
 		step->kind = STEP_ADD_LOADED;
 	}

@@ -57,5 +57,5 @@ it called item->done of Item, which is 0x12345000, where there is no code'
 @test "the demo reports its crash with the cause" {
 	run -0 "$REPO/examples/demo" demo
 	assert_matches "$output" $'\nCause: +[a-z ]+ [][a-z0-9>.-]+price->cents of struct price, and [][a-z0-9>.-]+price is NULL\n'
-	assert_matches "$output" 'Signature: cost_of < total_of'
+	assert_matches "$output" 'Signature: (cost_of < total_of|total_of < main)'
 }

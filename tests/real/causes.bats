@@ -47,6 +47,8 @@ judge() {
 		folder=$("$BATS_TEST_DIRNAME/make-dump" "$set" qemu faults)
 		symdb add "$folder/incident.ko"
 		judge "$folder/console.log"
+		run -0 --separate-stderr symq --report "$folder/console.log"
+		assert_matches "$output" 'm->leaf is 0x6b6b6b6b6b6b6b6b, POISON_FREE: '
 	done
 }
 

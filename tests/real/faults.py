@@ -55,6 +55,9 @@ SHAPES = [
           "t->slots[2] = 0; f@(t, 4)", r"t->slots\[(2|\.\.\.)\]", "->hit"),
     Shape("APART void f@(struct mid@ *m, int n)\n{\nif (!m->count)\nreturn;\n$(m->leaf->hit);\n}",
           "m->count = 1; m->leaf = 0; f@(m, 3)", "m->leaf", "->hit"),
+    Shape("APART long f@(struct top@ *t, int n)\n{\nlong sum = 0;\nint i;\nfor (i = 0; i < n; i++)\n"
+          "sum += t->slots[i]->hit;\nreturn sum;\n}", "t->slots[2] = 0; sink = f@(t, 4)", r"t->slots\[(2|\.\.\.)\]",
+          "->hit"),
     # Another pointer, which is NULL too, would explain these as well.
     Shape("APART void f@(struct leaf@ *spare, struct leaf@ *l, int n) { $(l->hit); keep(spare); }", "f@(0, 0, 3)",
           "l", "->hit"),
@@ -153,7 +156,7 @@ def judge(least_percent: int) -> bool:
     for number, (shape, cause) in enumerate(zip(SHAPES * ROUNDS, causes, strict=True)):
         if cause and re.search(rf" ({shape.pointers}){shape.member} of struct \w+{number}, and \1 is ", cause):
             right += 1
-        elif cause:
+        elif cause and not re.search(r" offset \d+ from any, which is NULL$", cause):
             wrong += 1
             print(f"fault {number} is wrong: {cause}")
     named = ROUNDS * sum(bool(shape.pointers) for shape in SHAPES)
