@@ -44,7 +44,7 @@ static bool list_section(struct dwarf_file *file, enum debug_section_kind kind, 
 		header.end = base + (uint64_t)(content.end - start);
 		vector_push(&file->units, header);
 	}
-	return true;
+	return kind != DEBUG_INFO || file->units.count || section.next == start || fail("it holds only zeros");
 }
 
 bool dwarf_list_units(struct dwarf_file *file)
