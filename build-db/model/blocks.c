@@ -2,7 +2,8 @@
 
 #include <zstd.h>
 
-#define COMPRESSION_LEVEL 3
+/* The next level takes a third longer, for one byte in a hundred. */
+#define COMPRESSION_LEVEL 2
 
 static void close_block(struct blocks *blocks)
 {

@@ -4,7 +4,7 @@
 #include "common/text.h"
 
 /* Smaller blocks compress worse, and a reader unpacks a whole one for any record in it. */
-#define COLD_BLOCK_SIZE (16U << 10)
+#define COLD_BLOCK_SIZE (8U << 10)
 
 struct packed_block {
 	uint64_t key, end, size; /* `end` is that of its bytes in `packed`; `size` is what they unpack to */

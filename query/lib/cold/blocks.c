@@ -1,5 +1,6 @@
 #include "query/lib/cold/blocks.h"
 
+#include <stdatomic.h>
 #include <zstd.h>
 
 #include "common/bounds.h"
@@ -53,6 +54,18 @@ static uint8_t **slot_of(const struct symq_index *index, enum chunk_type chunk, 
 	return &unpacked->slots[before + number - 1];
 }
 
+/* A new context for each block would touch more fresh memory than the block does. Threads pass one around. */
+static bool decompress(const struct stored_block *stored, uint8_t *bytes)
+{
+	static ZSTD_DCtx *_Atomic spare;
+	ZSTD_DCtx *context = atomic_exchange(&spare, NULL) ?: ZSTD_createDCtx();
+	bool is_sound = context && ZSTD_decompressDCtx(context, bytes, stored->unpacked_size, stored->bytes,
+						       stored->size) == stored->unpacked_size;
+
+	ZSTD_freeDCtx(atomic_exchange(&spare, context));
+	return is_sound;
+}
+
 static bool unpack(const struct symq_index *index, const struct stored_block *stored, uint8_t **slot)
 {
 	struct unpacked_blocks *unpacked = unpacked_blocks_of(index);
@@ -65,7 +78,7 @@ static bool unpack(const struct symq_index *index, const struct stored_block *st
 
 	if (!bytes)
 		return false;
-	if (ZSTD_decompress(bytes, stored->unpacked_size, stored->bytes, stored->size) != stored->unpacked_size) {
+	if (!decompress(stored, bytes)) {
 		free(bytes);
 		return index_damaged(index, "a compressed block cannot be unpacked");
 	}

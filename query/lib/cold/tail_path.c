@@ -2,8 +2,8 @@
 
 #include "query/lib/lookup.h"
 
-/* The number of paths can grow exponentially. */
-#define MAX_FOLLOWED_CALLS 1024
+/* The number of paths can grow exponentially, and each call may cost a block to unpack. */
+#define MAX_FOLLOWED_CALLS 256
 
 struct search {
 	struct indexed_function callee;
@@ -109,10 +109,14 @@ static enum symq_status follow(struct search *search, const struct indexed_call 
 	struct call_cursor cursor = calls_of(&function);
 	struct indexed_call next = { target.index };
 
+	/* Counted first, so that a dispatcher such as the kernel's x64_sys_call() is given up at once. */
+	for (struct call_cursor ahead = cursor; next_call(&ahead, true, &next.call) == SYMQ_FOUND;)
+		if (++search->followed_count > MAX_FOLLOWED_CALLS)
+			return SYMQ_ABSENT;
 	while ((status = next_call(&cursor, true, &next.call)) == SYMQ_FOUND) {
 		if (is_on_trail(search, &next))
 			continue;
-		if (search->depth == MAX_TAIL_CALLS || ++search->followed_count > MAX_FOLLOWED_CALLS)
+		if (search->depth == MAX_TAIL_CALLS)
 			return SYMQ_ABSENT;
 		search->trail[search->depth++] = next;
 		status = follow(search, &next);

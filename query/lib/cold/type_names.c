@@ -42,7 +42,8 @@ static enum symq_status compare_types(struct type a, struct type b, bool is_poin
 		return SYMQ_ABSENT;
 	if (is_tag && a.name && (is_pointed_to || (a.flags | b.flags) & TYPE_IS_INCOMPLETE))
 		return SYMQ_FOUND;
-	if (a.size != b.size || a.length != b.length || a.member_count != b.member_count)
+	if (a.size != b.size || a.length != b.length || a.member_count != b.member_count ||
+	    (a.flags ^ b.flags) & TYPE_IS_VARIADIC)
 		return SYMQ_ABSENT;
 
 	enum symq_status status = SYMQ_FOUND;
@@ -78,32 +79,35 @@ static bool add_unless_listed(const struct type *type, type_list *types)
 	return types->count >= MAX_DEFINITIONS || vector_add(types, *type);
 }
 
-/* How many blocks start with a name that sorts before this one. */
-static bool count_blocks_before(const struct symq_index *index, const char *name, uint32_t *count)
+/* Steps over the block's next record if it has a name that sorts before this one. */
+static bool skip_if_before(struct block *block, const char *name)
 {
-	*count = 0;
-	for (uint32_t high = index_block_count(index, CHUNK_TYPES); *count < high;) {
-		uint32_t middle = *count + (high - *count) / 2;
-		struct block block;
-		struct type first;
+	struct block rest = *block;
+	const char *own = skip_type_record(&rest);
 
-		if (!index_block(index, CHUNK_TYPES, middle + 1, &block) || !next_type_record(&block, index, &first))
-			return false;
-		if (first.name && strcmp(first.name, name) < 0)
-			*count = middle + 1;
-		else
-			high = middle;
-	}
+	if (!*own || strcmp(own, name) >= 0)
+		return false;
+	*block = rest;
 	return true;
 }
 
-/* Starts a scan shortly before the first name that does not sort before this one. */
+/* Starts a scan at the first name that does not sort before this one. */
 static bool scan_from(const struct symq_index *index, const char *name, struct type_scan *scan)
 {
 	*scan = (struct type_scan){ index };
-	if (!count_blocks_before(index, name, &scan->block.number))
-		return false;
-	scan->block.number -= scan->block.number > 0;
+	for (uint32_t high = index_block_count(index, CHUNK_TYPES); scan->block.number < high;) {
+		uint32_t middle = scan->block.number + (high - scan->block.number) / 2;
+		struct block block;
+
+		if (!index_block(index, CHUNK_TYPES, middle + 1, &block))
+			return false;
+		if (skip_if_before(&block, name))
+			scan->block = block;
+		else
+			high = middle;
+	}
+	while (skip_if_before(&scan->block, name))
+		continue;
 	return true;
 }
 

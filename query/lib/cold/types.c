@@ -40,6 +40,16 @@ struct members members_of(const struct type *type)
 	return members;
 }
 
+const char *skip_type_record(struct block *block)
+{
+	struct cursor record = cursor_part(&block->records, cursor_uleb128(&block->records));
+
+	block->key++;
+	cursor_uleb128(&record); /* its kind */
+	cursor_uleb128(&record); /* its flags */
+	return cursor_string(&record);
+}
+
 bool next_type_record(struct block *block, const struct symq_index *index, struct type *type)
 {
 	struct cursor record = cursor_part(&block->records, cursor_uleb128(&block->records));

@@ -77,6 +77,8 @@ const char *enumerator_name(const struct type *enumeration, uint64_t value);
  */
 bool next_type_record(struct block *block, const struct symq_index *index, struct type *type);
 bool types_nest_too_deep(const struct type *type);
+/* Steps like next_type_record(), and reads only the name, which is empty if there is none. */
+const char *skip_type_record(struct block *block);
 
 /* By name: type_names.c. */
 
