@@ -112,6 +112,42 @@ static ALWAYS_INLINE void add_step(step_list *list, struct steps *steps, struct 
 	steps->end++;
 }
 
+static bool is_small_number(const struct step *step)
+{
+	return step->form == DW_FORM_data1 || step->form == DW_FORM_data2 ||
+	       (!step->encoding && step->constant <= INT32_MAX);
+}
+
+static struct fixed_layout find_fixed_layout(const struct abbreviation *abbreviation, const step_list *list)
+{
+	struct fixed_layout layout = { .is_plain = true };
+	uint64_t size = 0;
+	unsigned numbers = 0;
+
+	for (uint32_t i = abbreviation->reading.first; i < abbreviation->reading.end; i++) {
+		const struct step *step = &list->items[i];
+		struct field field = { (uint8_t)(size + step->gap), step->encoding };
+
+		if (step->encoding > sizeof(uint64_t) || (step->attribute == AT_SIBLING && !step->encoding))
+			return (struct fixed_layout){ 0 };
+		size += (uint64_t)step->gap + step->encoding;
+		if (step->attribute == AT_SIBLING) {
+			layout.sibling = field;
+		} else if (step->attribute == AT_NAME || step->attribute == AT_TYPE) {
+			*(step->attribute == AT_NAME ? &layout.name : &layout.type) = field;
+			layout.is_plain &= step->form == (step->attribute == AT_NAME ? DW_FORM_strp : DW_FORM_ref4);
+		} else if (!(INCIDENTAL_ATTRIBUTES >> step->attribute & 1)) {
+			layout.number = field;
+			layout.constant = (uint32_t)step->constant;
+			layout.is_plain &= !numbers++ && is_small_number(step);
+		}
+	}
+	size += abbreviation->reading.last_gap;
+	layout.size = (uint8_t)size;
+	layout.can_skip = !abbreviation->has_children || layout.sibling.size;
+	return size <= UINT8_MAX ? layout : (struct fixed_layout){ 0 };
+}
+
 static struct steps no_steps_yet(const step_list *list)
 {
 	return (struct steps){ (uint32_t)list->count, (uint32_t)list->count, 0 };
@@ -119,6 +155,10 @@ static struct steps no_steps_yet(const step_list *list)
 
 bool read_abbreviations(struct cursor bytes, struct dwarf_sizes sizes, bool is_lean, struct abbreviations *table)
 {
+	uint8_t encodings[DW_FORM_addrx4 + 1];
+
+	for (size_t form = 0; form < ARRAY_COUNT(encodings); form++)
+		encodings[form] = (uint8_t)encoding_of(form, sizes);
 	table->by_code.count = table->reading.count = table->skipping.count = 0;
 	for (uint64_t code; cursor_left(&bytes) && (code = cursor_uleb128(&bytes));) {
 		struct abbreviation abbreviation = { .code = code,
@@ -137,18 +177,22 @@ bool read_abbreviations(struct cursor bytes, struct dwarf_sizes sizes, bool is_l
 				form = FORM_ADDRESS_EXPRESSION;
 
 			struct step step = { .form = (uint16_t)form,
-					     .encoding = (uint8_t)encoding_of(form, sizes),
+					     .encoding = form < ARRAY_COUNT(encodings)
+								 ? encodings[form]
+								 : (uint8_t)encoding_of(form, sizes),
 					     .attribute = (uint8_t)attribute_of(name) };
 
 			if (step.encoding == ENCODING_UNKNOWN)
 				return fail("form 0x%" PRIx64 " is unknown", form);
 			if (!is_wanted(abbreviation.tag, step.attribute, is_lean))
 				step.attribute = AT_OTHER;
-			step.constant = form == DW_FORM_implicit_const ? (uint64_t)cursor_sleb128(&bytes) : 1;
+			step.constant =
+				form == DW_FORM_implicit_const ? (uint64_t)cursor_sleb128(&bytes) : !step.encoding;
 			abbreviation.attributes |= 1ULL << step.attribute;
 			add_step(&table->reading, &abbreviation.reading, step, step.attribute != AT_OTHER);
 			add_step(&table->skipping, &abbreviation.skipping, step, step.attribute == AT_SIBLING);
 		}
+		abbreviation.fixed = find_fixed_layout(&abbreviation, &table->reading);
 		vector_push(&table->by_code, abbreviation);
 	}
 	vector_sort_by_key(&table->by_code);

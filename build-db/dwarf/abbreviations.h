@@ -70,7 +70,7 @@ _Static_assert(AT_COUNT <= 64, "an abbreviation has one bit for each attribute")
 
 /* Passes over `gap` bytes, then reads one value. */
 struct step {
-	uint64_t constant; /* the value, if the encoding takes no bytes */
+	uint64_t constant; /* the value, if the encoding takes no bytes; else 0 */
 	uint32_t gap;
 	uint16_t form;
 	uint8_t encoding, attribute;
@@ -81,6 +81,27 @@ struct steps {
 	uint32_t last_gap;
 };
 
+/* Where a value lies among an entry's bytes. Its size is 0 if it has none there. */
+struct field {
+	uint8_t offset, size;
+};
+
+/* Most entries have values of fixed sizes only. They can be read with no steps, and so with few branches. */
+struct fixed_layout {
+	bool can_skip; /* with its children, by `sibling` if it has that and else by `size` */
+	bool is_plain; /* it says no more than a DW_FORM_strp name, a DW_FORM_ref4 type and one small number */
+	uint8_t size;
+	struct field sibling, name, type, number;
+	uint32_t constant; /* the number, if that takes no bytes */
+};
+
+#define BIT(number) (1ULL << (number))
+#define COMPOSITE_TAGS                                                                                                 \
+	(BIT(DW_TAG_structure_type) | BIT(DW_TAG_class_type) | BIT(DW_TAG_union_type) | BIT(DW_TAG_enumeration_type))
+#define CLASS_TAGS (COMPOSITE_TAGS | BIT(DW_TAG_interface_type))
+/* A plain entry may have these too. */
+#define INCIDENTAL_ATTRIBUTES (BIT(AT_OTHER) | BIT(AT_SIBLING) | BIT(AT_DECL_FILE) | BIT(AT_DECL_LINE))
+
 struct abbreviation {
 	uint64_t code;
 	uint64_t attributes; /* a bit for each `enum attribute` */
@@ -88,6 +109,7 @@ struct abbreviation {
 	bool has_children;
 	struct steps reading;
 	struct steps skipping; /* these read only the sibling, and values whose size varies */
+	struct fixed_layout fixed;
 };
 
 typedef VECTOR(struct step) step_list;
@@ -104,6 +126,12 @@ void abbreviations_deinit(struct abbreviations *table);
 static inline bool has_attribute(const struct abbreviation *abbreviation, enum attribute attribute)
 {
 	return abbreviation->attributes >> attribute & 1;
+}
+
+/* `tags` has a bit for each. A switch over them would often be mispredicted. */
+static ALWAYS_INLINE bool has_tag(const struct abbreviation *abbreviation, uint64_t tags)
+{
+	return abbreviation->tag < 64 && tags >> abbreviation->tag & 1;
 }
 
 /* NULL for an unknown code. Compilers number them from 1, which needs no search. */

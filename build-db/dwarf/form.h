@@ -54,11 +54,7 @@ static ALWAYS_INLINE void read_block(struct cursor *cursor, uint64_t size, struc
 /* Leaves the value's form as it is. An encoding that cannot be read overruns the cursor. */
 static ALWAYS_INLINE void read_encoded(struct cursor *cursor, enum encoding encoding, struct dwarf_value *value)
 {
-	if (encoding == 4)
-		value->number = cursor_unsigned(cursor, 4);
-	else if (encoding == 1)
-		value->number = cursor_byte(cursor);
-	else if (encoding < ENCODING_LARGEST_FIXED)
+	if (encoding < ENCODING_LARGEST_FIXED)
 		value->number = cursor_unsigned(cursor, encoding);
 	else if (encoding == ENCODING_STRING)
 		value->string = cursor_string(cursor);

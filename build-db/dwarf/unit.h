@@ -92,16 +92,37 @@ static inline bool entry_flag(const struct dwarf_entry *entry, enum attribute at
 	return entry_number(entry, attribute, 0);
 }
 
+/* False too where the value is computed at run time. */
+static ALWAYS_INLINE bool has_constant(const struct dwarf_entry *entry, enum attribute attribute)
+{
+	const uint64_t constants = 1ULL << DW_FORM_data1 | 1ULL << DW_FORM_data2 | 1ULL << DW_FORM_data4 |
+				   1ULL << DW_FORM_data8 | 1ULL << DW_FORM_sdata | 1ULL << DW_FORM_udata |
+				   1ULL << DW_FORM_implicit_const;
+
+	return entry_has(entry, attribute) && entry->values[attribute].form < 64 &&
+	       constants >> entry->values[attribute].form & 1;
+}
+
+static ALWAYS_INLINE uint64_t constant_or(const struct dwarf_entry *entry, enum attribute attribute, uint64_t otherwise)
+{
+	return has_constant(entry, attribute) ? entry->values[attribute].number : otherwise;
+}
+
 /* The bytes of a value for which is_block() holds. */
 static inline struct cursor block_of(const struct dwarf_unit *unit, const struct dwarf_value *value)
 {
 	return cursor_over(value->bytes, value->size, unit->children.is_big_endian);
 }
 
-static inline const char *entry_string(const struct dwarf_unit *unit, const struct dwarf_entry *entry,
-				       enum attribute attribute)
+static ALWAYS_INLINE const char *entry_string(const struct dwarf_unit *unit, const struct dwarf_entry *entry,
+					      enum attribute attribute)
 {
-	return entry_has(entry, attribute) ? string_of(unit, &entry->values[attribute]) : NULL;
+	const struct dwarf_value *value = &entry->values[attribute];
+
+	if (!entry_has(entry, attribute))
+		return NULL;
+	return value->form == DW_FORM_strp ? dwarf_string_at(unit->file, DEBUG_STR, value->number)
+					   : string_of(unit, value);
 }
 
 static inline uint64_t split_id_of(const struct dwarf_unit *unit)

@@ -7,6 +7,10 @@
 /* Compilers chain a copy to its abstract function, and that to a declaration. A cycle ends here. */
 #define MAX_ORIGINS 16
 
+#define BLOCK_TAGS                                                                                                     \
+	(BIT(DW_TAG_inlined_subroutine) | BIT(DW_TAG_lexical_block) | BIT(DW_TAG_try_block) |                          \
+	 BIT(DW_TAG_catch_block) | BIT(DW_TAG_namespace) | BIT(DW_TAG_module))
+
 /* Takes each fact from the first entry that has it, along the chain of origins. Changes `entry`. */
 static bool describe_function(struct call_tree *tree, const struct dwarf_unit *unit, struct dwarf_entry *entry,
 			      struct function_name *function)
@@ -143,25 +147,11 @@ static bool has_code(const struct abbreviation *function)
 static enum code_likelihood likelihood_of(const struct call_tree *tree, const struct abbreviation *abbreviation,
 					  uint32_t call)
 {
-	switch (abbreviation->tag) {
-	case DW_TAG_subprogram:
-		return has_code(abbreviation) ? HOLDS_CODE : SELDOM_HOLDS_CODE;
-	case DW_TAG_inlined_subroutine:
-	case DW_TAG_lexical_block:
-	case DW_TAG_try_block:
-	case DW_TAG_catch_block:
-	case DW_TAG_namespace:
-	case DW_TAG_module:
-		return HOLDS_CODE;
-	case DW_TAG_class_type:
-	case DW_TAG_structure_type:
-	case DW_TAG_union_type:
-	case DW_TAG_interface_type:
-	case DW_TAG_enumeration_type:
-		return tree->is_c ? HOLDS_NO_CODE : call ? HOLDS_CODE : SELDOM_HOLDS_CODE;
-	default:
+	if (!has_tag(abbreviation, BIT(DW_TAG_subprogram) | BLOCK_TAGS | (tree->is_c ? 0 : CLASS_TAGS)))
 		return HOLDS_NO_CODE;
-	}
+	if (abbreviation->tag == DW_TAG_subprogram)
+		return has_code(abbreviation) ? HOLDS_CODE : SELDOM_HOLDS_CODE;
+	return call || has_tag(abbreviation, BLOCK_TAGS) ? HOLDS_CODE : SELDOM_HOLDS_CODE;
 }
 
 static bool enter(struct call_tree *tree, struct dwarf_entry *entry, struct position *position)
@@ -191,7 +181,7 @@ static bool walk(struct call_tree *tree, struct cursor cursor, bool only_first)
 	const struct dwarf_unit *unit = tree->unit;
 	struct position parents[MAX_DWARF_NESTING + 1];
 	struct position position = { 0 };
-	struct dwarf_entry entry = { 0 };
+	struct dwarf_entry entry;
 
 	do {
 		const uint8_t *start = cursor.next;
@@ -206,6 +196,9 @@ static bool walk(struct call_tree *tree, struct cursor cursor, bool only_first)
 		enum code_likelihood likelihood = likelihood_of(tree, abbreviation, position.call);
 		bool is_deferred = likelihood == SELDOM_HOLDS_CODE && !tree->reads_deferred;
 
+		if (!position.nesting && !only_first &&
+		    (likelihood != HOLDS_NO_CODE || has_attribute(abbreviation, AT_LOCATION)))
+			vector_push(&tree->outermost, start);
 		if (is_deferred && abbreviation->has_children)
 			vector_push(&tree->deferred, start);
 		if (is_deferred || likelihood == HOLDS_NO_CODE) {
@@ -244,6 +237,7 @@ static void settle_ranges(struct call_tree *tree)
 void call_tree_reset(struct call_tree *tree)
 {
 	tree->calls.count = tree->names.count = tree->ranges.count = tree->functions.count = tree->deferred.count = 0;
+	tree->outermost.count = 0;
 	tree->has_functions = tree->is_assembly = tree->reads_deferred = false;
 	record_set_clear(&tree->origins);
 }
@@ -276,5 +270,6 @@ void call_tree_deinit(struct call_tree *tree)
 	vector_free(&tree->ranges);
 	vector_free(&tree->functions);
 	vector_free(&tree->deferred);
+	vector_free(&tree->outermost);
 	record_set_deinit(&tree->origins);
 }

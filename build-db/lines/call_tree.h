@@ -31,9 +31,10 @@ struct call_tree {
 	bool has_functions;      /* live or not */
 	bool is_assembly;
 	/* Needed on the way. */
-	struct record_set origins;        /* the entries that names came from, numbered as the names are */
-	VECTOR(const uint8_t *) deferred; /* entries that seldom hold code */
-	struct interval code_section;     /* the latest that a range was in */
+	struct record_set origins;         /* the entries that names came from, numbered as the names are */
+	VECTOR(const uint8_t *) deferred;  /* entries that seldom hold code */
+	VECTOR(const uint8_t *) outermost; /* the children of the root that may hold code, or have a place */
+	struct interval code_section;      /* the latest that a range was in */
 	bool is_c, is_cxx;
 	bool reads_deferred; /* read_rest_of_call_tree() has been called */
 };

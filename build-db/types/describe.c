@@ -1,7 +1,5 @@
 #include "build-db/types/describe.h"
 
-#include "build-db/dwarf/entry.h"
-
 /* Of Rust's variants in one another. */
 #define MAX_VARIANT_DEPTH 8
 
@@ -40,29 +38,6 @@ static enum type_kind kind_of_encoding(uint64_t encoding)
 	return encoding < ARRAY_COUNT(kinds) && kinds[encoding] ? kinds[encoding] : TYPE_UNKNOWN;
 }
 
-/* False too where the value is computed at run time. */
-static ALWAYS_INLINE bool has_constant(const struct dwarf_entry *entry, enum attribute attribute)
-{
-	const uint64_t constants = 1ULL << DW_FORM_data1 | 1ULL << DW_FORM_data2 | 1ULL << DW_FORM_data4 |
-				   1ULL << DW_FORM_data8 | 1ULL << DW_FORM_sdata | 1ULL << DW_FORM_udata |
-				   1ULL << DW_FORM_implicit_const;
-
-	return entry_has(entry, attribute) && entry->values[attribute].form < 64 &&
-	       constants >> entry->values[attribute].form & 1;
-}
-
-static ALWAYS_INLINE uint64_t constant_or(const struct dwarf_entry *entry, enum attribute attribute, uint64_t otherwise)
-{
-	return has_constant(entry, attribute) ? entry->values[attribute].number : otherwise;
-}
-
-static ALWAYS_INLINE struct die_reference follow(struct describer *describer, struct die_unit *unit,
-						 const struct dwarf_entry *entry, enum attribute attribute)
-{
-	return entry_has(entry, attribute) ? find_die(&describer->finder, unit, unit->unit, &entry->values[attribute])
-					   : (struct die_reference){ 0 };
-}
-
 static void describe_base_type(const struct dwarf_entry *entry, struct type_node *node)
 {
 	uint64_t encoding = constant_or(entry, AT_ENCODING, 0);
@@ -84,7 +59,7 @@ static void describe_member_pointer(struct describer *describer, struct die_unit
 	description->node.size = (is_method ? 2ULL : 1ULL) * unit->unit->header.sizes.address;
 	description->node.member_count = 1;
 	vector_push(&describer->stack,
-		    (struct described_member){ .type = follow(describer, unit, entry, AT_CONTAINING_TYPE) });
+		    (struct described_member){ .type = follow(&describer->finder, unit, entry, AT_CONTAINING_TYPE) });
 }
 
 static void describe_tag(struct die_reference die, const struct dwarf_entry *entry, struct description *description)
@@ -119,7 +94,8 @@ void describe_type(struct describer *describer, struct die_reference die, struct
 	unsigned tag = entry.abbreviation->tag;
 
 	description->is_alias = entry_has(&entry, AT_SIGNATURE);
-	description->target = follow(describer, die.unit, &entry, description->is_alias ? AT_SIGNATURE : AT_TYPE);
+	description->target =
+		follow(&describer->finder, die.unit, &entry, description->is_alias ? AT_SIGNATURE : AT_TYPE);
 	node->kind = (uint8_t)kind_of_tag(tag);
 	node->name = entry_string(die.unit->unit, &entry, AT_NAME);
 	node->size = constant_or(&entry, AT_BYTE_SIZE, 0);
@@ -243,14 +219,14 @@ static ALWAYS_INLINE void add_member(struct describer *describer, struct die_uni
 						  entry->values[AT_CONST_VALUE].form == DW_FORM_implicit_const))
 			node->flags |= TYPE_IS_SIGNED;
 	} else if (tag == DW_TAG_formal_parameter) {
-		type = follow(describer, unit, entry, AT_TYPE);
+		type = follow(&describer->finder, unit, entry, AT_TYPE);
 	} else if (entry_flag(entry, AT_DECLARATION) || entry_flag(entry, AT_EXTERNAL)) {
 		return; /* a static member */
 	} else {
 		member.name = entry_string(unit->unit, entry, AT_NAME);
 		member.flags |= tag == DW_TAG_inheritance ? MEMBER_IS_BASE : 0;
 		place_member(unit->unit, entry, &member);
-		type = follow(describer, unit, entry, AT_TYPE);
+		type = follow(&describer->finder, unit, entry, AT_TYPE);
 	}
 	vector_reserve(&describer->stack, 1);
 	describer->stack.items[describer->stack.count].member = member;

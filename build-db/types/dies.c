@@ -1,6 +1,5 @@
 #include "build-db/types/dies.h"
 
-#include "build-db/dwarf/entry.h"
 #include "common/bounds.h"
 
 /* Entries of other units that a thread keeps. Each takes about 70 bytes. */
@@ -15,17 +14,11 @@ static uint32_t add_die(struct die_unit *unit, uint64_t offset)
 	return *bucket = (uint32_t)unit->dies.count;
 }
 
-static bool is_scope(unsigned tag)
-{
-	return tag == DW_TAG_namespace || tag == DW_TAG_structure_type || tag == DW_TAG_class_type ||
-	       tag == DW_TAG_union_type;
-}
-
-static bool is_listed(unsigned tag)
-{
-	return is_scope(tag) || tag == DW_TAG_enumeration_type || tag == DW_TAG_typedef || tag == DW_TAG_base_type ||
-	       tag == DW_TAG_imported_unit;
-}
+#define SCOPE_TAGS                                                                                                     \
+	(BIT(DW_TAG_namespace) | BIT(DW_TAG_structure_type) | BIT(DW_TAG_class_type) | BIT(DW_TAG_union_type))
+#define LISTED_TAGS                                                                                                    \
+	(SCOPE_TAGS | BIT(DW_TAG_enumeration_type) | BIT(DW_TAG_typedef) | BIT(DW_TAG_base_type) |                     \
+	 BIT(DW_TAG_imported_unit))
 
 /* An entry does not say what it is inside of, so all that have a scope are found in advance. C has no scopes. */
 static void list_dies(struct die_finder *finder, struct die_unit *listed)
@@ -41,7 +34,7 @@ static void list_dies(struct die_finder *finder, struct die_unit *listed)
 	for (;;) {
 		uint64_t offset = size - cursor_left(&cursor);
 		const struct abbreviation *abbreviation = next_abbreviation(unit, &cursor);
-		uint32_t number = abbreviation && is_listed(abbreviation->tag) ? add_die(listed, offset) : 0;
+		uint32_t number = abbreviation && has_tag(abbreviation, LISTED_TAGS) ? add_die(listed, offset) : 0;
 
 		if (number) {
 			listed->dies.items[number - 1].scope = scope;
@@ -51,7 +44,7 @@ static void list_dies(struct die_finder *finder, struct die_unit *listed)
 			break;
 		if (!abbreviation) {
 			scope = listed->dies.items[scope - 1].scope;
-		} else if (!listed->is_c && abbreviation->has_children && is_scope(abbreviation->tag)) {
+		} else if (!listed->is_c && abbreviation->has_children && has_tag(abbreviation, SCOPE_TAGS)) {
 			read_attributes(unit, abbreviation, &cursor, &entry);
 			scope = number;
 		} else {
@@ -73,6 +66,9 @@ static void open_die_unit(struct die_finder *finder, struct die_unit *opened, co
 	memset(opened->buckets.items, 0, (opened->buckets.count = bucket_count) * sizeof(uint32_t));
 	opened->unit = unit;
 	opened->context = add_type_context(finder->graph, key);
+	opened->lasting_strings = unit->file == finder->linked_file || unit->file == finder->linked_file->supplement
+					  ? (uintptr_t)unit->file->sections[DEBUG_STR].next
+					  : 0;
 	opened->is_c = is_c_language(language);
 	opened->is_rust = language == DW_LANG_Rust;
 	list_dies(finder, opened);
@@ -143,6 +139,7 @@ void die_finder_deinit(struct die_finder *finder)
 	forget_others(finder);
 	die_unit_deinit(&finder->own);
 	vector_free(&finder->unread);
+	vector_free(&finder->queue);
 	vector_free(&finder->changed);
 }
 
@@ -226,29 +223,13 @@ struct die_reference find_new_die(struct die_finder *finder, struct die_unit *fr
 	return (struct die_reference){ found, die_at(found, offset) ?: add_die(found, offset) };
 }
 
-static ALWAYS_INLINE struct cursor bytes_of(struct die_reference die)
-{
-	const struct dwarf_unit *unit = die.unit->unit;
-	uint64_t left = unit->header.end - unit->header.offset - die_of(die)->offset;
-
-	return cursor_over(unit->children.end - left, left, unit->children.is_big_endian);
-}
-
 bool read_die(struct die_reference die, struct dwarf_entry *entry, struct cursor *children)
 {
-	const struct dwarf_unit *unit = die.unit->unit;
-	struct cursor cursor = bytes_of(die);
-	const struct abbreviation *abbreviation = next_abbreviation(unit, &cursor);
+	const uint8_t *end = read_head(die, entry);
 
-	if (!abbreviation)
-		return false;
-	read_attributes(unit, abbreviation, &cursor, entry);
-	/* A copy of the whole would wait for the bytes that were just stored in it. */
-	children->next = abbreviation->has_children ? cursor.next : cursor.end;
-	children->end = cursor.end;
-	children->is_big_endian = cursor.is_big_endian;
-	children->has_overrun = false;
-	return !cursor.has_overrun;
+	*children = die.unit->unit->children;
+	children->next = end && entry->abbreviation->has_children ? end : children->end;
+	return end;
 }
 
 const struct abbreviation *abbreviation_of(struct die_reference listed)

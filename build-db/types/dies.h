@@ -1,7 +1,7 @@
 /* The entries (DIEs) of types and of the scopes that name them, as one thread finds them by their references. */
 #pragma once
 
-#include "build-db/dwarf/unit.h"
+#include "build-db/dwarf/entry.h"
 #include "build-db/types/graph.h"
 #include "common/hash.h"
 #include "common/text.h"
@@ -11,20 +11,20 @@
 
 #define BUCKET_BYTES 8
 
-/*
- * Types with one fingerprint are the same. It is quicker to find than the hash of a node, since it may take a name's
- * address for its letters; so one type may have several.
- */
 struct die {
-	uint32_t offset;           /* in its unit */
-	uint32_t scope;            /* the namespace or class around it, in the same unit; 0 for none */
-	uint32_t next;             /* in its bucket */
-	uint64_t fingerprint;      /* of the node that a reference to it leads to; 0 until it is known */
-	uint64_t name_fingerprint; /* of its name with its scopes; 0 until it is known */
-	uint32_t handle, pass;     /* the handle holds only during that pass */
-	uint32_t full_node;        /* a tag's definition, or any other type's node; 0 until it is known */
-	bool is_listed;            /* it is outside all functions */
-	bool is_own;               /* a module's, rather than its kernel's */
+	uint32_t offset; /* in its unit */
+	uint32_t next;   /* in its bucket */
+	/* Each is 0 until it is known. */
+	uint64_t fingerprint; /* of the node that a reference to it leads to */
+	uint64_t definition_fingerprint;
+	uint64_t name_fingerprint; /* of its name with its scopes */
+	uint32_t full_node;        /* a tag's definition, or any other type's node */
+
+	uint32_t scope;        /* the namespace or class around it, in the same unit; 0 for none */
+	uint32_t handle, pass; /* the handle holds only during that pass */
+	bool is_listed;        /* it is outside all functions */
+	bool is_own;           /* a module's, rather than its kernel's */
+	bool defines_tag;      /* known with the fingerprint */
 	bool is_being_added, is_queued;
 	uint8_t pointers_followed; /* in a module: one more than were followed from here */
 };
@@ -37,6 +37,7 @@ struct die_unit {
 	uint32_t listed_count; /* the listed ones come first */
 	uint32_t context;
 	number_list nodes, imports; /* not yet added to the context */
+	uintptr_t lasting_strings;  /* the address of its DEBUG_STR, if that is one of the finder's `strings`; else 0 */
 	bool is_c, is_rust;
 };
 
@@ -57,8 +58,9 @@ struct die_finder {
 	/* Those of dwz, LTO and type units are needed again and again, so they outlast a pass. */
 	struct record_set other_keys;
 	VECTOR(struct die_unit *) others;
-	VECTOR(struct die_unit *) unread;  /* others that have been met for the first time, and no pass is for */
-	VECTOR(struct die_unit *) changed; /* with nodes or imports to add */
+	VECTOR(struct die_unit *) unread;   /* others that have been met for the first time, and no pass is for */
+	VECTOR(struct die_unit *) changed;  /* with nodes or imports to add */
+	VECTOR(struct die_reference) queue; /* types that are yet to be kept */
 	struct cursor strings[2]; /* the sections that stay in place: the linked file's, and its supplement's */
 	bool has_met_damage;
 };
@@ -95,6 +97,14 @@ static ALWAYS_INLINE struct die_reference find_die(struct die_finder *finder, st
 	return find_new_die(finder, from, unit, reference);
 }
 
+/* Void if the entry lacks the attribute. */
+static ALWAYS_INLINE struct die_reference follow(struct die_finder *finder, struct die_unit *unit,
+						 const struct dwarf_entry *entry, enum attribute attribute)
+{
+	return entry_has(entry, attribute) ? find_die(finder, unit, unit->unit, &entry->values[attribute])
+					   : (struct die_reference){ 0 };
+}
+
 /* Leaves `children` empty if it has none. */
 bool read_die(struct die_reference die, struct dwarf_entry *entry, struct cursor *children);
 const struct abbreviation *abbreviation_of(struct die_reference listed);
@@ -104,6 +114,33 @@ void keep_node(struct die_finder *finder, struct die_unit *unit, uint32_t node);
 static inline struct die *die_of(struct die_reference reference)
 {
 	return &reference.unit->dies.items[reference.number - 1];
+}
+
+static ALWAYS_INLINE struct cursor bytes_of(struct die_reference die)
+{
+	const struct dwarf_unit *unit = die.unit->unit;
+	uint64_t left = unit->header.end - unit->header.offset - die_of(die)->offset;
+
+	return cursor_over(unit->children.end - left, left, unit->children.is_big_endian);
+}
+
+/* NULL if it is damaged, else where its attributes end. */
+static ALWAYS_INLINE const uint8_t *read_head(struct die_reference die, struct dwarf_entry *entry)
+{
+	struct cursor cursor = bytes_of(die);
+	const struct abbreviation *abbreviation = next_abbreviation(die.unit->unit, &cursor);
+
+	if (!abbreviation)
+		return NULL;
+	read_attributes(die.unit->unit, abbreviation, &cursor, entry);
+	return cursor.has_overrun ? NULL : cursor.next;
+}
+
+static inline void queue_die(struct die_finder *finder, struct die_reference die)
+{
+	if (!die_of(die)->is_queued)
+		vector_push(&finder->queue, die);
+	die_of(die)->is_queued = true;
 }
 
 /* A linker merges equal strings, so unit after unit has its names at the same addresses. */

@@ -3,11 +3,12 @@
  * second time if that is new.
  */
 #include "build-db/types/describe.h"
+#include "build-db/types/fingerprint.h"
 #include "build-db/types/own_files.h"
 #include "build-db/types/types.h"
 
-#define VOID_FINGERPRINT 1
-#define UNKNOWN_FINGERPRINT 2
+/* Types whose fingerprints are found while the slot of an earlier one is fetched. */
+#define LOOKAHEAD 3
 
 /* Open addressing, with the key in the slot: a record_set would take three reads from memory. */
 struct known_nodes {
@@ -21,7 +22,6 @@ struct known_nodes {
 struct type_reader {
 	struct describer describer;
 	struct known_nodes known;
-	VECTOR(struct die_reference) queue; /* tags that are yet to be kept */
 	struct type_uses *uses;
 	own_files own_files;
 	member_list members;
@@ -47,7 +47,6 @@ void type_reader_destroy(struct type_reader *reader)
 	die_finder_deinit(&reader->describer.finder);
 	vector_free(&reader->describer.stack);
 	free(reader->known.slots);
-	vector_free(&reader->queue);
 	vector_free(&reader->own_files);
 	vector_free(&reader->members);
 	text_free(&reader->name);
@@ -70,13 +69,6 @@ static void drop_members(struct type_reader *reader, const struct description *d
 	reader->describer.stack.count = description->node.first_member;
 }
 
-static void queue_tag(struct type_reader *reader, struct die_reference die)
-{
-	if (!die_of(die)->is_queued)
-		vector_push(&reader->queue, die);
-	die_of(die)->is_queued = true;
-}
-
 /* A tag becomes its declaration, unless `wants_definition`. */
 static void describe(struct type_reader *reader, struct die_reference die, bool wants_definition,
 		     struct description *description)
@@ -96,65 +88,6 @@ static void describe(struct type_reader *reader, struct die_reference die, bool 
 	} else if (cursor_left(&children)) {
 		describe_members(&reader->describer, die, children, description);
 	}
-}
-
-static uint64_t fingerprint_new_die(struct type_reader *reader, struct die_reference die, unsigned depth);
-
-// NOLINTNEXTLINE(misc-no-recursion): MAX_DIE_DEPTH
-static ALWAYS_INLINE uint64_t fingerprint_die(struct type_reader *reader, struct die_reference die, unsigned depth)
-{
-	if (!die.unit)
-		return die.number ? UNKNOWN_FINGERPRINT : VOID_FINGERPRINT;
-	return die_of(die)->fingerprint ?: fingerprint_new_die(reader, die, depth);
-}
-
-// NOLINTNEXTLINE(misc-no-recursion): MAX_DIE_DEPTH
-static uint64_t fingerprint_description(struct type_reader *reader, struct die_reference die,
-					const struct description *description, unsigned depth)
-{
-	const struct type_node *node = &description->node;
-	uint64_t fingerprint = node->name && !die.unit->is_c
-				       ? fingerprint_die_name(finder_of(reader), die)
-				       : mix_hash(0, fingerprint_string(finder_of(reader), node->name));
-
-	fingerprint =
-		mix_hash(fingerprint, node->kind | (uint64_t)node->flags << 8 | (uint64_t)node->member_count << 16);
-	fingerprint = mix_hash(mix_hash(fingerprint, node->size), description->distinction);
-	fingerprint = mix_hash(fingerprint, fingerprint_die(reader, description->target, depth + 1));
-	for (uint32_t i = 0; i < node->member_count; i++) {
-		struct described_member each = member_of(reader, description, i);
-		uint64_t own = mix_hash(0, fingerprint_string(finder_of(reader), each.member.name));
-
-		own = mix_hash(own, each.member.bit_offset);
-		if (each.member.flags)
-			own = mix_hash(mix_hash(own, each.member.value),
-				       (uint64_t)each.member.bit_size << 8 | each.member.flags);
-		fingerprint = mix_hash(fingerprint, own + fingerprint_die(reader, each.type, depth + 1));
-	}
-	return fingerprint > UNKNOWN_FINGERPRINT ? fingerprint : fingerprint + UNKNOWN_FINGERPRINT + 1;
-}
-
-// NOLINTNEXTLINE(misc-no-recursion): MAX_DIE_DEPTH
-static uint64_t fingerprint_new_die(struct type_reader *reader, struct die_reference die, unsigned depth)
-{
-	struct description description;
-
-	/* A cycle that passes no tag meets this. */
-	die_of(die)->fingerprint = UNKNOWN_FINGERPRINT;
-	if (depth > MAX_DIE_DEPTH) {
-		finder_of(reader)->has_met_damage = true;
-		return UNKNOWN_FINGERPRINT;
-	}
-	describe(reader, die, false, &description);
-
-	uint64_t fingerprint = description.is_alias ? fingerprint_die(reader, description.target, depth + 1)
-						    : fingerprint_description(reader, die, &description, depth);
-
-	drop_members(reader, &description);
-	die_of(die)->fingerprint = fingerprint;
-	if (!description.is_alias && is_tag(&description.node) && !die_of(die)->is_listed)
-		queue_tag(reader, die);
-	return fingerprint;
 }
 
 static struct known_node *slot_of(const struct known_nodes *known, uint64_t fingerprint)
@@ -237,7 +170,7 @@ static uint32_t add_description(struct type_reader *reader, struct die_reference
 // NOLINTNEXTLINE(misc-no-recursion): MAX_DIE_DEPTH
 static uint32_t node_of_die(struct type_reader *reader, struct die_reference die, unsigned depth)
 {
-	uint64_t fingerprint = depth > MAX_DIE_DEPTH ? UNKNOWN_FINGERPRINT : fingerprint_die(reader, die, 0);
+	uint64_t fingerprint = depth > MAX_DIE_DEPTH ? UNKNOWN_FINGERPRINT : fingerprint_die(finder_of(reader), die, 0);
 	uint32_t node = slot_of(&reader->known, fingerprint)->node;
 	struct description description;
 
@@ -270,7 +203,7 @@ static void need_type(struct type_reader *reader, struct die_reference die, unsi
 	enum type_kind kind = description.node.kind;
 
 	if (!description.is_alias && is_tag(&description.node))
-		queue_tag(reader, die);
+		queue_die(finder_of(reader), die);
 	else if (kind == TYPE_STRUCT || kind == TYPE_UNION)
 		for (uint32_t i = 0; i < description.node.member_count; i++)
 			need_type(reader, member_of(reader, &description, i).type, pointers, depth + 1);
@@ -287,29 +220,37 @@ static bool is_own(const struct type_reader *reader, struct die_reference die, c
 	       reader->own_files.items[file];
 }
 
+/* 0 if its members are damaged. */
+static uint32_t node_of_definition(struct type_reader *reader, struct die_reference die, uint64_t fingerprint)
+{
+	bool is_module = finder_of(reader)->graph->is_module;
+	uint32_t node = slot_of(&reader->known, fingerprint)->node;
+	struct description description;
+
+	if (node && !is_module)
+		return node;
+	describe(reader, die, true, &description);
+	if (!node && is_tag(&description.node)) {
+		description.node.declaration = node_of_die(reader, die, 0);
+		node = remember_node(&reader->known, fingerprint, add_description(reader, die, &description, 0));
+	}
+	for (uint32_t i = 0; is_module && i < description.node.member_count; i++)
+		need_type(reader, member_of(reader, &description, i).type, die_of(die)->is_own, 0);
+	drop_members(reader, &description);
+	return node;
+}
+
 /* The definition, if the entry is one of a tag. */
 static uint32_t full_node_of_die(struct type_reader *reader, struct die_reference die)
 {
-	struct description description;
-	uint32_t node = 0;
+	if (!die_of(die)->full_node) {
+		uint64_t fingerprint = fingerprint_in_full(finder_of(reader), die);
+		uint32_t node = die_of(die)->defines_tag ? node_of_definition(reader, die, fingerprint) : 0;
 
-	if (die_of(die)->full_node)
-		return die_of(die)->full_node;
-	describe(reader, die, true, &description);
-	if (!description.is_alias && is_tag(&description.node) && !(description.node.flags & TYPE_IS_INCOMPLETE)) {
-		uint64_t fingerprint = fingerprint_description(reader, die, &description, 0);
-
-		if (!(node = slot_of(&reader->known, fingerprint)->node)) {
-			description.node.declaration = node_of_die(reader, die, 0);
-			node = remember_node(&reader->known, fingerprint,
-					     add_description(reader, die, &description, 0));
-		}
-		for (uint32_t i = 0; finder_of(reader)->graph->is_module && i < description.node.member_count; i++)
-			need_type(reader, member_of(reader, &description, i).type, die_of(die)->is_own, 0);
+		node = node ?: node_of_die(reader, die, 0);
+		die_of(die)->full_node = node;
 	}
-	drop_members(reader, &description);
-	node = node ?: node_of_die(reader, die, 0);
-	return die_of(die)->full_node = node;
+	return die_of(die)->full_node;
 }
 
 /*
@@ -340,7 +281,7 @@ static void consider_listed(struct type_reader *reader, struct die_reference die
 		die_of(die)->is_own = true;
 		need_type(reader, die, 1, 0);
 	}
-	queue_tag(reader, die);
+	queue_die(finder_of(reader), die);
 }
 
 static void queue_listed(struct type_reader *reader, struct die_unit *unit)
@@ -353,16 +294,21 @@ static void keep_queued(struct type_reader *reader)
 {
 	struct die_finder *finder = finder_of(reader);
 
-	for (size_t next = 0; next < reader->queue.count || finder->unread.count;) {
+	for (size_t next = 0; next < finder->queue.count || finder->unread.count;) {
 		if (finder->unread.count) {
 			queue_listed(reader, finder->unread.items[--finder->unread.count]);
 		} else {
-			struct die_reference die = reader->queue.items[next++];
+			struct die_reference die = finder->queue.items[next++];
 
+			if (next + LOOKAHEAD < finder->queue.count)
+				__builtin_prefetch(
+					&reader->known.slots[fingerprint_in_full(
+								     finder, finder->queue.items[next + LOOKAHEAD]) &
+							     (reader->known.capacity - 1)]);
 			keep_node(finder, die.unit, full_node_of_die(reader, die));
 		}
 	}
-	reader->queue.count = 0;
+	finder->queue.count = 0;
 }
 
 void start_unit_types(struct type_reader *reader, struct unit_cache *cache, const struct unit_header *linked,

@@ -23,17 +23,11 @@ void note_global(struct variable_reader *reader, const struct dwarf_entry *entry
 		vector_push(&reader->found.globals, global);
 }
 
-static bool is_composite(unsigned tag)
-{
-	return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type ||
-	       tag == DW_TAG_enumeration_type || tag == DW_TAG_interface_type;
-}
-
 bool may_hold_function(const struct variable_reader *reader, const struct abbreviation *abbreviation)
 {
 	if (abbreviation->tag == DW_TAG_subprogram)
 		return !has_attribute(abbreviation, AT_DECLARATION);
-	return !reader->tree->is_c && abbreviation->has_children && is_composite(abbreviation->tag);
+	return !reader->tree->is_c && abbreviation->has_children && has_tag(abbreviation, CLASS_TAGS);
 }
 
 /* Leaves in the reader the ranges that the call tree has found to be live code. */
@@ -69,12 +63,13 @@ static bool is_worth_entering(const struct variable_reader *reader, const struct
 	       (tag == DW_TAG_subprogram || is_in_function || reader->tree->reads_deferred);
 }
 
-/* Reads entries up to the end of their list, or only the first, which is within a function, with its descendants. */
-static bool walk(struct variable_reader *reader, struct cursor cursor, bool only_first)
+/* Reads an entry with its descendants. */
+static bool walk(struct variable_reader *reader, const uint8_t *start, bool is_in_function)
 {
 	const struct dwarf_unit *unit = reader->unit;
+	struct cursor cursor = { start, unit->children.end, unit->children.is_big_endian };
 	size_t depth = 0;
-	size_t function_depth = only_first ? 0 : SIZE_MAX; /* from here on down, entries are within a function */
+	size_t function_depth = is_in_function ? 0 : SIZE_MAX; /* from here on down, entries are within a function */
 	struct dwarf_entry entry;
 
 	do {
@@ -108,20 +103,19 @@ static bool walk(struct variable_reader *reader, struct cursor cursor, bool only
 			depth++;
 			function_depth = is_function ? min_u64(function_depth, depth) : function_depth;
 		}
-	} while (!only_first || depth);
+	} while (depth);
 	return !cursor.has_overrun || fail("an entry is damaged");
 }
 
 /* Functions within functions wait, since each is written in one piece. */
 static bool walk_unit(struct variable_reader *reader)
 {
-	struct cursor children = reader->unit->children;
-
 	reader->nested.count = 0;
-	if (!walk(reader, children, false))
-		return false;
+	vector_each (start, &reader->tree->outermost)
+		if (!walk(reader, *start, false))
+			return false;
 	for (size_t i = 0; i < reader->nested.count; i++)
-		if (!walk(reader, cursor_at(children, (uint64_t)(reader->nested.items[i] - children.next)), true))
+		if (!walk(reader, reader->nested.items[i], true))
 			return false;
 	return true;
 }

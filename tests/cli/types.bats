@@ -47,6 +47,45 @@ build_c() {
 	assert_json '[.answers[].members[1].name] | sort' $'["x","z"]\n["w","y"]'
 }
 
+@test "definitions that differ in any one detail stay apart, and equal ones are one" {
+	local member compiler number=0
+	while read -r member; do
+		echo "struct alike { long first; $member; } v$((++number));" >"$number.c"
+	done <<-EOF
+		const char *volatile *value
+		volatile char *const *value
+		char *const volatile **value
+		int value
+		int other
+		float value
+		unsigned value
+		int value : 3
+		int value : 4
+		int : 1, value : 4
+		char value[2][3]
+		char value[3][2]
+		int (*value)(int, long)
+		int (*value)(long, int)
+		int (*value)(long, int, ...)
+		enum { ZERO = 1 } value
+		enum { ZERO = 2 } value
+		enum { ZERO = -2 } value
+		enum { ZERO = 0x70000 } value
+		enum { ZERO = 0x80000 } value
+		int other
+	EOF
+	for compiler in gcc clang; do
+		"$compiler" -g -shared ./*.c -o "$compiler.so"
+		run -0 symq -e "./$compiler.so" --json --type alike
+		# Of those that differ only in qualifiers, one is shown.
+		assert_json '.answers | length' 19
+		assert_answers .type -e "./$compiler.so" <<-EOF
+			v1+8 => const char * volatile *
+			v2+8 => volatile char * const *
+		EOF
+	done
+}
+
 @test "types that dwz has moved are found, and another program's are not" {
 	build_c
 	echo 'struct stranger { long a, b, c, d, e, f, g, h; } stranger;' >stranger.c
