@@ -2,8 +2,8 @@
 
 from typing import Iterator, NamedTuple
 
-from measure import Command, medians, warm
-from rows import Row, quantity, seconds
+from measure import Command, Median, medians, warm
+from rows import Row, quantity
 from workspace import THREADS, Subject, Workspace
 
 CONVERT = "`llvm-gsymutil --convert`"
@@ -16,18 +16,25 @@ class Bounds(NamedTuple):
 
 def index_rows(space: Workspace, subject: Subject, speed: Bounds = Bounds(), memory: Bounds = Bounds(),
                size: Bounds = Bounds()) -> Iterator[Row]:
+    """The bounds of speed and size are for `--lean`, since GSYM has no types, variables or calls."""
     database = space.scratch / "timed.db"
     add = Command(subject.add_command(database), fresh_folder=database)
+    add_lean = Command(subject.add_command(database, "--lean"), fresh_folder=database)
     convert = Command(subject.convert_command(space.scratch / "timed.gsym"))
     libdw = Command(["floor_libdw", warm(subject.file.path)])
-    ours, theirs = medians(space.size(3), add.seconds, convert.seconds)
-    floor = libdw.run()
-    yield Row(f"Index {subject.name}, {THREADS} threads", ours, CONVERT, theirs, is_speedup=True, **speed._asdict(),
-              floor=f"libdw, one thread: {seconds(floor.seconds)}")
-    yield Row("Its peak memory", add.memory(), CONVERT, convert.memory(), unit="bytes", **memory._asdict(),
-              floor=f"libdw, one thread: {quantity(floor.memory, 'bytes')}")
-    yield Row("The index's size", subject.whole_index.stat().st_size, "GSYM", subject.gsym.stat().st_size,
-              unit="bytes", **size._asdict())
+    whole, lean, theirs = medians(space.size(3), add.seconds, add_lean.seconds, convert.seconds)
+    their_memory, their_size = convert.memory(), subject.gsym.stat().st_size
+    yield Row(f"Index {subject.name}, {THREADS} threads", whole, CONVERT, theirs, is_speedup=True)
+    yield Row("Its peak memory", add.memory(), CONVERT, their_memory, unit="bytes", target=memory.target)
+    yield Row("The index's size", subject.index_size(), "GSYM", their_size, unit="bytes")
+
+    floor_runs = [libdw.run() for _ in range(space.size(3))]
+    floor = Median.of([run.seconds for run in floor_runs])
+    yield Row("The same with `--lean`", lean, CONVERT, theirs, is_speedup=True, **speed._asdict(),
+              floor=f"libdw, one thread: {quantity(floor, 'seconds', floor.spread)}")
+    yield Row("Its peak memory", add_lean.memory(), CONVERT, their_memory, unit="bytes", **memory._asdict(),
+              floor=f"libdw, one thread: {quantity(floor_runs[0].memory, 'bytes')}")
+    yield Row("The index's size", subject.index_size("--lean"), "GSYM", their_size, unit="bytes", **size._asdict())
 
 
 def vmlinux_rows(space: Workspace) -> Iterator[Row]:

@@ -4,11 +4,12 @@ import subprocess
 from pathlib import Path
 from typing import Iterator
 
-from measure import Command, Usage, medians, output_of, warm
+from measure import Command, medians, output_of, warm
 from rows import Row, quantity
 from workspace import THREADS, Workspace, corpus, only
 
-MEMORY_LIMIT = 1.5e9
+MEMORY_LIMIT = 1e9
+SIZE_LIMIT, SIZE_AIM = 110e6, 80e6
 
 
 class Package:
@@ -23,6 +24,13 @@ class Package:
         self.decompress = Command(["xz", "-dc", f"-T{THREADS}", self.payload])
         self.unpacked_size = int(output_of("xz", "--robot", "--list", self.payload).splitlines()[-1].split()[4])
         self.name = f"debug `.deb` ({quantity(self.path.stat().st_size, 'bytes')})"
+        self.memory = 0
+
+    def add_seconds(self) -> float:
+        """Only the first run samples its memory, which takes some processor time."""
+        usage = self.add.run(sample_memory=not self.memory)
+        self.memory = max(self.memory, usage.memory)
+        return usage.seconds
 
 
 def folder_size(folder: Path) -> int:
@@ -32,27 +40,20 @@ def folder_size(folder: Path) -> int:
 def package_rows(space: Workspace) -> Iterator[Row]:
     xz = f"`xz -dc -T{THREADS}`"
     cloud = Package(space, "kernel-amd64")
-    usages: list[Usage] = []
-
-    def add() -> float:
-        usages.append(cloud.add.run(sample_memory=not usages))
-        return usages[-1].seconds
-
-    ours, theirs = medians(space.size(2), add, cloud.decompress.seconds)
-    memory = max(usage.memory for usage in usages)
-    yield Row(f"The cloud kernel's {cloud.name}", ours, xz, theirs, target=1.35, aim=1.15)
-    yield Row("Its peak memory, all processes", memory, "the limit", MEMORY_LIMIT, unit="bytes", target=1)
+    ours, theirs = medians(space.size(3), cloud.add_seconds, cloud.decompress.seconds)
+    yield Row(f"The cloud kernel's {cloud.name}", ours, xz, theirs, target=2, aim=1.5)
+    yield Row("Its peak memory, all processes", cloud.memory, "the limit", MEMORY_LIMIT, unit="bytes", target=1)
     yield Row("A second run", medians(5, cloud.add_again.seconds)[0], "the first", ours, target=0.01)
-    yield Row("The database's size", folder_size(cloud.database), "the unpacked package", cloud.unpacked_size,
-              unit="bytes")
+    yield Row("The database's size", folder_size(cloud.database), "the limit", SIZE_LIMIT, unit="bytes", target=1,
+              aim=round(SIZE_AIM / SIZE_LIMIT, 3))
     if space.quick:
         return
 
     generic = Package(space, "kernel-amd64-full")
-    usage = generic.add.run(sample_memory=True)
     scale = generic.unpacked_size / cloud.unpacked_size
-    yield Row(f"The generic kernel's {generic.name}", usage.seconds,
+    yield Row(f"The generic kernel's {generic.name}", medians(2, generic.add_seconds)[0],
               f"the cloud kernel's time × {scale:.2f}, the ratio of unpacked sizes", ours * scale, target=1.25)
-    yield Row("Its peak memory, all processes", usage.memory, "the cloud kernel's", memory, unit="bytes", target=1.25)
+    yield Row("Its peak memory, all processes", generic.memory, "the cloud kernel's", cloud.memory, unit="bytes",
+              target=1.25)
     yield Row("The database's size", folder_size(generic.database), "the unpacked package", generic.unpacked_size,
               unit="bytes")

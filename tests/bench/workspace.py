@@ -41,8 +41,8 @@ class Subject:
     workspace: "Workspace"
     stripped: Path | None = None  # the file with the code, if that is another
 
-    def add_command(self, database: Path) -> list[str | Path]:
-        return ["symdb", "--db", database, "add", f"-j{THREADS}", self.file.path]
+    def add_command(self, database: Path, *options: str) -> list[str | Path]:
+        return ["symdb", "--db", database, "add", f"-j{THREADS}", *options, self.file.path]
 
     def convert_command(self, output: Path) -> list[str | Path]:
         return ["llvm-gsymutil-19", "--convert", self.file.path, f"--num-threads={THREADS}", "--quiet", "-o", output]
@@ -57,14 +57,11 @@ class Subject:
     def index(self) -> Path:
         return index_of(self.database, self.file)
 
-    @cached_property
-    def whole_index(self) -> Path:
+    def index_size(self, *options: str) -> int:
         """With what only the code can tell."""
-        if not self.stripped:
-            return self.index
-        database = self.workspace.scratch / f"{self.name}-whole.db"
-        output_of(*self.add_command(database), self.stripped)
-        return index_of(database, self.file)
+        database = self.workspace.scratch / f"{self.name}-whole{''.join(options)}.db"
+        output_of(*self.add_command(database, *options), *filter(None, [self.stripped]))
+        return index_of(database, self.file).stat().st_size
 
     @cached_property
     def gsym(self) -> Path:
