@@ -4,6 +4,8 @@
 load helpers
 load vmcore # for its settings of the sanitizers
 
+FORMAT_1_2=$FIXTURES/format-1.2
+
 @test "a reader written from the specification finds symbols, lines, chains and names" {
 	local arch index probe inner=$RULES/chain-inner.c
 	for arch in x86_64 s390x arm; do
@@ -36,6 +38,26 @@ none"
 	assert_equal "$(wc -l <symbols)" 3000
 	cut -d' ' -f1 symbols | xargs "$BATS_TEST_DIRNAME/read_index.py" many.symq | sed 's/+0x0 in .*//' >found
 	diff <(cut -d' ' -f2 symbols) found
+}
+
+# By the ABI, arguments are in rdi (0x55) and rsi (0x54). 0x9c is the CFA, a30155 rdi on entry, and 0ad204 is 1234.
+@test "that reader finds globals, variables and calls, in a library that was moved too" {
+	local index file=moved.so id=-Wl,--build-id=0x0123456789abcdef0123456789abcdef01234567
+	local build=(gcc -g -O2 -nostdlib -shared -fPIC -fvisibility=hidden -fcf-protection=none "$id" "$FORMAT_1_2/ledger.c")
+	"${build[@]}" -o zero.so
+	"${build[@]}" -Wl,-Ttext-segment=0x3000000000 -o "$file"
+	objcopy --only-keep-debug zero.so lib.debug
+	objcopy --strip-all "$file" lib.so
+	symdb add lib.debug lib.so
+	index=$(symdb list --json | jq --raw-output .index)
+	run -0 "$BATS_TEST_DIRNAME/read_index.py" "$index" global:{book,visits,nothing} \
+		variables:{"$(address_of $file store)","$(address_of $file audit "$(size_of $file audit) - 1")"} \
+		calls:{"$(address_of $file post)","$(address_of $file _start)"}
+	assert_equal "${lines[*]:0:3}" "$(address_of $file book) 4 entry 0x0 6 int none"
+	assert_equal "${lines[3]}" 'base=9c entry#1/=55 amount#2/long int=54 amount#2/long int=54 place#1/=55'
+	assert_equal "${lines[4]}" 'base=9c code#1/long int=a301559f'
+	assert_matches "${lines[5]}" "^$(address_of $file post "$(size_of $file post) - 1"):jump:$(address_of $file store)\(54=a30155"
+	assert_matches "${lines[6]}" ":call:$(address_of $file audit)\(55=0ad204\) [^ ]+:call:$(address_of $file stop)\(\)$"
 }
 
 @test "a missing map or name table is absent, and the rest answers" {

@@ -2,7 +2,8 @@
 """A second reader of the index, written from docs/index-format.md alone.
 
 Usage: read_index.py INDEX QUERY...
-A query is 0xADDRESS, a name, 0xADDRESS=HEX for the 16 bytes of code there, or type:NAME. Prints one line for each.
+A query is 0xADDRESS, a name, 0xADDRESS=HEX for the 16 bytes of code there, type:NAME, global:NAME, variables:0xADDRESS
+or calls:0xADDRESS. Prints one line for each.
 """
 import ctypes
 import struct
@@ -10,7 +11,8 @@ import sys
 from collections.abc import Iterator
 
 SECTIONS, STRINGS, SYMBOLS, FUNCTIONS, SCOPES, SYMBOL_MAP, LINE_MAP, BUCKETS, ENTRIES = 1, 4, 5, 7, 8, 9, 10, 11, 12
-CALL_SITES, CODE_HASHES, CODE_MAP, GUIDE, TYPES = 14, 15, 16, 22, 23
+CALL_SITES, CODE_HASHES, CODE_MAP, GUIDE = 14, 15, 16, 22
+TYPES, VARIABLES, DECLARATIONS, GLOBALS, GLOBAL_NAMES, SHIFT = 23, 30, 31, 32, 33, 34
 
 xxhash = ctypes.CDLL("libxxhash.so.0").XXH3_64bits_withSeed
 xxhash.argtypes = [ctypes.c_char_p, ctypes.c_size_t, ctypes.c_uint64]
@@ -46,6 +48,22 @@ class Record:
 
     def string(self) -> str:
         return self.take(self.data.index(0, self.position) + 1 - self.position)[:-1].decode()
+
+    def part(self) -> "Record":
+        return Record(self.take(self.number()))
+
+    def spans(self, count: int, end: int) -> Iterator[range]:
+        for _ in range(count):
+            start = end + self.number(True)
+            end = start + self.number()
+            yield range(start, end)
+
+    def place(self, count: int, start: int, key: int) -> str:
+        """Of a list of places, the expression that holds at a key."""
+        if not count:
+            return self.part().data.hex()
+        places = [(span, self.part().data.hex()) for span in self.spans(count - 1, start)]
+        return next((place for span, place in places if key in span), "")
 
 
 class Index:
@@ -166,12 +184,15 @@ class Index:
     def types(self) -> Iterator[tuple[int, Record]]:
         for number, block in self.blocks(TYPES):
             while block:
-                yield number, Record(block.take(block.number()))
+                yield number, block.part()
                 number += 1
+
+    def type_names(self) -> dict[int, str]:
+        return {number: (record.number(), record.number(), record.string())[2] for number, record in self.types()}
 
     def describe_type(self, wanted: str) -> str:
         """Its size, and each member with its first bit and its width, or its value, and its type's name."""
-        names = {number: (record.number(), record.number(), record.string())[2] for number, record in self.types()}
+        names = self.type_names()
         record = next(record for number, record in self.types() if names[number] == wanted)
         _, _, _, _, size = record.number(), record.number(), record.string(), record.number(), record.number()
         parts, offset, value = [str(size)], 0, 0
@@ -183,15 +204,93 @@ class Index:
             parts.append(f"{name}={value}" if flags & 2 else f"{name}@{8 * offset + bit}:{width}/{names[member_type]}")
         return " ".join(parts)
 
+    def shift(self) -> int:
+        return self.row(SHIFT, 1)[0] if SHIFT in self.chunks else 0
+
+    def declarations(self) -> Iterator[tuple[str, int, int]]:
+        for _, block in self.blocks(DECLARATIONS):
+            while block:
+                yield block.string(), block.number(), block.number()
+
+    def code_ranges(self) -> Iterator[tuple[range, Record]]:
+        for end, block in self.blocks(VARIABLES):
+            while block:
+                start = (end + block.number() + self.shift()) % 2**64
+                size = block.number()
+                yield range(start, start + size), block.part()
+                end = start + size - self.shift()
+
+    def function(self, key: int) -> tuple[int, Record]:
+        """Its entry, and its record after the first byte."""
+        span, record = next((span, record) for span, record in self.code_ranges() if key in span)
+        return (span.start, record) if record.number() else self.function(span.start + record.number(True))
+
+    def describe_variables(self, key: int) -> str:
+        """Each in a scope that has the key, with its position, its type's name and its expression."""
+        declarations, names = list(self.declarations()), self.type_names()
+        entry, record = self.function(key)
+        _, uses, _ = record.part(), record.part(), record.part()
+        parts = [f"base={record.place(record.number(), entry, key)}"]
+        scopes, declaration = [(entry, True)], 0
+        while record:
+            count, item = divmod(record.number(), 4)
+            start, has_key = scopes[-1]
+            declaration = declaration + uses.number(True) if item < 2 else 0
+            if item < 2:
+                name, of_type, position = declarations[declaration]
+                parts += [f"{name}#{position}/{names[of_type]}={record.place(count, start, key)}"] * has_key
+            elif (count, item) == (0, 3):
+                scopes.pop()
+            else:
+                spans = list(record.spans(count, start))
+                scopes.append((spans[0].start if spans else start, any(key in span for span in spans)))
+        return " ".join(parts)
+
+    def describe_calls(self, key: int) -> str:
+        """Each of the function's, with its key, its target and its arguments."""
+        entry, record = self.function(key)
+        targets, _, calls = record.part(), record.part(), record.part()
+        parts, key = [], entry
+        while calls:
+            key += calls.number(True)
+            count, flags = divmod(calls.number(), 8)
+            number, kind = divmod(targets.number() if flags & 2 else 0, 4)
+            target = (calls.part().data.hex() if flags & 4 else list(self.declarations())[number][0] if kind == 3
+                      else ["?", hex(entry + number), hex(entry - number)][kind])
+            arguments = ",".join(f"{calls.part().data.hex()}={calls.part().data.hex()}" for _ in range(count))
+            parts.append(f"{key:#x}:{'jump' if flags & 1 else 'call'}:{target}({arguments})")
+        return " ".join(parts)
+
+    def describe_global(self, wanted: str) -> str:
+        """Its key, its flags and its type's name."""
+        wanted_key, parts = xxhash(wanted.encode(), len(wanted.encode()), 0) >> 44, []
+        numbers = []
+        for key, block in self.blocks(GLOBAL_NAMES):
+            while block:
+                key, number = key + block.number(), block.number()
+                numbers += [number] * (key == wanted_key)
+        for key, block in (list(self.blocks(GLOBALS))[number - 1] for number in numbers):
+            while block:
+                key, flags, of_type, name = key + block.number(), block.number(), block.number(), block.string()
+                if name == wanted:
+                    parts.append(f"{key if flags & 2 else (key + self.shift()) % 2**64:#x} {flags}"
+                                 f" {self.type_names()[of_type]}")
+        return " ".join(parts) or "none"
+
+    def answer(self, query: str) -> str:
+        kind, _, rest = query.partition(":")
+        address, _, code = query.partition("=")
+        if kind in ("type", "global"):
+            return self.describe_type(rest) if kind == "type" else self.describe_global(rest)
+        if kind in ("variables", "calls"):
+            return self.describe_calls(int(rest, 16)) if kind == "calls" else self.describe_variables(int(rest, 16))
+        if code:
+            return self.describe_code(int(address, 16), bytes.fromhex(code))
+        return self.describe_address(int(query, 16)) if query.startswith("0x") else self.describe_name(query)
+
 
 if __name__ == "__main__":
     with open(sys.argv[1], "rb") as source:
         index = Index(source.read())
     for query in sys.argv[2:]:
-        address, _, code = query.partition("=")
-        if query.startswith("type:"):
-            print(index.describe_type(query.removeprefix("type:")))
-        elif code:
-            print(index.describe_code(int(address, 16), bytes.fromhex(code)))
-        else:
-            print(index.describe_address(int(query, 16)) if query.startswith("0x") else index.describe_name(query))
+        print(index.answer(query))
