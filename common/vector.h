@@ -24,6 +24,24 @@ bool vector_grow(void *items, size_t *capacity, size_t item_size);
 	for (__typeof__(&*(vector)->items) item = (vector)->items; item && item < (vector)->items + (vector)->count;   \
 	     item++)
 
+/* Keeps, in order, each `item` for which the condition holds. */
+#define vector_keep_if(item, vector, ...)                                                                              \
+	do {                                                                                                           \
+		size_t kept_ = 0;                                                                                      \
+		vector_each (item, vector)                                                                             \
+			if (__VA_ARGS__)                                                                               \
+				(vector)->items[kept_++] = *item; /* NOLINT(bugprone-macro-parentheses) */             \
+		(vector)->count = kept_;                                                                               \
+	} while (0)
+
+/* The same, but if it holds for none, all stay. */
+#define vector_prefer(item, vector, ...)                                                                               \
+	do {                                                                                                           \
+		size_t count_ = (vector)->count;                                                                       \
+		vector_keep_if(item, vector, __VA_ARGS__);                                                             \
+		(vector)->count = (vector)->count ?: count_;                                                           \
+	} while (0)
+
 #define vector_last(vector) (&(vector)->items[(vector)->count - 1])
 
 #define vector_sort(vector, compare)                                                                                   \

@@ -38,12 +38,7 @@ void answers_add_mismatch(struct answers *answers, struct target *target, const 
 
 void drop_needless_mismatches(struct answers *answers)
 {
-	size_t kept = 0;
-
-	vector_each (answer, &answers->list)
-		if (!answer->mismatch)
-			answers->list.items[kept++] = *answer;
-	answers->list.count = kept ?: answers->list.count;
+	vector_prefer(answer, &answers->list, !answer->mismatch);
 }
 
 bool read_section_of(const struct answer *answer, struct section_info *section)

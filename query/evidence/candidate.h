@@ -55,7 +55,7 @@ static inline void candidate_list_free(candidate_list *list)
 /* What is known of an object before any build is tried. */
 struct description {
 	enum object_kind kind;
-	const char *name;            /* a path, a module's name, or a kernel's release, which may be empty */
+	const char *name;            /* a path, a module's name, or a kernel's release: empty for any, NULL for none */
 	const char *build_id, *arch; /* NULL if unknown */
 };
 

@@ -40,8 +40,9 @@ static bool find_by_name(struct scope *scope, struct scope *kernels, struct desc
 			return false;
 	if (!builds.count && object.kind == KIND_MODULE)
 		return add_candidates(object, scope_module(kernels, object.name), candidates);
-	if (!builds.count && !targets_search(scope->targets, *object.name ? KERNELS_OF_RELEASE : ALL_KERNELS,
-					     (struct catalog_key){ .text = object.name }, &builds))
+	if (!builds.count &&
+	    !targets_search(scope->targets, object.name && !*object.name ? ALL_KERNELS : KERNELS_OF_RELEASE,
+			    (struct catalog_key){ .text = object.name }, &builds))
 		return false;
 	return add_candidates(object, &builds, candidates);
 }

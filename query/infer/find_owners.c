@@ -30,8 +30,7 @@ static bool answer_from_each(struct targets *targets, const target_list *builds,
 			bool has;
 
 			if (!has_symbol(targets, *build, frame->name, &has) ||
-			    (has &&
-			     !answer_name(targets, &(target_list){ build, 1, 1 }, &query, &frame->resolution->answers)))
+			    (has && !answer_name_in(targets, *build, &query, &frame->resolution->answers)))
 				return false;
 			is_used |= has;
 		}

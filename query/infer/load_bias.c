@@ -78,7 +78,7 @@ static bool vote_by_name(struct search *search, const struct location *frame)
 
 	if (only_symbol_named(search->build->index, frame->name, &symbol) == SYMQ_ABSENT)
 		return true;
-	if (!answer_name(search->targets, &(target_list){ &search->build, 1, 1 }, &query, &answers))
+	if (!answer_name_in(search->targets, search->build, &query, &answers))
 		return false;
 	vector_each (answer, &answers.list) {
 		const struct symq_location *start = &answer->location;

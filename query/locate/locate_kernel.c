@@ -55,14 +55,8 @@ static bool read_as_pointer(const struct location *location, struct resolution *
 /* Of two functions with one name and size, the frame's address says which. */
 static void narrow_by_address(const struct boot *boot, const struct location *frame, struct answers *answers)
 {
-	size_t kept = 0;
-
-	if (boot->slide_source == SLIDE_UNKNOWN || !frame->has_address || frame->module)
-		return;
-	vector_each (answer, &answers->list)
-		if (shown_address(answer) + boot->slide == frame->address)
-			answers->list.items[kept++] = *answer;
-	answers->list.count = kept ?: answers->list.count;
+	if (boot->slide_source != SLIDE_UNKNOWN && frame->has_address && !frame->module)
+		vector_prefer(answer, &answers->list, shown_address(answer) + boot->slide == frame->address);
 }
 
 static void explain_frame(const struct boot *boot, const struct image *image, const struct location *frame,

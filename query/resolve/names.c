@@ -97,8 +97,8 @@ static bool answer_symbol(struct target *target, const struct query *query, cons
 {
 	struct answer answer = { .target = target, .is_return = query->is_return };
 
-	if (query->build_id && strcasecmp(query->build_id, target->entry.id) != 0)
-		answer.mismatch = "this build has another build ID";
+	if (names_other_build(query, target))
+		answer.mismatch = OTHER_BUILD_ID;
 	else if (candidate->fit == SIZE_DIFFERS)
 		answer.mismatch = "the symbol has another size in this build";
 	/* x86 prints a call that never returns as f+SIZE/SIZE. */
@@ -167,8 +167,8 @@ static bool answer_sections(struct target *target, const struct query *query, st
 		*exists = true;
 		if (offset >= section.size)
 			continue;
-		if (query->build_id && strcasecmp(query->build_id, target->entry.id) != 0)
-			answers_add_mismatch(answers, target, "this build has another build ID");
+		if (names_other_build(query, target))
+			answers_add_mismatch(answers, target, OTHER_BUILD_ID);
 		else if (lookup_key(target->index, section.key + offset, &answer.location) == SYMQ_ERROR)
 			return false;
 		else
@@ -177,28 +177,31 @@ static bool answer_sections(struct target *target, const struct query *query, st
 	return status != SYMQ_ERROR;
 }
 
+bool answer_name_in(struct targets *targets, struct target *target, const struct query *query, struct answers *answers)
+{
+	/* Searching the sections takes a pass over them, which only a name that looks like one's is worth. */
+	bool may_be_section = !query->has_size && !query->has_address;
+	size_t before = answers->list.count;
+	bool is_section = false;
+
+	if (!target_index(targets, target) ||
+	    (may_be_section && *query->name == '.' && !answer_sections(target, query, answers, &is_section)) ||
+	    (!is_section && !answer_symbols(target, query, answers)))
+		return false;
+	if (may_be_section && starts_with(query->name, "__") && answers->list.count == before && query->offset &&
+	    !answer_sections(target, query, answers, &is_section))
+		return false;
+	if (answers->list.count == before)
+		target_release(targets, target);
+	return true;
+}
+
 bool answer_name(struct targets *targets, const target_list *candidates, const struct query *query,
 		 struct answers *answers)
 {
-	/* Searching the sections takes a pass over them, which only a name that looks like one's is worth. */
-	bool may_be_section =
-		!query->has_size && !query->has_address && (*query->name == '.' || starts_with(query->name, "__"));
-
-	vector_each (target, candidates) {
-		size_t before = answers->list.count;
-		bool is_section = false;
-
-		if (!target_index(targets, *target) ||
-		    (may_be_section && *query->name == '.' && !answer_sections(*target, query, answers, &is_section)))
+	vector_each (target, candidates)
+		if (!answer_name_in(targets, *target, query, answers))
 			return false;
-		if (!is_section && !answer_symbols(*target, query, answers))
-			return false;
-		if (may_be_section && *query->name != '.' && answers->list.count == before && query->offset &&
-		    !answer_sections(*target, query, answers, &is_section))
-			return false;
-		if (answers->list.count == before)
-			target_release(targets, *target);
-	}
 	drop_needless_mismatches(answers);
 	return true;
 }

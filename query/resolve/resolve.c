@@ -96,15 +96,10 @@ bool resolve_sample(struct resolver *resolver, const struct query *query, unsign
 
 static void keep_only(const target_list *wanted, const struct query *query, struct answers *answers)
 {
-	size_t kept = 0;
-
-	vector_each (answer, &answers->list) {
-		if (query->build_id && strcasecmp(query->build_id, answer->target->entry.id) != 0)
-			answer->mismatch = "this build has another build ID";
-		if (list_has(wanted, answer->target))
-			answers->list.items[kept++] = *answer;
-	}
-	answers->list.count = kept;
+	vector_keep_if(answer, &answers->list, list_has(wanted, answer->target));
+	vector_each (answer, &answers->list)
+		if (names_other_build(query, answer->target))
+			answer->mismatch = OTHER_BUILD_ID;
 	drop_needless_mismatches(answers);
 }
 

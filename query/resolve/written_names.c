@@ -138,14 +138,11 @@ static bool answer_matches(struct targets *targets, struct matches *matches, con
 			   struct answers *answers)
 {
 	vector_each (match, &matches->list) {
-		auto_answers struct answers own = { 0 };
 		struct query exact = *query;
 
 		exact.name = match->name;
-		if (!answer_name(targets, &(target_list){ &match->target, 1, 1 }, &exact, &own))
+		if (!answer_name_in(targets, match->target, &exact, answers))
 			return false;
-		vector_each (answer, &own.list)
-			vector_push(&answers->list, *answer);
 	}
 	drop_needless_mismatches(answers);
 	drop_answers_at_one_place(answers);

@@ -104,12 +104,7 @@ struct candidate *image_candidate(const struct image *image, const struct target
 
 void image_unplace_refuted(struct image *image)
 {
-	size_t kept = 0;
-
-	vector_each (placement, &image->placements)
-		if (!image_candidate(image, placement->target)->contradiction)
-			image->placements.items[kept++] = *placement;
-	image->placements.count = kept;
+	vector_keep_if(placement, &image->placements, !image_candidate(image, placement->target)->contradiction);
 }
 
 bool place_candidates(struct symq_space *space, struct image *image, uint64_t address)

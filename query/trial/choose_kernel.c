@@ -195,15 +195,11 @@ static bool find_kernels(struct boot *boot, candidate_list *kernels)
 /* A list of names may have been indexed without a release. One that fits takes the place of the near misses. */
 static bool try_kernels_without_release(struct boot *boot, const log_lines *lines, candidate_list *kernels)
 {
-	struct targets *targets = &boot->resolver->targets;
-	auto_targets target_list builds = { 0 };
+	struct scope *scope = &boot->resolver->scope;
 	auto_candidates candidate_list found = { 0 };
 
-	if (!targets_search(targets, KERNELS_OF_RELEASE, (struct catalog_key){ 0 }, &builds))
-		return false;
-	vector_each (build, &builds)
-		vector_push(&found, (struct candidate){ *build });
-	if (!narrow_by_frames(boot, lines, FULL_FIT, &found))
+	if (!find_builds(scope, scope, (struct description){ KIND_KERNEL }, &found) ||
+	    !narrow_by_frames(boot, lines, FULL_FIT, &found))
 		return false;
 	kernels->count = found.count ? 0 : kernels->count;
 	vector_each (kernel, &found)

@@ -81,7 +81,7 @@ static bool answer_renamed(struct targets *targets, struct target *build, struct
 	vector_each (name, &build->renamed) {
 		query.name = *name;
 		if (strncmp(*name, stem, length) == 0 && ((*name)[length] == '.' || (*name)[length] == '$') &&
-		    !answer_name(targets, &(target_list){ &build, 1, 1 }, &query, answers))
+		    !answer_name_in(targets, build, &query, answers))
 			return false;
 	}
 	return true;
@@ -123,8 +123,10 @@ bool answer_frame(struct targets *targets, struct target *build, const struct lo
 			       .is_return = is_return };
 	auto_answers struct answers own = { 0 };
 
-	if (!answer_name(targets, &(target_list){ &build, 1, 1 }, &query, &own) ||
-	    !answer_renamed(targets, build, query, &own) || !drop_unlisted(&own))
+	if (!answer_name_in(targets, build, &query, &own) || !answer_renamed(targets, build, query, &own))
+		return false;
+	drop_needless_mismatches(&own);
+	if (!drop_unlisted(&own))
 		return false;
 	if (!own.list.count && !may_be_elsewhere(build, frame))
 		answers_add_mismatch(answers, build, "this build has no such symbol");

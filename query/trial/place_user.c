@@ -90,8 +90,9 @@ static bool place_by_symbol(struct targets *targets, struct target *build, const
 	const struct location *location = &even;
 	struct query query = { .name = location->name, .offset = location->offset, .is_return = is_return };
 
-	if (!answer_name(targets, &(target_list){ &build, 1, 1 }, &query, answers))
+	if (!answer_name_in(targets, build, &query, answers))
 		return false;
+	drop_needless_mismatches(answers);
 	vector_each (answer, &answers->list) {
 		if (answer->mismatch && answer->location.symbol && location->has_address &&
 		    !reach_past_symbol(location, is_return, answer))
