@@ -7,8 +7,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
-#include <signal.h>
-#include <spawn.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -99,38 +97,17 @@ static int wait_for_indexer(pid_t child, int output, int lock)
 	return -1;
 }
 
-/* Returns symdb's exit status, or -1. It is kept away from stdin and stdout, which may carry a protocol. */
+/* Returns symdb's exit status, or -1. */
 static int run_indexer(const struct cache_request *request, char *output, int lock)
 {
 	auto_free char *symdb = beside_program("symdb");
 	char *joined = request->joined ? (char *)index_path(request->joined) : NULL;
 	char *lean[] = { symdb, "index", "--lean", "--", (char *)request->path, output, joined, NULL };
 	char *whole[] = { symdb, "index", "--", (char *)request->path, output, joined, NULL };
-	posix_spawn_file_actions_t actions;
-	int ends[2];
 	pid_t child;
+	auto_close int from_child = start_program(request->is_lean ? lean : whole, &child);
 
-	if (pipe2(ends, O_CLOEXEC) != 0) {
-		error_set(errno, "cannot run %s", symdb);
-		return -1;
-	}
-
-	auto_close int from_child = ends[0];
-
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-	/* A client may have left it ignored, and there would then be no status to wait for. */
-	signal(SIGCHLD, SIG_DFL);
-
-	int failure = posix_spawn(&child, symdb, &actions, NULL, request->is_lean ? lean : whole, environ);
-
-	posix_spawn_file_actions_destroy(&actions);
-	close(ends[1]);
-	if (!failure)
-		return wait_for_indexer(child, from_child, lock);
-	error_set(failure, "cannot run %s", symdb);
-	return -1;
+	return from_child < 0 ? -1 : wait_for_indexer(child, from_child, lock);
 }
 
 /* Checks it whole: damage that is met later, in the middle of a dialogue, cannot be mended. */
@@ -216,7 +193,15 @@ struct symq_index *cache_open_index(const struct cache_request *request)
 {
 	CLEANUP(cache_deinit) struct cache cache = { 0 };
 	auto_free char *entry = cache_init(&cache) ? entry_path(&cache, request) : NULL;
-	struct symq_index *index = entry ? open_if_sound(entry) ?: fill_entry(&cache, request, entry) : NULL;
+	struct cache_request whole = *request;
+
+	/* A whole entry serves a lean request too. */
+	whole.is_lean = false;
+
+	struct symq_index *index = request->is_lean ? cache_find_index(&whole) : NULL;
+
+	if (!index && entry)
+		index = open_if_sound(entry) ?: fill_entry(&cache, request, entry);
 
 	/* A failure without a number is symdb's, which would fail again. */
 	return index || !request->may_bypass_cache || (entry && !error_number()) ? index : index_without_cache(request);

@@ -4,8 +4,8 @@
 #include "common/memory.h"
 
 /*
- * The file at `path`, which may be NULL, if it has this build ID; or else the installed debug file that has it; or
- * NULL. To be freed.
+ * The file with this build ID: the one at `path`, or an installed one if that is only a name, or else its installed
+ * debug file. NULL if there is none. To be freed.
  */
 char *find_local_file(const char *path, const char *build_id);
 /* Whether this is a regular ELF file with that build ID. */

@@ -3,7 +3,7 @@
 #include "query/cache/local_files.h"
 #include "query/output/json_list.h"
 #include "query/report/hangs.h"
-#include "query/report/report.h"
+#include "query/trial/named_frames.h"
 
 /* A crafted log could name a new object in each of a million frames. */
 #define MAX_NEEDS 8192
@@ -143,32 +143,32 @@ bool list_dump_needs(const struct machine *memory, struct symq_space *space, nee
 	return true;
 }
 
-static void add_location(const struct location *location, need_list *needs)
+static const char *release_of_log(const struct report *report)
 {
-	bool is_kernel = !is_in_user_space(location);
-	struct need need = { !is_kernel         ? KIND_BINARY
-			     : location->module ? KIND_MODULE
-						: KIND_KERNEL,
-			     location->module ?: "vmlinux", location->build_id, location->resolution->missing_release,
-			     .version = location->version };
-
-	if (first_fitting(location))
-		vector_each (answer, &location->resolution->answers.list) {
-			need.build = answer->target;
-			need.kind = need.build->entry.kind;
-			need.name = location->module ?: need.build->entry.name;
-			need.release = need.build->entry.release;
-			add_need(needs, need);
-		}
-	else if (location->module ? !location->has_source : is_kernel && need.release)
-		add_need(needs, need);
+	vector_each (seen, &report->builds)
+		if (seen->target ? seen->target->entry.kind == KIND_KERNEL : !!seen->release)
+			return seen->target ? seen->target->entry.release : seen->release;
+	return NULL;
 }
 
-void list_log_needs(const struct crash *crash, need_list *needs)
+void list_log_needs(const struct report *report, need_list *needs)
 {
-	vector_each (stack, &crash->stacks)
-		vector_each (location, &stack->locations)
-			add_location(location, needs);
+	vector_each (seen, &report->builds) {
+		const struct location *frame = seen->frame;
+		struct need need = { KIND_BINARY, frame->module ?: (char *)seen->name, frame->build_id,
+				     .version = frame->version, .build = seen->target };
+
+		if (!is_in_user_space(frame)) {
+			need.kind = frame->module ? KIND_MODULE : KIND_KERNEL;
+			need.release = (char *)release_of_log(report);
+		}
+		if (seen->target && !frame->module) {
+			need.kind = seen->target->entry.kind;
+			need.name = seen->target->entry.name;
+		}
+		if (seen->target || frame->kind != KERNEL_SYMBOL || is_in_a_file(frame))
+			add_need(needs, need);
+	}
 }
 
 bool is_missing(const struct need *need)

@@ -1,9 +1,7 @@
 /* Every object of a crash, in a stack or not, and what the database has of it. */
 #pragma once
 
-#include "query/crash/crash.h"
-#include "query/dump/dump.h"
-#include "query/output/output.h"
+#include "query/report/report.h"
 
 /* It owns its strings. Any but the name may be NULL. */
 struct need {
@@ -21,7 +19,7 @@ void need_list_free(need_list *needs);
 
 /* Each appends those that are not listed yet. No file of this machine is indexed for that. False on an error. */
 bool list_dump_needs(const struct machine *memory, struct symq_space *space, need_list *needs);
-void list_log_needs(const struct crash *crash, need_list *needs);
+void list_log_needs(const struct report *report, need_list *needs);
 
 bool is_missing(const struct need *need);
 /* As `/usr/lib/libfoo.so.1 (build ID 3f2a..., package foo 1.2-3)`. */
@@ -31,6 +29,5 @@ void put_need(text *buffer, const struct need *need);
  * Where a core's stack has ended in an object that is not indexed, these list all that is neither in the database nor
  * on this machine, since the next frames may need any of it.
  */
-struct report;
 void put_text_missing(struct output *output, const struct report *report);
 void put_json_missing(text *buffer, const struct report *report);

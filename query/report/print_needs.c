@@ -83,18 +83,11 @@ static bool is_packed(const char *path)
  */
 static void put_kernel_files(struct listing *listing, const struct need *need)
 {
-	bool is_found = false;
-
 	list_kernel_files(listing, need->release);
-	vector_each (file, &listing->kernel_files) {
-		if (!has_name_of(need, *file))
-			continue;
-		if (need->build_id && !is_packed(*file) ? is_file_of_build(*file, need->build_id)
-							: !need->build && !is_found) {
+	vector_each (file, &listing->kernel_files)
+		if (has_name_of(need, *file) &&
+		    (need->build_id && !is_packed(*file) ? is_file_of_build(*file, need->build_id) : !need->build))
 			put_record(listing, NEED_FILE, *file);
-			is_found = true;
-		}
-	}
 }
 
 static void put_sentence(struct listing *listing, enum need_tag tag, const struct need *need, const char *rest)
@@ -122,8 +115,15 @@ static void put_missing(struct listing *listing, const struct need *need, bool i
 	put_sentence(listing, NEED_MISSING, need, rest ?: " is missing");
 }
 
+static bool has_lines(const struct need *need)
+{
+	return need->build && need->build->entry.flags & OBJECT_HAS_LINES;
+}
+
+/* A vmcore's first need is its kernel. If that has no lines, the same goes without saying for its modules. */
 static void put_records(struct listing *listing, const struct need *need)
 {
+	const struct need *first = listing->needs.items;
 	auto_free char *local = need->build_id ? find_local_file(need->name, need->build_id) : NULL;
 
 	if (local)
@@ -134,16 +134,18 @@ static void put_records(struct listing *listing, const struct need *need)
 		put_record(listing, NEED_OBJECT, need->build->entry.id);
 	if (is_missing(need))
 		put_missing(listing, need, local && (!need->build || equal(local, need->name)));
-	else if (!(need->build->entry.flags & OBJECT_HAS_LINES))
+	else if (!has_lines(need) && !(need->kind == KIND_MODULE && first->kind == KIND_KERNEL && !has_lines(first)))
 		put_sentence(listing, NEED_LINES, need, " has no lines without its debug file");
 }
 
 static bool take_crash(void *context, struct crash *crash)
 {
 	struct listing *listing = context;
+	CLEANUP(report_deinit) struct report report;
 
 	listing->has_crash = true;
-	list_log_needs(crash, &listing->needs);
+	report_init(&report, listing->path, crash, NULL);
+	list_log_needs(&report, &listing->needs);
 	return true;
 }
 

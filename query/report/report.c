@@ -58,6 +58,7 @@ static void add_fitting_builds(struct report *report, const struct stack *stack,
 		vector_each (answer, &location->resolution->answers.list)
 			add_build(report, (struct seen_build){ .target = answer->target,
 							       .name = stated_object(location),
+							       .frame = location,
 							       .evidence = answer->evidence,
 							       .is_in_crashed_stack = stack->is_crashed });
 }
@@ -71,6 +72,7 @@ static void add_missing_build(struct report *report, const struct stack *stack, 
 		add_build(report, (struct seen_build){ .name = stated_object(location),
 						       .build_id = location->build_id,
 						       .release = resolution->missing_release,
+						       .frame = location,
 						       .is_in_crashed_stack = stack->is_crashed,
 						       .has_other_build = resolution->answers.list.count });
 }

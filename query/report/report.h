@@ -14,6 +14,7 @@ struct seen_build {
 	struct target *target; /* NULL if the build that ran is not indexed */
 	/* What the crash itself says of it. With a target, only the name may be set; without, it always is. */
 	const char *name, *build_id, *release;
+	const struct location *frame; /* the first that is in it */
 	unsigned evidence;
 	bool is_in_crashed_stack;
 	bool has_other_build; /* which is indexed, and was refused */

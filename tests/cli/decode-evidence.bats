@@ -103,7 +103,8 @@ segfault_at() {
 		symdb --db "$build.db" add "$build/traces"
 	done
 	for input in log core; do
-		run -1 --separate-stderr symq --db right.db --report --json "$input"
+		# Only the core gives a build ID, by which this machine's C library is found.
+		run "-$([[ $input == core ]] && echo 0 || echo 1)" --separate-stderr symq --db right.db --report --json "$input"
 		assert_json "$view" '["found","consistent"]'
 		run -1 --separate-stderr symq --db wrong.db --report --json "$input"
 		assert_json "$view" '["mismatch",null]'

@@ -4,6 +4,7 @@
 
 load helpers
 load cores
+load decode
 
 # A program without a C library, whose crash is two libraries deep. A third is loaded, and in no stack.
 # Its entry marks the return address as undefined: column 16 on x86-64, and 30 on arm64.
@@ -109,4 +110,23 @@ $HERE/libouter.so $(build_id_of "$HERE/saved/libouter.so") outer-tools 1:2.0-3"
 	local expected=$output
 	run -0 --separate-stderr symq --db away --decode "$old/vmcore.xz"
 	assert_equal "$output" "$expected"
+}
+
+@test "a kernel's log takes its files from the root that it lies in, and another build there stays missing" {
+	build_kernel x86_64 "root/usr/lib/debug/boot/vmlinux-$RELEASE"
+	build_module x86_64 "root/lib/modules/$RELEASE/kernel/demo.ko"
+	xz "root/lib/modules/$RELEASE/kernel/demo.ko"
+	mkdir root/log
+	printf '%s\n' "$HEADER" 'Call Trace:' ' demo_work+0x8/0x20 [demo]' ' f+0x1/0x2 [bpf]' ' kthread+0x8/0x10' >root/log/kern.log
+	symdb add root/log/kern.log
+	symdb export --to away root/log/kern.log
+	run -1 --separate-stderr symq --db away --decode --json root/log/kern.log
+	assert_json '.answers[] | marks' $'demo_work+0x8 @work_call\nkthread+0x8 @kthread'
+
+	sed -i 's/6.1.1-1/6.1.2-1/' root/log/kern.log
+	run -1 --separate-stderr symdb --db other add root/log/kern.log
+	assert_stderr "vmlinux \(kernel $RELEASE\) is missing"
+	grep -v CPU root/log/kern.log >nameless.log
+	run -1 --separate-stderr symdb --db third add nameless.log
+	assert_stderr 'nameless.log: vmlinux is missing'
 }
