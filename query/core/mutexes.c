@@ -4,7 +4,6 @@
 
 #include "query/core/culprit.h"
 #include "query/core/system_call.h"
-#include "query/dump/lock_name.h"
 
 /* Older headers lack it. */
 #define LOCK_PI_WITH_CLOCK 13
@@ -86,11 +85,9 @@ static void find_awaited_mutex(const struct machine *memory, struct symq_space *
 
 		if (!(looks_held && has_id(threads, mutex.owner)) && !is_in_mutex_call(space, stack, i))
 			continue;
-		stack->waits_for = (struct lock_wait){ .kind = "mutex",
-						       .name = name_of_lock(space, address),
-						       .lock = address,
-						       .owner = mutex.owner,
-						       .has_owner = mutex.owner };
+		stack->waits_for = (struct lock_wait){
+			.kind = "mutex", .lock = address, .owner = mutex.owner, .has_owner = mutex.owner
+		};
 		return;
 	}
 }

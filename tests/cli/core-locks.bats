@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Threads that wait for mutexes, and the command line.
+# Threads that wait for mutexes.
 
 load helpers
 load cores
@@ -7,7 +7,7 @@ load cores
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	gcc -g -O2 -static "$CORE_SOURCES/locks.c" -o locks
-	gdb -q -batch -nx --readnever -ex 'run --user=hunter2 -phunter2 -v hunter2 >roles' -ex 'gcore core' locks >gdb.log 2>&1
+	gdb -q -batch -nx --readnever -ex 'run >roles' -ex 'gcore core' locks >gdb.log 2>&1
 	symdb --db db add locks
 	rm locks
 }
