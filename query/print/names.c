@@ -57,8 +57,10 @@ void advise_on_objects(const struct dump_names *names)
 	auto_free char *message = must_copy(error_message());
 	const struct loaded_object *lacking = NULL;
 
+	/* The vDSO has no debug information to add. */
 	vector_each (object, &names->objects)
-		if (!lacking && cold_chunk_advice(object->target->index, CHUNK_VARIABLES))
+		if (!lacking && !starts_with(object->target->entry.name, "linux-vdso") &&
+		    cold_chunk_advice(object->target->index, CHUNK_VARIABLES))
 			lacking = object;
 	if (names->unindexed && (!lacking || !lacking->is_main))
 		error_set(0, "%s; this build of %s is not indexed", message,
@@ -141,6 +143,8 @@ static bool add_globals(const struct loaded_object *object, const char *name, va
 		is_intact = is_intact && status != SYMQ_ERROR && type_by_number(index, global->type, &variable.type);
 		if (status == SYMQ_FOUND || status == SYMQ_GAP)
 			place_variable(&location, &variable);
+		if (variable.is_thread_local)
+			variable.address = global->key;
 
 		const char *symbol = status == SYMQ_FOUND && !location.offset ? location.symbol : NULL;
 		bool is_exact = symbol && has_path(symbol, name);

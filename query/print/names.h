@@ -24,7 +24,7 @@ void dump_names_deinit(struct dump_names *names);
 struct named_variable {
 	const struct loaded_object *object;
 	struct type type; /* void if it is not known */
-	uint64_t address; /* of a per-CPU variable, as the dump's per_cpu() takes it */
+	uint64_t address; /* of a per-CPU variable, as the dump's per_cpu() takes it; of a thread's, the offset */
 	uint64_t size;    /* of its symbol; 0 if it has none */
 	unsigned rank;    /* the lowest is meant */
 	bool is_external, is_function, is_per_cpu, is_thread_local, is_placed;

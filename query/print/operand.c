@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "query/print/thread_local.h"
 #include "query/space/space.h"
 
 static const struct machine *memory_of(const struct evaluation *evaluation)
@@ -258,8 +259,9 @@ bool operand_of_name(struct evaluation *evaluation, const char *name, struct ope
 									 &operand->number));
 	if (!is_found_in_dump(evaluation, status))
 		return false;
-	if (variable.is_thread_local && !evaluation->unevaluated)
-		return fail("each thread has its own %s, and those are not read", name);
+	if (variable.is_thread_local && !evaluation->unevaluated &&
+	    !place_thread_local(evaluation->names->dump, name, &variable, &evaluation->doubts))
+		return false;
 	if (!variable.is_placed && !evaluation->unevaluated)
 		return fail("the dump does not show where %s is; it may have been freed after its object was loaded",
 			    name);

@@ -214,6 +214,7 @@ static void put_wide(struct formatter *formatter, const struct value *value)
 
 /* The items of a structure or an array. */
 struct items {
+	const struct value *structure;
 	size_t count;
 	bool has_lines, is_cut;
 };
@@ -256,26 +257,49 @@ static bool is_at_limit(const struct formatter *formatter)
 	return formatter->shown.cost >= formatter->style->limit || !formatter->shown.is_intact;
 }
 
+/* Signed and unsigned characters may be bytes, which a string would lose: an address, a hash or a key. */
+static bool is_binary(const struct formatter *formatter, const struct value *array, const struct string *string)
+{
+	auto_text text quoted = { 0 };
+	uint8_t byte = 0;
+
+	put_quoted(&quoted, string->bytes);
+	if (strstr(text_string(&quoted), "\\x"))
+		return true;
+	for (uint64_t i = 0; !string->length && !byte && i < min_u64(array->type.length, MAX_ELEMENTS); i++)
+		if (read_place(formatter->style->machine, array->place, array->whole_size, array->offset + i, 1, &byte))
+			return false;
+	return byte;
+}
+
+/* False if they are better shown as numbers. */
+static bool put_characters(struct formatter *formatter, const struct value *array, const struct type *character)
+{
+	/* One of unknown length goes on past its structure. */
+	bool is_endless = array->type.flags & TYPE_IS_INCOMPLETE;
+	struct string string;
+
+	read_string(formatter, array, is_endless ? UINT64_MAX : array->type.length, &string);
+	if (!is_endless && strstr(or_empty(character->name), "signed") && is_binary(formatter, array, &string))
+		return false;
+	if (!string.length && string.why_cut)
+		put_unknown(formatter, string.why_cut);
+	else
+		put_string(formatter, formatter->buffer, &string);
+	return true;
+}
+
 static void put_array(struct formatter *formatter, const struct value *array)
 {
 	struct value element = *array;
 	struct items items = { 0 };
-	struct string string;
 	struct type plain;
 	uint64_t size;
 
 	if (!is_sound(formatter, target_of(&array->type, &element.type) && underlying_type(&element.type, &plain)))
 		return;
-	if (is_text(&element.type)) {
-		/* One of unknown length goes on past its structure. */
-		read_string(formatter, array, array->type.flags & TYPE_IS_INCOMPLETE ? UINT64_MAX : array->type.length,
-			    &string);
-		if (!string.length && string.why_cut)
-			put_unknown(formatter, string.why_cut);
-		else
-			put_string(formatter, formatter->buffer, &string);
+	if (is_text(&element.type) && put_characters(formatter, array, &plain))
 		return;
-	}
 	if (array->type.flags & TYPE_IS_INCOMPLETE || type_size(&element.type, &size) != SYMQ_FOUND) {
 		put_unknown(formatter, "its length is not known");
 		return;
@@ -351,9 +375,23 @@ static enum absence find_variant(const struct formatter *formatter, const struct
 	return PRESENT;
 }
 
+/* A base's member has the base's name before its own where that alone means another, or several, as in a tuple. */
+static void put_member_name(struct formatter *formatter, const struct value *structure, const char *base,
+			    const char *name, uint64_t offset)
+{
+	struct member meant;
+	bool is_hidden = base && !strchr(name, '.') &&
+			 (find_member(&structure->type, name, &meant, NULL) != SYMQ_FOUND ||
+			  structure->offset + meant.offset != offset);
+	auto_free char *qualified = is_hidden ? must_format("%s::%s", base, name) : NULL;
+
+	put_word(formatter, qualified ?: name);
+	put(formatter->buffer, formatter->is_json ? ":" : " = ");
+}
+
 /* The members of a base and of an anonymous member stand in its place. */
-static void put_members(struct formatter *formatter, const struct value *whole, size_t variant, struct items *items,
-			unsigned nesting)
+static void put_members(struct formatter *formatter, const struct value *whole, size_t variant, const char *base,
+			struct items *items, unsigned nesting)
 {
 	size_t position = 0;
 
@@ -373,18 +411,18 @@ static void put_members(struct formatter *formatter, const struct value *whole, 
 			add_note(formatter, "a base that is virtual or only declared is left out");
 		} else if (member->name) {
 			separate_item(formatter, items);
-			put_word(formatter, member->name);
-			put(formatter->buffer, formatter->is_json ? ":" : " = ");
+			put_member_name(formatter, items->structure, base, member->name, value.offset);
 			put_any(formatter, value);
 		} else if (formatter->shown.cost++, is_aggregate(&value.type)) {
-			put_members(formatter, &value, 0, items, nesting + 1);
+			put_members(formatter, &value, 0, member->flags & MEMBER_IS_BASE ? value.type.name : base,
+				    items, nesting + 1);
 		}
 	}
 }
 
 static void put_aggregate(struct formatter *formatter, const struct value *value)
 {
-	struct items items = { .has_lines = formatter->style->is_multiline && !formatter->is_json };
+	struct items items = { value, .has_lines = formatter->style->is_multiline && !formatter->is_json };
 	size_t variant;
 	enum absence absence = find_variant(formatter, value, &variant);
 
@@ -393,7 +431,7 @@ static void put_aggregate(struct formatter *formatter, const struct value *value
 		return;
 	}
 	open_items(formatter, false);
-	put_members(formatter, value, variant, &items, 0);
+	put_members(formatter, value, variant, NULL, &items, 0);
 	close_items(formatter, &items, false);
 }
 

@@ -10,14 +10,15 @@ TYPES=$FIXTURES/types
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	echo 'static int twice = 2; int *other_twice = &twice;' >twice.c
-	echo 'int counter = 1, library_only = 6; void count(void) { counter++; }' >library.c
+	echo 'int counter = 1, library_only = 6; __thread int library_thread; void count(void) { counter++; }' >library.c
 	echo 'extern int counter; void count(void); __attribute__((constructor)) static void start(void) { counter = 40; count(); }' >user.c
-	echo 'namespace shop { int stock = 3; int &same = stock; struct Base { int id; }; struct Item : Base { int id; long price; } item = { { 1 }, 2, 5 }; } int stock = 4;' >shop.cc
+	echo 'namespace shop { int stock = 3; int &same = stock; struct Base { int id; }; struct Item : Base { int id; long price; } item = { { 1 }, 2, 5 }; } int stock = 4; unsigned char address[3] = { 0, 255, 7 }, key[2] = { 65, 255 }, word[8] = "k\u00e4se"; alignas(64) thread_local char aligned[3] = "ab";' >shop.cc
 	gcc -g -shared -fPIC library.c -o libcount.so
 	gcc -c user.c
 	gcc -g "$TYPES"/{asked,first,second}.c twice.c shop.cc user.o "$PWD/libcount.so" -o asked
 	gcores asked once
 	symdb --db db add asked libcount.so
+	symdb --db db add --lean "$(gcc -print-file-name=libc.so.6)"
 	build_crashed_kernel kernel x86_64 601 61
 	make_vmcore kernel >vmcore
 	symdb --db db add kernel/{vmlinux,demo.ko}
@@ -113,8 +114,25 @@ first_config = \(struct config\) \{
 		shop::same => 3
 		shop::item.id => 2
 		((shop::Base *)&shop::item)->id => 1
+		shop::item => {"shop::Base::id":"1","id":"2","price":"5"}
 	EOF
 	assert_stderr 'stock is that of asked; there is also \*\(int \*\)0x'
+}
+
+@test "unsigned characters are a string only if that loses none" {
+	assert_printed 0 .value <<-'EOF'
+		address => ["0","255","7"]
+		key => ["65","255"]
+		word => käse
+	EOF
+}
+
+@test "a program's thread-local variables are those of the thread that got the signal" {
+	assert_printed 0 .value <<-'EOF'
+		per_thread => 5
+		aligned => ab
+	EOF
+	assert_stderr 'per_thread is that of thread [0-9]+'
 }
 
 @test "two statics of one name are not chosen between, and the message gives each" {
@@ -144,7 +162,7 @@ first_config = \(struct config\) \{
 		many[1] + 1 => 9 there is no arithmetic here, only members, [], *, &, casts, sizeof and per_cpu()
 		*(int *)ffff8881 => 9 a hexadecimal number starts with 0x
 		99999999999999999999 => 1 this number has more than 64 bits
-		per_thread => 1 each thread has its own per_thread, and those are not read
+		library_thread => 1 each thread has its own library_thread
 		per_cpu(title, 0) => 1 only a kernel has per-CPU variables
 		optind => 1 its type is not known, so give one, as in *(int *)&NAME
 		title[0] => 97
