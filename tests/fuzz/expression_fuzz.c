@@ -1,5 +1,4 @@
-/* A variable's expression, and reading it. The first byte picks the architecture, and the second the variable's size.
- */
+/* A variable's expression, and reading it. The first byte picks the architecture, and the second its size. */
 #include "query/lib/expression.h"
 #include "tests/fuzz/harness.h"
 
@@ -24,11 +23,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	struct machine machine = { &architectures[data[0] % ARCH_COUNT], read_memory };
 	struct symq_registers registers = { .known = 0xfffd, .values = { 1ULL << 63, 0, UINT64_MAX, 8 } };
+	struct vector_registers vectors = { 17, 16, { 1, UINT64_MAX } };
 	uint8_t whole[UINT8_MAX];
 	struct place place;
 
-	evaluate_place(&(struct evaluator){ &machine, &registers, ask }, (struct expression){ data + 2, size - 2 },
-		       &place);
+	evaluate_place(&(struct evaluator){ &machine, &registers, ask, NULL, &vectors },
+		       (struct expression){ data + 2, size - 2 }, &place);
 	must_hold(place.count >= 1 && place.count <= MAX_PIECES);
 
 	bool is_present = read_place(&machine, &place, data[1], 0, data[1], whole) == PRESENT;

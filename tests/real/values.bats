@@ -105,7 +105,7 @@ native_matches() {
 			"$compiler" -g -O$level -static -nostdlib -Wl,--build-id "$VALUES/steps.c" -o program
 			gdb -q -batch -nx --readnever -ex starti -x "$BATS_TEST_DIRNAME/gdb_steps.py" program >gdb.out 2>&1
 			symdb add program
-			run -0 --separate-stderr symq --report --full --json ./*.core
+			run -1 --separate-stderr symq --report --full --json ./*.core
 			output=$(jq --slurp '[.. | objects | select(.argument)]' <<<"$output")
 			assert_json 'map(select(.value and .value != (.name | sub(".*_"; ""))))' '[]'
 			assert_json '(map(select(.value)) | length) > 0.7 * length' true
@@ -157,7 +157,8 @@ python_matches() {
 	root=$(python_root "$1")
 	PYTHONHOME=$root/usr qemu_core "$2" whole.core -L "$root" -s 8388608 ./python -S -c "$PYTHON_CRASH"
 	mv whole.core core
-	core_matches "python3 on $1" python -iex "set sysroot $root" -iex "set debug-file-directory $root/usr/lib/debug"
+	core_matches "python3 on $1" python -iex "set sysroot $root" -iex "set debug-file-directory $root/usr/lib/debug" \
+		-iex "set solib-search-path $root/usr/lib/python3.11/lib-dynload"
 	enough_values_match
 }
 
