@@ -10,12 +10,16 @@
 /* In numbers, members and strings: of one variable, and of all in a stack. */
 #define MAX_VARIABLE_COST 1000
 #define MAX_STACK_COST 200000
+/* Only so many have variables. A stack that has overflowed may have a million between them. */
+#define FRAMES_AT_EACH_END 1000
 #define LINE_WIDTH 110
 #define REGISTERS_PER_LINE 4
 
 void turn_to_location(struct variable_printer *printer, const struct stack *stack, const struct location *location)
 {
-	enum symq_status status = stack->is_crashed || printer->output->is_full
+	bool is_near_end = location - stack->locations.items < FRAMES_AT_EACH_END ||
+			   vector_last(&stack->locations) - location < FRAMES_AT_EACH_END;
+	enum symq_status status = is_near_end && (stack->is_crashed || printer->output->is_full)
 					  ? open_value_frame(printer->scene, stack, location, &printer->frame)
 					  : SYMQ_ABSENT;
 

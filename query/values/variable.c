@@ -4,9 +4,8 @@
 #include "query/lib/cold/tail_path.h"
 #include "query/values/frame.h"
 
-/* For one variable. A recursion may pass an argument on through any number of frames, so deep ones ask only one. */
+/* For one variable. A recursion may pass an argument on through any number of frames. */
 #define MAX_CALLERS_ASKED 64
-#define DEEP_FRAME 1000
 #define MAX_PROLOGUE_SIZE 256
 
 /* The evaluation of one variable, which may go on in the frames of its callers. */
@@ -182,7 +181,7 @@ static void add_passed_registers(struct question question, struct symq_registers
 
 void find_variable(const struct value_frame *frame, const struct variable *variable, struct place *place)
 {
-	unsigned callers_left = frame->location - frame->stack->locations.items < DEEP_FRAME ? MAX_CALLERS_ASKED : 1;
+	unsigned callers_left = MAX_CALLERS_ASKED;
 	struct question question = { frame, &callers_left };
 	struct symq_registers registers = frame->registers;
 	struct evaluator evaluator = { &frame->scene->machine, &registers, answer_question, &question,

@@ -10,7 +10,7 @@ setup_file() {
 	gcc -g -O0 -static "$FIXTURES/values/values.c" -o plain
 	clang -g -O0 -static "$FIXTURES/values/values.c" -o clang
 	gcores optimized usual entry tail cycle fork huge real
-	gcores plain usual overflow
+	gcores plain usual overflow deep
 	gcores clang smash
 	symdb --db db add optimized plain clang
 	mv optimized kept
@@ -95,7 +95,7 @@ report() {
 @test "no value is read from a frame that is not yet made, or is taken down" {
 	report plain-overflow --json
 	assert_json 'values("overflow")' 'depth=not yet stored'
-	report clang-smash --json
+	run -1 --separate-stderr symq --report --json "$BATS_FILE_TMPDIR/clang-smash.core"
 	assert_json 'values("smash")' 'length=not saved'
 }
 
@@ -104,6 +104,12 @@ report() {
 	assert_json 'variable("huge"; "cube") | [.note, (.value | flatten | length < 1000)]' '["cut short at the limit",true]'
 	assert_json 'variable("huge"; "endless") | [.note, (.value | length)]' '["cut short at the limit",1024]'
 	assert_json 'variable("huge"; "ring").value.next | type' string
+}
+
+@test "of a very deep stack, the frames at both ends have variables" {
+	report plain-deep --json
+	assert_json '[.stacks[0].locations[].answers[0].frames[0] | select(.function == "descend") | .variables[0].value]
+		| [length, .[0], .[999], .[1000], .[-1]]' '[3001,"0","999",null,"3000"]'
 }
 
 @test "a file given with -e has variables, and a lean index says that it has none" {
