@@ -138,7 +138,7 @@ first_config = \(struct config\) \{
 @test "two statics of one name are not chosen between, and the message gives each" {
 	local choices
 	run -1 --separate-stderr symq --core "$DUMP" --print twice
-	mapfile -t choices < <(grep -o '\*(int \*)0x[0-9a-f]*' <<<"$stderr")
+	mapfile -t choices < <(grep -o '\*(int \*)0x[0-9a-f]*' <<<"${stderr?}")
 	run -0 symq --core "$DUMP" --json --print "${choices[@]}"
 	assert_json .value $'1\n2'
 }
@@ -188,8 +188,7 @@ symq:            ^'
 }
 
 @test "a kernel's globals, and each CPU's copy" {
-	DUMP=$BATS_FILE_TMPDIR/vmcore
-	assert_printed 1 '.value // (.error | sub(";.*"; ""))' <<-'EOF'
+	DUMP=$BATS_FILE_TMPDIR/vmcore assert_printed 1 '.value // (.error | sub(";.*"; ""))' <<-'EOF'
 		nr_cpu_ids => 5
 		per_cpu(runqueues, 0).curr->comm => dd
 		per_cpu(runqueues.curr, 1)->comm => spin

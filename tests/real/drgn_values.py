@@ -38,7 +38,10 @@ for task in for_each_task(program):
         chain.append(frame)
         if frame.is_inline:
             continue
-        seen[frame.pc] += 1
+        try:
+            seen[frame.pc] += 1
+        except LookupError:  # the stack has ended
+            break
         for depth, each in enumerate(reversed(chain)):
             for scalar in scalars_of(each):
                 print("@", json.dumps({"thread": int(task.pid), "pc": frame.pc, "occurrence": seen[frame.pc],
