@@ -109,9 +109,8 @@ static void put_missing(struct listing *listing, const struct need *need, bool i
 				   shell_word(listing->path).text);
 	else if (need->build)
 		rest = must_copy(" is missing but for its debug file, which has no unwind rules");
-	else if (need->kind == KIND_BINARY && !need->build_id && *need->name == '/' && access(need->name, F_OK) == 0)
-		rest = must_copy(" is missing: no build ID shows that the file here is the one that ran; if it is, "
-				 "`symdb add` it");
+	else if (need->kind == KIND_BINARY && !need->build_id)
+		rest = must_copy(" is missing: no build ID shows which file ran; `symdb add` the one that did");
 	put_sentence(listing, NEED_MISSING, need, rest ?: " is missing");
 }
 
@@ -157,7 +156,10 @@ static bool read_needs(struct resolver *resolver, struct input *input, struct li
 	auto_dump struct dump *dump = open_dump(input, resolver);
 
 	listing->has_crash = true;
-	return dump && list_dump_needs(dump->memory, dump->space, &listing->needs);
+	if (!dump || !list_dump_needs(dump->memory, dump->space, &listing->needs))
+		return false;
+	/* A core's notes are all of damage. A vmcore's also say what to add. */
+	return dump->space->kernel || !dump->notes.count || fail("it may need more: %s", *dump->notes.items);
 }
 
 static void print_needs_of(struct resolver *resolver, const char *path)

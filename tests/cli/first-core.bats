@@ -62,6 +62,9 @@ $HERE/libouter.so $(build_id_of "$HERE/saved/libouter.so") outer-tools 1:2.0-3"
 	run -1 --separate-stderr symdb add "$CORE"
 	assert_equal "$(grep -c 'is missing$' <<<"$stderr")" 3
 	assert_stderr "libouter.so \(build ID $(build_id_of "$HERE/saved/libouter.so"), package outer-tools, version 1:2.0-3\)"
+	head -c 3000 "$CORE" >cut.core
+	run -1 --separate-stderr symdb add cut.core
+	assert_stderr 'cut.core: .*cut short'
 	run -0 symdb list
 	refute_matches "$output" libinner
 }
