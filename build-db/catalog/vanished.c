@@ -50,7 +50,7 @@ static void forget_walked_folders(struct store *store, const struct walk *walk)
 	vector_each (folder, &folders) {
 		auto_free char *path = must_copy_part(*folder, strlen(*folder) - 1);
 
-		if (walk_covers(walk, path) || walk_excludes(walk, path))
+		if (walk_covers(walk, path) || walk_excludes(walk, path) || has_inputs(store, *folder, true))
 			forget_input(store, *folder);
 	}
 }
@@ -59,9 +59,9 @@ void record_vanished_folders(struct store *store, const struct walk *walk, strin
 {
 	CLEANUP(string_list_free) string_list lost = { 0 };
 
-	forget_walked_folders(store, walk);
 	vector_each (file, &walk->files)
 		sql_run(&store->sql, "INSERT INTO walked VALUES (?)", file->path);
+	forget_walked_folders(store, walk);
 	vector_each (root, &walk->roots)
 		sql_collect(sql_query(&store->sql,
 				      "SELECT DISTINCT path FROM source WHERE " LIES_IN(

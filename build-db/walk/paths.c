@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <fts.h>
+#include <glob.h>
 #include <libgen.h>
 #include <limits.h>
 #include <sys/stat.h>
@@ -166,6 +167,19 @@ static char *real_path_of_missing(const char *path, int links_left)
 	return real_path_of_missing(next, links_left - 1);
 }
 
+/* A shell passes on a glob that matches nothing. It stands for the folder that it starts in, if that is empty. */
+static char *place_of_missing(const char *path)
+{
+	auto_free char *start = must_copy_part(path, strcspn(path, "*?["));
+	const char *slash = strrchr(start, '/');
+	auto_free char *folder = slash ? must_copy_part(start, (size_t)(slash + 1 - start)) : must_copy("./");
+	auto_free char *entries = must_format("%s*", folder);
+	CLEANUP(globfree) glob_t found = { 0 };
+	bool is_empty = !equal(start, path) && glob(entries, GLOB_NOESCAPE | GLOB_NOSORT, NULL, &found) == GLOB_NOMATCH;
+
+	return real_path_of_missing(is_empty ? folder : path, MAX_DANGLING_LINKS);
+}
+
 void walk_paths(char *const *paths, size_t count, const char *database, const string_list *globs, struct walk *walk)
 {
 	auto_free char *real_database = realpath(database, NULL);
@@ -174,7 +188,7 @@ void walk_paths(char *const *paths, size_t count, const char *database, const st
 	for (size_t i = 0; i < count; i++) {
 		char *root = realpath(paths[i], NULL);
 		int error = errno;
-		char *place = root ?: real_path_of_missing(paths[i], MAX_DANGLING_LINKS);
+		char *place = root ?: place_of_missing(paths[i]);
 
 		if (place)
 			vector_push(&walk->roots, place);

@@ -142,6 +142,19 @@ make_package() {
 	assert_add '0 0 1 0 0' mirror
 }
 
+@test "so is one in which a glob no longer matches, unless it has other files" {
+	make_library mirror/one/a.so a
+	symdb add mirror/*/*.so
+	assert_add '0 0 0 0 1' mirror/*.deb
+	mv mirror away && mkdir mirror
+	assert_add '0 0 0 0 2' mirror/*/*.so
+	run -0 --separate-stderr symdb prune --keep-days 0
+	assert_equal "$output" 'objects: 0 removed'
+	rmdir mirror && mv away mirror
+	assert_add '0 0 1 0 0' mirror/*/*.so
+	assert_equal "$(sql 'SELECT count(*) FROM failures')" 0
+}
+
 @test "a mirror that comes back, drops a folder or replaces every file is no failure" {
 	make_library mirror/one/a.so a && make_library mirror/two/b.so b
 	symdb add mirror
