@@ -83,6 +83,7 @@ static struct dump *open_core(int descriptor, struct resolver *resolver)
 	if (core->dump.space && read_core(core, descriptor) && place_objects(&core->objects)) {
 		note_damage(core);
 		core->dump.program_address = core->process.program_headers;
+		core->dump.first_thread = core->process.threads.items;
 		return &core->dump;
 	}
 	close_core(&core->dump);
@@ -153,6 +154,8 @@ static void walk_threads(struct core *core, struct crash *crash)
 		/* A core has only the main thread's name. */
 		stack.name = thread->id == process->id && *process->name ? must_copy(process->name) : NULL;
 		walk_stack(&walker, thread->registers, &stack);
+		if (stack.locations.count)
+			stack.locations.items->state->vectors = &thread->vectors;
 		vector_push(&crash->stacks, stack);
 	}
 }

@@ -17,7 +17,7 @@ struct note_reader {
 static void take_thread(struct note_reader *reader, struct cursor status)
 {
 	struct process *process = reader->process;
-	struct status_note thread;
+	struct status_note thread = { 0 };
 	bool is_whole = parse_status_note(reader->file->architecture, status, &thread);
 
 	reader->thread = NULL;
@@ -99,6 +99,7 @@ static void take_note(struct note_reader *reader, uint64_t type, struct cursor c
 		take_auxiliary_vector(reader->process, content, architecture->address_size);
 	} else if (type == NT_FPREGSET && reader->thread) {
 		load_floating_registers(architecture, content, &reader->thread->registers);
+		load_vector_registers(architecture, content, &reader->thread->vectors);
 	} else if (type == NT_ARM_PAC_MASK && architecture->id == ARCH_AARCH64) {
 		cursor_bytes(&content, 8); /* the mask for data */
 		reader->process->signature_mask = cursor_unsigned(&content, 8);
