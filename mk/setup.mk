@@ -12,7 +12,7 @@ TEST_PACKAGES += $(if $(wildcard /usr/bin/ld.gold),,binutils-gold)
 LINT_PACKAGES := git clang-format clang-tidy shellcheck flake8 mypy
 REAL_DATA_PACKAGES := golang-go rustc qemu-system-x86 qemu-system-arm makedumpfile python3-drgn \
 	qemu-system-ppc qemu-system-misc gdb-multiarch g++-aarch64-linux-gnu flex bison bc redis-server default-jdk-headless \
-	$(foreach arch,arm64 ppc64el ppc64 s390x riscv64 i386,libc6-dev-$(arch)-cross libgcc-12-dev-$(arch)-cross) \
+	$(foreach arch,arm64 armhf ppc64el ppc64 s390x riscv64 i386,libc6-dev-$(arch)-cross libgcc-12-dev-$(arch)-cross) \
 	llvm-19-dev util-linux-extra valgrind linux-perf linux-source-6.1 openssh-client libnss-wrapper debhelper lintian fakeroot git time \
 	mariadb-server-core libgoogle-glog-dev libabsl-dev libglib2.0-dev qtbase5-dev systemd-journal-remote nodejs bsdutils
 
