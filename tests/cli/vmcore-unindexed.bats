@@ -83,3 +83,10 @@ setup() {
 	run -0 --separate-stderr symq --core vmcore --json --print init_task.comm '((struct rq *)&runqueues)->curr->pid'
 	assert_json .value $'writer\n7'
 }
+
+@test "a kernel that is indexed without types has them from the dump" {
+	objcopy --wildcard --remove-section '.demo.*' unmoved vmlinux
+	symdb add --lean vmlinux
+	run -1 --separate-stderr symq --report --json vmcore
+	assert_json "$STACK" "$WHOLE"
+}
