@@ -43,6 +43,7 @@ enum unwind_map_value {
 enum unwind_origin {
 	FROM_PLT,              /* a stub that symdb has decoded, which not every linker describes */
 	FROM_EXIDX = FROM_PLT, /* `.ARM.exidx`, which says nothing of epilogues */
+	FROM_GO = FROM_PLT,    /* the sizes of frames in Go's own table */
 	FROM_DEBUG_FRAME,
 	FROM_EH_FRAME,
 	FROM_ORC,

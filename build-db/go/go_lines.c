@@ -1,13 +1,16 @@
-/* From Go's table to the model's symbols, scopes and rows. */
+/* From Go's table to the model's symbols, scopes, rows and unwind rules. */
 #include "build-db/go/go_lines.h"
 
 #include "build-db/model/intervals.h"
 #include "common/bounds.h"
 #include "common/error.h"
 
+#define MAX_FRAME_SIZE (3 << 29) /* reflection has a frame of 1 GiB */
+
 struct go_reader {
 	const struct go_table *table;
 	struct object *object;
+	const struct architecture *architecture; /* may be NULL */
 	struct record_set functions, scopes;
 	VECTOR(uint32_t) depths; /* by scope */
 	interval_list code;      /* a value is a section's number */
@@ -15,7 +18,7 @@ struct go_reader {
 	bool has_lost_chains;
 	/* Of the function at hand. */
 	struct go_function function;
-	go_values files, lines, inlined;
+	go_values files, lines, inlined, frame_sizes;
 	struct record_set places;         /* pairs of a place in the tree and a file... */
 	VECTOR(uint32_t) scopes_by_place; /* ...and the scope that each is, or 0 */
 };
@@ -116,6 +119,28 @@ static void add_rows(struct go_reader *reader, uint64_t end)
 	map_append(rows, (struct map_row){ .key = end });
 }
 
+/* Where a call does not push the return address, Go keeps it at the bottom of the frame. */
+static void add_unwind_rules(struct go_reader *reader, uint64_t end)
+{
+	const struct architecture *architecture = reader->architecture;
+	struct unwind_rules *rules = &reader->object->unwind;
+	uint64_t start = reader->function.start;
+	struct unwind_rule rule;
+
+	vector_each (size, &reader->frame_sizes) {
+		if (start >= end || size->value < 0 || size->value > MAX_FRAME_SIZE)
+			return;
+		rule_at_entry(architecture, &rule);
+		rule.clauses[0].offset += size->value;
+		if (size->value && architecture->link_register != REGISTER_NONE) {
+			rule.count--;
+			rule_add_sum(&rule, UNWIND_PC, CLAUSE_AT_SUM, architecture->stack_pointer, 0);
+		}
+		unwind_rules_cover(rules, start, min_u64(size->end, end), unwind_rules_intern(rules, &rule, FROM_GO));
+		start = size->end;
+	}
+}
+
 /* A function ends with its lines: what follows is padding. One without lines only marks a place. */
 static bool add_function(struct go_reader *reader, uint64_t number, bool wants_symbols)
 {
@@ -125,12 +150,15 @@ static bool add_function(struct go_reader *reader, uint64_t number, bool wants_s
 	if (!go_read_function(table, number, function) ||
 	    !go_run_program(table, function, function->files, &reader->files) ||
 	    !go_run_program(table, function, function->lines, &reader->lines) ||
-	    !go_run_program(table, function, function->inlined, &reader->inlined))
+	    !go_run_program(table, function, function->inlined, &reader->inlined) ||
+	    !go_run_program(table, function, function->frame_sizes, &reader->frame_sizes))
 		return fail("it is damaged");
 
 	const struct interval *section = interval_at(&reader->code, function->start);
 
-	reader->work += (reader->files.count + reader->lines.count + reader->inlined.count) * sizeof(struct map_row);
+	reader->work +=
+		(reader->files.count + reader->lines.count + reader->inlined.count + reader->frame_sizes.count) *
+		sizeof(struct map_row);
 	if (!section || !reader->lines.count)
 		return true;
 
@@ -144,6 +172,8 @@ static bool add_function(struct go_reader *reader, uint64_t number, bool wants_s
 								       .flags = SYMBOL_FUNCTION,
 								       .origin = ORIGIN_GO_TABLE });
 	add_rows(reader, end);
+	if (reader->architecture)
+		add_unwind_rules(reader, end);
 	return true;
 }
 
@@ -164,11 +194,15 @@ static void finish(struct go_reader *reader)
 	vector_free(&reader->files);
 	vector_free(&reader->lines);
 	vector_free(&reader->inlined);
+	vector_free(&reader->frame_sizes);
 }
 
 bool add_go_functions(const struct go_table *table, bool wants_symbols, struct object *object)
 {
-	CLEANUP(finish) struct go_reader reader = { .table = table, .object = object };
+	CLEANUP(finish)
+	struct go_reader reader = { .table = table,
+				    .object = object,
+				    .architecture = architecture_named(object->strings[OBJECT_ARCH]) };
 
 	for (uint32_t number = 1; number <= object->sections.count; number++) {
 		const struct section *section = object_section(object, number);
@@ -182,6 +216,7 @@ bool add_go_functions(const struct go_table *table, bool wants_symbols, struct o
 		if (!add_function(&reader, number, wants_symbols) ||
 		    !(is_within_limit(&reader) || fail("its names and lines add up to more than the limit")))
 			return false;
+	flatten_intervals(&object->unwind.ranges);
 	if (reader.has_lost_chains)
 		object->strings[OBJECT_NOTE] = object_string(
 			object, table->version == GO_1_2

@@ -117,7 +117,8 @@ bool go_read_function(const struct go_table *table, uint64_t number, struct go_f
 					  .tree.has_overrun = true };
 	cursor_bytes(&record, size); /* its start again */
 	function->name = string_at(table->names, cursor_unsigned(&record, 4));
-	cursor_bytes(&record, 12); /* arguments, deferred calls and the stack pointer */
+	cursor_bytes(&record, 8); /* arguments and deferred calls */
+	function->frame_sizes = (uint32_t)cursor_unsigned(&record, 4);
 	function->files = (uint32_t)cursor_unsigned(&record, 4);
 	function->lines = (uint32_t)cursor_unsigned(&record, 4);
 

@@ -34,6 +34,7 @@ struct go_function {
 	const char *name;
 	uint64_t start, end;   /* the end is the next function's start */
 	uint32_t files, lines; /* programs; 0 if it has none */
+	uint32_t frame_sizes;  /* the program that gives how far the stack has grown since the entry */
 	uint32_t inlined;      /* the program that gives each instruction its place in the tree, or -1 */
 	uint32_t first_file;   /* of its compilation unit */
 	struct cursor tree;    /* overrun if it cannot be found */

@@ -21,6 +21,9 @@ static const struct trampoline trampolines[] = {
 	{ ARCH_X86_64, 40, 1, 9, { 0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, 0x0f, 0x05 }, .symbol = "__restore_rt" },
 	{ ARCH_X86_64, 40, .symbol = "runtime.sigreturn__sigaction.abi0" },
 	{ ARCH_X86_64, 40, .symbol = "runtime.sigreturn.abi0" },
+	/* A stripped Go program's table has no suffixes. */
+	{ ARCH_X86_64, 40, .symbol = "runtime.sigreturn__sigaction" },
+	{ ARCH_X86_64, 40, .symbol = "runtime.sigreturn" },
 	{ ARCH_I386, 4, 1, 8, { 0x58, 0xb8, 0x77, 0, 0, 0, 0xcd, 0x80 }, .symbol = "__restore" },
 	{ ARCH_I386, 160, 1, 7, { 0xb8, 0xad, 0, 0, 0, 0xcd, 0x80 }, .symbol = "__restore_rt" },
 	{ ARCH_AARCH64, 312, 4, 2, { 0xd2801168, 0xd4000001 }, .symbol = "__restore_rt" },
