@@ -51,7 +51,7 @@ make_package() {
 	cp sound.so a.so
 	symdb add a.so
 	cp -a "$SYMQ_DB" before
-	for section in .debug_line_str .debug_str '.debug_line 0x60' '.debug_info 0x100' .strtab .symtab .text .eh_frame; do
+	for section in .debug_line_str .debug_str '.debug_line 0x60' '.debug_info 0x100' .debug_info .strtab .symtab .text .eh_frame; do
 		cp sound.so a.so
 		# shellcheck disable=SC2086 # perhaps with an offset
 		zero_section a.so $section
