@@ -3,7 +3,7 @@
 
 load ../cli/helpers
 
-SETS=(kernel-amd64 kernel-amd64-new kernel-arm64 kernel-arm64-new)
+SETS=(kernel-amd64 kernel-amd64-new kernel-amd64-next kernel-arm64 kernel-arm64-new)
 
 # find_in SET NAME: the one large file of that name.
 find_in() {
@@ -40,7 +40,7 @@ find_in() {
 	local dump folder count
 	symdb add --exclude '*' .
 	for dump in 'kernel-amd64 kdump softdog' 'kernel-amd64-new kdump softdog' 'kernel-arm64 qemu sysrq' \
-		'kernel-arm64-new qemu softdog'; do
+		'kernel-arm64-new qemu softdog' 'kernel-amd64-next qemu softdog'; do
 		# shellcheck disable=SC2086 # three words
 		folder=$("$BATS_TEST_DIRNAME/make-dump" $dump)
 		count=$(exits 1 symq --report --all --json "$folder/vmcore.elf" | "$BATS_TEST_DIRNAME/compare_vmcore.py" "$folder")
