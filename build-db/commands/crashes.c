@@ -2,8 +2,6 @@
 
 #include <elf.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -48,27 +46,11 @@ static bool may_be_crash(const char *path)
 
 static bool read_output(char *const *command, text *output)
 {
-	posix_spawn_file_actions_t actions;
-	int ends[2];
 	pid_t child;
 	int status;
+	auto_close int from_child = start_program(command, &child);
 
-	if (pipe2(ends, O_CLOEXEC) != 0)
-		return fail_errno("cannot run %s", *command);
-
-	auto_close int from_child = ends[0];
-
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-	/* The caller may have left it ignored, and there would then be no status to wait for. */
-	signal(SIGCHLD, SIG_DFL);
-	errno = posix_spawn(&child, *command, &actions, NULL, command, environ);
-
-	bool has_started = !errno || fail_errno("cannot run %s", *command);
-
-	posix_spawn_file_actions_destroy(&actions);
-	close(ends[1]);
-	if (!has_started)
+	if (from_child < 0)
 		return false;
 	for (ssize_t size; (size = TEMP_FAILURE_RETRY(read(from_child, text_room(output, READ_SIZE), READ_SIZE))) > 0;)
 		output->count += (size_t)size;
