@@ -24,7 +24,7 @@ static const struct {
 	{ USER, STARTS_PROCESS | ENDS_TRACE | SYSTEM_CALLER, "_start _dl_start_user __libc_start_main*" },
 	{ USER, STARTS_THREAD | ENDS_TRACE | SYSTEM_CALLER,
 	  "clone3 __clone* __GI___clone* thread_start __thread_start" },
-	{ USER, STARTS_THREAD | ENDS_TRACE, "clone makecontext __makecontext runtime.clone.abi0" },
+	{ USER, STARTS_THREAD | ENDS_TRACE, "clone makecontext __makecontext runtime.clone runtime.clone.abi0" },
 	{ USER, STARTS_THREAD | ENDS_TRACE | SYSTEM_CALLER | IS_RETURNED_TO,
 	  "__start_context __startcontext __makecontext_ret make_fcontext runtime.goexit runtime.goexit.abi0" },
 	{ USER, ENDS_TRACE | SYSTEM_CALLER,
@@ -267,6 +267,7 @@ struct entry {
 	bool is_prefix;
 	char *pattern; /* the whole name, if it goes on after that `*`; else NULL */
 	unsigned roles;
+	unsigned roles_from_here; /* of it and those after it in its bucket */
 };
 
 /* Every frame of a log is looked up, so the names are sorted by their first character that is no underscore. */
@@ -293,8 +294,13 @@ static void add_entry(struct span name, unsigned spaces, unsigned roles)
 		entry.pattern = must_copy_part(name.start, name.length);
 	for (unsigned number = first; number < (is_in_all ? BUCKET_COUNT : first + 1); number++)
 		for (unsigned is_kernel = 0; is_kernel < 2; is_kernel++)
-			if (spaces & (is_kernel ? KERNEL : USER))
+			if (spaces & (is_kernel ? KERNEL : USER)) {
+				size_t at = buckets[is_kernel][number].count;
+
 				vector_push(&buckets[is_kernel][number], entry);
+				for (at++; at-- && roles & ~buckets[is_kernel][number].items[at].roles_from_here;)
+					buckets[is_kernel][number].items[at].roles_from_here |= roles;
+			}
 }
 
 void add_function_roles(const char *name, unsigned roles)
@@ -329,8 +335,11 @@ unsigned wanted_roles(struct span name, bool is_kernel, unsigned wanted)
 
 	pthread_once(&once, add_rows);
 	if (name.length)
-		vector_each (entry, &buckets[is_kernel][(unsigned char)first_character(name) % BUCKET_COUNT])
+		vector_each (entry, &buckets[is_kernel][(unsigned char)first_character(name) % BUCKET_COUNT]) {
+			if (!(entry->roles_from_here & wanted))
+				break;
 			if (entry->roles & wanted && matches(entry, name))
 				roles |= entry->roles;
+		}
 	return roles & wanted;
 }

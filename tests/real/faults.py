@@ -100,6 +100,7 @@ TAIL = """\
 #ifdef __KERNEL__
 static int fire(const char *number, const struct kernel_param *unused)
 {
+kernel_param_unlock(THIS_MODULE); /* since the task is about to die */
 faults[simple_strtoul(number, NULL, 10)]();
 return 0;
 }
