@@ -224,6 +224,23 @@ static bool is_called_by_fault(struct walk *walk)
 	       has_user_role(symbol_of(&hit), INTERRUPTS_CALLER);
 }
 
+/* A frame that was stopped may have hidden its own caller, and so is no evidence. */
+static bool calls_another(const struct walk *walk, const struct location *frame)
+{
+	const struct walker *walker = walk->walker;
+
+	return walker->calls_another && frame > walk->stack->locations.items && frame[-1].role == ROLE_RETURN &&
+	       walker->calls_another(walker->context, frame->address, frame[-1].address);
+}
+
+/* The last frame is unreliable too. Takes the reason over. */
+static void distrust_frame(struct walk *walk, char *reason)
+{
+	vector_last(&walk->stack->locations)->is_unreliable = true;
+	begin_guessing(walk, reason);
+	walk->first_guess--;
+}
+
 /* For the last frame, if it is returned to. False once the walk has ended. */
 static bool check_return(struct walk *walk)
 {
@@ -236,6 +253,10 @@ static bool check_return(struct walk *walk)
 		mark_landing(walk);
 		return finish(walk);
 	}
+	if (site == RETURN_AFTER_CALL && !walk->reason_to_guess && calls_another(walk, frame))
+		distrust_frame(walk, must_format("no call to the frame above precedes the return address 0x%" PRIx64
+						 ": the stack is overwritten",
+						 frame->address));
 	if (site < RETURN_TO_FUNCTION_START || walk->reason_to_guess)
 		return true;
 	if (is_called_by_fault(walk)) {
@@ -243,11 +264,10 @@ static bool check_return(struct walk *walk)
 		frame->state->flags = walk->registers.flags = 0;
 		return true;
 	}
-	frame->is_unreliable = frame->state->follows_no_call = true;
-	begin_guessing(walk,
+	frame->state->follows_no_call = true;
+	distrust_frame(walk,
 		       must_format("no call precedes the return address 0x%" PRIx64 ": %sthe stack is overwritten",
 				   frame->address, walk->walker->is_kernel ? "" : "a coroutine starts there, or "));
-	walk->first_guess--;
 	return true;
 }
 

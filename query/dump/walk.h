@@ -21,9 +21,11 @@ struct walker {
 	/* Whether the dump shows that no call precedes an address, where no index tells. May be NULL. */
 	bool (*lacks_call)(const struct machine *machine, uint64_t address);
 
-	/* The last two may be NULL. */
+	/* All but the first may be NULL. */
 	void *context;
 	bool (*is_code)(void *context, uint64_t address, bool is_in_image);
+	/* Whether the call before an address cannot have led to the function that returns there from `inner`. */
+	bool (*calls_another)(void *context, uint64_t address, uint64_t inner);
 	/* May correct `pc` before the frame is recorded. */
 	void (*before_frame)(void *context, struct symq_registers *registers);
 	/* Called when the frame is the last of the stack's locations. */

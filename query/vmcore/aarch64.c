@@ -13,6 +13,11 @@
 #define SAVED_REGISTER_COUNT 34
 /* Since Linux 6.13 the record in a `struct pt_regs` is empty, and has a type after it. */
 #define RECORD_OF_KERNEL_ENTRY 2
+#define OPCODE_B 0x05
+#define OPCODE_BL 0x25
+#define NOP 0xd503201f
+#define KPROBE_BRK 0xd4200080
+#define MAX_SCANNED_SIZE 8192
 
 enum {
 	FIRST_CALLEE_SAVED = 19,
@@ -93,27 +98,92 @@ static bool starts_a_task(const struct kernel *kernel, uint64_t address)
 	return is_in_function(kernel, address, ANY_OF("ret_from_fork", "start_kernel", "secondary_start_kernel"));
 }
 
-/* Records lead on through code that no index has, so nothing else would show a bad return address there. */
-static bool lacks_call(const struct machine *machine, uint64_t address)
+/* Instructions are little-endian in every kernel. */
+static bool read_instruction(const struct machine *machine, uint64_t address, uint32_t *code)
 {
 	uint8_t bytes[4];
 
-	if (address % 4 || !memory_read(machine, address - 4, bytes, sizeof(bytes)))
+	if (!memory_read(machine, address, bytes, sizeof(bytes)))
+		return false;
+	*code = load_le32(bytes);
+	return true;
+}
+
+/* Any form of `blr`. */
+static bool is_indirect_call(uint32_t code)
+{
+	return (code & 0xfeff0000) == 0xd63f0000;
+}
+
+/* Records lead on through code that no index has, so nothing else would show a bad return address there. */
+static bool lacks_call(const struct machine *machine, uint64_t address)
+{
+	uint32_t code;
+
+	if (address % 4 || !read_instruction(machine, address - 4, &code))
 		return address % 4;
+	/* A `nop` or a probe may have been patched over a call since it was made. */
+	return code >> 26 != OPCODE_BL && (code & 0xfeff0000) != 0xd63f0000 && code != 0xd503201f &&
+	       code >> 21 != 0x6a1;
+}
 
-	uint32_t code = load_le32(bytes);
-
-	/* `bl`, any form of `blr`, and what may have been patched over one since: `nop`, or a probe's `brk`. */
-	return code >> 26 != 0x25 && (code & 0xfeff0000) != 0xd63f0000 && code != 0xd503201f && code >> 21 != 0x6a1;
+/* `b` and `bl` have a distance of 26 bits, in instructions. */
+static uint64_t branch_target(uint64_t address, uint32_t code)
+{
+	return address + 4 * sign_extend(code, 26);
 }
 
 static bool calls(const struct kernel_walk *walk, uint64_t return_address, uint64_t function)
 {
-	uint8_t bytes[4];
+	uint32_t code;
 
-	/* `bl` has a distance of 26 bits, in instructions. */
-	return memory_read(walk->kernel->memory, return_address - 4, bytes, sizeof(bytes)) &&
-	       load_le32(bytes) >> 26 == 0x25 && return_address - 4 + 4 * sign_extend(load_le32(bytes), 26) == function;
+	return read_instruction(walk->kernel->memory, return_address - 4, &code) && code >> 26 == OPCODE_BL &&
+	       branch_target(return_address - 4, code) == function;
+}
+
+/* By a `b` out of it, by any form of `br`, or by what a probe has replaced. */
+static bool may_make_tail_call(const struct machine *machine, uint64_t start, uint64_t size)
+{
+	uint32_t code;
+
+	for (uint64_t at = start; at - start < size; at += 4)
+		if (size > MAX_SCANNED_SIZE || !read_instruction(machine, at, &code) || code == KPROBE_BRK ||
+		    (code & 0xfeff0000) == 0xd61f0000 ||
+		    (code >> 26 == OPCODE_B && branch_target(at, code) - start >= size))
+			return true;
+	return false;
+}
+
+/* Assembly, which has no rules, may run on into the next function. A module may replace one, as a live patch. */
+static bool find_compiled_function(const struct kernel_walk *walk, uint64_t address, struct space_hit *hit)
+{
+	struct unwind_rule rule;
+
+	return space_find(walk->walker.space, address, hit) == SYMQ_FOUND &&
+	       hit->placement->target->index == walk->kernel->index &&
+	       index_unwind_rule(walk->kernel->index, hit->key, &rule) == SYMQ_FOUND;
+}
+
+/*
+ * Records lead on from any return address, and a damaged one often follows another call, or a `nop` that the index
+ * counts as one because ftrace may patch it. Such a patch calls only assembly.
+ */
+static bool calls_another(void *context, uint64_t address, uint64_t inner)
+{
+	const struct kernel_walk *walk = context;
+	struct space_hit hit;
+	uint32_t code;
+
+	if (!find_compiled_function(walk, inner - 1, &hit) ||
+	    !read_instruction(walk->kernel->memory, address - 4, &code))
+		return false;
+	if (code >> 26 != OPCODE_BL)
+		return !is_indirect_call(code) && code != KPROBE_BRK;
+
+	uint64_t callee = branch_target(address - 4, code);
+
+	return callee != inner - 1 - hit.location.offset && find_compiled_function(walk, callee, &hit) &&
+	       !hit.location.offset && !may_make_tail_call(walk->kernel->memory, callee, hit.location.size);
 }
 
 /* Assembly has no rules. Most of it calls nothing, and then its caller is in the link register and in no record. */
@@ -187,4 +257,4 @@ static enum hook_result step(struct kernel_walk *walk, struct symq_registers *re
 	return follow_record(walk, registers, stack);
 }
 
-const struct kernel_frames aarch64_frames = { read_sleeper, return_slot, lacks_call, step };
+const struct kernel_frames aarch64_frames = { read_sleeper, return_slot, lacks_call, calls_another, step };

@@ -68,8 +68,7 @@ bool open_elf_form(struct container *container)
 	container->block_size = SMALLEST_PAGE;
 	container->read_block = read_block;
 
-	/* With PN_XNUM the true count is at the file's end, which may be lost. The table ends before the first content.
-	 */
+	/* With PN_XNUM the count is at the file's end, which may be lost. The table ends before the first content. */
 	bool is_counted = header.segment_count != PN_XNUM;
 	uint64_t count = is_counted ? header.segment_count : MAX_CORE_SEGMENTS;
 

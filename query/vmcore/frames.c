@@ -113,7 +113,10 @@ void kernel_walk_init(struct kernel_walk *walk, const struct kernel *kernel, str
 			       .probe_return =
 				       address_of(kernel, "arch_rethook_trampoline", "__kretprobe_trampoline") },
 	};
-	walk->walker.lacks_call = walk->frames ? walk->frames->lacks_call : NULL;
+	if (walk->frames) {
+		walk->walker.lacks_call = walk->frames->lacks_call;
+		walk->walker.calls_another = walk->frames->calls_another;
+	}
 }
 
 void walk_kernel_stack(struct kernel_walk *walk, uint64_t task, struct symq_registers registers, struct stack *stack)

@@ -28,6 +28,7 @@ struct kernel_frames {
 	/* How the function graph tracer names the place of the return address that led to this frame. */
 	uint64_t (*return_slot)(const struct symq_registers *registers);
 	bool (*lacks_call)(const struct machine *machine, uint64_t address); /* as in struct walker */
+	bool (*calls_another)(void *walk, uint64_t address, uint64_t inner); /* the same */
 	/* Takes a step that the rules cannot be trusted with, or leaves it to them. */
 	enum hook_result (*step)(struct kernel_walk *walk, struct symq_registers *registers, struct stack *stack);
 };
@@ -56,6 +57,5 @@ void restore_return_address(struct kernel_walk *walk, struct symq_registers *reg
 /* For an address in a copy of ftrace's entry code, the same place in the original. */
 bool find_ftrace_original(const struct kernel *kernel, uint64_t address, uint64_t *original);
 
-/* x86_prologue.c: steps out of that function, where it has no rule. False, with the registers as they were, elsewhere.
- */
+/* x86_prologue.c: steps out of that function, where it has no rule. Elsewhere false, and the registers stay. */
 bool leave_crash_kexec(const struct kernel *kernel, struct symq_registers *registers);

@@ -127,4 +127,4 @@ static enum hook_result step(struct kernel_walk *walk, struct symq_registers *re
 	return HOOK_PASS;
 }
 
-const struct kernel_frames x86_64_frames = { read_sleeper, return_slot, NULL, step };
+const struct kernel_frames x86_64_frames = { read_sleeper, return_slot, .step = step };

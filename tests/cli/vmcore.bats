@@ -130,6 +130,15 @@ build-id"
 	done
 }
 
+@test "on arm64, nor is one that follows a call to another function, or a nop, unless a tail call explains it" {
+	local way
+	for way in other_call:false nop:false tail_call:true; do
+		report 1 arm601 --registers="${way%:*}_registers"
+		assert_json '.stacks[0] | .complete, [.locations[2:4][] | .reliable]' \
+			"${way#*:}"$'\n'"[true,${way#*:}]"
+	done
+}
+
 @test "a call through null has no faulting instruction, though a hypervisor's dump has memory at 0" {
 	report 1 oops --form one-segment --registers=null_registers
 	assert_json '.stacks[0] | stack' '10 0 crashed unknown! vfs_read entry_SYSCALL_64'
