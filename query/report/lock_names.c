@@ -58,6 +58,12 @@ static char *name_by_symbol(struct symq_space *space, uint64_t lock)
 		       ?: must_format(hit.location.offset ? "%s+0x%" PRIx64 : "%s", variable, hit.location.offset);
 }
 
+/* The locking code's own pointers say nothing, and the kernel's takes every mutex for part of a `ww_mutex`. */
+static bool is_mutex(const struct type *type)
+{
+	return ends_with(or_empty(type->name), "mutex");
+}
+
 static char *name_by_variable(const struct value_frame *frame, const struct variable *variable, uint64_t lock)
 {
 	auto_named_members named_members members = { 0 };
@@ -69,7 +75,7 @@ static char *name_by_variable(const struct value_frame *frame, const struct vari
 
 	if (!*variable->name || !type_by_number(frame->function.index, variable->type, &type) ||
 	    !underlying_type(&type, &pointer) || !is_pointer(&pointer) || !target_of(&pointer, &type) ||
-	    type_size(&type, &size) != SYMQ_FOUND)
+	    !underlying_type(&type, &type) || is_mutex(&type) || type_size(&type, &size) != SYMQ_FOUND)
 		return NULL;
 	find_variable(frame, variable, &place);
 
@@ -83,7 +89,6 @@ static char *name_by_variable(const struct value_frame *frame, const struct vari
 	auto_free char *path = path_of_lock(&members);
 	const char *member = path ? path + strlen(variable->name) : "";
 
-	/* A pointer to the lock itself, as each locking function has, says nothing. */
 	return *member == '.'
 		       ? must_format("%s%s%s", variable->name, pointer.kind == TYPE_POINTER ? "->" : ".", member + 1)
 		       : NULL;
