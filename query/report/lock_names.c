@@ -113,7 +113,7 @@ void name_locks(const struct scene *scene, struct crash *crash)
 	vector_each (stack, &crash->stacks) {
 		struct lock_wait *wait = &stack->waits_for;
 
-		if (!wait->kind || wait->name || !scene->space)
+		if (!wait->kind || !scene->space)
 			continue;
 		wait->name = name_by_symbol(scene->space, wait->lock);
 		if (!wait->name && searched++ < MAX_SEARCHED_STACKS)

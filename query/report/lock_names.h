@@ -2,5 +2,5 @@
 
 #include "query/values/frame.h"
 
-/* Names each awaited lock that has no symbol by a pointer in its waiter's frames, as `dev->queue[2].lock`. */
+/* Names each awaited lock, as `config_lock` or `dev->queue[2].lock`. */
 void name_locks(const struct scene *scene, struct crash *crash);
