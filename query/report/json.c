@@ -4,6 +4,7 @@
 #include "query/output/json_list.h"
 #include "query/output/location_json.h"
 #include "query/output/versions.h"
+#include "query/report/command_line.h"
 #include "query/report/hangs.h"
 #include "query/report/instruction.h"
 #include "query/report/needs.h"
@@ -166,6 +167,10 @@ bool put_json_report(struct output *output, const struct report *report)
 	put_json_field(buffer, "cause", report->cause.sentence);
 	put_json_field(buffer, "message", crash->message);
 	put_json_field(buffer, "taint", crash->taint);
+
+	auto_free char *command = shown_command_line(crash->command, output->is_full);
+
+	put_json_field(buffer, "command", command);
 	put_json_field(buffer, "signature", report_signature(report));
 	put_json_deadlocks(buffer, crash);
 	put_json_usage(buffer, &crash->usage);
