@@ -71,6 +71,18 @@ static bool is_file_label(struct line line)
 	       line.bytes[line.length - 1] == ':';
 }
 
+/* ramoops ends each file with what its error correction has found. */
+static bool is_correction_notice(struct line line)
+{
+	static const char *const notices[] = { "No errors detected", " Corrected bytes, " };
+
+	array_each (notice, notices)
+		if (*line.bytes != '<' && *line.bytes != '[' &&
+		    memmem(line.bytes, line.length, *notice, strlen(*notice)))
+			return true;
+	return false;
+}
+
 static struct line first_line(const char *bytes, size_t size)
 {
 	const char *newline = memchr(bytes, '\n', size);
@@ -120,7 +132,7 @@ bool pstore_add(struct pstore *pstore, struct input *input, const char *file)
 		origin.line++;
 		if (read_header(line, &part))
 			vector_push(&pstore->parts, part);
-		else if (!is_file_label(line))
+		else if (!is_file_label(line) && !is_correction_notice(line))
 			add_line(&vector_last(&pstore->parts)->log, line, origin);
 	}
 	return !input_problem(input) || fail("%s", input_problem(input));

@@ -87,7 +87,7 @@ static const char *join_with_previous(struct log_parser *parser, const struct cu
 {
 	text joined = { 0 };
 
-	if (line->summary.has_timestamp || !parser->previous.text || parser->previous.join_count >= MAX_JOINS)
+	if (line->summary.is_stamped || !parser->previous.text || parser->previous.join_count >= MAX_JOINS)
 		return NULL;
 	put_format(&joined, "%s %s", parser->previous.text, line->text + strspn(line->text, "> "));
 	/* The previous line may itself be the last that was joined. */
@@ -113,7 +113,7 @@ static bool may_be_rest(const struct log_parser *parser, const struct current_li
 	/* A place may have lost `RIP:`, `?`, its address or the start of a WARNING. */
 	if (alone->is_place)
 		return (alone->place.lead.end <= rest + strspn(rest, "0123456789: ") || parser->trace.has_trapped) &&
-		       (held ? held->kind == KERNEL_ADDRESS && previous->has_timestamp &&
+		       (held ? held->kind == KERNEL_ADDRESS && previous->is_stamped &&
 					!alone->place.location.has_address
 			     : !previous->dialect);
 	/* An address in brackets may be a frame, or the end of one. */
@@ -141,7 +141,7 @@ static bool says_more(const struct line_reading *both, const struct location *wh
 
 bool mend_wrapped_location(struct log_parser *parser, struct current_line *line, struct line_reading *reading)
 {
-	if (line->summary.has_timestamp)
+	if (line->summary.is_stamped)
 		return true;
 
 	struct previous_line *previous = &parser->previous;

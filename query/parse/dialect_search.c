@@ -7,7 +7,7 @@
 #include "query/parse/lead.h"
 #include "query/parse/report_forms.h"
 
-#define HASH_BITS 14
+#define HASH_BITS 16
 #define MAX_FORMS 64
 
 struct row_range {

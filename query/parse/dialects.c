@@ -208,9 +208,9 @@ const struct dialect dialects[] = {
 	{ "^{number}: `0x{address}`$", FRAME, HANDLER, ROLE_PC_OR_RETURN, USER_ADDRESS },
 
 	/* Python, from version 3.14 */
-	{ "Binary file \"`{path}\", at +{offset}` [0x{address}]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_LINK_ADDRESS },
-	{ "Binary file \"`{path}\", at {symbol}+{offset}` [0x{address}]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_SYMBOL },
-	{ "Binary file \"`{path}\" [0x{address}]`$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_LINK_ADDRESS },
+	{ "Binary file `\"{path}\", at +{offset}` [0x{address}]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_LINK_ADDRESS },
+	{ "Binary file `\"{path}\", at {symbol}+{offset}` [0x{address}]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_SYMBOL },
+	{ "Binary file `\"{path}\" [0x{address}]`$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_LINK_ADDRESS },
 	{ "Binary file '<unknown>' [`0x{address}`]$", FRAME, BY_PROGRAM, ROLE_RETURN, USER_ADDRESS },
 
 	/* Xorg */
@@ -442,6 +442,7 @@ const struct dialect dialects[] = {
 	{ "{word}-ERROR **: ", OMEN },
 	{ "^at {word}.java:{decimal})", OMEN },
 	{ "^at {...}.js:{decimal}:{decimal}", OMEN },
+	{ "^at {...}node:internal/", OMEN },
 	{ NULL }
 };
 /* clang-format on */

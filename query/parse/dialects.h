@@ -4,7 +4,7 @@
 #include "query/crash/location.h"
 #include "query/parse/shape.h"
 
-#define MAX_DIALECTS 896
+#define MAX_DIALECTS 768
 
 /* A line has at most one meaning of each group. */
 enum meaning {

@@ -125,11 +125,18 @@ static enum journal_form form_that_starts(struct line line)
 		       : NO_ENTRY;
 }
 
+/* Most lines start with `[`, or with `Jan 05`, where the verbose form has `Mon 2026`. */
+static bool is_plain_entry(struct line line)
+{
+	return line.length > strlen("Jan 05") &&
+	       (*line.bytes == '[' || (is_letter(*line.bytes) && line.bytes[strlen("Jan 05")] == ' '));
+}
+
 enum journal_line read_journal_line(struct journal_reader *reader, struct line *line, size_t length)
 {
 	if (reader->length_bytes_left || reader->bytes_left)
 		return read_exported_bytes(reader, line, length);
-	if (!reader->form && line->length && *line->bytes == '[')
+	if (!reader->form && is_plain_entry(*line))
 		return NO_FIELD;
 
 	struct line field = line_trimmed(*line);

@@ -145,9 +145,11 @@ static bool add_place_without_offset(struct log_parser *parser, struct current_l
 				     const struct dialect *dialect)
 {
 	struct line_reading reading;
+	/* It is written as `0x12` or `[<12>]`. */
+	bool may_have_address = has_character(&line->candidates, 'x') || has_character(&line->candidates, '>');
 
 	if ((line->statement && line->statement->meaning == HEADING) ||
-	    !(find_bare_place(line->text, line->candidates.end, &reading.place) ||
+	    !((may_have_address && find_bare_place(line->text, line->candidates.end, &reading.place)) ||
 	      (!dialect && has_character(&line->candidates, '(') && find_decoded_place(line->text, &reading.place))))
 		return false;
 	read_place(parser, &line->candidates, &reading);

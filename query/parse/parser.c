@@ -68,15 +68,19 @@ static void follow_caller(struct log_parser *parser, uint64_t caller)
 	cutter_take_caller(cutter, caller);
 }
 
-static uint64_t read_stamp(struct log_parser *parser, struct current_line *line)
+/* Steps over what is surely the prefix of a kernel's line, so that it is not searched. False without a timestamp. */
+static bool read_stamp(struct log_parser *parser, struct current_line *line, uint64_t *seconds)
 {
-	const char *next = or_empty(strchr(line->text, '['));
-	uint64_t seconds = 0;
+	const char *start = *line->text == '[' ? line->text : skip_blanks(skip_kernel_tag(line->text));
+	const char *bracket = *start == '[' ? start : or_empty(strchr(start, '['));
+	const char *next = bracket;
+	bool has_timestamp = scan_timestamp(&next, seconds);
 
-	line->summary.has_timestamp = scan_timestamp(&next, &seconds);
-	if (line->summary.has_timestamp)
-		follow_caller(parser, read_caller(next));
-	return seconds;
+	if (has_timestamp)
+		follow_caller(parser, *next == '[' ? read_caller(next + 1) : 0);
+	line->summary.is_stamped = has_timestamp || start != line->text;
+	line->text = bracket == start ? skip_blanks(next) : start;
+	return has_timestamp;
 }
 
 /*
@@ -86,8 +90,6 @@ static uint64_t read_stamp(struct log_parser *parser, struct current_line *line)
 static void follow_clock(struct log_parser *parser, const struct current_line *line, uint64_t seconds,
 			 struct boot_claims *claims)
 {
-	if (!line->summary.has_timestamp)
-		return;
 	claims->starts_boot = seconds + 1 < parser->seconds &&
 			      !(seconds && cutter_awaits_other_cpu(&parser->cutter, line->statement));
 	parser->seconds = seconds;
@@ -272,13 +274,15 @@ static void read_line(struct log_parser *parser, struct current_line *line, stru
 {
 	struct crash *crash = &parser->cutter.crash.outline.crash;
 	struct match match;
-	uint64_t seconds = read_stamp(parser, line);
+	uint64_t seconds;
+	bool has_timestamp = read_stamp(parser, line, &seconds);
 	struct line_context context = cutter_context(&parser->cutter);
 
 	context.unmet |= parser->previous.is_frame || parser->previous.opens_trace ? 0 : IN_STACK;
 	find_candidates(line->text, context, &line->candidates);
 	line->statement = find_dialect(&line->candidates, STATEMENT_ROWS, line->text, line->candidates.end, &match);
-	follow_clock(parser, line, seconds, claims);
+	if (has_timestamp)
+		follow_clock(parser, line, seconds, claims);
 	result->names_kernel = read_identity(parser, line, &match, &claims->identity);
 	claims->starts_boot |= result->names_kernel && line->statement && line->statement->meaning == BANNER;
 	if (claims->starts_boot)
@@ -344,8 +348,10 @@ bool parser_next(struct log_parser *parser, struct log_line *line, struct boot_c
 		return true;
 	}
 
-	struct current_line current = { .text = skip_blanks(parser->next_piece), .locations = &line->locations };
+	struct current_line current; /* read_line() fills the rest, which is large */
 
+	current.text = skip_blanks(parser->next_piece);
+	current.locations = &line->locations;
 	current.summary = (struct previous_line){ .text = current.text, .number = line->number };
 	read_line(parser, &current, line, claims);
 	if (parser->starts_entry || (!parser->cutter.crash.is_by_program && is_in_doubt(&parser->order)))

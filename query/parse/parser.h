@@ -22,7 +22,8 @@ struct previous_line {
 	const struct dialect *dialect; /* of its last location, or of its failure to have one; may be NULL */
 	uint64_t number;
 	unsigned join_count;
-	bool has_timestamp, has_location, is_frame;
+	bool is_stamped; /* with a time, so it is not the rest of another */
+	bool has_location, is_frame;
 	bool is_open_header; /* a `CPU:` line whose release may have been wrapped into the next */
 	bool opens_trace;    /* a program's title or heading */
 	bool is_later_stop;  /* an interrupted place, whose code is not the fault's */

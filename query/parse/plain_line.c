@@ -72,8 +72,6 @@ uint64_t read_caller(const char *next)
 {
 	uint64_t number;
 
-	if (!scan_literal(&next, "["))
-		return 0;
 	next = skip_blanks(next);
 
 	char kind = *next++;
@@ -248,6 +246,14 @@ static const char *find_end_of_time(const char *start)
 	if (!colon || !is_clock(start, colon) || (colon - start >= 4 && !is_digit(colon[-4])))
 		return NULL;
 	return strchrnul(colon, ' ');
+}
+
+const char *skip_kernel_tag(const char *line)
+{
+	const char *time_end = find_end_of_time(line);
+	const char *host_end = time_end && *time_end ? strchrnul(time_end + 1, ' ') : "";
+
+	return scan_literal(&host_end, " kernel:") ? host_end : line;
 }
 
 /* Android's logcat has two IDs and a level before its tag. */

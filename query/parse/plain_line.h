@@ -15,5 +15,7 @@ const char *skip_prefix(const char *line);
 bool starts_with_stamp(const char *bytes, size_t length);
 /* Reads dmesg's `[seconds.fraction]`. */
 bool scan_timestamp(const char **cursor, uint64_t *seconds);
-/* A number of its own for each `[ T12]` or `[ C1]`, which may follow a timestamp. 0 for any other text. */
+/* A number of its own for each `[ T12]` or `[ C1]`, and 0 for any other text. `next` follows the bracket. */
 uint64_t read_caller(const char *next);
+/* Past syslog's `DATE HOST kernel:`, if the line starts so. */
+const char *skip_kernel_tag(const char *line);

@@ -114,6 +114,10 @@ verdicts_of() {
 	assert_equal "$(verdicts_of 1 "$DIALECTS/pstore")" "$expected"
 	assert_equal "$(cat "$DIALECTS"/pstore/* | verdicts_of 1)" "$expected"
 
+	mkdir corrected
+	for part in "$DIALECTS"/pstore/*; do { cat "$part" && printf '\nECC: No errors detected\n'; } >"corrected/${part##*/}"; done
+	assert_equal "$(verdicts_of 1 corrected)" "$expected"
+
 	# systemd's archive has a folder for each dump, with the parts and their concatenation.
 	mkdir -p archive/1767225600/00{1,2}
 	for part in $(printf '%s\n' "$DIALECTS"/pstore/* | sort -r); do
