@@ -96,7 +96,7 @@ void describe_type(struct describer *describer, struct die_reference die, struct
 	description->is_alias = entry_has(&entry, AT_SIGNATURE);
 	description->target =
 		follow(&describer->finder, die.unit, &entry, description->is_alias ? AT_SIGNATURE : AT_TYPE);
-	node->kind = (uint8_t)kind_of_tag(tag);
+	node->kind = tag == DW_TAG_array_type && die.unit->has_other_arrays ? TYPE_UNKNOWN : (uint8_t)kind_of_tag(tag);
 	node->name = entry_string(die.unit->unit, &entry, AT_NAME);
 	node->size = constant_or(&entry, AT_BYTE_SIZE, 0);
 	if (tag == DW_TAG_base_type) {

@@ -55,6 +55,12 @@ static void list_dies(struct die_finder *finder, struct die_unit *listed)
 	finder->has_met_damage |= cursor.has_overrun;
 }
 
+#define LANGUAGES_COUNTING_FROM_1                                                                                      \
+	(BIT(DW_LANG_Ada83) | BIT(DW_LANG_Ada95) | BIT(DW_LANG_Cobol74) | BIT(DW_LANG_Cobol85) |                       \
+	 BIT(DW_LANG_Fortran77) | BIT(DW_LANG_Fortran90) | BIT(DW_LANG_Fortran95) | BIT(DW_LANG_Fortran03) |           \
+	 BIT(DW_LANG_Fortran08) | BIT(DW_LANG_Pascal83) | BIT(DW_LANG_Modula2) | BIT(DW_LANG_Modula3) |                \
+	 BIT(DW_LANG_PLI) | BIT(DW_LANG_Julia))
+
 static void open_die_unit(struct die_finder *finder, struct die_unit *opened, const struct dwarf_unit *unit,
 			  uint64_t key)
 {
@@ -71,6 +77,7 @@ static void open_die_unit(struct die_finder *finder, struct die_unit *opened, co
 					  : 0;
 	opened->is_c = is_c_language(language);
 	opened->is_rust = language == DW_LANG_Rust;
+	opened->has_other_arrays = language < 64 && LANGUAGES_COUNTING_FROM_1 >> language & 1;
 	list_dies(finder, opened);
 }
 

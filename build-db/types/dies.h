@@ -39,6 +39,7 @@ struct die_unit {
 	number_list nodes, imports; /* not yet added to the context */
 	uintptr_t lasting_strings;  /* the address of its DEBUG_STR, if that is one of the finder's `strings`; else 0 */
 	bool is_c, is_rust;
+	bool has_other_arrays; /* than C's, which count from 0 and lie row by row */
 };
 
 /* `unit` is NULL for void, and then `number` is 1 if the reference was damaged instead. */

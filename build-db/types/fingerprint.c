@@ -8,6 +8,12 @@
 	 BIT(DW_TAG_enumerator) | BIT(DW_TAG_subrange_type) | BIT(DW_TAG_formal_parameter) |                           \
 	 BIT(DW_TAG_unspecified_parameters))
 
+/* What a type takes from its unit. */
+static uint64_t conventions_of(const struct die_unit *unit)
+{
+	return 2U * unit->unit->header.sizes.address + unit->has_other_arrays;
+}
+
 /* A small constant means the same in every form, and gcc chooses the form anew in each unit. */
 static ALWAYS_INLINE uint64_t fingerprint_number(const struct dwarf_entry *entry, enum attribute attribute)
 {
@@ -95,8 +101,7 @@ static ALWAYS_INLINE uint64_t fingerprint_whole(struct die_finder *finder, struc
 						const struct dwarf_entry *entry, const uint8_t *children, uint64_t name,
 						unsigned depth)
 {
-	uint64_t fingerprint =
-		mix_hash(unit->unit->header.sizes.address, fingerprint_entry(finder, unit, entry, name, depth));
+	uint64_t fingerprint = mix_hash(conventions_of(unit), fingerprint_entry(finder, unit, entry, name, depth));
 
 	if (entry_has(entry, AT_CONTAINING_TYPE))
 		fingerprint =
@@ -170,7 +175,7 @@ uint64_t fingerprint_new_die(struct die_finder *finder, struct die_reference die
 		fingerprint = fingerprint_plain(finder, die.unit, abbreviation, &cursor, depth);
 		if (abbreviation->has_children)
 			fingerprint = mix_hash(fingerprint, fingerprint_members(finder, die.unit, cursor.next, depth));
-		fingerprint = avoid_reserved(mix_hash(fingerprint, die.unit->unit->header.sizes.address));
+		fingerprint = avoid_reserved(mix_hash(fingerprint, conventions_of(die.unit)));
 	}
 	return die_of(die)->fingerprint = fingerprint;
 }

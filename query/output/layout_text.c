@@ -63,6 +63,7 @@ bool put_text_type_heading(struct output *output, const struct type *type)
 struct table {
 	struct output *output;
 	unsigned depth, rows;
+	bool has_virtual_base;
 };
 
 static void put_numbers(struct table *table, uint64_t offset, const char *bit, const char *size)
@@ -205,13 +206,15 @@ static bool put_rows(struct table *table, const struct type *aggregate, uint64_t
 
 		is_end_known = has_size && placed->bit != UINT64_MAX;
 		end = max_u64(end, placed->bit + (member->flags & MEMBER_IS_BIT_FIELD ? member->bit_size : 8 * size));
+		table->has_virtual_base |= member->flags & MEMBER_HAS_NO_OFFSET;
 		member->offset += offset;
 		put_place(table, *member, has_size, size);
 		if (!put_member(table, member, &type))
 			return false;
 	}
 	if (is_end_known && !is_shared && members.count && end < 8 * aggregate->size)
-		put_hole(table, 8 * aggregate->size - end, "padding");
+		put_hole(table, 8 * aggregate->size - end,
+			 table->has_virtual_base && aggregate->name ? "virtual bases and padding" : "padding");
 	return true;
 }
 

@@ -52,12 +52,33 @@ static bool add_members(const struct type *type, uint64_t offset, text *path, un
 	return true;
 }
 
+/* That one variant leaves a byte unused says nothing if another has a member there. */
+static void drop_shared_padding(named_members *members)
+{
+	bool has_member = false;
+	size_t kept = 0;
+
+	vector_each (member, members)
+		has_member |= !member->is_padding;
+	vector_each (member, members)
+		if (has_member && member->is_padding) {
+			free(member->path);
+			free(member->type);
+		} else {
+			members->items[kept++] = *member;
+		}
+	members->count = kept;
+}
+
 bool name_members(const struct type *type, const char *variable, uint64_t offset, named_members *members)
 {
 	auto_text text path = { 0 };
 
 	put(&path, or_empty(variable));
-	return add_members(type, offset, &path, 0, members);
+	if (!add_members(type, offset, &path, 0, members))
+		return false;
+	drop_shared_padding(members);
+	return true;
 }
 
 bool name_members_of_answer(const struct answer *answer, const char *variable, named_members *members)

@@ -123,9 +123,15 @@ static bool search_scope(struct type_search *search, struct scope *scope)
 	return true;
 }
 
-/* Whether `name` is `wanted` in some namespace, or with some template arguments. */
+/* Whether `name` is `wanted` in more namespaces, such as inline ones, or with some template arguments. */
 static bool is_longer_form(const char *name, const char *wanted)
 {
+	for (size_t length; wanted[length = strcspn(wanted, ":<")] == ':' && !strncmp(name, wanted, length + 2) &&
+			    wanted[length + 1];) {
+		name += length + 2;
+		wanted += length + 2;
+	}
+
 	const char *found = strstr(name, wanted);
 	const char *after = found ? found + strlen(wanted) : NULL;
 

@@ -228,8 +228,8 @@ AT_CALL='return vfs_write+0x10 @check @write_call'
 		 [<ffffffff84c00028>] panic+0x8/0x10
 	EOF
 	run -0 --separate-stderr symq --decode log
-	assert_equal "$(awk '$1 == "|" && $2 ~ /:$/ { sub("/.*", "", $4); print $2, $4 }' <<<"$output" | xargs)" \
-		'RAX: init_task+0x8 x29: vfs_write+0x10 x9: panic+0x8'
+	assert_equal "$(awk '$1 == "|" && $2 ~ /:$/ { sub("/.*", "", $4); print $2, ($3 ~ /^0x/ ? $4 : $3) }' <<<"$output" | xargs)" \
+		'RAX: init_task+0x8 RAX: init_task[1] x29: vfs_write+0x10 x9: panic+0x8'
 	assert_equal "$(decoded log)" '5 return panic+0x8 @panic_call'
 }
 

@@ -174,6 +174,16 @@ tail[2]+1 long int'
 	EOF
 }
 
+@test "a Fortran array, which lies column by column, is not taken for C's" {
+	local place
+	gcc -g -shared -xc - -o grid.so <<<'int grid[2][3];'
+	assert_answers .member -e ./grid.so <<<'grid+8 => grid[0][2]'
+	place=$(readelf --debug-dump=info grid.so | awk '/DW_AT_language/ { print $1 }')
+	poke grid.so "$(section_offset grid.so .debug_info "0x${place//[<>]/}")" '\x08'
+	symdb add grid.so
+	assert_answers .member <<<'grid+8 => null'
+}
+
 @test "bit fields count from the highest bit on a big-endian machine, in both forms" {
 	local version
 	for version in 3 5; do
@@ -221,6 +231,21 @@ assert_classes() {
 		clang++ -gdwarf-4 -gsplit-dwarf -DPACKAGE
 		clang++ -gdwarf-5 -gsplit-dwarf -DPACKAGE
 	EOF
+}
+
+@test "a virtual base is no padding, and a name is found in another spelling or an inline namespace" {
+	cat >more.cc <<-EOF
+		struct Root { long root; };
+		struct Middle : virtual Root { long middle; };
+		struct Leaf : Middle { unsigned long leaf; } leaf;
+		namespace lib { inline namespace v1 { template <typename T> struct Box { T inside; }; } }
+		lib::Box<int> box;
+	EOF
+	g++ -g -shared -fPIC more.cc -o more.so
+	run -0 symq -e ./more.so --type Leaf 'unsigned long'
+	assert_matches "$output" $'\\(virtual bases and padding of 8 bytes\\)\nlong unsigned int  8 bytes'
+	run -1 --separate-stderr symq -e ./more.so --type 'lib::Box<int>'
+	assert_stderr "one is called 'lib::v1::Box<int>'"
 }
 
 @test "the index is the same on any number of threads" {

@@ -36,4 +36,6 @@ types_match() {
 	assert_json '.answers[] | .size, (.members[] | "\(.name) \(.offset)")' "$(<measured)"
 	run -0 symq -e ./orders --type orders::Payment
 	assert_matches "$output" 'u64  \(discriminant\).*Nothing  \(variant 0\).*Card \{  \(variant 1\).* 8 +8 +u64 number'
+	run -0 symq -e ./orders --json --type orders::Payment+{2,8}
+	assert_json '.answers[] | [., .other_members[]?] | map(.member) | join(" ")' $'(discriminant)\nCard.number'
 }

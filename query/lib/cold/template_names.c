@@ -57,5 +57,6 @@ const char *canonical_type_name(const char *name, text *canonical)
 			depth -= *word.start == '>' && depth;
 		}
 	}
+	put_counted(counts, canonical);
 	return text_string(canonical);
 }

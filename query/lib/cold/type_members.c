@@ -132,6 +132,8 @@ static bool keep_holders(const struct type *aggregate, uint64_t offset, flat_mem
 			unknown_from = member->offset;
 		else if (member->offset > unknown_from)
 			unknown_from = UINT64_MAX;
+		if (member->flags & MEMBER_IS_DISCRIMINANT)
+			flat->member.name = member->name ?: "(discriminant)";
 		if (offset - member->offset < size && member->name)
 			members->items[kept++] = *flat;
 	}

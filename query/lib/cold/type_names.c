@@ -116,24 +116,42 @@ static bool is_definition(const struct type *type, enum type_kind kind)
 	return !(type->flags & TYPE_IS_INCOMPLETE) && (!kind || type->kind == kind);
 }
 
-static bool find_respelled(const struct symq_index *index, const char *name, enum type_kind kind, type_list *types)
+/* Among the names that start with `prefix`. */
+static bool find_respelled(const struct symq_index *index, const char *prefix, const char *name, enum type_kind kind,
+			   type_list *types)
 {
-	size_t length = strcspn(name, "<") + 1;
-	auto_free char *template = must_copy_part(name, length);
 	auto_text text wanted = { 0 };
 	auto_text text own = { 0 };
 	struct type_scan scan;
 	enum symq_status status;
 	struct type type;
 
-	if (!scan_from(index, template, &scan))
+	if (!scan_from(index, prefix, &scan))
 		return false;
 	canonical_type_name(name, &wanted);
-	while ((status = next_type(&scan, &type)) == SYMQ_FOUND && type.name && strncmp(type.name, name, length) <= 0)
-		if (starts_with(type.name, template) && is_definition(&type, kind) &&
-		    equal(canonical_type_name(type.name, &own), wanted.items) && !add_unless_listed(&type, types))
+	while ((status = next_type(&scan, &type)) == SYMQ_FOUND && type.name && starts_with(type.name, prefix))
+		if (is_definition(&type, kind) && equal(canonical_type_name(type.name, &own), wanted.items) &&
+		    !add_unless_listed(&type, types))
 			return false;
 	return status != SYMQ_ERROR;
+}
+
+/* Compilers differ in how they spell integers, alone and as a template's arguments. */
+static bool find_other_spellings(const struct symq_index *index, const char *name, enum type_kind kind,
+				 type_list *types)
+{
+	static const char *const integer_words[] = { "long", "short", "unsigned" };
+	auto_free char *template = strchr(name, '<') ? must_copy_part(name, strcspn(name, "<") + 1) : NULL;
+	bool is_integer = false;
+
+	if (template)
+		return find_respelled(index, template, name, kind, types);
+	array_each (word, integer_words)
+		is_integer |= starts_with(name, *word);
+	array_each (word, integer_words)
+		if (is_integer && !find_respelled(index, *word, name, kind, types))
+			return false;
+	return true;
 }
 
 /* TYPE_VOID for any kind. */
@@ -153,7 +171,7 @@ static bool find_of_kind(const struct symq_index *index, const char *name, enum 
 			return false;
 		is_found = true;
 	}
-	return status != SYMQ_ERROR && (is_found || !strchr(name, '<') || find_respelled(index, name, kind, types));
+	return status != SYMQ_ERROR && (is_found || find_other_spellings(index, name, kind, types));
 }
 
 enum symq_status next_type(struct type_scan *scan, struct type *type)
