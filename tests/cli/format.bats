@@ -221,6 +221,57 @@ for path in sys.argv[1:]:
 	assert_equal "$(chunks_of "$SYMQ_DB" | comm -13 - released)" ''
 }
 
+# The sources of this database, and the answers that follow from them, are in fixtures/format-1.2/README.md.
+check_format_1_2() {
+	run -0 symq --json --type entry
+	assert_json '.answers[] | [.object.name, .size, (.members[] | .name, .offset)] | join(" ")' \
+		"$(printf '%s 24 amount 0 kind 8 state 12 next 16\n' btf ledger libledger.so)"
+	assert_answers .member -e ledger <<<'0x40301c => book.state'
+	assert_answers .member -e libledger.so <<<'0x3000004020 => book.next'
+	run -1 --separate-stderr symq -e lean --type entry
+	assert_stderr 'lean was indexed by .symdb add --lean'
+	run -0 --separate-stderr symq --report --json "$FORMAT_1_2/core.xz"
+	assert_json '.stacks[0].locations | [.. | objects | .function // empty] | join(" ")' 'put store post audit _start'
+	assert_json '[.. | .variables? // empty | .[] | "\(.name)=\(.value)"] | join(" ")' \
+		'place=0x0 amount=41 entry=0x0 amount=41 code=1234'
+	run -0 --separate-stderr symq --core "$FORMAT_1_2/core.xz" --json --print book
+	assert_json .value '{"amount":"7","kind":"5","state":"CLOSED","next":"0x0"}'
+	run -1 --separate-stderr symq --report --json "$FORMAT_1_2/stripped-core.xz"
+	assert_json '[.signature | scan("0x[0-9a-f]+")][:2] | join(" ")' '0x401000 0x401020'
+	run -0 symdb verify
+}
+
+@test "the database of version 1.2 opens and answers, also after each index is joined with another" {
+	local index
+	cp -r "$FORMAT_1_2/db" "$SYMQ_DB"
+	check_format_1_2
+	rm -r "$SYMQ_DB"
+	for index in "$FORMAT_1_2"/db/objects/*/*; do
+		"$BATS_TEST_DIRNAME/alter_index.py" 11 "$index" "$SYMQ_DB"
+	done
+	symdb rebuild
+	symdb merge "$FORMAT_1_2/db"
+	check_format_1_2
+	chunks_of "$FORMAT_1_2/db" >released
+	assert_equal "$(awk '$2 > 22 { print $2 }' released | sort -nu | xargs)" "23 $(echo {30..34})"
+	assert_equal "$(chunks_of "$SYMQ_DB" | comm -13 - released)" ''
+	PYTHONPATH=$BATS_TEST_DIRNAME run -0 python3 -Bc 'import sys, read_index
+ledger, stripped = (read_index.Index(open(path, "rb").read()) for path in sys.argv[1:])
+print(*sorted(ledger.string(row[0]) for row in ledger.rows(7) if row[5]))
+print(*(f"{key:#x}>{target:#x}" for kind, key, _, target, _ in stripped.rows(13) if kind == 8))' \
+		"$(symdb list --json ledger | jq -r .index)" "$(symdb list --json stripped | jq -r .index)"
+	assert_equal "$output" $'_start stop\n0x401072>0x401050'
+}
+
+@test "a released index says that it is older than types and variables, and what to do" {
+	local advice='was indexed before symq kept types, variables and calls; add its debug information again'
+	cp -r "$FORMAT_1_1/db" "$SYMQ_DB"
+	run -1 --separate-stderr symq -e libchain.so --type int
+	assert_stderr "libchain.so $advice"
+	run -1 --separate-stderr symq --report --full "$FORMAT_1_1/core.xz"
+	assert_matches "$output$stderr" "bare $advice"
+}
+
 @test "readers leave a released catalog as it is, and the first writer brings it to format 2 with every row" {
 	local fixture view
 	dump_views() {

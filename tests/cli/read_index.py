@@ -90,6 +90,9 @@ class Index:
         offset, _, row_size, _ = self.chunks[kind]
         return self.cells(kind, offset + (number - 1) * row_size)
 
+    def rows(self, kind: int) -> list[list[int]]:
+        return [self.row(kind, number + 1) for number in range(self.chunks[kind][1])]
+
     def string(self, offset: int) -> str:
         start = self.chunks[STRINGS][0] + offset
         return self.body[start:self.body.index(0, start)].decode()
@@ -123,8 +126,7 @@ class Index:
 
     def section_keys(self) -> dict[str, tuple[int, int]]:
         """Each section's key and address."""
-        rows = [self.row(SECTIONS, number + 1) for number in range(self.chunks[SECTIONS][1])]
-        return {self.string(row[0]): (row[1], row[2]) for row in rows}
+        return {self.string(row[0]): (row[1], row[2]) for row in self.rows(SECTIONS)}
 
     def find_leaf(self, kind: int, key: int) -> tuple[int, int]:
         """The slot that leads to a key's leaf, and its start."""
@@ -175,7 +177,7 @@ class Index:
         """Each block of a cold chunk, with its key."""
         offset, count, row_size, _ = self.chunks[kind]
         frames, start = self.body[offset + count * row_size:], 0
-        for key, end, size in (self.row(kind, number + 1) for number in range(count)):
+        for key, end, size in self.rows(kind):
             unpacked = ctypes.create_string_buffer(size)
             assert unzstd(unpacked, size, frames[start:end], end - start) == size
             yield key, Record(unpacked.raw)
