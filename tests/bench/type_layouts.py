@@ -7,14 +7,25 @@ from measure import Command, medians, output_of, warm
 from rows import Row
 from workspace import Workspace
 
+PAHOLE = "`pahole -F dwarf -C`"
+
+
+def commands_for(space: Workspace, name: str) -> tuple[Command, Command]:
+    ours = Command(["symq", "--db", space.kernel_database, "--type", f"struct {name}"])
+    pahole = Command(["pahole", "-F", "dwarf", "-C", name, warm(space.vmlinux.file.path)])
+    if f"struct {name} {{" not in output_of(*pahole.arguments):
+        sys.exit(f"bench: pahole does not find struct {name}, so its time means nothing")
+    return ours, pahole
+
 
 def type_rows(space: Workspace) -> Iterator[Row]:
-    vmlinux = warm(space.vmlinux.file.path)
-    ours = Command(["symq", "--db", space.kernel_database, "--type", "struct inode"])
-    peers = {"`pahole -F dwarf -C`": Command(["pahole", "-F", "dwarf", "-C", "inode", vmlinux]),
-             "gdb's `ptype /o`": Command(["gdb", "-nx", "-batch", "-ex", "ptype /o struct inode", vmlinux])}
-    if not all("i_mapping" in output_of(*command.arguments) for command in [ours, *peers.values()]):
-        sys.exit("bench: struct inode is not found, so its time means nothing")
-    symq, *theirs = medians(space.size(5), ours.seconds, *(peer.seconds for peer in peers.values()))
-    for name, time in zip(peers, theirs):
-        yield Row("The layout of `struct inode`", symq, name, time, is_speedup=True, target=50, aim=200)
+    """pahole stops at the first unit that defines the type. gdb first indexes all units, whatever the type."""
+    symq, pahole = medians(space.size(21), *(command.seconds for command in commands_for(space, "inode")))
+    yield Row("The layout of `struct inode`, from the first units", symq, PAHOLE, pahole, is_speedup=True, target=50,
+              aim=200)
+
+    ptype = Command(["gdb", "-nx", "-batch", "-ex", "ptype /o struct tcp_sock", space.vmlinux.file.path])
+    symq, pahole, gdb = medians(space.size(3),
+                                *(command.seconds for command in [*commands_for(space, "tcp_sock"), ptype]))
+    yield Row("That of `struct tcp_sock`, from a later unit", symq, PAHOLE, pahole, is_speedup=True, target=50, aim=200)
+    yield Row("The same", symq, "gdb's `ptype /o`", gdb, is_speedup=True, target=50, aim=200)

@@ -268,8 +268,8 @@ print(*(f"{key:#x}>{target:#x}" for kind, key, _, target, _ in stripped.rows(13)
 	cp -r "$FORMAT_1_1/db" "$SYMQ_DB"
 	run -1 --separate-stderr symq -e libchain.so --type int
 	assert_stderr "libchain.so $advice"
-	run -1 --separate-stderr symq --report --full "$FORMAT_1_1/core.xz"
-	assert_matches "$output$stderr" "bare $advice"
+	run -1 symq --report --full "$FORMAT_1_1/core.xz"
+	assert_matches "$output" "bare $advice"
 }
 
 @test "readers leave a released catalog as it is, and the first writer brings it to format 2 with every row" {
