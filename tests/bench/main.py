@@ -20,6 +20,7 @@ import lookup
 import packages
 import source_lines
 import symcache
+import type_layouts
 import untuned
 import vmcores
 from rows import table
@@ -31,6 +32,7 @@ GROUPS = {
     "stdin": lookup.stdin_rows,
     "process": lookup.process_rows,
     "line": source_lines.line_rows,
+    "type": type_layouts.type_rows,
     "cold": lookup.cold_rows,
     "constant": constant_time.constant_time_rows,
     "vmlinux": indexing.vmlinux_rows,
