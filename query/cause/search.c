@@ -21,6 +21,7 @@
 struct way {
 	const struct variable *variable; /* that it starts from; NULL for a global one */
 	unsigned hops;
+	uint64_t address; /* at which it lies; 0 if that is not known */
 	bool is_variable; /* it is that variable */
 	bool is_known;    /* so are its value and its place */
 	bool is_unlikely; /* by a subscript that nothing speaks for */
@@ -130,6 +131,9 @@ static void visit_value(struct search *search, const struct whole *whole, uint64
 	if (is_pointer(&inner)) {
 		way.is_known = way.is_known && value_integer(search->machine, &value, &number) == PRESENT;
 		way.is_variable &= !depth;
+		way.address = way.is_known && value.place->count == 1 && value.place->pieces->kind == PIECE_MEMORY
+				      ? value.place->pieces->number + value.offset
+				      : 0;
 		if (find_part(whole, start + value.offset, inner.size, true, &part) && part.is_exact)
 			visit_pointer(search, &part, way.is_known ? number : 0, way);
 	} else if (is_aggregate(&inner) && list_flat_members(&inner, &members)) {
@@ -236,7 +240,8 @@ static bool collect_fits(struct search *search, const struct roots *roots, bool 
 	vector_each (variable, &variables->list)
 		if ((variable->depth + 1 == variables->frame_count) == is_innermost &&
 		    value_of(search, roots, variable, &whole, &place, &value))
-			visit_value(search, &whole, 0, value, (struct way){ variable, 0, true, true }, 0);
+			visit_value(search, &whole, 0, value,
+				    (struct way){ variable, .is_variable = true, .is_known = true }, 0);
 	return visit_targets(search);
 }
 
@@ -256,7 +261,7 @@ static bool collect_global_fits(struct search *search)
 			return false;
 		if (whole_variable(fault->index, global.name, global.type, &whole))
 			visit_value(search, &whole, 0, value_in_memory(&whole.type, global.key + fault->bias, &place),
-				    (struct way){ NULL, 0, true, true }, 0);
+				    (struct way){ .is_variable = true, .is_known = true }, 0);
 	}
 	return visit_targets(search);
 }
@@ -295,13 +300,15 @@ static bool choose(const fit_list *fits, struct fit *best)
 		return false;
 	*best = *first;
 	vector_each (fit, fits) {
-		bool is_same_pointer = fit->part.whole.address == first->part.whole.address &&
-				       is_same_type(&fit->target, &first->target);
+		bool is_same_pointer =
+			is_same_type(&fit->target, &first->target) &&
+			(first->part.whole.address ? fit->part.whole.address == first->part.whole.address
+						   : first->way.address && fit->way.address == first->way.address);
 		bool cannot_rival = fit->way.is_unlikely > first->way.is_unlikely ||
 				    (!fit->way.is_known && (fit->way.is_variable || first->part.whole.address));
 
-		if (fit != first && !cannot_rival && !(is_same_pointer && first->part.whole.address) &&
-		    !is_copy_of(first, fit) && !(fit->way.is_known && merge_subscripts(best, fit)))
+		if (fit != first && !cannot_rival && !is_same_pointer && !is_copy_of(first, fit) &&
+		    !(fit->way.is_known && merge_subscripts(best, fit)))
 			return false;
 	}
 	return true;

@@ -6,10 +6,10 @@ load ../cli/cores
 
 FAULTS=$BATS_TEST_DIRNAME/faults.py
 
-# judge FILE...
+# [MODE=no-code] judge FILE...
 judge() {
 	ANNOUNCED_STATUS=1 symq --report --json "$@" | jq --compact-output 'select(.report_kind != "panic")' |
-		"$FAULTS" judge 70 >&3
+		"$FAULTS" judge 70 ${MODE:+"$MODE"} >&3
 }
 
 @test "x86-64 cores by gcc and clang, with the program's file and without any code" {
@@ -24,7 +24,7 @@ judge() {
 		symdb add faults
 		judge "${cores[@]}"
 		rm faults
-		judge "${cores[@]}"
+		MODE=no-code judge "${cores[@]}"
 	done
 }
 
@@ -47,7 +47,7 @@ judge() {
 		folder=$("$BATS_TEST_DIRNAME/make-dump" "$set" qemu faults)
 		symdb add "$folder/incident.ko"
 		judge "$folder/console.log"
-		run -0 --separate-stderr symq --report "$folder/console.log"
+		run -1 --separate-stderr symq --report "$folder/console.log"
 		assert_matches "$output" 'm->leaf is 0x6b6b6b6b6b6b6b6b, POISON_FREE: '
 	done
 }

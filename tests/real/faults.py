@@ -4,7 +4,8 @@
 Usage: faults.py source SEED          prints the C source; fault N runs with the argument N, or by its `fire` parameter
        faults.py count
        faults.py drop-code CORE...    takes out the code, which gdb writes and the kernel does not
-       faults.py judge PERCENT        reads a report's JSON for each fault in order; fails on a wrong cause, or too few
+       faults.py judge PERCENT [no-code]
+                                      reads a report's JSON for each fault in order; fails on a wrong cause, or too few
 """
 import json
 import random
@@ -23,6 +24,7 @@ class Shape(NamedTuple):
     call: str
     pointers: str  # a pattern for each name that the bad pointer has; empty if it has none
     member: str  # a pattern for what follows it
+    needs_code: bool = False  # another pointer, which is NULL too, explains the address as well
 
 
 SHAPES = [
@@ -58,15 +60,15 @@ SHAPES = [
     Shape("APART long f@(struct top@ *t, int n)\n{\nlong sum = 0;\nint i;\nfor (i = 0; i < n; i++)\n"
           "sum += t->slots[i]->hit;\nreturn sum;\n}", "t->slots[2] = 0; sink = f@(t, 4)", r"t->slots\[(2|\.\.\.)\]",
           "->hit"),
-    # Another pointer, which is NULL too, would explain these as well.
     Shape("APART void f@(struct leaf@ *spare, struct leaf@ *l, int n) { $(l->hit); keep(spare); }", "f@(0, 0, 3)",
-          "l", "->hit"),
+          "l", "->hit", True),
     Shape("APART void f@(struct mid@ *m, int n) { $((n ? m->leaf : m->other)->hit); }",
-          "m->leaf = m->other = 0; f@(m, 0)", "m->other", "->hit"),
+          "m->leaf = m->other = 0; f@(m, 0)", "m->other", "->hit", True),
     Shape("APART void f@(struct mid@ *m, struct top@ *t, int n)\n{\nif (n)\n$(m->leaf->hit);\nelse\n"
-          "$(t->held.other->hit);\n}", "m->leaf = t->held.other = 0; f@(m, t, 0)", r"t->held\.other", "->hit"),
-    Shape("struct leaf@ *last@;\nAPART void f@(struct mid@ *m, int n) { $(last@->hit); keep(m); }",
-          "keep(&last@); m->leaf = 0; f@(m, 3)", r"last\d+", "->hit"),
+          "$(t->held.other->hit);\n}", "m->leaf = t->held.other = 0; f@(m, t, 0)", r"t->held\.other", "->hit", True),
+    # It is NULL only for its own fault: without the code, it would be a second explanation of most others.
+    Shape("struct leaf@ first@, *last@ = &first@;\nAPART void f@(struct mid@ *m, int n) { $(last@->hit); keep(m); }",
+          "keep(&last@); last@ = m->leaf = 0; f@(m, 3)", r"last\d+", "->hit", True),
     # No variable or member has the type of these pointers.
     Shape("APART struct leaf@ *g@(void) { return 0; }\nAPART void f@(struct mid@ *m, int n) { $(g@()->hit); keep(m); }",
           "m->leaf = 0; f@(m, 3)", "", ""),
@@ -151,7 +153,7 @@ def source(seed: int) -> str:
     return f"{HEAD}{faults}static void (*const faults[])(void) = {{ {table} }};\n{TAIL}"
 
 
-def judge(least_percent: int) -> bool:
+def judge(least_percent: int, has_code: bool) -> bool:
     causes = [json.loads(line)["cause"] for line in sys.stdin]
     right = wrong = 0
     for number, (shape, cause) in enumerate(zip(SHAPES * ROUNDS, causes, strict=True)):
@@ -160,7 +162,7 @@ def judge(least_percent: int) -> bool:
         elif cause and not re.search(r" offset \d+ from any, which is NULL$", cause):
             wrong += 1
             print(f"fault {number} is wrong: {cause}")
-    named = ROUNDS * sum(bool(shape.pointers) for shape in SHAPES)
+    named = ROUNDS * sum(bool(shape.pointers) and (has_code or not shape.needs_code) for shape in SHAPES)
     print(f"{right} of {named} faults have their cause; with {len(causes) - named} decoys, {wrong} have a wrong one")
     return not wrong and 100 * right >= least_percent * named
 
@@ -185,4 +187,4 @@ if __name__ == "__main__":
         for name in sys.argv[2:]:
             drop_code(name)
     else:
-        sys.exit(not judge(int(sys.argv[2])))
+        sys.exit(not judge(int(sys.argv[2]), sys.argv[3:] != ["no-code"]))
