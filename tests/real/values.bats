@@ -180,7 +180,8 @@ vmcore_matches() {
 	mapfile -t files < <(find "$("$BATS_TEST_DIRNAME/corpus" get "$1")/root/usr/lib/debug" -type f -regextype egrep \
 		-regex '.*/(vmlinux-.*|(loop|fuse|watchdog|softdog)\.ko)')
 	symdb add "${files[@]}"
-	drgn --quiet --no-default-symbols "${files[@]/#/--symbols=}" -c "$vmcore" "$BATS_TEST_DIRNAME/drgn_values.py" >drgn.out
+	drgn --quiet --no-default-symbols "${files[@]/#/--symbols=}" -c "$vmcore" "$BATS_TEST_DIRNAME/drgn_values.py" \
+		"$vmcore" >drgn.out
 	values_match "$*" drgn.out --all "$vmcore"
 	enough_values_match
 }
