@@ -62,6 +62,7 @@ static bool has_id(const id_list *ids, uint64_t id)
 {
 	size_t count = vector_count_up_to(ids, id);
 
+	// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an empty list counts 0
 	return count && ids->items[count - 1] == id;
 }
 

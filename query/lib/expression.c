@@ -101,7 +101,9 @@ static struct operand pop_integer(struct evaluation *evaluation)
 
 static int64_t as_signed(const struct evaluation *evaluation, struct operand operand)
 {
-	return (int64_t)sign_extend(operand.bits, 8 * (unsigned)size_of(evaluation, operand.type));
+	unsigned bits = 8 * (unsigned)size_of(evaluation, operand.type);
+
+	return bits ? (int64_t)sign_extend(operand.bits, bits) : 0;
 }
 
 static bool is_signed(struct operand operand)

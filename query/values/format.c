@@ -62,14 +62,16 @@ static void put_word(struct formatter *formatter, const char *word)
 
 static void put_quoted(text *buffer, const char *string)
 {
+	static const char specials[] = "\"\\\n\t";
+	static const char letters[] = "\"\\nt";
 	auto_text text escaped = { 0 };
 
 	for (; *string; string++) {
-		const char *special = strchr("\"\\\n\t", *string);
+		const char *special = strchr(specials, *string);
 
 		if (special)
 			put_char(&escaped, '\\');
-		put_char(&escaped, !special ? *string : *string == '\n' ? 'n' : *string == '\t' ? 't' : *string);
+		put_char(&escaped, *(special ? &letters[special - specials] : string));
 	}
 	put_char(buffer, '"');
 	put_printable(buffer, text_string(&escaped));
@@ -289,6 +291,7 @@ static bool put_characters(struct formatter *formatter, const struct value *arra
 	return true;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): MAX_VALUE_DEPTH
 static void put_array(struct formatter *formatter, const struct value *array)
 {
 	struct value element = *array;
@@ -390,6 +393,7 @@ static void put_member_name(struct formatter *formatter, const struct value *str
 }
 
 /* The members of a base and of an anonymous member stand in its place. */
+// NOLINTNEXTLINE(misc-no-recursion): MAX_VALUE_DEPTH
 static void put_members(struct formatter *formatter, const struct value *whole, size_t variant, const char *base,
 			struct items *items, unsigned nesting)
 {
@@ -420,6 +424,7 @@ static void put_members(struct formatter *formatter, const struct value *whole, 
 	}
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): MAX_VALUE_DEPTH
 static void put_aggregate(struct formatter *formatter, const struct value *value)
 {
 	struct items items = { value, .has_lines = formatter->style->is_multiline && !formatter->is_json };
@@ -456,6 +461,7 @@ static enum absence whole_absence(const struct formatter *formatter, const struc
 		       : PRESENT;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): MAX_VALUE_DEPTH
 static void put_any(struct formatter *formatter, struct value value)
 {
 	const struct type *type = &value.type;

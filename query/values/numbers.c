@@ -49,13 +49,13 @@ static void put_shortest(text *buffer, double number, bool is_single)
 /* x87's format and IEEE's of 128 bits share their sign and exponent. `fraction` has its leading bit at the top. */
 static void put_extended(text *buffer, uint64_t head, uint64_t fraction)
 {
-	int exponent = head & EXTENDED_SPECIAL;
+	int exponent = (int)(head & EXTENDED_SPECIAL);
 	long double number = exponent != EXTENDED_SPECIAL
 				     ? ldexpl((long double)fraction, (exponent ?: 1) - EXTENDED_BIAS - 63)
 			     : fraction << 1 ? NAN
 					     : INFINITY;
 
-	put_format(buffer, "%.*Lg", LDBL_DIG < 18 ? LDBL_DIG : 18, head >> 15 ? -number : number);
+	put_format(buffer, "%.*Lg", (int)min_u64(LDBL_DIG, 18), head >> 15 ? -number : number);
 }
 
 static bool put_float(text *buffer, const struct architecture *architecture, const char *name, uint64_t size,

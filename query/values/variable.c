@@ -170,9 +170,9 @@ static void add_passed_registers(struct question question, struct symq_registers
 
 	if (find_call(&frame->function, frame->key + 1, &call) != SYMQ_FOUND)
 		return;
-	for (uint8_t number = 0; number <= DW_OP_reg31 - DW_OP_reg0; number++) {
+	for (unsigned number = 0; number <= DW_OP_reg31 - DW_OP_reg0; number++) {
 		struct expression passed =
-			call_argument(&call, (struct expression){ &(uint8_t){ DW_OP_reg0 + number }, 1 });
+			call_argument(&call, (struct expression){ &(uint8_t){ (uint8_t)(DW_OP_reg0 + number) }, 1 });
 
 		if (passed.size && !register_is_known(registers, number) && !evaluate_in(question, passed, &value))
 			register_set(registers, number, value);
