@@ -101,9 +101,7 @@ static struct operand pop_integer(struct evaluation *evaluation)
 
 static int64_t as_signed(const struct evaluation *evaluation, struct operand operand)
 {
-	unsigned bits = 8 * (unsigned)size_of(evaluation, operand.type);
-
-	return bits ? (int64_t)sign_extend(operand.bits, bits) : 0;
+	return (int64_t)sign_extend(operand.bits, 8 * (unsigned)size_of(evaluation, operand.type));
 }
 
 static bool is_signed(struct operand operand)
@@ -287,7 +285,10 @@ static void compute(struct evaluation *evaluation, unsigned opcode)
 		push(evaluation, opcode - DW_OP_lit0);
 		break;
 	case DW_OP_const1u ... DW_OP_const8s: {
-		unsigned size = 1U << (opcode - DW_OP_const1u) / 2;
+		unsigned size = opcode < DW_OP_const2u   ? 1
+				: opcode < DW_OP_const4u ? 2
+				: opcode < DW_OP_const8u ? 4
+							 : 8;
 
 		/* The odd opcodes are the signed ones. */
 		push(evaluation, opcode & 1 ? (uint64_t)cursor_signed(code, size) : cursor_unsigned(code, size));

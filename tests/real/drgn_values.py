@@ -6,8 +6,8 @@ import sys
 from collections import Counter
 from typing import Any, Iterator
 
-import drgn  # type: ignore[import]
-from drgn.helpers.linux.pid import for_each_task  # type: ignore[import]
+import drgn
+from drgn.helpers.linux.pid import for_each_task
 
 SCALARS = (drgn.TypeKind.INT, drgn.TypeKind.POINTER, drgn.TypeKind.ENUM, drgn.TypeKind.BOOL)
 program = globals()["prog"]
