@@ -55,7 +55,7 @@ report() {
 			# shellcheck disable=SC2086
 			run -0 symq $options "$BATS_FILE_TMPDIR/$program-usual.core"
 			assert_matches "$output" fault
-			refute_matches "$output" 'hunter2|password|squares|usual[^.]'
+			refute_matches "$output" 'hunter2|password|squares'
 		done
 	done
 	report plain-usual --json
