@@ -5,6 +5,7 @@
 #include "query/output/demangle.h"
 #include "query/output/evidence.h"
 #include "query/output/versions.h"
+#include "query/report/command_line.h"
 #include "query/report/hangs.h"
 #include "query/report/instruction.h"
 #include "query/report/needs.h"
@@ -137,6 +138,11 @@ static void put_head(struct output *output, const struct report *report)
 		put_char(buffer, '\n');
 	}
 	put_text_missing(output, report);
+
+	auto_free char *command = shown_command_line(crash->command, output->is_full);
+
+	if (command)
+		put_field(output, "Command:", command);
 	if (crash->taint)
 		put_field(output, "Tainted:", crash->taint);
 	put_text_usage(output, &crash->usage);
@@ -149,6 +155,15 @@ static void put_code_bytes(text *buffer, const uint8_t *bytes, size_t size)
 {
 	for (size_t i = 0; i < size; i++)
 		put_format(buffer, "%02x ", bytes[i]);
+}
+
+/* A target may be a mangled name and an offset. */
+static void put_operand(struct output *output, const char *operand)
+{
+	auto_free char *name = must_copy_part(operand, strcspn(operand, "+"));
+
+	put_printable(&output->buffer, shown_name(name, output->demangle));
+	put_printable(&output->buffer, operand + strlen(name));
 }
 
 static void put_instructions(struct output *output, const struct report *report, const struct listing *listing)
@@ -174,7 +189,7 @@ static void put_instructions(struct output *output, const struct report *report,
 		if (operand) {
 			put_repeated(buffer, ' ', widest - strlen(each->assembly));
 			put(buffer, "  # ");
-			put_printable(buffer, shown_name(operand, output->demangle));
+			put_operand(output, operand);
 		}
 		set_colour(output, PLAIN);
 		put_char(buffer, '\n');
