@@ -38,7 +38,7 @@ static bool is_crash(const struct open_crash *open)
 {
 	if (open->title)
 		return open->title->meaning != TITLE || open->outline.crash.stacks.count;
-	return open->outline.crash.stacks.count && open->is_certain && !open->is_history;
+	return open->outline.crash.stacks.count && open->is_certain;
 }
 
 static void finish_crash(struct crash_cutter *cutter)
@@ -102,11 +102,6 @@ void cutter_deinit(struct crash_cutter *cutter)
 	cutter_finish_crashes(cutter);
 	crash_outline_destroy(cutter->finished);
 	free(explanation_take(&cutter->notice));
-}
-
-static bool is_of_other_caller(const struct open_crash *open, uint64_t caller)
-{
-	return caller && open->caller && caller != open->caller && caller != open->guest;
 }
 
 static bool is_recent(const struct crash_cutter *cutter, const struct open_crash *open, uint64_t lines)
@@ -195,14 +190,19 @@ static bool is_open_to(const struct crash_cutter *cutter, const struct dialect *
 
 static void start_crash(struct crash_cutter *cutter, const struct dialect *dialect)
 {
-	if (is_of_other_caller(&cutter->crash, cutter->caller)) {
+	const struct open_crash *waiting = &cutter->waiting.crash;
+
+	if (!is_crash(&cutter->crash) && is_crash(waiting) && is_recent(cutter, waiting, reach_of(waiting))) {
+		finish_crash(cutter);
+	} else if (is_of_other_caller(&cutter->crash, cutter->caller)) {
 		swap_with_waiting(cutter);
 		finish_crash(cutter);
 	} else {
 		cutter_finish_crashes(cutter);
 	}
 	cutter->crash.is_started = true;
-	cutter->crash.caller = cutter->caller;
+	/* On a console, a program's lines have no caller of their own. */
+	cutter->crash.caller = is_by_program(dialect) && !(cutter->caller & TAGGED_CALLER) ? 0 : cutter->caller;
 	cutter->crash.next_guilt = POSSIBLE;
 	cutter->crash.is_by_program = is_by_program(dialect);
 	cutter->crash.outline.crash.log_line = cutter->log_line;
@@ -259,14 +259,22 @@ static enum title_effect effect_of(const struct crash_cutter *cutter, const stru
 
 	if (title->meaning == SEQUEL || (title->meaning == CONSEQUENCE && is_consequence(cutter, title)))
 		return CONTINUES_CRASH;
-	if (!open->title || !is_open_to(cutter, title))
-		return OPENS_CRASH;
 
 	bool ends_check = (kind == REPORT_ASSERTION || kind == REPORT_LANGUAGE_PANIC) && may_end_check(title, words);
 
+	/* It may be systemd-coredump that tells of the abort. */
+	if (ends_check && open->is_by_program && is_recent(cutter, open, reach_of(open)) && !open->has_ended &&
+	    !open->has_callers)
+		return RETITLES_CRASH;
+	if (!open->title || !is_open_to(cutter, title))
+		return OPENS_CRASH;
+	/* RCU has two detectors, and the second may cut into the trace that the first has asked for. */
+	if (kind == REPORT_RCU_STALL && title->form == open->title->form && cutter->stack.last_was_stop &&
+	    !open->has_callers)
+		return CONTINUES_CRASH;
 	if (open->has_callers)
 		return ends_check && title->form->prints_own_trace ? CONTINUES_CRASH : OPENS_CRASH;
-	if (ends_check || open->title->flags & PROVISIONAL)
+	if (open->title->flags & PROVISIONAL)
 		return RETITLES_CRASH;
 	/* Some loggers write a fatal line to two places, which end up in one file. */
 	return open->is_by_program && follows_title(cutter) &&
@@ -330,10 +338,8 @@ static void take_heading(struct crash_cutter *cutter, const struct dialect *dial
 	/* `Task dump for CPU 1:` and a bystander's heading are followed by the task's own. */
 	bool goes_on = cutter->stack.gap == GAP_HEADING && !next->has_id && has_field(match, FIELD_ID);
 
-	if (!is_open_to(cutter, dialect)) {
+	if (!is_open_to(cutter, dialect))
 		start_crash(cutter, dialect);
-		open->is_history = dialect->flags & BYSTANDER;
-	}
 	/* An earlier heading had no frames, and a title's task is not that of every stack. */
 	if (!goes_on && (cutter->stack.gap == GAP_HEADING ||
 			 (has_field(match, FIELD_ID) && value_of(match, FIELD_ID) != next->id))) {
@@ -396,6 +402,17 @@ static bool ends_in_hex_words(const char *line)
 	       hex_length(last - HEX_WORD_DIGITS) == HEX_WORD_DIGITS;
 }
 
+/* decode_stacktrace.sh adds dozens of lines such as `2a:* 48 01 50 10  add ...` after each dump of code. */
+static bool is_disassembly(const char *line)
+{
+	line += strspn(line, "> ");
+
+	size_t length = hex_length(line);
+
+	return length && length <= 2 && line[length] == ':' &&
+	       hex_length(line + length + 1 + strspn(line + length + 1, "* ")) >= 2;
+}
+
 void cutter_take_text(struct crash_cutter *cutter, const char *line, bool has_location)
 {
 	struct open_crash *open = &cutter->crash;
@@ -409,7 +426,7 @@ void cutter_take_text(struct crash_cutter *cutter, const char *line, bool has_lo
 			explanation_add(&open->message, span_of_name(skip_prefix(line)));
 		open->wants_text = false;
 	}
-	if (!open->is_by_program && !cutter->stack.has_callers && ends_in_hex_words(line))
+	if (!open->is_by_program && (is_disassembly(line) || (!cutter->stack.has_callers && ends_in_hex_words(line))))
 		cutter->stack.last_line = open->last_line = cutter->line;
 }
 
@@ -430,12 +447,13 @@ static void take_explanation(struct open_crash *open, const struct dialect *dial
 			dialect->flags & TEXT_FOLLOWS && !(dialect->flags & TRAPS && open->message.line_count);
 }
 
-/* A WARN's text may be any, even that of a title. */
+/* A WARN's or a panic's text may be any, even that of a title. */
 static bool is_warning_text(const struct crash_cutter *cutter, const struct dialect *dialect)
 {
 	if (dialect->meaning == NOTICE)
 		return follows_cut(cutter) || cutter->crash.wants_text;
-	return dialect->meaning == TITLE && !(dialect->flags & TRAPS) && follows_cut(cutter);
+	return dialect->meaning == TITLE && !(dialect->flags & TRAPS) &&
+	       (follows_cut(cutter) || (cutter->crash.wants_text && follows_title(cutter) && is_near(cutter, 1)));
 }
 
 /* Kernels and programs use each other's words. Within one's report, a doubtful title of the other's is none. */
@@ -622,6 +640,20 @@ void cutter_pass_frame(struct crash_cutter *cutter)
 		cutter->crash.last_line = cutter->line;
 }
 
+/* Lockdep's lists of locks are long, and so are the histories between a notice, a stop and what follows each. */
+static void pass_mention(struct crash_cutter *cutter)
+{
+	struct open_crash *open = &cutter->crash;
+
+	if (has_fresh_notice(cutter) && !cutter->follows_cut)
+		cutter->notice_line = cutter->line;
+	if (!open->title || open->title->meaning == TITLE || !is_within_reach(cutter))
+		return;
+	open->last_line = cutter->line;
+	if (!cutter->stack.has_callers)
+		cutter->stack.last_line = cutter->line;
+}
+
 bool cutter_take_location(struct crash_cutter *cutter, const struct dialect *dialect, const struct match *match,
 			  struct location *location)
 {
@@ -630,10 +662,7 @@ bool cutter_take_location(struct crash_cutter *cutter, const struct dialect *dia
 
 	location->crash = cutter->number;
 	if (dialect->meaning == MENTION) {
-		/* Lockdep's lists of locks are long. */
-		open->last_line = open->title && open->title->meaning != TITLE && is_within_reach(cutter)
-					  ? cutter->line
-					  : open->last_line;
+		pass_mention(cutter);
 		return false;
 	}
 	if (repeats_frame(cutter, dialect, location)) {
@@ -655,7 +684,6 @@ bool cutter_take_location(struct crash_cutter *cutter, const struct dialect *dia
 	stack->has_callers |= dialect->meaning == FRAME;
 	open->has_callers |= stack->has_callers;
 	open->has_ended |= dialect->flags & STANDS_ALONE;
-	cutter->notice_line = open->is_history && has_fresh_notice(cutter) ? cutter->line : cutter->notice_line;
 	open->outline.crash.arch = dialect->arch ?: open->outline.crash.arch;
 	location->crash = cutter->number;
 	location->stack = ++open->frame_count <= MAX_FRAMES ? (uint32_t)open->outline.crash.stacks.count : 0;

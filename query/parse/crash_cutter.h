@@ -35,7 +35,7 @@ struct crash_cutter {
 	uint64_t number, last_number; /* of the open crash, and of the latest to start */
 	/* The caller keeps these at the line that is being read. Only `log_line` counts a journal's other fields. */
 	uint64_t line, log_line;
-	uint64_t caller;                /* the task or processor that printed the line, as read_caller() gives it */
+	uint64_t caller;                /* who printed the line, as plain_line.h numbers them; 0 if unknown */
 	struct crash_outline *finished; /* the caller takes this after each line */
 
 	/* What may explain a title that is still to come. */
@@ -61,7 +61,6 @@ struct crash_cutter {
 		bool has_task;    /* a `CPU:` line */
 		bool wants_text;  /* the next line of plain text is a part of the message */
 		bool is_certain;  /* not all of its frames are of a doubtful shape */
-		bool is_history;  /* it has only the stacks that a page was allocated and freed in */
 		bool has_callers; /* a frame beyond the first stop */
 		bool starts_with_stop;
 	} crash;
@@ -83,6 +82,11 @@ struct crash_cutter {
 		struct open_stack stack;
 	} waiting;
 };
+
+static inline bool is_of_other_caller(const struct open_crash *open, uint64_t caller)
+{
+	return caller && open->caller && caller != open->caller && caller != open->guest;
+}
 
 void crash_outline_destroy(struct crash_outline *outline);
 /* The open one, and one that waits. */

@@ -172,8 +172,10 @@ const struct dialect dialects[] = {
 
 	/* The JVM's hs_err. */
 	{ "# {word} [`{file}+0x{offset}`] {name}+0x{hex}$", STOP, BY_PROGRAM | IS_REPEATED, ROLE_PC, USER_FROM_BASE },
+	{ "# {word} [`{file}+0x{offset}`] {name}+0x{hex} ({source}:{line})$", STOP, BY_PROGRAM | IS_REPEATED, ROLE_PC, USER_FROM_BASE },
 	{ "# {word} [`{file}+0x{offset}`]", STOP, BY_PROGRAM | IS_REPEATED, ROLE_PC, USER_FROM_BASE },
 	{ "{word} [`{file}+0x{offset}`] {name}+0x{hex}$", FRAME, UNWINDER, ROLE_RETURN, USER_FROM_BASE },
+	{ "{word} [`{file}+0x{offset}`] {name}+0x{hex} ({source}:{line})$", FRAME, UNWINDER, ROLE_RETURN, USER_FROM_BASE },
 	{ "^C [`{file}+0x{offset}`]", FRAME, UNWINDER, ROLE_RETURN, USER_FROM_BASE },
 	{ "^V [`{file}+0x{offset}`]", FRAME, UNWINDER, ROLE_RETURN, USER_FROM_BASE },
 	{ "^C `0x{address}`$", FRAME, UNWINDER, ROLE_RETURN, USER_ADDRESS },
@@ -316,8 +318,10 @@ const struct dialect dialects[] = {
 	{ "Task dump for CPU {cpu}:", HEADING },
 	{ "CPU{cpu}: stopping", HEADING },
 	{ "{word} by task {id}", HEADING },
-	{ "page last allocated via order ", HEADING, BYSTANDER },
-	{ "page last free {...}stack trace:", HEADING, BYSTANDER },
+	{ "page last allocated via order ", HISTORY },
+	{ "page last free {...}stack trace:", HISTORY },
+	{ "pointer offset {...} allocated at ", HISTORY },
+	{ "^Free path:$", HISTORY },
 	{ "Breaking-Event-Address:$", LABEL },
 	{ "RIP: 0033:", USER_ENTRY },
 	{ "RIP: 0023:", USER_ENTRY },

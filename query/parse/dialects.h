@@ -32,8 +32,9 @@ enum meaning {
 	USER_ENTRY, /* the kernel's stack reached user space */
 	STACK_END,  /* a program's stack reached its start */
 	CRASH_END,
-	DETAIL, /* any other line of the open report; a task or processor in it is a suspect */
-	LABEL,  /* the next line's location is exact, and no frame */
+	DETAIL,  /* any other line of the open report; a task or processor in it is a suspect */
+	LABEL,   /* the next line's location is exact, and no frame */
+	HISTORY, /* the places that follow are where some memory was allocated or freed, and no frames */
 	CODE,
 	MODULE,      /* a file's build ID or package */
 	FRAME_BUILD, /* the build ID and base for the frame before */

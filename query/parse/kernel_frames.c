@@ -40,6 +40,8 @@ static bool is_in_sentence(const struct kernel_place *place, const struct trace_
 	/* Another message may have been printed into a frame's line. */
 	if (state->in_trace && place->location.offset)
 		return false;
+	if (*place->trail == '(' && place->trail[1] != ')')
+		return true;
 	while (is_letter(*end))
 		end++;
 	return end > skip_blanks(place->trail) && (*end == ' ' || !*end);

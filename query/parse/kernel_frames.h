@@ -11,6 +11,7 @@ struct trace_state {
 	enum role pc_role;
 	bool has_trapped;          /* a WARN or a BUG, until its register dump */
 	bool in_trace;             /* the line before was a frame, or announced one */
+	bool in_history;           /* see HISTORY */
 	bool next_is_exact;        /* the next frame is no return address */
 	bool has_lost_frame;       /* a line since the latest frame was not read */
 	bool has_met_slow_warning; /* the latest frame is the function that a WARN calls where it does not trap */

@@ -68,6 +68,8 @@ static void add_location(struct log_parser *parser, struct current_line *line, c
 		dialect = &user_stop;
 	else if (parser->follows_label && dialect->meaning == FRAME)
 		dialect = &exact_mention;
+	else if (parser->trace.in_history && dialect->meaning == FRAME && !match)
+		dialect = &plain_mention;
 
 	bool is_innermost = cutter_take_location(&parser->cutter, dialect, match, &location);
 

@@ -50,7 +50,7 @@ void parser_feed(struct log_parser *parser, const struct whole_line *whole)
 	parser->is_joined = parser->pieces_left > 1;
 }
 
-/* Kernels with CONFIG_PRINTK_CALLER say who printed each line, so that reports that are interleaved can be parted. */
+/* Syslog, and kernels with CONFIG_PRINTK_CALLER, say who printed each line, so interleaved reports can be parted. */
 static void follow_caller(struct log_parser *parser, uint64_t caller)
 {
 	struct crash_cutter *cutter = &parser->cutter;
@@ -71,13 +71,17 @@ static void follow_caller(struct log_parser *parser, uint64_t caller)
 /* Steps over what is surely the prefix of a kernel's line, so that it is not searched. False without a timestamp. */
 static bool read_stamp(struct log_parser *parser, struct current_line *line, uint64_t *seconds)
 {
-	const char *start = *line->text == '[' ? line->text : skip_blanks(skip_kernel_tag(line->text));
+	const char *start = line->text;
+	uint64_t caller = *start == '[' ? 0 : read_syslog_tag(&start);
 	const char *bracket = *start == '[' ? start : or_empty(strchr(start, '['));
 	const char *next = bracket;
 	bool has_timestamp = scan_timestamp(&next, seconds);
 
-	if (has_timestamp)
-		follow_caller(parser, *next == '[' ? read_caller(next + 1) : 0);
+	if (has_timestamp && *next == '[')
+		caller = read_caller(next + 1) ?: caller;
+	/* Any other line is the rest of an entry. */
+	if (caller || has_timestamp)
+		follow_caller(parser, caller);
 	line->summary.is_stamped = has_timestamp || start != line->text;
 	line->text = bracket == start ? skip_blanks(next) : start;
 	return has_timestamp;
@@ -259,14 +263,19 @@ static enum gap gap_of(const struct current_line *line)
 	return (end > line->text && is_name_character(end[-1])) || *skip_prefix(line->text) ? GAP_TEXT : GAP_BLANK;
 }
 
-/* A paste may have a blank line after each of its lines, and some of a program's frames count only after another. */
+/*
+ * Some of a program's frames count only after another. Between them may be another program's lines, or in a paste
+ * a blank line after each.
+ */
 static bool is_spacing(const struct log_parser *parser, const struct current_line *line)
 {
 	const struct crash_cutter *cutter = &parser->cutter;
 
-	return cutter->crash.is_by_program && cutter->crash.title && !cutter->stack.is_single_spaced &&
-	       parser->previous.text && !is_unread(&parser->previous) && !*skip_prefix(line->text) &&
-	       !line->statement && !line->summary.is_frame;
+	if (!cutter->crash.is_by_program || line->statement || line->summary.dialect || is_unread(&parser->previous))
+		return false;
+	return is_of_other_caller(&cutter->crash, cutter->caller) ||
+	       (cutter->crash.title && !cutter->stack.is_single_spaced && parser->previous.text &&
+		!*skip_prefix(line->text));
 }
 
 static void read_line(struct log_parser *parser, struct current_line *line, struct log_line *result,
@@ -366,6 +375,8 @@ bool parser_next(struct log_parser *parser, struct log_line *line, struct boot_c
 	parser->trace.in_trace =
 		(current.summary.has_location && !(current.summary.dialect->flags & BY_PROGRAM)) ||
 		(end > current.text && (end[-1] == '>' || (end[-1] == ':' && ends_with(current.text, "race:"))));
+	parser->trace.in_history = current.statement ? current.statement->meaning == HISTORY
+						     : parser->trace.in_history && current.summary.has_location;
 	parser->follows_label = current.statement ? current.statement->meaning == LABEL
 						  : parser->follows_label && !*skip_prefix(current.text);
 	if (!is_spacing(parser, &current))

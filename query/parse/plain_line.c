@@ -1,5 +1,6 @@
 #include "query/parse/plain_line.h"
 
+#include "common/hash.h"
 #include "query/parse/lead.h"
 #include "query/parse/unescape.h"
 
@@ -248,12 +249,27 @@ static const char *find_end_of_time(const char *start)
 	return strchrnul(colon, ' ');
 }
 
-const char *skip_kernel_tag(const char *line)
+uint64_t read_syslog_tag(const char **cursor)
 {
-	const char *time_end = find_end_of_time(line);
-	const char *host_end = time_end && *time_end ? strchrnul(time_end + 1, ' ') : "";
+	const char *host = find_end_of_time(*cursor);
+	const char *tag = host && *host ? strchrnul(host + 1, ' ') : "";
+	const char *next = tag;
+	uint64_t id;
 
-	return scan_literal(&host_end, " kernel:") ? host_end : line;
+	if (scan_literal(&next, " kernel:")) {
+		*cursor = skip_blanks(next);
+		return hash_bytes(host, (size_t)(tag - host), 0) | TAGGED_CALLER;
+	}
+	if (!*tag)
+		return 0;
+
+	const char *bracket = tag + 1 + strcspn(tag + 1, " [");
+
+	next = bracket;
+	if (!scan_literal(&next, "[") || !scan_decimal(&next, &id) || !starts_with(next, "]:"))
+		return 0;
+	/* A program's helper may print a part of its report, so the process's ID does not count. */
+	return hash_bytes(host, (size_t)(bracket - host), 0) | TAGGED_CALLER;
 }
 
 /* Android's logcat has two IDs and a level before its tag. */

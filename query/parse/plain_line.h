@@ -17,5 +17,6 @@ bool starts_with_stamp(const char *bytes, size_t length);
 bool scan_timestamp(const char **cursor, uint64_t *seconds);
 /* A number of its own for each `[ T12]` or `[ C1]`, and 0 for any other text. `next` follows the bracket. */
 uint64_t read_caller(const char *next);
-/* Past syslog's `DATE HOST kernel:`, if the line starts so. */
-const char *skip_kernel_tag(const char *line);
+/* The same for syslog's `DATE HOST PROGRAM[ID]:` and `DATE HOST kernel:`. It steps over the latter. */
+uint64_t read_syslog_tag(const char **cursor);
+#define TAGGED_CALLER (1ULL << 63) /* is set in each such number */

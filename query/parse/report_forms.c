@@ -69,6 +69,7 @@ const struct report_form report_forms[] = {
 	{ REPORT_SOFT_LOCKUP, NAMED_SUSPECT, LINES(
 		{ "BUG: soft lockup - CPU#{cpu} stuck for {word} [{task}:{id}]", FATAL_TITLE },
 		{ "BUG: soft lockup", FATAL_TITLE },
+		{ "csd: Detected non-responsive CSD lock {...} for CPU#{cpu} ", FATAL_TITLE },
 		{ PANICKED "softlockup", CONSEQUENCE, IS_PANIC }) },
 
 	{ REPORT_HARD_LOCKUP, NAMED_SUSPECT, LINES(
@@ -179,7 +180,8 @@ const struct report_form report_forms[] = {
 		{ "unchecked MSR access error", TITLE },
 		{ "irq {decimal}: nobody cared", FATAL_TITLE },
 		{ PANICKED "Asynchronous SError", CONSEQUENCE, IS_PANIC },
-		{ PANICKED "Fatal {...}achine check", CONSEQUENCE, IS_PANIC }) },
+		{ PANICKED "Timeout: {...}CPU", CONSEQUENCE, IS_PANIC },
+		{ PANICKED "{...}achine check", CONSEQUENCE, IS_PANIC }) },
 
 	{ REPORT_LANGUAGE_PANIC, FIRST_STACK, LINES(
 		{ "rust_kernel: panicked at ", FATAL_TITLE, TEXT_FOLLOWS },
@@ -221,6 +223,7 @@ const struct report_form report_forms[] = {
 		{ "WARNING: CPU: {cpu} PID: {id} ", FATAL_TITLE, TRAPS | TEXT_FOLLOWS },
 		{ "WARNING: {...}, CPU#{cpu}: {task}/{id}$", FATAL_TITLE, TRAPS | TEXT_FOLLOWS },
 		{ "WARNING: at {word}:{decimal}", FATAL_TITLE, TRAPS | TEXT_FOLLOWS },
+		{ "Badness at {word}:{decimal}", FATAL_TITLE, TRAPS },
 		{ "Hardware name: ", DETAIL },
 		{ "Modules linked in:", NOTHING }) },
 
@@ -266,6 +269,29 @@ const struct report_form report_forms[] = {
 		{ "sysrq: {...}Show ", TITLE },
 		{ "SysRq : Show ", TITLE }) },
 
+	/* Go, whose `runtime error` is not UBSan's. */
+	{ REPORT_LANGUAGE_PANIC, FIRST_STACK, LINES(
+		{ "panic: runtime error: ", FATAL_TITLE, EXPLAINS },
+		{ "^panic: {message}$", TITLE, EXPLAINS },
+		{ "^fatal error: {message}$", TITLE, EXPLAINS },
+		{ "http: panic serving {word}: {message}$", TITLE, EXPLAINS },
+		{ "^runtime: goroutine stack exceeds ", NOTICE },
+		{ "^panic: {message}$", SEQUEL, UNTIL_TRACE | EXPLAINS },
+		{ "[signal SIG", DETAIL, EXPLAINS },
+		GO_TRACES), .is_by_program = true },
+	{ REPORT_SIGNAL, FIRST_STACK, LINES(
+		{ "^SIG{word}: {word}", TITLE },
+		GO_TRACES), .is_by_program = true },
+	{ REPORT_SANITIZER, FIRST_STACK, LINES(
+		{ "WARNING: DATA RACE", TITLE },
+		{ "^{...} at 0x{hex} by {...}:$", HEADING, EXPLAINS },
+		{ "^Goroutine {id} ({word}) created at:$", HEADING },
+		{ "^==================$", CRASH_END },
+		GO_TRACES), .is_by_program = true },
+	{ REPORT_TRACE, FIRST_STACK, LINES(
+		{ "^goroutine {id} {...}]:$", TITLE },
+		GO_TRACES), .is_by_program = true },
+
 	/* Sanitizers, and valgrind. */
 	{ REPORT_SANITIZER, FIRST_STACK, LINES(
 		{ "ERROR: {word}Sanitizer: ", FATAL_TITLE },
@@ -290,29 +316,6 @@ const struct report_form report_forms[] = {
 		{ "== `{...}uninitialised value{...}`$", TITLE },
 		{ "== `{...} in loss record {...}`$", TITLE },
 		{ "Address 0x{hex} is ", DETAIL, EXPLAINS }), .is_by_program = true },
-
-	/* Go */
-	{ REPORT_LANGUAGE_PANIC, FIRST_STACK, LINES(
-		{ "panic: runtime error: ", FATAL_TITLE, EXPLAINS },
-		{ "^panic: {message}$", TITLE, EXPLAINS },
-		{ "^fatal error: {message}$", TITLE, EXPLAINS },
-		{ "http: panic serving ", TITLE },
-		{ "^runtime: goroutine stack exceeds ", NOTICE },
-		{ "^panic: {message}$", SEQUEL, UNTIL_TRACE | EXPLAINS },
-		{ "[signal SIG", DETAIL, EXPLAINS },
-		GO_TRACES), .is_by_program = true },
-	{ REPORT_SIGNAL, FIRST_STACK, LINES(
-		{ "^SIG{word}: {word}", TITLE },
-		GO_TRACES), .is_by_program = true },
-	{ REPORT_SANITIZER, FIRST_STACK, LINES(
-		{ "WARNING: DATA RACE", TITLE },
-		{ "^{...} at 0x{hex} by {...}:$", HEADING, EXPLAINS },
-		{ "^Goroutine {id} ({word}) created at:$", HEADING },
-		{ "^==================$", CRASH_END },
-		GO_TRACES), .is_by_program = true },
-	{ REPORT_TRACE, FIRST_STACK, LINES(
-		{ "^goroutine {id} {...}]:$", TITLE },
-		GO_TRACES), .is_by_program = true },
 
 	/* Rust, and C++. */
 	{ REPORT_LANGUAGE_PANIC, FIRST_STACK, LINES(
@@ -344,6 +347,7 @@ const struct report_form report_forms[] = {
 	{ REPORT_ASSERTION, FIRST_STACK, LINES(
 		{ "TRAP: failed Assert(", FATAL_TITLE, EXPLAINS },
 		{ "TRAP: {word}(\"{...}, File: ", FATAL_TITLE, EXPLAINS },
+		{ "] `PANIC: {message}`$", TITLE, EXPLAINS },
 		{ "F{decimal} {decimal}:{decimal}:{word} {word} {word}:{decimal}] {message}$", FATAL_TITLE, EXPLAINS },
 		{ "FATAL:{word}] {message}$", FATAL_TITLE, EXPLAINS },
 		{ "{word}.{word}:{decimal}:{...} Assertion {...} failed.", FATAL_TITLE, EXPLAINS },

@@ -125,6 +125,9 @@ static void faults_and_warnings(void **state)
 	{ "LustreError: 7:0:(a.c:1:f()) ASSERTION( x ) failed: \nLustreError: 7:0:(a.c:1:f()) LBUG\n" TRACE(f) PANIC("LBUG") TRACE(g), "assertion \"ASSERTION( x ) failed:\" 2: f" },
 	{ "page dumped because: VM_BUG_ON_PAGE(x)\npage last allocated via order 0\n" TIMES_4(TIMES_4(F(g))) "page last free stack trace:\n" F(h) CUT "kernel BUG at x.c:1!\n" RIP(f),
 	  "oops \"page dumped because: VM_BUG_ON_PAGE(x)\" 1: f" },
+	{ "Internal error: Oops: 5 [#1] ARM\nPC is at f+0x4/0x20\nRegister r1 information: slab a start c1 pointer offset 0 size 64 allocated at x+0x8/0x20\n" TIMES_64(F(x))
+	  " Free path:\n" F(y) "Stack: (0xc8 to 0xc9)\n f from g+0x8/0x20\n", "oops 1: f g" },
+	{ "smp: csd: Detected non-responsive CSD lock (#1) on CPU#0, waiting 5 ns for CPU#01 x+0x0/0x10(0x0).\n" NMI(1, 9, f), "soft_lockup #9 cpu1 1: f" },
 	{ "SError Interrupt on CPU3, code 0xbe\nSError Interrupt on CPU1, code 0xbe\npc : f+0x4/0x20\n" PANIC("Asynchronous SError Interrupt"), "hardware cpu3 1: f" },
 	{ "BUG: Bad rss-counter state mm:1 val:1\nBUG: non-zero pgtables_bytes on freeing mm: 8\n", "corruption \"BUG: non-zero pgtables_bytes on freeing mm: 8\" 0:" },
 	{ "mce: CPU 1: Machine Check Exception: 5 Bank 4: b2\nmce: CPU 2: Machine Check Exception: 5 Bank 4: b2\n" PANIC("Fatal machine check"), "hardware cpu1 0:" });
@@ -152,6 +155,7 @@ static void checks_of_the_kernel(void **state)
 	{ CUT "UBSAN: shift-out-of-bounds in x.c:1:2\nshift exponent 64 is too large\n" CPU(1, 7) TRACE(f), "sanitizer \"shift exponent 64 is too large\" #7 cpu1 1: f" });
 }
 
+#define TAG(tag, line) "Jan 05 10:00:00 host " tag ": " line
 #define BY(caller, line) "[ 1.5][ " #caller "] " line
 
 static void interleaved_reports(void **state)
@@ -165,6 +169,14 @@ static void interleaved_reports(void **state)
 	{ BY(T7, F(f)) BY(T8, F(x)) BY(T7, F(g)) BY(T9, F(z)) BY(T9, "Oops: 0000 [#1]\n"), "trace 1: x | trace 1: f g | trace 1: z | oops 0:" },
 	{ BY(C0, STALL) BY(C0, "rcu: 1-...0: (1 GPs behind)\n") BY(C1, "NMI backtrace for cpu 1\n") BY(C1, CPU(1, 9)) BY(C1, RIP(f)) BY(T8, F(x)) BY(C1, F(g))
 	  BY(C0, PANIC("RCU Stall")) BY(C0, F(h)) BY(C2, CPU(2, 0)) BY(C2, F(i)), "rcu_stall #9 cpu1 3: f g | trace 1: x" },
+	{ "rcu: INFO: rcu_preempt detected expedited stalls on CPUs/tasks: { 1-...D } 6 jiffies\nNMI backtrace for cpu 1\n" CPU(1, 9) RIP(f) STALL PANIC("RCU Stall") TRACE(g) CPU(2, 5) TRACE(h),
+	  "rcu_stall #9 cpu1 2: f g" },
+	{ TAG("kernel", "Oops: 0000 [#1]\n") TAG("kernel", RIP(f)) TAG("a[9]", "WARNING: disk is slow\n") TAG("kernel", F(g)) TAG("a[9]", "Received signal 15\n")
+	  TAG("b[8]", "WARNING: settings:\n") TAG("kernel", F(h)), "oops 1: f g h" },
+	{ TAG("a[7]", "panic: a\n") TAG("a[7]", "goroutine 1 [running]:\n") TAG("a[7]", "main.f()\n") TAG("b[9]", "started\n") TAG("a[7]", "a.go:1 +0x1\n")
+	  TAG("b[9]", "ready\n") TAG("kernel", "eth0: up\n") TAG("a[7]", "main.g()\n") TAG("a[7]", "a.go:2 +0x1\n"), "language_panic \"a\" #1 1: main.f@a.go:1 main.g@a.go:2" },
+	{ TAG("a[7]", "a: a.c:1: f: Assertion `x' failed.\n") TAG("systemd-coredump[9]", "Process 7 (a) of user 0 dumped core.\n") "Stack trace of thread 7:\n#0  0x1010 f (a + 0x10)\n",
+	  "signal \"a.c:1: f: Assertion `x' failed.\" #7 1: f" },
 	{ STALL "rcu: 1-...0: (1 GPs behind)\n" NMI(1, 9, apic_timer_interrupt) "</IRQ>\na\nb\n" RIP(f) F(g), "rcu_stall #9 cpu1 1: apic_timer_interrupt f g" });
 }
 
@@ -207,6 +219,7 @@ static void lines_that_a_log_gives(void **state)
 	(void)state;
 	CHECK_EXAMPLES(describe,
 	{ "RIP: 0010:f (fs/a.c:2)\nCall Trace:\n? g (b.c:?) m\nh (./include/c.h:5 (discriminator 1) c.c:8) [m]\ni (??:?)\n", "trace 1: f@fs/a.c:2 g@b.c:0 @./include/c.h:5<h@c.c:8 i" },
+	{ "Oops: 0000 [#1]\nRIP: 0010:f (a.c:2)\n" TIMES_64("  2a:*\t90  \tnop\n") "Call Trace:\ng (a.c:3)\n" TIMES_64("   0:\t90  \tnop\n") END "RIP: 0010:f (a.c:2)\n", "oops 1: f@a.c:2 g@a.c:3" },
 	{ "RIP: 0010:f a.h:1 [inline]\nRIP: 0010:g+0x4/0x20 a.c:2\nCall Trace:\n h a.c:3 [inline]\n i+0x8/0x20 a.c:4\n", "trace 1: f@a.h:1<g@a.c:2 h@a.c:3<i@a.c:4" },
 	{ "#0  0x1010 in f (a=1) at a.c:1\n#1  g (a=1,\n    b=0x2 \"Assertion `x' failed.\", c=0x3 <h+4>,\n    d=4)\n    at a.c:2\n#2  <signal handler called>\n#3  h () at a.c:3\n#4  0x1020 in i (a=1,\n    b=2,\n    c=3) at a.c:4\n",
 	  "trace 1: f@a.c:1<g@a.c:2 h@a.c:3 i@a.c:4" },
@@ -216,6 +229,7 @@ static void lines_that_a_log_gives(void **state)
 	{ "#0  0x1010 in f () at a.c:1\n...\n#7  0x1020 in g () at a.c:2\n", "trace 1: f@a.c:1 g@a.c:2 (the log lacks the frames between its #0 and #7)" },
 	{ "#0  0x1010 in f\n\tat a.f90:1\n#1  0x1020 in g\n\tat a.f90:2\n", "trace 1: f@a.f90:1 g@a.f90:2" },
 	{ "    #0 0x1010 in f(int) /a.c:1:2\n    #1 g /a.c:3:4 (a+0x1020)\n", "trace 1: f(int)@/a.c:1 g@/a.c:3" },
+	{ "V  [jvm.so+0x20]  g(int, ...)+0x2  (a.cpp:1)\n", "trace 1: g(int, ...)@a.cpp:1" },
 	{ "Native frames:\nJ 12 c1 a.B.c()V (9 bytes) @ 0x1000 [0xf00+0x100]\nC  [a.so+0x10]  f+0x1\nj  a.B.c(J)V+0\nv  ~StubRoutines::call_stub\nV  [jvm.so+0x20]  g+0x2\n\nJava frames:\nj  a.B.c(J)V+0\n", "trace 1: ~f ~~g" });
 }
 
@@ -230,6 +244,8 @@ static void reports_of_programs(void **state)
 	{ "panic: a [recovered]\n\tpanic: b\n\ngoroutine 4 gp=0xc0 m=0 mp=0x5 [running]:\n" GO("main.f[...](...)", "1") GO("x.io/a.(*T).G({0x1, 0x2}, 0x3?)", "2 +0x1e") GO("created by main.main in goroutine 1", "3 +0x1")
 	  "\ngoroutine 1 [select]:\n" GO("main.main()", "4 +0x2"), "language_panic \"a [recovered]\nb\" #4 2: main.f[...]@/a b/a.go:1<x.io/a.(*T).G@/a b/a.go:2" },
 	{ "SIGSEGV: segmentation violation\nPC=0x1 m=0 sigcode=1\n\ngoroutine 0 [idle]:\n" GO("runtime.f()", "1 +0x1") "\ngoroutine 1 [syscall]:\n" GO("main.g()", "2 +0x1"), "signal #1 2: main.g@/a b/a.go:2" },
+	{ "http: panic serving 10.0.0.1:80: runtime error: a\ngoroutine 7 [running]:\n" GO("main.f()", "1 +0x1"), "language_panic \"runtime error: a\" #7 1: main.f@/a b/a.go:1" },
+	{ "thread 'main' panicked at a.rs:1:2:\npanic: a\nstack backtrace:\n   0: a::f\n", "language_panic \"panic: a\" 1: a::f" },
 	{ "WARNING: DATA RACE\nWrite at 0x00c0 by goroutine 7:\n" GO("main.f()", "1 +0x1") "\nGoroutine 7 (running) created at:\n" GO("main.g()", "2 +0x1"),
 	  "sanitizer \"Write at 0x00c0 by goroutine 7:\" 2: main.f@/a b/a.go:1" },
 	{ "Thread 2 \"a\" received signal SIGSEGV, Segmentation fault.\n" THREAD(3, 9, h) THREAD(2, 8, f) THREAD(1, 7, g), "signal #8 3: f" },
