@@ -165,6 +165,13 @@ static bool take_frame(const struct symq_index *index, const struct reading *rea
 	return true;
 }
 
+struct expression frame_base_at(const struct function_record *function, uint64_t key)
+{
+	struct cursor scopes = function->scopes;
+
+	return read_places(&scopes, cursor_uleb128(&scopes), function->entry, key);
+}
+
 bool variables_at(const struct function_record *function, uint64_t key, struct variables *variables)
 {
 	CLEANUP(reading_deinit)

@@ -23,6 +23,8 @@ struct variables {
 
 /* Fills a zeroed or used `variables`. For a return address, pass the key before it. */
 bool variables_at(const struct function_record *function, uint64_t key, struct variables *variables);
+/* Only their `frame_base`, which takes no time even in a large function. */
+struct expression frame_base_at(const struct function_record *function, uint64_t key);
 
 static inline void variables_deinit(struct variables *variables)
 {
