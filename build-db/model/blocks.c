@@ -24,7 +24,7 @@ static void close_block(struct blocks *blocks)
 
 bool start_record(struct blocks *blocks, uint64_t key)
 {
-	if (blocks->open.count >= COLD_BLOCK_SIZE && key != blocks->latest_key)
+	if (blocks->open.count >= (blocks->block_size ?: COLD_BLOCK_SIZE) && key != blocks->latest_key)
 		close_block(blocks);
 	blocks->latest_key = key;
 	if (!blocks->open.count)

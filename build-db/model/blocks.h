@@ -5,13 +5,17 @@
 
 /* Smaller blocks compress worse, and a reader unpacks a whole one for any record in it. */
 #define COLD_BLOCK_SIZE (8U << 10)
+/* For the small chunks, in which a report reads a record here and there. */
+#define TYPE_BLOCK_SIZE (4U << 10)
+#define DECLARATION_BLOCK_SIZE (2U << 10)
 
 struct packed_block {
 	uint64_t key, end, size; /* `end` is that of its bytes in `packed`; `size` is what they unpack to */
 };
 
 struct blocks {
-	bool is_present; /* it is stored even if it stays empty */
+	bool is_present;   /* it is stored even if it stays empty */
+	size_t block_size; /* 0 for COLD_BLOCK_SIZE */
 	VECTOR(struct packed_block) list;
 	text packed;
 	text open; /* records are appended here */

@@ -125,6 +125,7 @@ void store_types(struct type_graph *graph, struct object *object)
 	struct numbering numbering = { graph, numbers };
 
 	number_types(graph, &kept, &numbering);
+	blocks->block_size = TYPE_BLOCK_SIZE;
 	vector_each (node, &numbering.order) {
 		record.count = 0;
 		put_record(&numbering, type_node(graph, *node), &record);

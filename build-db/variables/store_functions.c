@@ -238,6 +238,7 @@ void store_functions(struct unit_variables *const *units, size_t count, struct o
 {
 	struct store store = { .units = units, .object = object };
 
+	cold_blocks(object, CHUNK_DECLARATIONS)->block_size = DECLARATION_BLOCK_SIZE;
 	choose_functions(&store, count);
 	list_code_symbols(&store);
 	store.stored_declarations = (uint32_t **)must_allocate(count + 1, sizeof(uint32_t *));
