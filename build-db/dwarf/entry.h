@@ -76,6 +76,10 @@ static ALWAYS_INLINE void take_steps(const struct dwarf_unit *unit, const step_l
 static ALWAYS_INLINE void read_attributes(const struct dwarf_unit *unit, const struct abbreviation *abbreviation,
 					  struct cursor *cursor, struct dwarf_entry *entry)
 {
+#ifdef __clang_analyzer__
+	/* It cannot see that the steps set each value that the abbreviation has. */
+	memset(entry->values, 0, sizeof(entry->values));
+#endif
 	entry->abbreviation = abbreviation;
 	take_steps(unit, &unit->abbreviations->reading, abbreviation->reading, cursor, entry->values);
 }

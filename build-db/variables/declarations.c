@@ -61,6 +61,7 @@ static bool has_place(const struct dwarf_entry *entry)
 }
 
 /* The `count` of a variable's facts says whether the abstract entry has a place. */
+// NOLINTNEXTLINE(misc-no-recursion): MAX_ORIGINS
 static bool declare_origin(struct variable_reader *reader, const struct dwarf_unit *unit, struct entry_place place,
 			   unsigned steps, struct parameters *facts)
 {
@@ -143,6 +144,7 @@ static bool list_parameters(struct variable_reader *reader, const struct dwarf_u
 	return !cursor.has_overrun || fail("an entry is damaged");
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): MAX_ORIGINS
 static bool find_parameters(struct variable_reader *reader, const struct dwarf_unit *unit, struct entry_place place,
 			    unsigned steps, struct parameters *parameters)
 {
