@@ -127,8 +127,8 @@ static uint64_t find_misleading_registers(const struct value_frame *frame)
 	return is_based_on_register ? stack_pointer : 0;
 }
 
-enum symq_status open_value_frame(const struct scene *scene, const struct stack *stack, const struct location *location,
-				  struct value_frame *frame)
+static enum symq_status open_frame(const struct scene *scene, const struct stack *stack,
+				   const struct location *location, bool lists_variables, struct value_frame *frame)
 {
 	const struct resolution *resolution = location->resolution;
 	const struct answer *answer = resolution->answers.list.items;
@@ -163,7 +163,9 @@ enum symq_status open_value_frame(const struct scene *scene, const struct stack 
 
 		if (status != SYMQ_FOUND)
 			return status;
-		if (!variables_at(&frame->function, key, &frame->variables))
+		if (!lists_variables)
+			frame->variables.frame_base = frame_base_at(&frame->function, key);
+		else if (!variables_at(&frame->function, key, &frame->variables))
 			return SYMQ_ERROR;
 	}
 	frame->answer = answer;
@@ -173,6 +175,22 @@ enum symq_status open_value_frame(const struct scene *scene, const struct stack 
 		frame->misleading_registers = find_misleading_registers(frame);
 	frame->registers.known &= ~frame->misleading_registers;
 	return SYMQ_FOUND;
+}
+
+enum symq_status open_value_frame(const struct scene *scene, const struct stack *stack, const struct location *location,
+				  struct value_frame *frame)
+{
+	return open_frame(scene, stack, location, true, frame);
+}
+
+bool open_calling_frame(const struct value_frame *callee, struct value_frame *caller)
+{
+	const struct location *outer = callee->location + 1;
+
+	*caller = (struct value_frame){ 0 };
+	return callee->location->state && outer <= vector_last(&callee->stack->locations) &&
+	       outer->role == ROLE_RETURN &&
+	       open_frame(callee->scene, callee->stack, outer, false, caller) == SYMQ_FOUND;
 }
 
 /* A module's sections are placed one by one. */

@@ -42,6 +42,8 @@ struct value_frame {
  */
 enum symq_status open_value_frame(const struct scene *scene, const struct stack *stack, const struct location *location,
 				  struct value_frame *frame);
+/* For what it has passed. Its variables are not listed, so it needs no deinit. */
+bool open_calling_frame(const struct value_frame *callee, struct value_frame *caller);
 
 static inline void value_frame_deinit(struct value_frame *frame)
 {

@@ -64,8 +64,7 @@ static bool prove_calls(struct question caller, const struct value_frame *callee
 static enum absence entry_value(const struct question *question, struct expression place, uint64_t *value)
 {
 	const struct value_frame *frame = question->frame;
-	const struct location *outer = frame->location + 1;
-	CLEANUP(value_frame_deinit) struct value_frame caller = { 0 };
+	struct value_frame caller;
 	struct indexed_call calls[MAX_TAIL_CALLS + 1];
 	struct question next = { &caller, question->callers_left, .calls = calls };
 
@@ -75,10 +74,7 @@ static enum absence entry_value(const struct question *question, struct expressi
 	if (question->tail_call_count) {
 		next = *question;
 		next.tail_call_count--;
-	} else if (!frame->location->state || outer > vector_last(&frame->stack->locations) ||
-		   outer->role != ROLE_RETURN ||
-		   open_value_frame(frame->scene, frame->stack, outer, &caller) != SYMQ_FOUND ||
-		   !prove_calls(next, frame, calls, &next.tail_call_count)) {
+	} else if (!open_calling_frame(frame, &caller) || !prove_calls(next, frame, calls, &next.tail_call_count)) {
 		return OPTIMIZED_OUT;
 	}
 	return evaluate_in(next, call_argument(&next.calls[next.tail_call_count].call, place), value);
