@@ -45,7 +45,7 @@ kernel_places_match() {
 values_match() {
 	ANNOUNCED_STATUS=1 symq --report --full --json "${@:3}" >report.json || (($? == 1))
 	"$BATS_TEST_DIRNAME/compare_values.py" "$2" report.json >compared || fail "$1: $(<compared)"
-	sed "s/^/#   $1: /" compared >&3
+	sed "s|^|#   $1: |" compared >&3
 	tail -n 1 compared >>counts
 }
 
@@ -118,7 +118,11 @@ native_matches() {
 aarch64_matches() {
 	local level
 	for level in 0 2; do
-		"${@:2}" -g -w -O$level -static "$VALUES/$1" -o program
+		if [[ $1 == *.rs ]]; then
+			"${@:2}" -g -Copt-level=$level -Ctarget-feature=+crt-static "$VALUES/$1" -o program
+		else
+			"${@:2}" -g -w -O$level -static "$VALUES/$1" -o program
+		fi
 		qemu_core aarch64 whole.core ./program
 		mv whole.core core
 		core_matches "$2 -O$level $1" program
@@ -130,6 +134,9 @@ aarch64_matches() {
 	aarch64_matches values.cc aarch64-linux-gnu-g++
 	aarch64_matches values.c clang-19 --target=aarch64-linux-gnu
 	aarch64_matches values.cc clang++-19 --target=aarch64-linux-gnu
+	# Only Debian's own compiler can use Debian's library.
+	aarch64_matches values.rs /usr/bin/rustc --target=aarch64-unknown-linux-gnu -Clinker=aarch64-linux-gnu-gcc \
+		--sysroot "$("$BATS_TEST_DIRNAME/corpus" get rust-arm64)/root/usr"
 	enough_values_match
 }
 
