@@ -22,6 +22,7 @@ import source_lines
 import symcache
 import type_layouts
 import untuned
+import values
 import vmcores
 from rows import table
 from workspace import Workspace
@@ -43,6 +44,7 @@ GROUPS = {
     "decode": crash_logs.decode_rows,
     "vmcore": vmcores.vmcore_rows,
     "core": cores.core_rows,
+    "values": values.value_rows,
     "clients": clients.client_rows,
 }
 
