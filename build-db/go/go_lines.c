@@ -119,12 +119,13 @@ static void add_rows(struct go_reader *reader, uint64_t end)
 	map_append(rows, (struct map_row){ .key = end });
 }
 
-/* Where a call does not push the return address, Go keeps it at the bottom of the frame. */
+/* The rules that Go writes to `.debug_frame`. A link register is saved at the bottom of the frame. */
 static void add_unwind_rules(struct go_reader *reader, uint64_t end)
 {
 	const struct architecture *architecture = reader->architecture;
 	struct unwind_rules *rules = &reader->object->unwind;
 	uint64_t start = reader->function.start;
+	bool is_top = reader->function.is_top_frame;
 	struct unwind_rule rule;
 
 	vector_each (size, &reader->frame_sizes) {
@@ -132,9 +133,10 @@ static void add_unwind_rules(struct go_reader *reader, uint64_t end)
 			return;
 		rule_at_entry(architecture, &rule);
 		rule.clauses[0].offset += size->value;
-		if (size->value && architecture->link_register != REGISTER_NONE) {
+		if ((size->value || is_top) && architecture->link_register != REGISTER_NONE) {
 			rule.count--;
-			rule_add_sum(&rule, UNWIND_PC, CLAUSE_AT_SUM, architecture->stack_pointer, 0);
+			rule_add_sum(&rule, UNWIND_PC, is_top ? CLAUSE_IS_UNDEFINED : CLAUSE_AT_SUM,
+				     is_top ? 0 : architecture->stack_pointer, 0);
 		}
 		unwind_rules_cover(rules, start, min_u64(size->end, end), unwind_rules_intern(rules, &rule, FROM_GO));
 		start = size->end;

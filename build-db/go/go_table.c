@@ -6,6 +6,7 @@
 #define INLINED_PROGRAM 2
 #define INLINING_TREE 3
 
+#define FLAG_TOP_FRAME 1
 #define TREES_TO_TRY 64
 
 struct cursor go_bytes_at(const go_memory *memory, uint64_t address)
@@ -127,7 +128,9 @@ bool go_read_function(const struct go_table *table, uint64_t number, struct go_f
 	/* The tree's layout changed several times before 1.16, and the table does not say which it has. */
 	if (table->version >= GO_1_16) {
 		function->first_file = (uint32_t)cursor_unsigned(&record, 4);
-		cursor_bytes(&record, table->version >= GO_1_20 ? 7 : 3); /* its first line, and flags */
+		cursor_bytes(&record, table->version >= GO_1_20 ? 5 : 1); /* its first line, and its kind */
+		function->is_top_frame = cursor_byte(&record) & FLAG_TOP_FRAME;
+		cursor_byte(&record);
 
 		unsigned data_count = cursor_byte(&record);
 		struct cursor programs = cursor_part(&record, 4 * program_count);

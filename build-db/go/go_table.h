@@ -37,6 +37,7 @@ struct go_function {
 	uint32_t frame_sizes;  /* the program that gives how far the stack has grown since the entry */
 	uint32_t inlined;      /* the program that gives each instruction its place in the tree, or -1 */
 	uint32_t first_file;   /* of its compilation unit */
+	bool is_top_frame;     /* nothing calls it */
 	struct cursor tree;    /* overrun if it cannot be found */
 };
 

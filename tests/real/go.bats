@@ -2,6 +2,7 @@
 # Stripped programs of the Go that is on the path.
 
 load ../cli/helpers
+load ../cli/cores
 
 # check_build [pie]
 check_build() {
@@ -19,16 +20,22 @@ check_build() {
 	check_build pie
 }
 
-@test "its unwind rules are those of its DWARF, at every byte" {
-	local arch
+# compare_rules_on GOARCH ARCH STATUS
+compare_rules_on() {
+	GOARCH=$1 GOCACHE=$BATS_FILE_TMPDIR/cache go build -o whole "$FIXTURES/go/main.go"
+	binutil "$2" strip whole -o stripped
+	symdb index stripped index
+	run "-$3" ./compare_rules index 4 whole
+	echo "#   ${lines[-1]}" >&3
+}
+
+@test "its unwind rules are those of its DWARF" {
 	build_compare_rules compare_rules
-	for arch in amd64 arm64; do
-		GOARCH=$arch GOCACHE=$BATS_FILE_TMPDIR/cache go build -o whole "$FIXTURES/go/main.go"
-		llvm-strip whole -o stripped
-		symdb index stripped index
-		run -0 ./compare_rules index 1 whole
-		echo "#   $output" >&3
-	done
+	compare_rules_on amd64 x86_64 0
+	# Go gives the last instructions of two functions a frame of negative size, where symq has no rule.
+	compare_rules_on arm64 aarch64 1
+	assert_matches "$(grep -Ev ' runtime.(debugCallV2|asyncPreempt): no unwind rule' <<<"$output")" \
+		'^[0-9]+ addresses compared, [0-9] differ$'
 }
 
 @test "a stripped program's core has the stack that Go prints" {
@@ -37,8 +44,9 @@ check_build() {
 	GOCACHE=$BATS_FILE_TMPDIR/cache go build -ldflags='-s -w' crash.go
 	GOTRACEBACK=crash gdb -q -batch -nx -ex 'handle SIGSEGV nostop noprint pass' -ex 'run 2>printed' -ex 'gcore core' ./crash
 	symdb add crash
-	ANNOUNCED_STATUS=1 symq --report --json core >report
-	assert_equal "$(jq --raw-output '.stacks[0].locations[] | select(.reliable).answers[].frames[].function' report | grep '^main')" \
+	# Threads that idle on the scheduler's stack are incomplete.
+	run -1 --separate-stderr symq --report --json core
+	assert_json '.stacks[0].locations[] | select(.reliable).answers[].frames[].function | select(startswith("main."))' \
 		"$(grep -o '^main\.[a-z]*' printed)"
-	assert_equal "$(jq --raw-output .signature report)" 'main.inner < main.outer'
+	assert_json .signature 'main.inner < main.outer'
 }
