@@ -93,8 +93,11 @@ static bool find_crash_needs(const char *database, char *const *arguments, size_
 	if (command.items[without_files] && !read_output(command.items, &records))
 		return false;
 	for (const char *record = text_string(&records); record < records.items + records.count;
-	     record += strlen(record) + 1)
-		vector_push(list_for(needs, *record), must_copy(record + 1));
+	     record += strlen(record) + 1) {
+		string_list *list = list_for(needs, *record);
+
+		vector_push(list, must_copy(record + 1));
+	}
 	/* The crashes come back in the order of the arguments. */
 	for (size_t i = 0, next = 0; i < count; i++)
 		if (next < needs->crashes.count && equal(arguments[i], needs->crashes.items[next]))
