@@ -92,6 +92,7 @@ void store_kernel_variables(btf_variables *variables, struct object *object)
 	placed_globals globals = { 0 };
 	size_t kept = 0;
 
+	vector_reserve(&globals, variables->count + 1);
 	vector_each (variable, variables) {
 		const char *name = object_string(object, variable->name);
 		uint32_t number = record_set_add(&names, &name, sizeof(name));

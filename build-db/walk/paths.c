@@ -142,6 +142,7 @@ static void keep_outward_links(struct walk *walk)
 }
 
 /* What realpath() gave while the path was there, as it is not when its file system is unmounted. */
+// NOLINTNEXTLINE(misc-no-recursion): a path's parts, and MAX_DANGLING_LINKS
 static char *real_path_of_missing(const char *path, int links_left)
 {
 	auto_free char *copy = must_copy(path);
