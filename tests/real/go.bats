@@ -12,14 +12,6 @@ check_build() {
 	echo "#   $output" >&3
 }
 
-@test "a stripped Go program agrees with Go's addr2line and with its DWARF" {
-	check_build
-}
-
-@test "so does a PIE" {
-	check_build pie
-}
-
 # compare_rules_on GOARCH ARCH STATUS
 compare_rules_on() {
 	GOARCH=$1 GOCACHE=$BATS_FILE_TMPDIR/cache go build -o whole "$FIXTURES/go/main.go"
@@ -27,6 +19,14 @@ compare_rules_on() {
 	symdb index stripped index
 	run "-$3" ./compare_rules index 4 whole
 	echo "#   ${lines[-1]}" >&3
+}
+
+@test "a stripped Go program agrees with Go's addr2line and with its DWARF" {
+	check_build
+}
+
+@test "so does a PIE" {
+	check_build pie
 }
 
 @test "its unwind rules are those of its DWARF" {
