@@ -10,21 +10,19 @@ symdb - index kernels, modules, programs and libraries for symq
 
 # DESCRIPTION
 
-*symdb* writes the database that *symq*(1) reads: a folder with a catalog and one
-index file for each object. An object is one build of a kernel, module, program
-or library. A stripped file and its debug file become one object, in whichever
-order they are added. An index is complete in itself, so its sources can be
-deleted afterwards.
+*symdb* writes the database that *symq*(1) reads: a catalog, and an index file for
+each build of a kernel, module, program or library. A stripped file and its debug
+file become one object, in either order, and can then be deleted.
 
-One *symdb* writes to a database at a time. Readers never wait for it and need no
-write access. Results go to standard output; messages and progress go to standard
-error. Options may stand before or after other arguments.
+One *symdb* writes at a time; readers never wait. Messages and progress go to
+standard error. Options may stand before or after other arguments.
 
 # COMMANDS
 
 *add* [*-j* _N_] [*--force*] [*--lean*] [*--exclude* _GLOB_]... [*--dry-run*] [*--release* _RELEASE_] [*--time-limit* _SECONDS_] [*--json*] _PATH_...
 	Index ELF files, kernels' boot images, folders and packages (deb, ddeb, rpm, tar).
-	Unchanged inputs are not read again, and one bad file does not stop the others.
+	A core, vmcore or log that is named stands for the files of this machine that it
+	needs. Unchanged inputs are not read again, and one bad file does not stop the others.
 	A named file that cannot be used is a failure, and so is a run that finds nothing
 	but symlinks, which it follows only as arguments.
 
@@ -52,7 +50,8 @@ error. Options may stand before or after other arguments.
 
 *export* *--to* _DIR_ [*--json*] _OBJECT_...
 	Copy objects, with the records of their sources, into a new or existing database. An
-	_OBJECT_ stands for all that it fits. A kernel brings its modules.
+	_OBJECT_ stands for all that it fits. A kernel brings its modules, and a core,
+	vmcore or log stands for all that it needs.
 
 *rebuild* [*--json*]
 	Make a new catalog from the index files, if it is lost or damaged, and new
@@ -164,7 +163,7 @@ the *time*.
 	Done.
 
 *1*
-	Done, but some input failed, or *verify* found damage.
+	Done, but some input failed, an object of a crash is missing, or *verify* found damage.
 
 *2*
 	*symdb* could not run.

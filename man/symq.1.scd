@@ -270,9 +270,9 @@ Bytes that are not UTF-8 become U+FFFD. Later versions may add fields.
 *file*, *kind*, *log_line*
 	Where it is from; *log*, *core* or *vmcore*; and in a log, its first line.
 
-*title*, *message*, *cause*, *taint*
+*title*, *message*, *cause*, *taint*, *command*
 	What happened; the crash's own words; a sentence that names the member and the
-	pointer that was bad; and a kernel's taint.
+	pointer that was bad; a kernel's taint; and a core's command line.
 
 *report_kind*
 	*oops*, *panic*, *warning*, *hung_task*, *rcu_stall*, *soft_lockup*,
@@ -297,6 +297,11 @@ Bytes that are not UTF-8 become U+FFFD. Later versions may add fields.
 	Each object that a frame is in: an answer's *object* fields, the package's
 	latest *version*, all *versions*, *evidence*, *confidence*, and a *note* if it
 	should be added again. The *id* is null if that build is not indexed.
+	*local_file* is the file of this machine that was used for it.
+
+*missing*
+	The objects that a core needs: each has a *path*, *build_id*, *package* and
+	*version*.
 
 *code*
 	Where the crash has the faulting code: *instructions*, each with its *bytes*,
@@ -332,11 +337,11 @@ Bytes that are not UTF-8 become U+FFFD. Later versions may add fields.
 
 *variables*
 	In a frame: each has a *name*, a *type*, a *value*, and whether it is an
-	*argument*.
+	*argument*. A frame whose values cannot be told lacks the field.
 
 ## A value
 
-A scalar's *value* is a string: an integer or character in decimal, a pointer as
+A scalar's *value* is a string: an integer, character or boolean in decimal, a pointer as
 *0x0*, an enumerator by name. A structure is an object, an array a list, and an
 array of characters a string. What is unknown or hidden is null, with a *note*
 beside it. A pointer may have the *symbol* or the *string* that it points to.
@@ -414,7 +419,7 @@ drop-ins.md of symq's documentation lists how they differ from the originals.
 	has a frame or a crash that was not read.
 
 *2*
-	*symq* could not run, as with a wrong option or no database, or it met a
+	*symq* could not run, as with a wrong option or a query without a database, or it met a
 	damaged index or a file that it could not read.
 
 # EXAMPLES
