@@ -191,10 +191,13 @@ static bool is_open_to(const struct crash_cutter *cutter, const struct dialect *
 static void start_crash(struct crash_cutter *cutter, const struct dialect *dialect)
 {
 	const struct open_crash *waiting = &cutter->waiting.crash;
+	bool cuts_in = is_of_other_caller(&cutter->crash, cutter->caller);
 
-	if (!is_crash(&cutter->crash) && is_crash(waiting) && is_recent(cutter, waiting, reach_of(waiting))) {
+	/* Only one crash can wait, and a doubtful title does not take its place. */
+	if (!is_crash(&cutter->crash) && is_recent(cutter, waiting, reach_of(waiting)) &&
+	    (!cuts_in || is_crash(waiting))) {
 		finish_crash(cutter);
-	} else if (is_of_other_caller(&cutter->crash, cutter->caller)) {
+	} else if (cuts_in) {
 		swap_with_waiting(cutter);
 		finish_crash(cutter);
 	} else {

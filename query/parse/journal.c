@@ -2,6 +2,8 @@
 
 #include <limits.h>
 
+#include "common/hash.h"
+#include "query/parse/plain_line.h"
 #include "query/parse/words.h"
 
 #define VERBOSE_INDENT 4
@@ -41,7 +43,13 @@ static bool scan_field(struct journal_reader *reader, struct line *field, const 
 	if (!length || !has_start(rest_of(*field, length), mark))
 		return false;
 	reader->is_in_message = length == strlen("MESSAGE") && has_start(*field, "MESSAGE");
+	bool is_tag = length == strlen("SYSLOG_IDENTIFIER") && has_start(*field, "SYSLOG_IDENTIFIER");
+
 	*field = rest_of(*field, length + strlen(mark));
+	/* In JSON, a comma follows all fields but the last. */
+	if (is_tag && field->length)
+		reader->caller = hash_bytes(field->bytes, field->length - (field->bytes[field->length - 1] == ','), 0) |
+				 TAGGED_CALLER;
 	return true;
 }
 
@@ -70,6 +78,7 @@ static enum journal_line read_exported(struct journal_reader *reader, struct lin
 	}
 	if (name_length(field) == field.length && scan_field(reader, &field, ""))
 		reader->length_bytes_left = sizeof(uint64_t);
+	reader->caller = field.length ? reader->caller : 0;
 	return field.length ? NO_FIELD : OTHER_FIELD;
 }
 
@@ -109,6 +118,7 @@ static enum journal_line read_json(struct journal_reader *reader, struct line fi
 		return has_start(field, "\"") ? MESSAGE_START : MESSAGE_LEFT_OUT;
 	}
 	/* The rest are brackets, and the items of lists. */
+	reader->caller = has_start(field, "{") ? 0 : reader->caller;
 	return field.length <= strlen("255,") || has_start(field, "\"") ? OTHER_FIELD : NO_FIELD;
 }
 

@@ -13,6 +13,7 @@ enum journal_form {
 /* Zero at the start. */
 struct journal_reader {
 	enum journal_form form; /* of the open entry */
+	uint64_t caller;        /* as plain_line.h numbers them; 0 until the entry has given its tag */
 	bool is_in_message;
 	/* A field of several lines is exported as its length, in eight bytes, and then its bytes. */
 	unsigned length_bytes_left;

@@ -55,8 +55,10 @@ static void follow_caller(struct log_parser *parser, uint64_t caller)
 {
 	struct crash_cutter *cutter = &parser->cutter;
 
-	if (caller == cutter->caller)
+	if (!caller || !cutter->caller || caller == cutter->caller) {
+		cutter_take_caller(cutter, caller);
 		return;
+	}
 
 	struct trace_state trace = caller == parser->waiting_caller ? parser->waiting_trace : (struct trace_state){ 0 };
 
@@ -80,8 +82,8 @@ static bool read_stamp(struct log_parser *parser, struct current_line *line, uin
 	if (has_timestamp && *next == '[')
 		caller = read_caller(next + 1) ?: caller;
 	/* Any other line is the rest of an entry. */
-	if (caller || has_timestamp)
-		follow_caller(parser, caller);
+	if (caller || has_timestamp || parser->journal.form)
+		follow_caller(parser, caller ?: parser->journal.caller);
 	line->summary.is_stamped = has_timestamp || start != line->text;
 	line->text = bracket == start ? skip_blanks(next) : start;
 	return has_timestamp;
@@ -325,7 +327,10 @@ static void read_line(struct log_parser *parser, struct current_line *line, stru
 		end_run_of_frames(parser);
 }
 
-/* A program's fault and systemd's trace of it are one entry each, so their order does not matter. */
+/*
+ * A program's fault and systemd's trace of it are one entry each, so their order does not matter. A doubtful title may
+ * be any program's line.
+ */
 static void follow_order(struct log_parser *parser, const struct current_line *line)
 {
 	const struct dialect *statement = line->statement;
@@ -333,7 +338,8 @@ static void follow_order(struct log_parser *parser, const struct current_line *l
 
 	if (line->summary.has_location && line->summary.is_frame && !(line->summary.dialect->flags & STANDS_ALONE))
 		order_take_event(&parser->order, line->summary.dialect->meaning == FRAME ? SAW_FRAME : SAW_OTHER);
-	else if (!statement || (is_title(statement) && statement->form->kind == REPORT_SIGNAL))
+	else if (!statement || statement->meaning == TITLE ||
+		 (is_title(statement) && statement->form->kind == REPORT_SIGNAL))
 		return;
 	/* KFENCE names its task after its traces. */
 	else if ((statement->meaning == TASK || is_heading(statement)) &&
@@ -375,8 +381,9 @@ bool parser_next(struct log_parser *parser, struct log_line *line, struct boot_c
 	parser->trace.in_trace =
 		(current.summary.has_location && !(current.summary.dialect->flags & BY_PROGRAM)) ||
 		(end > current.text && (end[-1] == '>' || (end[-1] == ':' && ends_with(current.text, "race:"))));
-	parser->trace.in_history = current.statement ? current.statement->meaning == HISTORY
-						     : parser->trace.in_history && current.summary.has_location;
+	parser->trace.in_history =
+		current.statement ? current.statement->meaning == HISTORY
+				  : parser->trace.in_history && (current.summary.has_location || !*current.text);
 	parser->follows_label = current.statement ? current.statement->meaning == LABEL
 						  : parser->follows_label && !*skip_prefix(current.text);
 	if (!is_spacing(parser, &current))

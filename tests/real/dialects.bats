@@ -238,15 +238,21 @@ lines_of() {
 @test "journalctl's forms of one journal" {
 	local form verdict='[.title, .signature, [.stacks[].locations[].query]] | tojson' expected
 	sed -n '/cut here/,$s/^\[[^]]*\] //p' "$FIXTURES/logs/arm64/console.log" | tr -d '\r' | grep . >messages
-	awk '{ printf "__REALTIME_TIMESTAMP=1767607200%06d\n__MONOTONIC_TIMESTAMP=%d\n_BOOT_ID=%032d\n_HOSTNAME=host\n" \
-		"SYSLOG_IDENTIFIER=kernel\nMESSAGE=%s\n\n", NR, NR, 1, $0 }' messages >exported
+	awk 'function entry(tag, message) {
+		printf "__REALTIME_TIMESTAMP=1767607200%06d\n__MONOTONIC_TIMESTAMP=%d\n_BOOT_ID=%032d\n_HOSTNAME=host\n" \
+			"SYSLOG_IDENTIFIER=%s\nMESSAGE=%s\n\n", ++count, count, 1, tag, message
+	} { entry("kernel", $0) }; NR % 3 == 0 { entry("shop\n_PID=7", "WARNING: settings:") }' messages >exported
 	/lib/systemd/systemd-journal-remote --output="$PWD/a.journal" exported
 	expected=$(report_of 1 messages "$verdict")
 	assert_matches "$expected" '^\["WARNING: .*\["Kernel panic'
-	for form in short short-full short-unix short-monotonic verbose export json json-pretty; do
+	for form in short short-iso verbose export; do
 		journalctl --file a.journal --output "$form" >log
 		assert_equal "$form $(report_of 1 log "$verdict")" "$form $expected"
-		journalctl --file a.journal --output "$form" --reverse >log
+	done
+	for form in short short-full short-unix short-monotonic verbose export json json-pretty; do
+		journalctl --file a.journal --identifier kernel --output "$form" >log
+		assert_equal "$form $(report_of 1 log "$verdict")" "$form $expected"
+		journalctl --file a.journal --identifier kernel --output "$form" --reverse >log
 		run -2 symq --report log
 		assert_matches "$output" '^symq: log: its entries are in reverse order'
 	done
