@@ -305,6 +305,8 @@ static size_t count_threads(const struct survey *survey)
 static void read_files(struct survey *survey)
 {
 	survey->shows_progress = survey->invocation->group && survey->files.count > 1 && isatty(STDERR_FILENO);
+	if (survey->shows_progress)
+		show_progress(survey, 0);
 	run_on_threads(count_threads(survey), read_some_files, survey);
 	if (survey->shows_progress)
 		fputs("\033[K", stderr);
