@@ -19,7 +19,7 @@ COMPILE = $(call step,CC) $(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(call step,LINK) $(CC) -pthread $(CFLAGS) $(LDFLAGS)
 
 WRITER_LIBS = $(shell $(PKG_CONFIG) --libs libelf sqlite3 libarchive liblzma libzstd libdeflate zlib)
-CRASH_LIBS = $(shell $(PKG_CONFIG) --libs libzstd libdeflate libaddrxlat)
+CRASH_LIBS = $(shell $(PKG_CONFIG) --libs libdeflate libaddrxlat)
 
 # Loading shared libraries would be a quarter of a lookup's whole time. Distributions set STATIC_READER=no.
 STATIC_READER ?= yes

@@ -6,8 +6,9 @@
 
 /* Enough for a crash's report, and for all CPUs' traces after it. */
 #define LAST_RECORDS 8192
-/* Enough for most, in a thirtieth of the time. */
-#define FEW_RECORDS 256
+/* Most reports need far fewer, which are tried first. */
+#define FEW_RECORDS 128
+#define MORE_RECORDS 1024
 /* No report pauses for this many seconds. */
 #define SILENCE 30
 
@@ -57,12 +58,12 @@ static const char *find_last_break(const char *log)
 	return found;
 }
 
-static bool find_in_last_lines(struct vmcore *vmcore, struct crash *logged)
+static bool find_in_last_lines(struct vmcore *vmcore, size_t count, struct crash *logged)
 {
 	const struct dump_file *file = &vmcore->file;
 	auto_text text log = { 0 };
 	auto_text text lines = { 0 };
-	const char *start = read_kernel_log(&file->memory, file->vmcoreinfo, FEW_RECORDS, &log)
+	const char *start = read_kernel_log(&file->memory, file->vmcoreinfo, count, &log)
 				    ? find_last_break(text_string(&log))
 				    : NULL;
 
@@ -72,7 +73,7 @@ static bool find_in_last_lines(struct vmcore *vmcore, struct crash *logged)
 
 bool read_logged_crash(struct vmcore *vmcore, struct crash *logged)
 {
-	if (find_in_last_lines(vmcore, logged))
+	if (find_in_last_lines(vmcore, FEW_RECORDS, logged) || find_in_last_lines(vmcore, MORE_RECORDS, logged))
 		return true;
 
 	const struct dump_file *file = &vmcore->file;

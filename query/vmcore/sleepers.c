@@ -1,15 +1,15 @@
 /* The stacks of the tasks that were on no processor. */
+#include <search.h>
+
 #include "query/vmcore/locks.h"
 #include "query/vmcore/reader.h"
 #include "query/vmcore/tasks.h"
 
-/* A hung machine is often made to panic, by sysrq or an NMI. A healthy one has no task blocked this long. */
-#define LONG_BLOCKED (3 * 1000000000ULL)
-
 struct sleepers {
 	struct crash_reader *reader;
 	address_list tasks;
-	bool *is_listed; /* for each of `tasks`: it has a stack, or is in `wanted` */
+	bool has_all_tasks;
+	void *shown; /* the tasks that have a stack, or are in `wanted` */
 	address_list wanted;
 };
 
@@ -40,23 +40,28 @@ static struct stack stack_of_sleeper(struct crash_reader *reader, uint64_t task)
 	return stack;
 }
 
-/* NULL for an address that is no task's, as that of an owner which has exited. */
-static bool *listing_of(const struct sleepers *sleepers, uint64_t task)
+static bool list_all_tasks(struct sleepers *sleepers, bool searches)
 {
-	size_t count = vector_count_up_to(&sleepers->tasks, task);
-
-	return count && sleepers->tasks.items[count - 1] == task ? &sleepers->is_listed[count - 1] : NULL;
+	sleepers->tasks.count = 0;
+	sleepers->has_all_tasks = true;
+	return list_tasks(sleepers->reader->kernel, searches, &sleepers->tasks);
 }
 
-static bool want(struct sleepers *sleepers, uint64_t task)
+/* A lock's owner may have exited. */
+static bool is_task(struct sleepers *sleepers, uint64_t address)
 {
-	bool *is_listed = listing_of(sleepers, task);
+	if (!sleepers->has_all_tasks)
+		list_all_tasks(sleepers, false);
 
-	if (is_listed && !*is_listed) {
+	size_t count = vector_count_up_to(&sleepers->tasks, address);
+
+	return count && sleepers->tasks.items[count - 1] == address;
+}
+
+static void want(struct sleepers *sleepers, uint64_t task)
+{
+	if (add_once(&sleepers->shown, task))
 		vector_push(&sleepers->wanted, task);
-		*is_listed = true;
-	}
-	return is_listed;
 }
 
 /* The owner of a lock is shown too, in whatever state it is. */
@@ -67,7 +72,10 @@ static void add_sleeper(struct sleepers *sleepers, uint64_t task)
 	struct lock_wait *wait = &stack.waits_for;
 	uint64_t owner = find_awaited_lock(reader->kernel, task, &stack);
 
-	wait->has_owner = want(sleepers, owner) && read_field(reader->kernel, owner, "task_struct.pid", &wait->owner);
+	if (owner && is_task(sleepers, owner)) {
+		want(sleepers, owner);
+		wait->has_owner = read_field(reader->kernel, owner, "task_struct.pid", &wait->owner);
+	}
 	vector_push(&reader->crash->stacks, stack);
 }
 
@@ -107,13 +115,13 @@ void add_sleepers(struct crash_reader *reader, bool all_tasks)
 	if (!needs_all && !crash->is_snapshot && crash->report_kind != REPORT_PANIC &&
 	    crash->report_kind != REPORT_HARDWARE)
 		return;
-	if (!list_tasks(reader->kernel, needs_all, &sleepers.tasks) && needs_all)
+	if (!needs_all && !list_tasks_until_blocked(reader->kernel, crash->usage.uptime_nanoseconds, &sleepers.tasks))
+		list_all_tasks(&sleepers, false);
+	if (needs_all && !list_all_tasks(&sleepers, true))
 		vector_push(&crash->notes,
 			    must_format("the list of tasks is broken, so some may be missing: %s", error_message()));
-	sleepers.is_listed = must_allocate(sleepers.tasks.count + 1, sizeof(bool));
 	vector_each (processor, &reader->processors)
-		want(&sleepers, processor->task);
-	sleepers.wanted.count = 0;
+		add_once(&sleepers.shown, processor->task);
 	vector_each (task, &sleepers.tasks)
 		if (all_tasks || bears_on_hang(reader, *task))
 			want(&sleepers, *task);
@@ -123,5 +131,5 @@ void add_sleepers(struct crash_reader *reader, bool all_tasks)
 		qsort(crash->stacks.items + first, crash->stacks.count - first, sizeof(struct stack), compare_sleepers);
 	vector_free(&sleepers.tasks);
 	vector_free(&sleepers.wanted);
-	free(sleepers.is_listed);
+	tdestroy(sleepers.shown, free);
 }

@@ -7,6 +7,7 @@
 
 #define MAX_TASK_NAME_LENGTH 63
 #define MAX_XARRAY_DEPTH 8
+#define BACKWARDS 1
 
 /* Of a task's state. */
 enum {
@@ -177,13 +178,59 @@ bool list_tasks(const struct kernel *kernel, bool searches, address_list *tasks)
 	return !cause || fail("%s", cause);
 }
 
+static bool read_state_bits(const struct kernel *kernel, uint64_t task, uint64_t *state)
+{
+	return read_field(kernel, task, first_field(kernel, ANY_OF("task_struct.__state", "task_struct.state")), state);
+}
+
+/* As the load average counts them. That leaves out the waiters for a real-time kernel's spinlocks. */
+static bool count_blocked(const struct kernel *kernel, uint32_t *count)
+{
+	uint64_t cpu_count;
+	uint64_t value;
+
+	if (kernel_symbol(kernel, "rt_spin_lock", &value) || !kernel_variable(kernel, "nr_cpu_ids", 4, &cpu_count) ||
+	    cpu_count > MAX_CPUS)
+		return false;
+	/* A task may block on one processor and wake on another, so only the sum means anything. */
+	for (*count = 0; cpu_count--; *count += (uint32_t)value)
+		if (!find_run_queue(kernel, cpu_count, &value) ||
+		    !read_field(kernel, value, "rq.nr_uninterruptible", &value))
+			return false;
+	return true;
+}
+
+bool list_tasks_until_blocked(const struct kernel *kernel, uint64_t now, address_list *tasks)
+{
+	uint64_t link = offset_of_field(kernel, "task_struct.tasks");
+	uint64_t process;
+	uint64_t state;
+	uint32_t left;
+
+	if (!count_blocked(kernel, &left) || !kernel_symbol(kernel, "init_task", &process))
+		return false;
+	for (size_t seen = 0; left;) {
+		process = follow_to_process(kernel, process + link, BACKWARDS, "task_struct.tasks");
+		if (!process || tasks->count >= MAX_TASKS || !list_threads(kernel, process, tasks) ||
+		    seen == tasks->count)
+			return false;
+		/* One that has only just blocked may not be in the count yet. */
+		for (; seen < tasks->count && left; seen++)
+			left -= read_state_bits(kernel, tasks->items[seen], &state) &&
+				(state & (TASK_UNINTERRUPTIBLE | TASK_NOLOAD | TASK_FROZEN)) == TASK_UNINTERRUPTIBLE &&
+				time_since_run(kernel, tasks->items[seen], now) >= LONG_BLOCKED;
+	}
+	drop_repeats(tasks);
+	return true;
+}
+
 char read_task_state(const struct kernel *kernel, uint64_t task)
 {
 	uint64_t state;
 
 	if (read_field(kernel, task, "task_struct.exit_state", &state) && state)
 		return 'Z';
-	if (!read_field(kernel, task, first_field(kernel, ANY_OF("task_struct.__state", "task_struct.state")), &state))
+	if (!read_state_bits(kernel, task, &state))
 		return 0;
 	if (state & (TASK_UNINTERRUPTIBLE | TASK_RTLOCK_WAIT | TASK_FROZEN))
 		return state & TASK_NOLOAD ? 'I' : 'D';

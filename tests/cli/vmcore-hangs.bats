@@ -66,9 +66,12 @@ Kernel panic - not syncing: RCU Stall'
 }
 
 @test "a panic by hand shows the tasks that have long been blocked, and an oops none" {
-	dump 601 'Kernel panic - not syncing: sysrq triggered crash'
-	run -1 symq --report --json vmcore
-	assert_json '[.stacks[] | select(.crashed or .cpu == null).id], .deadlock' $'[10,51,50,52,53]\n[51,50]'
+	local kernel
+	for kernel in 601 701; do
+		dump "$kernel" 'Kernel panic - not syncing: sysrq triggered crash'
+		run -1 symq --report --json vmcore
+		assert_json '[.stacks[] | select(.crashed or .cpu == null).id], .deadlock' $'[10,51,50,52,53]\n[51,50]'
+	done
 	dump 601 'BUG: kernel NULL pointer dereference, address: 0000000000000010
 Oops: 0002 [#1] PREEMPT SMP NOPTI
 Kernel panic - not syncing: Fatal exception'
