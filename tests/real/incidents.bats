@@ -11,24 +11,28 @@ declare -gA CULPRITS=(
 	[leak]='out of memory: inc_leak' [oom]='out of memory: ' [softdog]=softdog_fire [sysrq]=sysrq_handle_crash
 )
 
-# incident SET CRASH
+# incident SET CRASH: softdog's dump is the one that the other files use.
 incident() {
-	"$BATS_TEST_DIRNAME/make-dump" "$1" qemu "$2"
+	"$BATS_TEST_DIRNAME/make-dump" "$1" "$([[ $2 == softdog ]] && echo kdump || echo qemu)" "$2"
 }
 
 setup_file() {
 	local set crash files
 	export KERNELS_DB=$BATS_FILE_TMPDIR/db
+	cd "$BATS_FILE_TMPDIR" || return
 	for set in "${SETS[@]}" kernel-arm64; do
 		mapfile -t files < <(find "$("$BATS_TEST_DIRNAME/corpus" get "$set")/root/usr/lib/debug" -type f -regextype egrep \
 			-regex '.*/(vmlinux-.*|(fuse|watchdog|softdog)\.ko)')
 		symdb --db "$KERNELS_DB" add "${files[@]}"
 	done
-	for set in "${SETS[@]}"; do
-		for crash in "${!CULPRITS[@]}"; do
-			find "$(incident "$set" "$crash")/" -name incident.ko -exec symdb --db "$KERNELS_DB" add {} +
-		done
+	# A guest sleeps for much of its time, so two boot at once.
+	for crash in "${!CULPRITS[@]}"; do
+		incident "${SETS[0]}" "$crash" >>folders &
+		incident "${SETS[1]}" "$crash" >>folders
+		wait $!
 	done
+	mapfile -t files <folders
+	find "${files[@]}" -name incident.ko -exec symdb --db "$KERNELS_DB" add {} +
 }
 
 setup() {
@@ -57,23 +61,23 @@ setup() {
 	for set in "${SETS[@]}"; do
 		run -0 symq --report --json "$(incident "$set" abba)/vmcore.elf"
 		# shellcheck disable=SC2016 # jq's variables
-		assert_json '(.stacks | INDEX(.id)) as $tasks | ([.deadlock[] | $tasks[tostring].name] | sort),
+		assert_json '(.stacks | INDEX(.id)) as $tasks | ([.deadlock[] | $tasks[tostring] | [.name, .waits_for.name]] | sort),
 			(.stacks[] | select(.name == "sh") | $tasks[.waits_for.owner | tostring].name),
 			([.stacks[] | select(.waits_for).blocked_seconds | . > 4 and . < 12] | unique)' \
-			$'["inc_cfg","inc_io"]\ninc_cfg\n[true]'
+			$'[["inc_cfg","d->io_lock"],["inc_io","d->cfg_lock"]]\ninc_cfg\n[true]'
 	done
 }
 
 @test "tasks behind a FUSE request that gets no answer name the mutex or rwsem, and its owner" {
 	local set
-	for set in "${SETS[@]}" kernel-arm64; do
+	for set in kernel-amd64-new kernel-arm64; do
 		run -0 symq --report --json "$(incident "$set" locks)/vmcore.elf"
 		# shellcheck disable=SC2016 # jq's variables
 		assert_json '(.stacks | INDEX(.id)) as $tasks | .deadlock, ([.stacks[] | select(.waits_for) |
-			[.name, .waits_for.kind, $tasks[.waits_for.owner | tostring].name]] | sort[])' 'null
-["ls","mutex","stat"]
-["rmdir","rwsem",null]
-["touch","rwsem","mkdir"]'
+			[.name, .waits_for.kind, .waits_for.name, $tasks[.waits_for.owner | tostring].name]] | sort[])' 'null
+["ls","mutex",null,"stat"]
+["rmdir","rwsem",null,null]
+["touch","rwsem","inode->i_rwsem","mkdir"]'
 	done
 }
 

@@ -8,6 +8,7 @@ DUMPS=(
 	'kernel-amd64 kdump softdog' 'kernel-amd64 qemu sysrq' 'kernel-arm64 qemu sysrq'
 	'kernel-amd64-new kdump softdog' 'kernel-amd64-new qemu sysrq' 'kernel-arm64-new qemu softdog'
 	'kernel-amd64 kdump oops' 'kernel-amd64 qemu oops' 'kernel-arm64 qemu traced'
+	'kernel-amd64-next qemu softdog'
 )
 
 # dump_of 'SET SAVER CRASH'
@@ -20,9 +21,9 @@ dump_of() {
 setup_file() {
 	local set files
 	export KERNELS_DB=$BATS_FILE_TMPDIR/db
-	for set in kernel-{amd64,arm64}{,-new}; do
+	for set in kernel-{amd64,arm64}{,-new} kernel-amd64-next; do
 		mapfile -t files < <(find "$("$BATS_TEST_DIRNAME/corpus" get "$set")/root/usr/lib/debug" -type f -regextype egrep \
-			-regex '.*/(vmlinux-.*|(qemu_fw_cfg|loop|fuse|watchdog|softdog)\.ko)')
+			-regex '.*/(vmlinux(-.*)?|(qemu_fw_cfg|loop|fuse|watchdog|softdog)\.ko)')
 		symdb --db "$KERNELS_DB" add "${files[@]}"
 	done
 	symdb --db "$KERNELS_DB" add "$FIXTURES/logs/amd64-module/oopsdemo.ko.xz"
@@ -114,7 +115,7 @@ stacks_of() {
 		install -m 644 "$(dump_of "$dump")/vmcore.elf" vmcore
 		read -r wrong total < <("$BATS_TEST_DIRNAME/flip_returns.py" vmcore)
 		echo "# $dump: $wrong of $total" >&3
-		((total >= 100 && wrong * 6 <= total))
+		((total >= 100 && wrong * 10 <= total))
 	done
 }
 
