@@ -17,15 +17,28 @@ static int compare_addresses(const void *left, const void *right)
 	return 0;
 }
 
-bool add_once(void **set, uint64_t node)
+struct set_item {
+	uint64_t node, value;
+};
+
+bool find_in_set(void *const *set, uint64_t node, uint64_t *value)
+{
+	struct set_item *const *found = tfind(&node, set, compare_addresses);
+
+	if (found)
+		*value = (*found)->value;
+	return found;
+}
+
+bool add_with_value(void **set, uint64_t node, uint64_t value)
 {
 	if (tfind(&node, set, compare_addresses))
 		return false;
 
-	uint64_t *key = must_allocate(1, sizeof(*key));
+	struct set_item *item = must_allocate(1, sizeof(*item));
 
-	*key = node;
-	if (!tsearch(key, set, compare_addresses))
+	*item = (struct set_item){ node, value };
+	if (!tsearch(item, set, compare_addresses))
 		out_of_memory();
 	return true;
 }
@@ -62,4 +75,13 @@ bool memory_list(const struct machine *memory, uint64_t head, size_t limit, addr
 	}
 	tdestroy(walk.seen, free);
 	return is_whole;
+}
+
+bool follow_link(const struct machine *memory, enum direction direction, uint64_t *node)
+{
+	uint64_t from = *node;
+	uint64_t back;
+
+	return memory_word(memory, from + (direction == BACKWARDS ? word_size(memory) : 0), node) &&
+	       memory_word(memory, *node + (direction == FORWARDS ? word_size(memory) : 0), &back) && back == from;
 }

@@ -36,6 +36,7 @@ struct search {
 	const struct lock_type *type;
 	uint64_t task;
 	uint64_t start; /* of the part of the stack that is searched */
+	void **known;
 };
 
 static const struct lock_type *type_of_wait(const struct kernel *kernel, const struct stack *stack)
@@ -60,22 +61,18 @@ static uint64_t waiter_of(const struct search *search, uint64_t node)
 		       : 0;
 }
 
-static bool follow_link(const struct machine *memory, uint64_t node, uint64_t *next)
-{
-	uint64_t back;
-
-	return memory_word(memory, node, next) && memory_word(memory, *next + word_size(memory), &back) && back == node;
-}
-
 /* The head is the one node that is on no task's stack as its record. */
 static uint64_t lock_by_head(const struct search *search, uint64_t record)
 {
-	uint64_t node = record;
+	for (enum direction direction = FORWARDS; direction <= BACKWARDS; direction++) {
+		uint64_t node = record;
 
-	for (size_t step = 0; step < MAX_TASKS && follow_link(search->kernel->memory, node, &node) && node != record;
-	     step++)
-		if (!waiter_of(search, node))
-			return node - offset_of_field(search->kernel, search->type->head);
+		for (size_t step = 0;
+		     step < MAX_TASKS && follow_link(search->kernel->memory, direction, &node) && node != record;
+		     step++)
+			if (!waiter_of(search, node))
+				return node - offset_of_field(search->kernel, search->type->head);
+	}
 	return 0;
 }
 
@@ -84,7 +81,8 @@ static bool is_on_ring(const struct search *search, uint64_t first, uint64_t rec
 	uint64_t node = first;
 
 	for (size_t step = 0;
-	     step < MAX_TASKS && waiter_of(search, node) && follow_link(search->kernel->memory, node, &node); step++)
+	     step < MAX_TASKS && waiter_of(search, node) && follow_link(search->kernel->memory, FORWARDS, &node);
+	     step++)
 		if (node == record || node == first)
 			return node == record;
 	return false;
@@ -116,6 +114,32 @@ static uint64_t lock_by_pointer(const struct search *search, uint64_t record)
 					       size_of_field(search->kernel, registers));
 }
 
+static void remember_list(const struct search *search, uint64_t record, uint64_t lock)
+{
+	for (enum direction direction = FORWARDS; direction <= BACKWARDS; direction++) {
+		uint64_t node = record;
+
+		for (size_t step = 0; step < MAX_TASKS && follow_link(search->kernel->memory, direction, &node); step++)
+			if (!add_with_value(search->known, node, lock))
+				break;
+	}
+}
+
+/* Thousands may wait for one lock, each on a page of its own, so one search serves all on its list. */
+static uint64_t lock_of_record(const struct search *search, uint64_t record)
+{
+	bool has_head = kernel_has(search->kernel, search->type->head);
+	uint64_t lock;
+
+	if (find_in_set(search->known, record, &lock))
+		return lock;
+	lock = (has_head ? lock_by_head : lock_by_pointer)(search, record);
+	/* Another waiter may still have the pointer. */
+	if (lock || has_head)
+		remember_list(search, record, lock);
+	return lock;
+}
+
 static uint64_t find_lock(const struct search *search)
 {
 	const struct kernel *kernel = search->kernel;
@@ -127,8 +151,7 @@ static uint64_t find_lock(const struct search *search)
 	     !lock && at - search->start < SEARCHED_BYTES && read_field(kernel, at, type->task, &task);
 	     at += word_size(kernel->memory))
 		if (task == search->task)
-			lock = (kernel_has(kernel, type->head) ? lock_by_head : lock_by_pointer)(
-				search, at + offset_of_field(kernel, type->link));
+			lock = lock_of_record(search, at + offset_of_field(kernel, type->link));
 	return lock;
 }
 
@@ -140,9 +163,9 @@ static bool find_saved_stack(const struct kernel *kernel, uint64_t task, uint64_
 			  start);
 }
 
-uint64_t find_awaited_lock(const struct kernel *kernel, uint64_t task, struct stack *stack)
+uint64_t find_awaited_lock(const struct kernel *kernel, uint64_t task, void **known, struct stack *stack)
 {
-	struct search search = { kernel, type_of_wait(kernel, stack), task };
+	struct search search = { kernel, type_of_wait(kernel, stack), task, .known = known };
 	uint64_t lock = search.type && find_saved_stack(kernel, task, &search.start) ? find_lock(&search) : 0;
 	uint64_t owner = 0;
 

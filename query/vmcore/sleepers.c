@@ -9,7 +9,8 @@ struct sleepers {
 	struct crash_reader *reader;
 	address_list tasks;
 	bool has_all_tasks;
-	void *shown; /* the tasks that have a stack, or are in `wanted` */
+	void *shown;   /* the tasks that have a stack, or are in `wanted` */
+	void *waiters; /* for find_awaited_lock() */
 	address_list wanted;
 };
 
@@ -70,7 +71,7 @@ static void add_sleeper(struct sleepers *sleepers, uint64_t task)
 	struct crash_reader *reader = sleepers->reader;
 	struct stack stack = stack_of_sleeper(reader, task);
 	struct lock_wait *wait = &stack.waits_for;
-	uint64_t owner = find_awaited_lock(reader->kernel, task, &stack);
+	uint64_t owner = find_awaited_lock(reader->kernel, task, &sleepers->waiters, &stack);
 
 	if (owner && is_task(sleepers, owner)) {
 		want(sleepers, owner);
@@ -132,4 +133,5 @@ void add_sleepers(struct crash_reader *reader, bool all_tasks)
 	vector_free(&sleepers.tasks);
 	vector_free(&sleepers.wanted);
 	tdestroy(sleepers.shown, free);
+	tdestroy(sleepers.waiters, free);
 }

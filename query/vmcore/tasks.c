@@ -7,7 +7,6 @@
 
 #define MAX_TASK_NAME_LENGTH 63
 #define MAX_XARRAY_DEPTH 8
-#define BACKWARDS 1
 
 /* Of a task's state. */
 enum {
@@ -98,16 +97,16 @@ static void add_from_pid_table(struct task_search *search)
 }
 
 /* The process that a task's link leads to; else 0. A list's head is no process, and a thread's links are stale. */
-static uint64_t follow_to_process(const struct kernel *kernel, uint64_t node, unsigned direction, const char *link)
+static uint64_t follow_to_process(const struct kernel *kernel, uint64_t node, enum direction direction,
+				  const char *link)
 {
-	const struct machine *memory = kernel->memory;
-	uint64_t other;
 	uint64_t value;
 
-	if (!memory_word(memory, node + (uint64_t)direction * word_size(memory), &other) ||
-	    !memory_word(memory, other + (uint64_t)!direction * word_size(memory), &value) || value != node)
+	if (!follow_link(kernel->memory, direction, &node))
 		return 0;
-	other -= offset_of_field(kernel, link);
+
+	uint64_t other = node - offset_of_field(kernel, link);
+
 	return read_field(kernel, other, "task_struct.group_leader", &value) && value == other &&
 			       read_field(kernel, other, "task_struct.pid", &value) && value
 		       ? other
@@ -118,7 +117,7 @@ static void add_linked(struct task_search *search, uint64_t task, const char *fr
 {
 	const struct kernel *kernel = search->kernel;
 
-	for (unsigned direction = 0; direction < 2 && kernel_has(kernel, from); direction++) {
+	for (enum direction direction = FORWARDS; direction <= BACKWARDS && kernel_has(kernel, from); direction++) {
 		uint64_t process = follow_to_process(kernel, task + offset_of_field(kernel, from), direction, to);
 
 		if (process && add_once(&search->known, process) && !list_threads(kernel, process, search->tasks))

@@ -27,11 +27,11 @@ setup_file() {
 	done
 	# A guest sleeps for much of its time, so two boot at once.
 	for crash in "${!CULPRITS[@]}"; do
-		incident "${SETS[0]}" "$crash" >>folders &
-		incident "${SETS[1]}" "$crash" >>folders
+		incident "${SETS[0]}" "$crash" >>old &
+		incident "${SETS[1]}" "$crash" >>new
 		wait $!
 	done
-	mapfile -t files <folders
+	mapfile -t files < <(cat old new)
 	find "${files[@]}" -name incident.ko -exec symdb --db "$KERNELS_DB" add {} +
 }
 

@@ -99,8 +99,10 @@ stacks_of() {
 	symq --report --all --json "$vmcore" | jq --compact-output "$frames" | sort >whole
 	makedumpfile -d 31 -c "$vmcore" zlib
 	makedumpfile -d 31 -l "$vmcore" lzo
-	"$BATS_TEST_DIRNAME/recompress.py" snappy zlib >snappy
-	"$BATS_TEST_DIRNAME/recompress.py" zstd zlib >zstd
+	for form in snappy zstd; do
+		"$BATS_TEST_DIRNAME/recompress.py" "$form" zlib >packed
+		mv packed "$form"
+	done
 	for form in zlib lzo snappy zstd; do
 		ANNOUNCED_STATUS=1 symq --report --all --json "$form" | jq --compact-output "$frames" | sort >"$form.stacks"
 		diff "$form.stacks" zlib.stacks
