@@ -59,3 +59,13 @@ it called item->done of Item, which is 0x12345000, where there is no code'
 	assert_matches "$output" $'\nCause: +[a-z ]+ [][a-z0-9>.-]+price->cents of struct price, and [][a-z0-9>.-]+price is NULL\n'
 	assert_matches "$output" 'Signature: (cost_of < total_of|total_of < main)'
 }
+
+@test "a core's command line is shown, and what looks like a secret in it only with --full" {
+	local words='--password=a -pb --token c -v db://me:d@host member'
+	cp "$BATS_FILE_TMPDIR/causes" p
+	gdb -q -batch -nx --readnever -ex "run $words" -ex 'gcore core' ./p >gdb.log 2>&1
+	run -0 symq --report core
+	assert_matches "$output" $'\nCommand: +[^ ]+ --password=\\*\\*\\* -p\\*\\*\\* --token \\*\\*\\* '
+	run -0 --separate-stderr symq --report --json --full core
+	assert_json '.command | contains(" --password=a -pb --token c ")' true
+}

@@ -89,3 +89,30 @@ setup() {
 	NO_COLOR=1 run -0 script --quiet --return --command 'stty cols 80 && symq --report gdb.log' /dev/null
 	assert_matches "$output" '> #0 +shop::Shelf<std::vector<\.\.\.> >::take +shelf.h:7 '
 }
+
+@test "a bare address signs by its place in its page, unless it is too far from the program to be its own" {
+	local start='*** SIGSEGV (@0x0) received by PID 17 (TID 0x7f05a79be6c0) from PID 0; stack trace: ***'
+	local handler=('    @     0x7f05aaa53cfe (unknown)' '    @     0x7f05aa25a050 (unknown)')
+	printf '%s\n' "$start" "${handler[@]}" '    @     0x55ad7a1a7739 store()' '    @     0x55ad7a1a7b1d serve()' >named.log
+	sed 's/store()/(unknown)/' named.log >static.log
+	run -1 --separate-stderr symq --report --json named.log static.log
+	assert_json .signature $'store < serve\n?? in no object at 739 < serve'
+}
+
+@test "a logger that returns for milder messages does not take the whole signature" {
+	printf '%s\n' 'Program received signal SIGABRT, Aborted.' '#0  0x0000000000001000 in abort ()' \
+		'#1  0x0000000000002000 in Diary::flush ()' '#2  0x0000000000003000 in Diary::~Diary ()' \
+		'#3  0x0000000000004000 in open_table ()' '#4  0x0000000000005000 in main ()' >gdb.log
+	run -1 --separate-stderr symq --report --json gdb.log
+	assert_json .signature 'Diary::flush < Diary::~Diary < open_table'
+}
+
+@test "an old x86 kernel's stall is signed by what the timer interrupted, though no RIP line says so" {
+	{
+		printf '%s\n' 'INFO: rcu_sched self-detected stall on CPU { 3}  (t=60000 jiffies g=1 c=0 q=0)' 'Call Trace:'
+		printf ' [<ffffffff8143cd0f>] %s+0x24/0x90\n' rcu_check_callbacks update_process_times hrtimer_interrupt \
+			apic_timer_interrupt poll_device start_device system_call_fastpath
+	} >stall.log
+	run -1 --separate-stderr symq --report --json stall.log
+	assert_json .signature 'stall: poll_device < start_device'
+}

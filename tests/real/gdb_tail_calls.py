@@ -1,7 +1,7 @@
 """For gdb: at the first call of each function in $STOPS, writes a core and prints the lines of its tail calls."""
 import os
 
-import gdb
+import gdb  # type: ignore[import]
 
 gdb.execute("start", to_string=True)
 for name in os.environ["STOPS"].split():

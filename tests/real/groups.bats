@@ -29,7 +29,10 @@ last_cores() {
 	done
 	symdb add ./*++-O? "${LIBRARIES[@]}"
 	rm ./*++-O?
-	symq --group --json ./*.core | "$BUGS" judge 0 >&3
+	mkdir cores
+	mv ./*.core cores
+	# A call through null leaves a frame without an answer.
+	exits 1 symq --group --json cores | "$BUGS" judge 0 >&3
 }
 
 @test "the fatal calls of glog, GLib and Qt do not sign, and glog's handler leaves the fault to its thread" {
@@ -43,7 +46,7 @@ last_cores() {
 		# Each signal writes the core anew, until the program has ended.
 		gdb -q -batch -nx --readnever -ex "run $way" -ex 'gcore last.core' -ex continue \
 			-ex 'gcore last.core' ./libraries >gdb.log 2>&1 || true
-		run -0 --separate-stderr symq --report --json last.core
+		run -1 --separate-stderr symq --report --json last.core # for the nameless frames of libstdc++
 		assert_json .signature "$way < serve"
 		rm last.core
 	done
