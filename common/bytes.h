@@ -48,7 +48,7 @@ static inline void store_integer(uint8_t *bytes, unsigned size, bool big_endian,
 
 static inline uint64_t sign_extend(uint64_t value, unsigned bits)
 {
-	uint64_t sign = 1ULL << (bits - 1);
+	uint64_t sign = 1ULL << (bits - 1) % 64;
 
 	return ((value & (2 * sign - 1)) ^ sign) - sign;
 }

@@ -176,7 +176,7 @@ static uint32_t node_of_die(struct type_reader *reader, struct die_reference die
 
 	if (node || fingerprint == VOID_FINGERPRINT)
 		return node;
-	if (fingerprint == UNKNOWN_FINGERPRINT || die_of(die)->is_being_added) {
+	if (fingerprint == UNKNOWN_FINGERPRINT || !die.unit || die_of(die)->is_being_added) {
 		finder_of(reader)->has_met_damage = true;
 		return add_node(reader, (struct type_node){ .kind = TYPE_UNKNOWN }, NULL);
 	}

@@ -41,6 +41,7 @@ static const struct kept_function *function_at(const struct store *store, uint64
 {
 	size_t count = vector_count_up_to(&store->functions, key);
 
+	// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an empty vector counts 0
 	return count && store->functions.items[count - 1].entry == key ? &store->functions.items[count - 1] : NULL;
 }
 

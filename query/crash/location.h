@@ -76,7 +76,7 @@ struct location {
 	uint32_t left_out; /* how many frames of a virtual machine's own, such as Java's, lie just inside this one */
 	bool has_address, has_size, has_file_offset, is_unreliable;
 	bool is_moved_back; /* its role is ROLE_PC because the log has already moved it from a return into the call */
-	bool has_faulted;   /* or has aborted, as a core or a log tells for sure; any frames further in only handle that */
+	bool has_faulted;   /* or has aborted, for certain; any frames further in only handle that */
 	bool may_be_cut;    /* the line ends within `offset`, or right after it */
 	bool is_address_unsure; /* older X servers add `offset` to another function's start than that of `name` */
 	bool has_source;        /* the log itself gives its file and line */

@@ -198,7 +198,8 @@ static bool read_object(struct symq_index *index)
 
 struct symq_index *symq_index_open(const char *path)
 {
-	struct symq_index *index = calloc(1, sizeof(struct opened_index));
+	struct opened_index *opened = calloc(1, sizeof(*opened));
+	struct symq_index *index = opened ? &opened->index : NULL;
 
 	if (!index || !(index->path = strdup(path)))
 		error_set(errno, "%s", path);

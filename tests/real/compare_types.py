@@ -91,7 +91,8 @@ def gdb_layouts(path: str) -> dict[str, Layout]:
     with tempfile.NamedTemporaryFile() as file:
         subprocess.run(["gdb", "-nx", "-batch", "-x", __file__, path], env={**os.environ, "LAYOUTS": file.name},
                        check=True)
-        return {name: (size, list(map(tuple, members))) for name, (size, members) in json.load(file).items()}
+        return {name: (size, [(member, bit, bits) for member, bit, bits in members])
+                for name, (size, members) in json.load(file).items()}
 
 
 def without_spelling(layout: Layout) -> Layout:

@@ -73,11 +73,12 @@ static void spell_theirs(text *words, Dwarf_Attribute *attribute, Dwarf_Op *oper
 		if (opcode == DW_OP_addr && !find_key(first, &first))
 			first = 0;
 		if (opcode == DW_OP_entry_value && !dwarf_getlocation_attr(attribute, op, &inner) &&
-		    !dwarf_formblock(&inner, &block))
+		    !dwarf_formblock(&inner, &block)) {
 			first = block.data[0];
-		if (opcode == DW_OP_entry_value && (first == DW_OP_regval_type || first == DW_OP_GNU_regval_type)) {
-			spell_operation(words, opcode, DW_OP_reg0 + block.data[1], 0);
-			opcode = DW_OP_convert;
+			if (first == DW_OP_regval_type || first == DW_OP_GNU_regval_type) {
+				spell_operation(words, opcode, DW_OP_reg0 + block.data[1], 0);
+				opcode = DW_OP_convert;
+			}
 		}
 		if (opcode == DW_OP_bra || opcode == DW_OP_skip || opcode == DW_OP_implicit_pointer ||
 		    opcode == DW_OP_const_type || opcode == DW_OP_convert || opcode == DW_OP_reinterpret ||
@@ -85,6 +86,11 @@ static void spell_theirs(text *words, Dwarf_Attribute *attribute, Dwarf_Op *oper
 			first = 0;
 		spell_operation(words, opcode, first, second);
 	}
+}
+
+static uint8_t first_opcode(struct expression expression)
+{
+	return expression.size && expression.bytes ? *expression.bytes : 0;
 }
 
 static uint64_t read_operand(struct cursor *code, unsigned opcode)
@@ -119,7 +125,7 @@ static uint64_t read_operand(struct cursor *code, unsigned opcode)
 		cursor_bytes(code, value = cursor_uleb128(code));
 		return value;
 	case DW_OP_entry_value:
-		return *next_expression(code).bytes;
+		return first_opcode(next_expression(code));
 	default:
 		cursor_bytes(code, opcode == DW_OP_bra || opcode == DW_OP_skip ? 2 : 0);
 		return 0;

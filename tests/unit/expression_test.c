@@ -94,7 +94,7 @@ static void arithmetic_follows_the_standard(void **state)
 	assert_int_equal(number(OPS(DW_OP_lit12, DW_OP_lit10, DW_OP_and, DW_OP_lit1, DW_OP_or, DW_OP_lit3, DW_OP_xor)),
 			 10);
 	assert_int_equal(number(OPS(DW_OP_lit5, DW_OP_not, DW_OP_abs, DW_OP_neg)), -6);
-	for (uint8_t opcode = DW_OP_eq; opcode <= DW_OP_ne; opcode++) {
+	for (uint8_t opcode = DW_OP_eq; opcode != DW_OP_ne + 1; opcode++) {
 		/* In the order eq, ge, gt, le, lt, ne. */
 		assert_int_equal(number(OPS(DW_OP_consts, 0x7f, DW_OP_lit1, opcode)),
 				 "000111"[opcode - DW_OP_eq] - '0');
