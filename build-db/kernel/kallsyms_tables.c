@@ -40,7 +40,8 @@ static bool read_tokens(struct tables *tables, uint64_t zero_at, uint64_t index_
 	struct cursor rest = cursor_at(span->bytes, start);
 
 	for (uint64_t token = 0; token < TOKEN_COUNT; token++) {
-		if (span_integer(span, index_at + 2 * token, 2) != (uint64_t)(rest.next - span->bytes.next) - start)
+		if (!rest.next ||
+		    span_integer(span, index_at + 2 * token, 2) != (uint64_t)(rest.next - span->bytes.next) - start)
 			return false;
 		tables->tokens[token] = cursor_string(&rest);
 	}
@@ -93,9 +94,9 @@ static bool has_names(struct tables *tables, uint64_t *markers)
 			markers[i / NAMES_PER_MARKER] = (uint64_t)(names.next - start);
 
 		struct cursor name = next_name(&names);
-		char type = cursor_left(&name) ? *tables->tokens[*name.next] : 0;
+		uint8_t type = cursor_left(&name) ? (uint8_t)*tables->tokens[*name.next] : 0;
 
-		if (!tables->steps_left || !(isalpha((uint8_t)type) || type == '?'))
+		if (!tables->steps_left || !(isalpha(type) || type == '?'))
 			return false;
 		tables->steps_left--;
 	}

@@ -140,7 +140,6 @@ bool unpack_boot_image(const char *path, struct unpacked_kernel *kernel)
 		return false;
 	for (unsigned depth = 0; depth < MAX_ARCHIVE_NESTING; depth++) {
 		struct cursor file = cursor_over(kernel->bytes.items, kernel->bytes.count, false);
-		auto_text text outer = { 0 };
 
 		if (has_magic(file, 0, ELFMAG)) {
 			kernel->form = KERNEL_ELF;
@@ -153,9 +152,11 @@ bool unpack_boot_image(const char *path, struct unpacked_kernel *kernel)
 		}
 		if (!is_bzimage(file) && !is_zboot(file) && !is_packed_payload(file))
 			return !is_arm64_image(file) || is_whole_image(file);
-		outer = kernel->bytes;
+
+		auto_text text outer = kernel->bytes;
+
 		kernel->bytes = (text){ 0 };
-		if (!unpack_layer(file, &kernel->bytes))
+		if (!unpack_layer(cursor_over(outer.items, outer.count, false), &kernel->bytes))
 			return false;
 	}
 	return fail("its wrappers nest deeper than the limit of %d", MAX_ARCHIVE_NESTING);

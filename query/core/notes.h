@@ -12,8 +12,8 @@ struct fatal_signal {
 	int number; /* 0 if there was none */
 	bool has_details;
 	int code;
-	uint64_t address;
 	uint32_t sender;
+	uint64_t address;
 };
 
 struct process {

@@ -78,9 +78,9 @@ static struct fatal_signal page_fault(const struct core_file *file, uint64_t add
 
 	/* A page that allows the access, and yet cannot be had, lies past the end of its file. */
 	if (mapping && mapping->flags & access)
-		return (struct fatal_signal){ SIGBUS, true, BUS_ADRERR, address };
+		return (struct fatal_signal){ SIGBUS, true, BUS_ADRERR, .address = address };
 	/* gcore does not list every mapping, so the code is left unsaid. */
-	return (struct fatal_signal){ SIGSEGV, true, UNKNOWN_FAULT_CODE, address };
+	return (struct fatal_signal){ SIGSEGV, true, UNKNOWN_FAULT_CODE, .address = address };
 }
 
 static uint32_t x86_access(uint64_t error)
