@@ -27,6 +27,8 @@ void find_deadlocks(const struct crash *crash, deadlock_list *deadlocks)
 	vector_each (stack, &crash->stacks)
 		if (stack->has_id && stack->waits_for.has_owner)
 			vector_push(&waiters, (struct waiter){ stack->id, stack });
+	if (!waiters.count)
+		return;
 	vector_sort_by_key(&waiters);
 	vector_each (stack, &crash->stacks) {
 		struct waiter *waiter = stack->has_id ? find_waiter(&waiters, stack->id) : NULL;

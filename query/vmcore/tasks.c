@@ -233,11 +233,11 @@ char read_task_state(const struct kernel *kernel, uint64_t task)
 		return 0;
 	if (state & (TASK_UNINTERRUPTIBLE | TASK_RTLOCK_WAIT | TASK_FROZEN))
 		return state & TASK_NOLOAD ? 'I' : 'D';
-	return state & TASK_INTERRUPTIBLE ? 'S'
-	       : state & TASK_STOPPED     ? 'T'
-	       : state & TASK_TRACED      ? 't'
-	       : state & TASK_PARKED      ? 'P'
-					  : 'R';
+	return (char)(state & TASK_INTERRUPTIBLE ? 'S'
+		      : state & TASK_STOPPED     ? 'T'
+		      : state & TASK_TRACED      ? 't'
+		      : state & TASK_PARKED      ? 'P'
+						 : 'R');
 }
 
 struct stack stack_of_task(const struct kernel *kernel, uint64_t task)

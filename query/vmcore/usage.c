@@ -1,6 +1,7 @@
 /* A kernel's uptime and memory, from the counters behind /proc/meminfo, /proc/slabinfo and the OOM killer's table. */
 #include "query/vmcore/usage.h"
 
+#include "common/bounds.h"
 #include "query/vmcore/tasks.h"
 #include "query/vmcore/vmcoreinfo.h"
 
@@ -19,10 +20,11 @@ enum {
 /* Processors pass on their changes in batches, so a counter may be below 0. Such a one, or a lost one, counts as 0. */
 static uint64_t read_counter(const struct kernel *kernel, uint64_t address, unsigned size)
 {
-	uint64_t value = 0;
+	uint64_t value;
 
-	memory_integer(kernel->memory, address, size, &value);
-	return (int64_t)sign_extend(value, 8 * size) < 0 ? 0 : value;
+	return memory_integer(kernel->memory, address, size, &value) && (int64_t)sign_extend(value, 8 * size) > 0
+		       ? value
+		       : 0;
 }
 
 /* In pages. Linux 4.8 moved some of the zones' counters to the nodes. */
@@ -75,20 +77,35 @@ static void keep_if_large(consumer_list *largest, const struct consumer *consume
 	largest->items[place] = *consumer;
 }
 
+/* With what the first `cpu_count` processors have yet to pass on. */
+static uint64_t read_per_cpu_counter(const struct kernel *kernel, uint64_t counter, uint64_t cpu_count)
+{
+	uint64_t sum = 0;
+	uint64_t parts = 0;
+
+	read_field(kernel, counter, "percpu_counter.count", &sum);
+	read_field(kernel, counter, "percpu_counter.counters", &parts);
+	for (uint64_t part, cpu = 0; parts && cpu < cpu_count; cpu++)
+		if (kernel_per_cpu(kernel, parts, cpu, &part) && memory_integer(kernel->memory, part, 4, &part))
+			sum += sign_extend(part, 32);
+	return (int64_t)sum < 0 ? 0 : sum;
+}
+
 /* Plain counters, or since Linux 6.2 per-CPU ones. Before 4.5 shared memory counted as files. */
-static uint64_t count_resident_pages(const struct kernel *kernel, uint64_t mm)
+static uint64_t count_resident_pages(const struct kernel *kernel, uint64_t mm, uint64_t cpu_count)
 {
 	bool is_plain = kernel_has(kernel, "mm_struct.rss_stat.count");
 	const char *counters = is_plain ? "mm_struct.rss_stat.count" : "mm_struct.rss_stat";
-	uint64_t stride = is_plain ? word_size(kernel->memory) : size_of_field(kernel, "percpu_counter");
-	uint64_t first = mm + offset_of_field(kernel, counters) +
-			 (is_plain ? 0 : offset_of_field(kernel, "percpu_counter.count"));
+	unsigned word = word_size(kernel->memory);
+	uint64_t stride = is_plain ? word : size_of_field(kernel, "percpu_counter");
+	uint64_t counter = mm + offset_of_field(kernel, counters);
 	uint64_t pages = 0;
 
-	for (uint64_t number = 0; number < MM_COUNTERS && number * stride < size_of_field(kernel, counters); number++)
+	for (uint64_t number = 0; number < MM_COUNTERS && number * stride < size_of_field(kernel, counters);
+	     number++, counter += stride)
 		if (number <= MM_ANONPAGES || number == MM_SHMEMPAGES)
-			pages +=
-				read_counter(kernel, first + number * stride, is_plain ? word_size(kernel->memory) : 8);
+			pages += is_plain ? read_counter(kernel, counter, word)
+					  : read_per_cpu_counter(kernel, counter, cpu_count);
 	return pages;
 }
 
@@ -104,7 +121,9 @@ static bool is_listed(const consumer_list *processes, uint64_t id)
 static void read_processes(const struct kernel *kernel, uint64_t page_size, consumer_list *largest)
 {
 	auto_addresses address_list tasks = { 0 };
+	uint64_t cpu_count = 0;
 
+	kernel_variable(kernel, "nr_cpu_ids", 4, &cpu_count);
 	list_tasks(kernel, true, &tasks);
 	vector_each (task, &tasks) {
 		struct consumer process = { 0 };
@@ -116,7 +135,11 @@ static void read_processes(const struct kernel *kernel, uint64_t page_size, cons
 		    !read_field(kernel, leader, "task_struct.pid", &process.id) || is_listed(largest, process.id) ||
 		    !read_field_text(kernel, leader, "task_struct.comm", process.name, sizeof(process.name)))
 			continue;
-		process.bytes = count_resident_pages(kernel, mm) * page_size;
+		/* An exact count reads a page for each processor. */
+		if (largest->count == LARGEST_SHOWN &&
+		    count_resident_pages(kernel, mm, 0) * page_size <= vector_last(largest)->bytes)
+			continue;
+		process.bytes = count_resident_pages(kernel, mm, min_u64(cpu_count, MAX_CPUS)) * page_size;
 		keep_if_large(largest, &process);
 	}
 }

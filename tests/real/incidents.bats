@@ -45,7 +45,8 @@ setup() {
 	for set in "${SETS[@]}"; do
 		for crash in "${!CULPRITS[@]}"; do
 			folder=$(incident "$set" "$crash")
-			ANNOUNCED_STATUS=1 symq --report --json "$folder/vmcore.elf" >report
+			# No object is at address 0.
+			exits "$([[ $crash == nullcall ]] && echo 1 || echo 0)" symq --report --json "$folder/vmcore.elf" >report
 			assert_equal "$(jq --compact-output "$verdict" report)" \
 				"$(ANNOUNCED_STATUS=1 symq --report --json "$folder/console.log" | tail -n 1 | jq --compact-output "$verdict")"
 			assert_matches "$(jq --raw-output .signature report)" "^${CULPRITS[$crash]}"
