@@ -37,5 +37,5 @@ make_stripped_rpm() {
 make_boot_images() {
 	build_kernel aarch64 vmlinux 6.1 text && make_image vmlinux Image && make_zboot Image zboot lzop
 	build_kernel x86_64 vmlinux 7.0 && make_bzimage x86_64 vmlinux bzImage lz4 -l
-	rm vmlinux* ./*.*
+	rm vmlinux ./*.*
 }
