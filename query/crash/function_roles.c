@@ -24,7 +24,9 @@ static const struct {
 	{ USER, STARTS_PROCESS | ENDS_TRACE | SYSTEM_CALLER, "_start _dl_start_user __libc_start_main*" },
 	{ USER, STARTS_THREAD | ENDS_TRACE | SYSTEM_CALLER,
 	  "clone3 __clone* __GI___clone* thread_start __thread_start" },
-	{ USER, STARTS_THREAD | ENDS_TRACE, "clone makecontext __makecontext runtime.clone runtime.clone.abi0" },
+	/* Go's mcall() moves to the start of the scheduler's stack. */
+	{ USER, STARTS_THREAD | ENDS_TRACE,
+	  "clone makecontext __makecontext runtime.clone runtime.clone.abi0 runtime.mcall runtime.mcall.abi0" },
 	{ USER, STARTS_THREAD | ENDS_TRACE | SYSTEM_CALLER | IS_RETURNED_TO,
 	  "__start_context __startcontext __makecontext_ret make_fcontext runtime.goexit runtime.goexit.abi0" },
 	{ USER, ENDS_TRACE | SYSTEM_CALLER,

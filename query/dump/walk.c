@@ -199,7 +199,7 @@ static bool accept_caller(struct walk *walk, const struct space_hit *hit, const 
 	record_cfa(walk, caller);
 	if (!is_return)
 		mark_landing(walk);
-	if (is_return && !caller->pc && is_outermost_by_name(walk, hit))
+	if (is_return && is_outermost_by_name(walk, hit) && !lies_in_code(&walk->cache, caller))
 		return finish(walk);
 	if (is_return && !caller->pc)
 		return stop(walk, must_copy("the next return address is 0: the stack is overwritten, or starts here "

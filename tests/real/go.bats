@@ -44,8 +44,7 @@ compare_rules_on() {
 	GOCACHE=$BATS_FILE_TMPDIR/cache go build -ldflags='-s -w' crash.go
 	GOTRACEBACK=crash gdb -q -batch -nx -ex 'handle SIGSEGV nostop noprint pass' -ex 'run 2>printed' -ex 'gcore core' ./crash
 	symdb add crash
-	# Threads that idle on the scheduler's stack are incomplete.
-	run -1 --separate-stderr symq --report --json core
+	run -0 --separate-stderr symq --report --json core
 	assert_json '.stacks[0].locations[] | select(.reliable).answers[].frames[].function | select(startswith("main."))' \
 		"$(grep -o '^main\.[a-z]*' printed)"
 	assert_json .signature 'main.inner < main.outer'
