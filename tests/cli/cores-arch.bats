@@ -52,7 +52,7 @@ setup() {
 	symdb add aarch64
 	run -1 --separate-stderr symq --report --json "$CORES/aarch64.core"
 	assert_json '[.stacks[0].locations[].answers[].status] | unique' '["mismatch"]'
-	assert_matches "$output" 'no call precedes a return address of the crash'
+	assert_matches "$output" 'a return address in this crash follows no call in this build'
 }
 
 @test "a core that is cut short gives what can be read, and says so" {

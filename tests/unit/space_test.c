@@ -60,6 +60,7 @@ static int set_up(void **state)
 	struct world *world = *state = must_allocate(1, sizeof(*world));
 
 	world->library = targets_adopt_index(&world->targets, make_library());
+	world->targets.lacks_database = true;
 	world->scope.targets = &world->targets;
 	vector_push(&world->scope.chosen, world->library);
 	world->space = space_create(&world->scope);
