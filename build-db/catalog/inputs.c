@@ -121,6 +121,13 @@ void record_failure(struct store *store, const char *path, const char *member, c
 	sql_run(&store->sql, "INSERT OR REPLACE INTO failure VALUES (?, ?, ?, ?)", path, member, reason, store->now);
 }
 
+bool is_source(struct store *store, const char *path)
+{
+	auto_free char *real = realpath(path, NULL);
+
+	return sql_run(&store->sql, "SELECT count(*) FROM source WHERE path = ? AND current", real);
+}
+
 uint64_t count_failures(struct store *store, const char *path)
 {
 	return (uint64_t)sql_run(&store->sql, "SELECT count(*) FROM failure WHERE path = ?", path);

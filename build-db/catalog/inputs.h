@@ -21,6 +21,8 @@ struct input_outcome {
  */
 void check_input_indexes(struct store *store, const struct found_file *file);
 bool is_input_unchanged(struct store *store, const struct found_file *file, bool is_lean);
+/* Whether an object came from the file when it was last read. */
+bool is_source(struct store *store, const char *path);
 /* An unchanged input, which this run does not read. */
 void keep_input(struct store *store, const struct found_file *file);
 /* Sets `last_seen` of the kept inputs and their objects. Returns how many of their files were skipped. */

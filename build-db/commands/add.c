@@ -167,19 +167,16 @@ static int read_files(const struct invocation *invocation, struct run *run)
 												     : status;
 }
 
-int add_command(const struct invocation *invocation)
+int add_files(const struct invocation *invocation, struct store *store)
 {
-	auto_store struct store store = { 0 };
 	CLEANUP(walk_deinit) struct walk walk = { 0 };
-	struct run run = { .store = &store, .options = &invocation->add, .walk = &walk };
+	struct run run = { .store = store, .options = &invocation->add, .walk = &walk };
 
-	if (!open_for_command(invocation->folder, invocation->dry_run ? STORE_TRIAL : STORE_CREATE, &store))
-		return cannot_run();
-	if (store.seen - store.now > CLOCK_TOLERANCE_SECONDS)
+	if (store->seen - store->now > CLOCK_TOLERANCE_SECONDS)
 		say("the clock is behind that of the last run; sources count as seen at that run's time");
 	walk_paths(invocation->arguments, invocation->argument_count, invocation->folder, &invocation->excluded, &walk);
 	mention_symlinks(&walk);
-	begin_run(&store);
+	begin_run(store);
 	choose_files(&run);
 
 	int status = (invocation->dry_run ? show_plan : read_files)(invocation, &run);

@@ -21,7 +21,7 @@ struct invocation {
 	int64_t keep_days; /* -1 if not given */
 };
 
-int add_command(const struct invocation *invocation);
+int add_files(const struct invocation *invocation, struct store *store);
 int index_command(const struct invocation *invocation);
 int list_command(const struct invocation *invocation);
 int verify_command(const struct invocation *invocation);

@@ -5,7 +5,9 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include "build-db/catalog/inputs.h"
 #include "build-db/catalog/selection.h"
+#include "build-db/commands/intake.h"
 #include "build-db/walk/package.h"
 #include "common/cursor.h"
 #include "common/installed.h"
@@ -74,8 +76,9 @@ static string_list *list_for(struct crash_needs *needs, char tag)
 	}
 }
 
-/* Fills a zeroed `needs`. A file in a folder is never taken for a crash. */
-static bool find_crash_needs(const char *database, char *const *arguments, size_t count, struct crash_needs *needs)
+/* Fills a zeroed `needs`. A file in a folder is never taken for a crash, and a source of `store` is not opened. */
+static bool find_crash_needs(const char *database, struct store *store, char *const *arguments, size_t count,
+			     struct crash_needs *needs)
 {
 	CLEANUP(string_list_free) string_list command = { 0 };
 	auto_text text records = { 0 };
@@ -87,7 +90,7 @@ static bool find_crash_needs(const char *database, char *const *arguments, size_
 	size_t without_files = command.count;
 
 	for (size_t i = 0; i < count; i++)
-		if (may_be_crash(arguments[i]))
+		if (!(store && is_source(store, arguments[i])) && may_be_crash(arguments[i]))
 			vector_push(&command, must_copy(arguments[i]));
 	vector_push(&command, NULL);
 	if (command.items[without_files] && !read_output(command.items, &records))
@@ -132,20 +135,22 @@ int add_with_crashes(const struct invocation *invocation)
 	CLEANUP(crash_needs_deinit) struct crash_needs before = { 0 };
 	CLEANUP(crash_needs_deinit) struct crash_needs after = { 0 };
 	struct invocation expanded = *invocation;
+	auto_store struct store store = { 0 };
 
-	if (!find_crash_needs(invocation->folder, invocation->arguments, invocation->argument_count, &before))
+	if (!open_for_command(invocation->folder, invocation->dry_run ? STORE_TRIAL : STORE_CREATE, &store) ||
+	    !find_crash_needs(invocation->folder, &store, invocation->arguments, invocation->argument_count, &before))
 		return cannot_run();
 	vector_each (file, &before.files)
 		vector_push(&before.others, must_copy(*file));
 	expanded.arguments = before.others.items;
 	expanded.argument_count = before.others.count;
 
-	int status = add_command(&expanded);
+	int status = add_files(&expanded, &store);
 
 	if (status == EXIT_CANNOT_RUN || invocation->dry_run)
 		return status;
 	/* Only the crash itself can tell whether it fits what has been added. */
-	if (!find_crash_needs(invocation->folder, before.crashes.items, before.crashes.count, &after))
+	if (!find_crash_needs(invocation->folder, NULL, before.crashes.items, before.crashes.count, &after))
 		return cannot_run();
 	return say_missing(&after) ? EXIT_SOME_FAILED : status;
 }
@@ -154,7 +159,7 @@ bool select_for_export(const struct invocation *invocation, struct store *store,
 {
 	CLEANUP(crash_needs_deinit) struct crash_needs needs = { 0 };
 
-	if (!find_crash_needs(invocation->folder, invocation->arguments, invocation->argument_count, &needs))
+	if (!find_crash_needs(invocation->folder, NULL, invocation->arguments, invocation->argument_count, &needs))
 		return false;
 
 	struct invocation others = { .arguments = needs.others.items, .argument_count = needs.others.count };

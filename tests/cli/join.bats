@@ -22,14 +22,14 @@ same_in_either_order() {
 	build_chain x86_64 full.so
 	split_debug x86_64 full.so lib/libchain.so symbols/libchain.debug
 	symdb add lib symbols
-	objcopy --redefine-sym internal=renamed symbols/libchain.debug
+	objcopy --redefine-sym internal=new_name symbols/libchain.debug
 	rm -r lib
 	symdb add --force symbols
 	assert_answers place <<-EOF
-		renamed => renamed+0x0
+		new_name => new_name+0x0
 		imported@plt => imported@plt+0x0
 	EOF
-	assert_answers '.symbol | [.name] + (.aliases // [])' -e libchain.so <<<"$(address_of full.so internal) => [\"renamed\"]"
+	assert_answers '.symbol | [.name] + (.aliases // [])' -e libchain.so <<<"$(address_of full.so internal) => [\"new_name\"]"
 	assert_chain "$(address_of full.so probe)" -e libchain.so
 }
 

@@ -63,7 +63,7 @@ wait_until_stopped() {
 @test "index does not write over a program" {
 	cp "$SCENE"/{b,c}.so .
 	run -2 --separate-stderr symdb index ./*.so
-	assert_stderr 'c.so is an ELF file'
+	assert_stderr 'c.so is not an index, and is not written over'
 	cmp c.so "$SCENE/c.so"
 }
 

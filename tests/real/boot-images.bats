@@ -16,7 +16,7 @@ find_in() {
 		symdb add --db "$set" "$(find_in "$set" 'vmlinuz*')"
 		# kallsyms leaves out the EFI stub's names, and arm64's prefixed labels.
 		sed -n '/ _stext$/,/ _etext$/p; / _sinittext$/,/ _einittext$/p' "$(find_in "$set" 'System.map*')" |
-			awk '$2 ~ /[tTwW]/ && $3 !~ /^(__efistub_|__(kvm_nvhe|pi)_[$.]|_etext|_einittext)/ { print $1, $3 }' | sort -u >wanted
+			awk '$2 ~ /[tTwW]/ && $3 !~ /^(__efistub_|__(kvm_nvhe|pi)_[$.]|_etext|_einittext|__exittext_begin)/ { print $1, $3 }' | sort -u >wanted
 		symq --db "$set" --search '*' --no-demangle | awk '/^0x/ { sub(/\+.*/, "", $2); print substr($1, 3), $2 }' | sort -u >found
 		echo "# $set: $(wc -l <wanted) functions" >&3
 		(($(wc -l <wanted) > 40000))
