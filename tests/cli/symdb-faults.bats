@@ -141,7 +141,8 @@ as_analyst() {
 
 @test "a long run publishes as it goes" {
 	make_library tree/a.so a
-	tee tree/copy-{1..20}.so <tree/a.so >tree/last.so
+	# The pause after publishing lasts for 50 looks at the stopwatch, and each file takes at least one.
+	tee tree/copy-{1..60}.so <tree/a.so >tree/last.so
 	run -137 faulty FAULT_SLOW=100 FAULT_CALLS=open FAULT_PATH=last.so FAULT_WORKER=1 FAULT_AT=1 FAULT_DOES='signal 9' \
 		symdb add -j1 tree
 	assert_lines a
