@@ -21,7 +21,6 @@ const char *index_path(const struct symq_index *index);
 /* All of its bytes, unchecked. */
 const void *index_file_bytes(const struct symq_index *index);
 size_t index_file_size(const struct symq_index *index);
-uint32_t index_format_version(const struct symq_index *index);
 /* Checks every block. */
 bool index_verify(const struct symq_index *index);
 /* The hash of all checksums, which is part of the file's name in a database. */

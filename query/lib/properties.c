@@ -16,11 +16,6 @@ size_t index_file_size(const struct symq_index *index)
 	return index->map_size;
 }
 
-uint32_t index_format_version(const struct symq_index *index)
-{
-	return index->version;
-}
-
 enum object_kind index_kind(const struct symq_index *index)
 {
 	return index->kind;
