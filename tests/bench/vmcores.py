@@ -56,7 +56,6 @@ def vmcore_rows(space: Workspace) -> Iterator[Row]:
     yield Row("Its log, decoded", ours, "`makedumpfile --dump-dmesg`, not decoded", theirs)
 
     cache, empty = space.scratch / "first-cache", space.scratch / "empty"
-    output_of("symdb", "--db", empty, "add", "--exclude", "*", vmcore)
     # Its notes give it the status 1.
     unindexed = Command(["sh", "-c", 'XDG_CACHE_HOME=$0 symq --db "$1" --report "$2" | grep -q hrtimer_interrupt',
                          cache, empty, vmcore])
