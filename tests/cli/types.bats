@@ -280,6 +280,17 @@ assert_classes() {
 	assert_json '[.answers[].members[].type]' $'["int"]\n["struct far *"]\n[]\n[]'
 }
 
+@test "a layout that several modules have is shown once" {
+	local member number=0
+	for member in 'int id; void *data' 'int id; void *data' 'float id; void *data'; do
+		echo "struct own { $member; } own$((++number));" >own.c
+		cross_cc x86_64 -g -r own.c "$RULES/module.c" -o "demo$number.ko"
+	done
+	assert_equal "$(symdb add --json demo?.ko | jq .added)" 3
+	run -0 symq --json --type own
+	assert_json '[.answers[].members[0].type] | sort' '["float","int"]'
+}
+
 @test "BTF gives the same layouts, and DWARF replaces it in either order" {
 	build_c
 	cp c with-btf

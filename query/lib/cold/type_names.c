@@ -30,7 +30,7 @@ static enum symq_status compare_types(struct type a, struct type b, bool is_poin
 {
 	if (!underlying_type(&a, &a) || !underlying_type(&b, &b))
 		return SYMQ_ERROR;
-	if (a.index == b.index && a.number == b.number)
+	if (a.number == b.number && (a.index == b.index || a.number == VOID_TYPE))
 		return SYMQ_FOUND;
 	if (a.kind != b.kind || depth == MAX_TYPE_DEPTH || !*budget)
 		return SYMQ_ABSENT;
