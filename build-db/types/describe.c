@@ -168,17 +168,20 @@ static uint64_t value_of(const struct dwarf_unit *unit, const struct dwarf_entry
 	return cursor_unsigned(&bytes, (unsigned)min_u64(cursor_left(&bytes), 8));
 }
 
-static void measure_dimension(const struct dwarf_entry *entry, struct type_member *dimension)
+static void measure_dimension(const struct dwarf_unit *unit, const struct dwarf_entry *entry,
+			      struct type_member *dimension)
 {
 	if (has_constant(entry, AT_ELEMENT_COUNT))
 		dimension->value = entry->values[AT_ELEMENT_COUNT].number;
 	else if (has_constant(entry, AT_UPPER_BOUND))
 		dimension->value = entry->values[AT_UPPER_BOUND].number + 1 - constant_or(entry, AT_LOWER_BOUND, 0);
-	/* -1 stands for an unknown count, and in 32 bits for the upper bound of an empty array. */
-	if (dimension->value == 1ULL << 32 && entry->values[AT_UPPER_BOUND].form == DW_FORM_data4)
+	else
+		return;
+	/* g++ gives an empty array the upper bound -1, as wide as an address. */
+	if (dimension->value == 1ULL << 32 && unit->header.sizes.address == 4)
 		dimension->value = 0;
-	else if (dimension->value != UINT64_MAX &&
-		 (has_constant(entry, AT_ELEMENT_COUNT) || has_constant(entry, AT_UPPER_BOUND)))
+	/* A count of -1 is unknown. */
+	if (dimension->value != UINT64_MAX)
 		dimension->flags = MEMBER_HAS_VALUE;
 }
 
@@ -210,7 +213,7 @@ static ALWAYS_INLINE void add_member(struct describer *describer, struct die_uni
 	struct die_reference type = { 0 };
 
 	if (tag == DW_TAG_subrange_type) {
-		measure_dimension(entry, &member);
+		measure_dimension(unit->unit, entry, &member);
 	} else if (tag == DW_TAG_enumerator) {
 		member.name = entry_string(unit->unit, entry, AT_NAME);
 		member.flags = MEMBER_HAS_VALUE;
@@ -257,7 +260,6 @@ void describe_members(struct describer *describer, struct die_reference die, str
 	if (node->kind == TYPE_UNKNOWN || node->flags & TYPE_IS_INCOMPLETE)
 		return;
 	roles[0] = (struct type_member){ 0 };
-	entry.values[AT_UPPER_BOUND].form = 0;
 	for (const struct abbreviation *abbreviation; (abbreviation = next_abbreviation(unit, &children)) || depth;) {
 		if (!abbreviation) {
 			depth--;

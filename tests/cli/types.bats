@@ -291,6 +291,13 @@ assert_classes() {
 	assert_json '[.answers[].members[0].type] | sort' '["float","int"]'
 }
 
+@test "an upper bound of 0xffffffff is an empty array only where addresses have 32 bits" {
+	gcc -g -c -xc - -o big.o <<<'struct ends { char bytes[1ULL << 32]; int after; } *big;'
+	g++ -g -c -m32 -xc++ - -o empty.o <<<'struct ends { char bytes[0]; int after; } empty;'
+	run -0 symq -e ./big.o -e ./empty.o --json --type ends
+	assert_json '[.answers[].members[0] | [.size, .type]] | sort' '[[0,"char[0]"],[4294967296,"char[4294967296]"]]'
+}
+
 @test "BTF gives the same layouts, and DWARF replaces it in either order" {
 	build_c
 	cp c with-btf
