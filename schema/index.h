@@ -263,7 +263,6 @@ enum fact_kind {
 	FACT_SHARED_CODE,       /* different functions have their code at key */
 	FACT_NAMELESS_FUNCTION, /* by its unwind entry; no symbol covers its start */
 	FACT_FATAL_CALL,        /* the call whose last byte is at key leads to target, which never returns */
-	FACT_KIND_COUNT
 };
 #define MAX_FATAL_CALLS 16 /* that are kept for one target */
 

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <stdbool.h>
+
 /* The number of `void`, which has no record. */
 #define VOID_TYPE 0
 
@@ -32,6 +34,11 @@ enum type_kind {
 	TYPE_ATOMIC,
 	TYPE_KIND_COUNT
 };
+
+static inline bool is_tag_kind(enum type_kind kind)
+{
+	return kind >= TYPE_STRUCT && kind <= TYPE_ENUM;
+}
 
 enum type_flag {
 	TYPE_IS_INCOMPLETE = 1 << 0, /* only declared, or an array of unknown length */

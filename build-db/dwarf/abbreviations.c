@@ -49,7 +49,6 @@ static enum attribute attribute_of(uint64_t name)
 		[DW_AT_external] = AT_EXTERNAL,
 		[DW_AT_location] = AT_LOCATION,
 		[DW_AT_frame_base] = AT_FRAME_BASE,
-		[DW_AT_entry_pc] = AT_ENTRY_PC,
 		[DW_AT_loclists_base] = AT_LOCATION_LISTS_BASE,
 		[DW_AT_call_return_pc] = AT_CALL_RETURN_PC,
 		[DW_AT_call_pc] = AT_CALL_PC,

@@ -53,7 +53,6 @@ enum attribute {
 	AT_EXTERNAL,
 	AT_LOCATION,
 	AT_FRAME_BASE,
-	AT_ENTRY_PC,
 	AT_LOCATION_LISTS_BASE,
 	/* Of calls. GNU's forms have AT_LOW_PC for the return address, and AT_ORIGIN for the callee or parameter. */
 	AT_CALL_RETURN_PC,

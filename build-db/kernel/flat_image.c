@@ -5,7 +5,6 @@
 #include "common/hash.h"
 #include "common/version.h"
 
-#define LONGEST_BANNER 1024
 /* The notes of an ELF file inside the kernel, such as the vDSO, lie this close to its header. */
 #define EMBEDDED_NOTES_REACH (16U << 10)
 #define MAX_NOTES_TRIED 64

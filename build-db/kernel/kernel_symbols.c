@@ -4,7 +4,6 @@
 #include "common/scan.h"
 
 #define BANNER_START "Linux version "
-#define LONGEST_BANNER 1024
 #define LONGEST_EXPORT 512
 #define FEWEST_EXPORTS 64
 

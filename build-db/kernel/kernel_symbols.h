@@ -3,6 +3,7 @@
 
 #include "build-db/kernel/kallsyms_tables.h"
 
+#define LONGEST_BANNER 1024
 #define KALLSYMS_NOTE "its names are from kallsyms; add the kernel's debug package or vmlinux for lines"
 
 /* kallsyms' symbols, sorted. If those are only of code, the banner and the exported variables are among them too. */

@@ -3,7 +3,6 @@
 #include "build-db/variables/globals.h"
 #include "common/error.h"
 
-#define BTF_MAGIC 0xeb9f
 #define MAX_HEADERS_TRIED 64
 #define MAX_ANCHORS_TRIED 4096
 

@@ -4,7 +4,6 @@
 #include "build-db/types/graph.h"
 #include "build-db/types/types.h"
 
-#define BTF_MAGIC 0xeb9f
 /* Of type tags, typedefs and qualifiers on one another. */
 #define MAX_CHAIN 32
 
@@ -237,7 +236,7 @@ static uint32_t node_of(struct btf_reader *reader, uint32_t number, bool is_poin
 
 	struct type_node node = { .kind = shapes[record->kind].kind ?: TYPE_UNKNOWN,
 				  .name = string_at(reader, record->name) };
-	bool is_tag = node.kind >= TYPE_STRUCT && node.kind <= TYPE_ENUM;
+	bool is_tag = is_tag_kind(node.kind);
 
 	is_pointed_to &=
 		is_tag ? number <= reader->base_count && node.name : reader->base_count && node.kind > TYPE_ENUM;

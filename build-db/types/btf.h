@@ -4,6 +4,8 @@
 #include "build-db/model/object.h"
 #include "common/cursor.h"
 
+#define BTF_MAGIC 0xeb9f
+
 struct btf_variable {
 	const char *name, *section; /* in the BTF's own bytes */
 	uint64_t offset, size;      /* in the section */

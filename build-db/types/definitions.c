@@ -92,7 +92,7 @@ static void find_own_definitions(struct linker *linker, number_list *chosen)
 			struct type_node *node = type_node(linker->graph, *number);
 
 			linker->steps++;
-			if (is_c && node->name && node->kind >= TYPE_STRUCT && node->kind <= TYPE_ENUM)
+			if (is_c && node->name && is_tag_kind(node->kind))
 				type_node(linker->graph, node->declaration ?: *number)->flags |= TYPE_IS_TAGGED;
 			if (!node->declaration)
 				continue;

@@ -101,7 +101,7 @@ void describe_type(struct describer *describer, struct die_reference die, struct
 	node->size = constant_or(&entry, AT_BYTE_SIZE, 0);
 	if (tag == DW_TAG_base_type) {
 		describe_base_type(&entry, node);
-	} else if (node->kind >= TYPE_STRUCT && node->kind <= TYPE_ENUM) {
+	} else if (is_tag_kind(node->kind)) {
 		/* The declaration has its name. */
 		if (!node->name && entry_has(&entry, AT_SPECIFICATION))
 			node->name = "";

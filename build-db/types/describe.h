@@ -32,5 +32,5 @@ void describe_members(struct describer *describer, struct die_reference die, str
 /* A named structure, union or enumeration. */
 static inline bool is_tag(const struct type_node *node)
 {
-	return node->name && node->kind >= TYPE_STRUCT && node->kind <= TYPE_ENUM;
+	return node->name && is_tag_kind(node->kind);
 }

@@ -36,7 +36,7 @@ static enum symq_status compare_types(struct type a, struct type b, bool is_poin
 		return SYMQ_ABSENT;
 	--*budget;
 
-	bool is_tag = is_aggregate(&a) || a.kind == TYPE_ENUM;
+	bool is_tag = is_tag_kind(a.kind);
 
 	if (is_tag && !equal(or_empty(a.name), or_empty(b.name)))
 		return SYMQ_ABSENT;
