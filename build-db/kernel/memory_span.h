@@ -45,8 +45,7 @@ static inline uint64_t span_find(const struct memory_span *span, uint64_t offset
 	return found ? (uint64_t)(found - span->bytes.next) : span_size(span);
 }
 
-/* No table of a kernel has so many zeros in a row. A damaged dump's would else be cached for every dump of its build.
- */
+/* No sound table has so many zeros in a row. A damaged one must not be cached for every dump of its build. */
 static inline bool has_zeroed_range(struct cursor table)
 {
 	static const uint8_t zeros[512];

@@ -56,8 +56,7 @@ static const struct interval *function_starting_at(const struct call_tree *tree,
 	return count && tree->functions.items[count - 1].start == key ? &tree->functions.items[count - 1] : NULL;
 }
 
-/* Most compilers open with the function's own line. Where there is no prologue, clang 19 may open in an inlined call.
- */
+/* Most compilers open with the function's own line. Without a prologue, clang 19 may open in an inlined call. */
 static uint64_t distance_of_opening(struct line_scorer *scorer, const struct interval *function,
 				    const struct sequence *sequence)
 {

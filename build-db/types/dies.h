@@ -86,8 +86,7 @@ static ALWAYS_INLINE uint32_t die_at(const struct die_unit *unit, uint64_t offse
 struct die_reference find_new_die(struct die_finder *finder, struct die_unit *from, const struct dwarf_unit *unit,
 				  const struct dwarf_value *reference);
 
-/* `unit` holds the reference. So does `from`, unless it is NULL, and it imports the unit that the reference leads to.
- */
+/* `unit` holds the reference. `from` is its die_unit, which then imports a shared unit that it leads to; or NULL. */
 static ALWAYS_INLINE struct die_reference find_die(struct die_finder *finder, struct die_unit *from,
 						   const struct dwarf_unit *unit, const struct dwarf_value *reference)
 {

@@ -30,8 +30,7 @@ void start_unit_types(struct type_reader *reader, struct unit_cache *cache, cons
 uint32_t type_handle(struct type_reader *reader, const struct dwarf_unit *unit, const struct dwarf_value *reference);
 /* False if some types were damaged. They are TYPE_UNKNOWN, and the rest are kept. */
 bool end_unit_types(struct type_reader *reader);
-/* Reads type units that no unit has referred to, in the linked file or its package. Each thread calls it after its last
- * unit. */
+/* After a thread's last unit: reads its share of the type units of the linked file or its package. */
 bool read_type_units(struct type_reader *reader, struct unit_cache *cache, const struct dwarf_file *package);
 
 /* After all threads: numbers the types, in a way that does not depend on the threads, and stores them. */

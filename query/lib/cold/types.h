@@ -73,9 +73,11 @@ bool next_member(struct members *members);
 /* NULL if no enumerator has the value, of which only the enumeration's size counts. */
 const char *enumerator_name(const struct type *enumeration, uint64_t value);
 
-/* For this folder. The first reads the record that the block's key numbers, and steps both. The second sets an error.
- */
+/* For this folder. */
+
+/* Reads the block's next record, and moves its key on to the number of the one after. */
 bool next_type_record(struct block *block, const struct symq_index *index, struct type *type);
+/* Sets the error, and returns false. */
 bool types_nest_too_deep(const struct type *type);
 /* Steps like next_type_record(), and reads only the name, which is empty if there is none. */
 const char *skip_type_record(struct block *block);

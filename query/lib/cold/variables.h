@@ -14,8 +14,7 @@ struct variable {
 };
 
 struct variables {
-	/* By depth. In a frame, the arguments come first, in their order, then the locals of each block, outermost
-	 * first. */
+	/* By depth. In a frame, the arguments in their order, then each block's locals, outermost first. */
 	VECTOR(struct variable) list;
 	uint32_t frame_count; /* the function and the calls inlined at the key */
 	struct expression frame_base;
