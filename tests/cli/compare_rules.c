@@ -165,7 +165,8 @@ static const char *compare_registers(Dwarf_Frame *frame, int return_column, uint
 
 		if (number == abi->stack_pointer && (!is_said || (value == cfa && abi->cfa_offset)))
 			value = cfa - abi->cfa_offset;
-		bool is_lost = !is_said && !(abi->callee_saved >> slot & 1);
+		/* Code that returns through another register, as s390x's __fentry__ does, keeps the link register. */
+		bool is_lost = !is_said && !(abi->callee_saved >> slot & 1) && number != abi->link_register;
 
 		if (is_known ? is_lost || after->values[slot] != value : !is_lost && !is_undefined)
 			return "a register differs";
@@ -224,10 +225,11 @@ static void compare_at(const struct symq_index *index, Dwarf_CFI *const *tables,
 	for (unsigned i = 0; i < MAX_TABLES && !frame; i++)
 		if (tables[i])
 			dwarf_cfi_addrframe(tables[i], address, &frame);
-	bool is_stub = location.symbol && strstr(location.symbol, "@plt");
-	const char *difference = frame                           ? compare(frame, status, &after)
-				 : status == SYMQ_GAP || is_stub ? NULL
-								 : "libdw has no rule";
+	/* libdw does not read .ARM.exidx, and no table describes a stub. */
+	bool has_own_rule = header.e_machine == EM_ARM || (location.symbol && strstr(location.symbol, "@plt"));
+	const char *difference = frame                                ? compare(frame, status, &after)
+				 : status == SYMQ_GAP || has_own_rule ? NULL
+								      : "libdw has no rule";
 
 	counts.compared += frame != NULL;
 	if (difference && counts.wrong++ < 10)
