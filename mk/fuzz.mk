@@ -25,7 +25,7 @@ $(BUILD)/obj/everything.a: $(call objects,$(filter-out %/main.c query/dropin/% %
 .PRECIOUS: $(BUILD)/obj/%.o
 $(BUILD)/bin/%_fuzz: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(BUILD)/obj/everything.a
 	@mkdir -p $(@D)
-	$(LINK) -fsanitize=fuzzer $^ $(WRITER_LIBS) $(CRASH_LIBS) $(READER_LIBS) $(LDLIBS) -o $@
+	$(LINK) -fuse-ld=lld -fsanitize=fuzzer $^ $(WRITER_LIBS) $(CRASH_LIBS) $(READER_LIBS) $(LDLIBS) -o $@
 
 test-tsan:
 	$(MAKE) BUILD=$(TSAN_BUILD) CC=$(CLANG) CFLAGS='-gline-tables-only -fsanitize=thread' \

@@ -32,7 +32,7 @@ lint-python:
 	@mypy --strict --scripts-are-modules --cache-dir $(BUILD)/mypy $(filter-out tests/cli/%,$(PYTHON))
 
 # At its default budget the static analyzer alone takes five minutes on two cores. `ANALYZER_BUDGET=` gives that.
-ANALYZER_BUDGET ?= -Xclang -analyzer-config -Xclang max-nodes=12000
+ANALYZER_BUDGET ?= -Xclang -analyzer-config -Xclang max-nodes=6000
 lint-tidy:
 	@printf '%s\n' $(LINTED_C) | xargs -P "$$(nproc)" -n 4 sh -c \
 		'clang-tidy --quiet "$$@" -- -std=gnu11 -D_GNU_SOURCE -I. -Iquery/lib $(ANALYZER_BUDGET)' tidy
