@@ -178,13 +178,14 @@ bool read_signal_frame(const struct core_file *file, uint64_t frame, const struc
 }
 
 /* Looks for the saved `pc` in a range of memory. */
-static bool search(const struct core_file *file, uint64_t start, uint64_t end, const struct symq_registers *stopped,
+static bool search(const struct core_file *file, uint64_t start, uint64_t size, const struct symq_registers *stopped,
 		   struct caught_signal *caught)
 {
 	unsigned word = file->architecture->address_size;
 	uint8_t bytes[SMALLEST_PAGE];
+	uint64_t first = start & -SMALLEST_PAGE;
 
-	for (uint64_t page = start & -SMALLEST_PAGE; page < end; page += SMALLEST_PAGE) {
+	for (uint64_t page = first; page - first < start - first + size; page += SMALLEST_PAGE) {
 		if (!core_read(file, page, bytes, sizeof(bytes)))
 			continue;
 		for (unsigned at = 0; at < sizeof(bytes); at += word) {
@@ -205,12 +206,12 @@ bool read_spent_signal_frame(const struct core_file *file, const struct symq_reg
 	uint64_t top = stopped->values[file->architecture->stack_pointer];
 	uint64_t searched = 0;
 
-	if (search(file, top - MAX_FRAME_SIZE, top, stopped, caught))
+	if (search(file, top - MAX_FRAME_SIZE, MAX_FRAME_SIZE, stopped, caught))
 		return true;
 	vector_each (segment, &file->memory)
 		if (on_any_stack && segment->flags & PF_W && segment->file_size <= MAX_SEARCHED_MAPPING &&
 		    (searched += segment->file_size) <= MAX_SEARCHED_BYTES &&
-		    search(file, segment->address, segment->address + segment->file_size, stopped, caught))
+		    search(file, segment->address, segment->file_size, stopped, caught))
 			return true;
 	return false;
 }

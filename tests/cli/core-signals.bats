@@ -17,6 +17,8 @@ setup_file() {
 		((${way#*:} == 0)) || commands+=(-ex continue)
 		commands+=(-ex "gcore ${way%:*}")
 	done
+	# shellcheck disable=SC2016 # gdb's variable
+	commands+=(-ex 'run watchdog' -ex 'set $sp = -8' -ex 'gcore last_page')
 	(ulimit -s 256 && gdb -q -batch -nx --readnever -ex 'set startup-with-shell off' "${commands[@]}" program >gdb.log 2>&1)
 	symdb --db db add program
 }
@@ -70,4 +72,9 @@ SIGSEGV, SEGV_MAPERR at 0x1234, in program; then, in its handler, SIGSEGV, SEGV_
 @test "the C library's last words are the message" {
 	report assertion heap raised
 	assert_json '.message | sub(".*: Assertion"; "Assertion")?' $'Assertion `!is("assertion")\' failed.\nfree(): double free detected in tcache 2'
+}
+
+@test "the search for a signal's frame ends when the stack pointer is in the last page" {
+	run -1 --separate-stderr symq --report --json "$BATS_FILE_TMPDIR/last_page"
+	assert_json '[.title[:7], .stacks[0].complete]' '["SIGABRT",false]'
 }
