@@ -19,7 +19,7 @@ static enum absence read_piece(const struct machine *machine, const struct piece
 		memcpy(bytes, piece->bytes + skipped + offset, size);
 		return PRESENT;
 	}
-	if (piece_size > piece->available || skipped > piece->available - piece_size)
+	if (piece_size > piece->available || skipped > piece->available - piece_size || offset + size > piece_size)
 		return NOT_COMPUTED;
 	store_integer(number, (unsigned)piece_size, machine->architecture->is_big_endian, piece->number >> 8 * skipped);
 	memcpy(bytes, number + offset, size);

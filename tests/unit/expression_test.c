@@ -165,6 +165,15 @@ static void a_piece_that_is_lost_costs_only_itself(void **state)
 	assert_int_equal(value, 6);
 }
 
+/* As a flexible array of a structure in a register would. */
+static void nothing_is_read_past_a_register(void **state)
+{
+	(void)state;
+	assert_int_equal(read_part(OPS(DW_OP_reg0), 4, 3, 1, &(uint64_t){ 0 }), PRESENT);
+	assert_int_equal(read_part(OPS(DW_OP_reg0), 4, 4, 1, &(uint64_t){ 0 }), NOT_COMPUTED);
+	assert_int_equal(read_part(OPS(DW_OP_reg0), 8, 64, 8, &(uint64_t){ 0 }), NOT_COMPUTED);
+}
+
 static void what_is_absent_has_its_reason(void **state)
 {
 	(void)state;
@@ -234,6 +243,7 @@ int main(void)
 		cmocka_unit_test_setup(typed_numbers_have_their_own_width_and_sign, on_x86_64),
 		cmocka_unit_test_setup(variables_are_read_from_each_kind_of_place, on_x86_64),
 		cmocka_unit_test_setup(a_piece_that_is_lost_costs_only_itself, on_x86_64),
+		cmocka_unit_test_setup(nothing_is_read_past_a_register, on_x86_64),
 		cmocka_unit_test_setup(what_is_absent_has_its_reason, on_x86_64),
 		cmocka_unit_test_setup(damage_gives_no_value, on_x86_64),
 		cmocka_unit_test(widths_and_byte_order_are_the_machines),
