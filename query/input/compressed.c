@@ -20,7 +20,7 @@ static bool produce_from_gzip(struct input *layer)
 		stream->avail_in = (uInt)packed.length;
 	}
 	/* Another member may follow one that has ended, or zeros that pad the file. */
-	if (layer->size && !stream->total_in && (!stream->avail_in || !*stream->next_in))
+	if (!stream->total_in && (!stream->avail_in || !*stream->next_in))
 		return false;
 	stream->next_out = (Bytef *)text_room(&layer->bytes, INPUT_BLOCK_SIZE);
 	stream->avail_out = INPUT_BLOCK_SIZE;

@@ -56,6 +56,15 @@ same_reports() {
 	assert_stderr 'stdin: a dump; give --decode its file'
 }
 
+@test "an empty log is whole in each compression" {
+	local packer
+	for packer in "${PACKERS[@]}"; do
+		"$packer" </dev/null >empty
+		run -0 --separate-stderr symq --report empty
+		assert_stderr 'empty: no crash was recognized'
+	done
+}
+
 @test "compressed data that is cut or damaged is said" {
 	local packer
 	for packer in "${PACKERS[@]}"; do
