@@ -12,25 +12,28 @@ static bool names_secret(const char *word)
 	return false;
 }
 
-/* Returns whether the next word is the value of a secret option. */
-static bool put_word(text *shown, char *word)
+/* Whether the next word is the value of a secret option or of an HTTP header. */
+static bool announces_secret(const char *word, bool is_hidden)
 {
-	char *user = strstr(word, "://");
-	char *value = strchr(word, '=');
+	bool is_scheme = !strcasecmp(word, "basic") || !strcasecmp(word, "token");
+
+	return equal(word, "-p") || !strcasecmp(word, "bearer") || (is_hidden && (is_scheme || !*word)) ||
+	       (names_secret(word) && !strchr(word, '=') && (*word == '-' || ends_with(word, ":")));
+}
+
+static void put_word(text *shown, const char *whole)
+{
+	auto_free char *word = must_copy_part(whole, strcspn(whole, names_secret(whole) ? "=" : ""));
+	const char *user = strstr(word, "://");
 
 	if (user && strchr(user + 1, ':')) {
 		/* The line may be cut before the `@`, so a port goes too. */
 		put_bytes(shown, word, (size_t)(strchr(user + 1, ':') + 1 - word));
 		put_format(shown, HIDDEN "%s", or_empty(strrchr(user, '@')));
-	} else if (value && names_secret(word)) {
-		put_format(shown, "%.*s=" HIDDEN, (int)(value - word), word);
-	} else if (starts_with(word, "-p") && word[2]) { /* MySQL's */
-		put(shown, "-p" HIDDEN);
 	} else {
-		put(shown, word);
-		return names_secret(word) && (*word == '-' || ends_with(word, ":") || !strcasecmp(word, "bearer"));
+		put(shown, starts_with(word, "-p") && word[2] ? "-p" HIDDEN : word); /* MySQL's */
 	}
-	return false;
+	put(shown, whole[strlen(word)] ? "=" HIDDEN : "");
 }
 
 char *shown_command_line(const char *command, bool is_full)
@@ -45,8 +48,10 @@ char *shown_command_line(const char *command, bool is_full)
 	for (char *rest = words, *word; (word = strsep(&rest, " "));) {
 		put(&shown, word == words ? "" : " ");
 		if (is_secret)
-			put(&shown, HIDDEN);
-		is_secret = is_secret ? !strcasecmp(word, "bearer") : put_word(&shown, word);
+			put(&shown, *word ? HIDDEN : "");
+		else
+			put_word(&shown, word);
+		is_secret = announces_secret(word, is_secret);
 	}
 	return must_copy(text_string(&shown));
 }

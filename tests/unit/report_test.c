@@ -1,4 +1,5 @@
 /* Signatures, the names that they are made of, folding, and the faulting instruction. */
+#include "query/report/command_line.h"
 #include "query/report/fold.h"
 #include "query/report/function_names.h"
 #include "query/report/instruction.h"
@@ -259,6 +260,24 @@ static void the_instruction_is_found_in_bytes_that_start_inside_another(void **s
 	assert_string_equal(listing.registers[2]->name, "rdx");
 }
 
+static void a_command_s_secrets_are_hidden(void **state)
+{
+	static const char *const rows[][2] = {
+		{ "svn --no-auth-cache --password s3 up", "svn --no-auth-cache *** *** up" },
+		{ "curl -H Authorization: Basic s3 host", "curl -H Authorization: *** *** host" },
+		{ "curl https://me:s3@host/?token=s3", "curl https://me:***@host/?token=***" },
+		{ "sshpass -p s3 ssh", "sshpass -p *** ssh" },
+		{ "shop -password s3 --key  s3 basic x=1", "shop -p*** *** --key  *** basic x=1" },
+	};
+
+	(void)state;
+	array_each (row, rows) {
+		auto_free char *shown = shown_command_line((*row)[0], false);
+
+		assert_string_equal(shown, (*row)[1]);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -272,6 +291,7 @@ int main(void)
 		cmocka_unit_test(a_reporter_deep_in_a_stack_discards_nothing),
 		cmocka_unit_test(what_may_be_a_reporter_makes_the_signature_longer),
 		cmocka_unit_test(repeated_frames_are_found),
+		cmocka_unit_test(a_command_s_secrets_are_hidden),
 		cmocka_unit_test(the_instruction_is_found_in_bytes_that_start_inside_another),
 	};
 
