@@ -39,3 +39,11 @@ size_t count_keys_up_to(const void *items, size_t count, size_t size, uint64_t k
 	}
 	return low;
 }
+
+void *find_by_key(void *items, size_t count, size_t size, uint64_t key)
+{
+	size_t before = count_keys_up_to(items, count, size, key);
+	uint64_t *last = before ? (uint64_t *)((char *)items + (before - 1) * size) : NULL;
+
+	return last && *last == key ? last : NULL;
+}

@@ -50,6 +50,9 @@ bool vector_grow(void *items, size_t *capacity, size_t item_size);
 
 #define vector_free(vector) (free((vector)->items), (void)memset(vector, 0, sizeof(*(vector))))
 
+/* For a vector whose items own nothing. They are its first member. */
+#define auto_vector auto_free
+
 typedef VECTOR(char *) string_list;
 
 /* Frees the strings too. */
@@ -59,3 +62,6 @@ void string_list_free(string_list *list);
 size_t count_keys_up_to(const void *items, size_t count, size_t size, uint64_t key);
 #define vector_count_up_to(vector, key)                                                                                \
 	count_keys_up_to((vector)->items, (vector)->count, sizeof(*(vector)->items), key)
+/* The last of such items that has the key, or NULL. */
+void *find_by_key(void *items, size_t count, size_t size, uint64_t key);
+#define vector_find(vector, key) find_by_key((vector)->items, (vector)->count, sizeof(*(vector)->items), key)

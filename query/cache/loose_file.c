@@ -10,7 +10,7 @@
 /* NULL if the build is not there. A missing database is no error, since the file can be indexed instead. */
 static struct target *find_in_database(struct targets *targets, const char *id)
 {
-	auto_targets target_list known = { 0 };
+	auto_vector target_list known = { 0 };
 
 	if (targets_search(targets, WITH_ID_PREFIX, (struct catalog_key){ .text = id }, &known))
 		vector_each (target, &known)

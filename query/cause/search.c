@@ -318,17 +318,13 @@ static bool choose(const fit_list *fits, struct fit *best)
 static bool choose_among_callers(struct search *search, const struct roots *roots, struct fit *best)
 {
 	struct type wanted = search->fits.items->target;
-	size_t kept = 0;
 
 	vector_each (fit, &search->fits)
 		if (fit->way.is_known || !is_same_type(&fit->target, &wanted))
 			return false;
 	if (!collect_fits(search, roots, false))
 		return false;
-	vector_each (fit, &search->fits)
-		if (is_same_type(&fit->target, &wanted))
-			search->fits.items[kept++] = *fit;
-	search->fits.count = kept;
+	vector_keep_if(fit, &search->fits, is_same_type(&fit->target, &wanted));
 	return choose(&search->fits, best);
 }
 

@@ -58,14 +58,6 @@ static bool is_in_mutex_call(struct symq_space *space, const struct stack *stack
 	return false;
 }
 
-static bool has_id(const id_list *ids, uint64_t id)
-{
-	size_t count = vector_count_up_to(ids, id);
-
-	// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an empty list counts 0
-	return count && ids->items[count - 1] == id;
-}
-
 /*
  * Other locks wait in the same way. It is a mutex if its owner is a thread, or if the stack says so: the owner may have
  * ended, or be of another process.
@@ -84,7 +76,7 @@ static void find_awaited_mutex(const struct machine *memory, struct symq_space *
 		/* In a container threads have low IDs, which other data may equal. */
 		bool looks_held = (mutex.user_count | mutex.kind) - 1 < MAX_USERS_AND_KINDS;
 
-		if (!(looks_held && has_id(threads, mutex.owner)) && !is_in_mutex_call(space, stack, i))
+		if (!(looks_held && vector_find(threads, mutex.owner)) && !is_in_mutex_call(space, stack, i))
 			continue;
 		stack->waits_for = (struct lock_wait){
 			.kind = "mutex", .lock = address, .owner = mutex.owner, .has_owner = mutex.owner
@@ -95,12 +87,11 @@ static void find_awaited_mutex(const struct machine *memory, struct symq_space *
 
 void find_awaited_mutexes(const struct machine *memory, struct symq_space *space, struct crash *crash)
 {
-	id_list threads = { 0 };
+	auto_vector id_list threads = { 0 };
 
 	vector_each (stack, &crash->stacks)
 		vector_push(&threads, stack->id);
 	vector_sort_by_key(&threads);
 	vector_each (stack, &crash->stacks)
 		find_awaited_mutex(memory, space, &threads, stack);
-	vector_free(&threads);
 }

@@ -7,21 +7,14 @@ struct waiter {
 };
 typedef VECTOR(struct waiter) waiter_list;
 
-static struct waiter *find_waiter(const waiter_list *waiters, uint64_t id)
-{
-	size_t count = vector_count_up_to(waiters, id);
-
-	return count && waiters->items[count - 1].id == id ? &waiters->items[count - 1] : NULL;
-}
-
 static struct waiter *next_waiter(const waiter_list *waiters, const struct waiter *waiter)
 {
-	return find_waiter(waiters, waiter->stack->waits_for.owner);
+	return vector_find(waiters, waiter->stack->waits_for.owner);
 }
 
 void find_deadlocks(const struct crash *crash, deadlock_list *deadlocks)
 {
-	waiter_list waiters = { 0 };
+	auto_vector waiter_list waiters = { 0 };
 	size_t search = 0;
 
 	vector_each (stack, &crash->stacks)
@@ -31,7 +24,7 @@ void find_deadlocks(const struct crash *crash, deadlock_list *deadlocks)
 		return;
 	vector_sort_by_key(&waiters);
 	vector_each (stack, &crash->stacks) {
-		struct waiter *waiter = stack->has_id ? find_waiter(&waiters, stack->id) : NULL;
+		struct waiter *waiter = stack->has_id ? vector_find(&waiters, stack->id) : NULL;
 		deadlock cycle = { 0 };
 
 		for (search++; waiter && !waiter->search; waiter = next_waiter(&waiters, waiter))
@@ -43,7 +36,6 @@ void find_deadlocks(const struct crash *crash, deadlock_list *deadlocks)
 			vector_push(&cycle, each->stack);
 		vector_push(deadlocks, cycle);
 	}
-	vector_free(&waiters);
 }
 
 void deadlock_list_free(deadlock_list *deadlocks)

@@ -44,12 +44,6 @@ struct candidate {
 };
 typedef VECTOR(struct candidate) candidate_list;
 
-static inline void candidate_list_free(candidate_list *list)
-{
-	vector_free(list);
-}
-#define auto_candidates CLEANUP(candidate_list_free)
-
 /* find.c */
 
 /* What is known of an object before any build is tried. */

@@ -29,7 +29,7 @@ static bool add_candidates(struct description object, const target_list *builds,
 static bool find_by_name(struct scope *scope, struct scope *kernels, struct description object,
 			 candidate_list *candidates)
 {
-	auto_targets target_list builds = { 0 };
+	auto_vector target_list builds = { 0 };
 
 	if (object.kind == KIND_BINARY)
 		return scope_find_file(scope, object.name, &builds) && add_candidates(object, &builds, candidates);
@@ -49,7 +49,7 @@ static bool find_by_name(struct scope *scope, struct scope *kernels, struct desc
 
 bool find_builds(struct scope *scope, struct scope *kernels, struct description object, candidate_list *candidates)
 {
-	auto_targets target_list builds = { 0 };
+	auto_vector target_list builds = { 0 };
 	size_t before = candidates->count;
 
 	if (object.build_id &&

@@ -59,7 +59,7 @@ static void settle_owner(struct location *frame)
 /* Answers the frames from whichever of the kernel, its modules and the programs has their names. */
 static bool search_everywhere(struct resolver *resolver, struct scope *scope, const frame_list *sought)
 {
-	auto_targets target_list programs = { 0 };
+	auto_vector target_list programs = { 0 };
 
 	if (!sought->count)
 		return true;

@@ -88,7 +88,7 @@ static bool infer(struct boot *boot, const frame_list *frames)
 
 void infer_kernel_places(struct boot *boot, const log_lines *lines)
 {
-	frame_list frames = { 0 };
+	auto_vector frame_list frames = { 0 };
 
 	vector_each (line, lines)
 		vector_each (frame, &line->locations)
@@ -97,5 +97,4 @@ void infer_kernel_places(struct boot *boot, const log_lines *lines)
 	if (frames.count && (!choose_kernel_for_inference(boot, lines) || !infer(boot, &frames)))
 		vector_each (frame, &frames)
 			resolution_fail(resolution_begin(*frame));
-	vector_free(&frames);
 }

@@ -129,7 +129,7 @@ static bool has_frame_to_search_for(const struct inference *inference, bool is_s
 /* Each round places the frames of one more file. */
 static bool place_unnamed_files(struct inference *inference)
 {
-	auto_targets target_list programs = { 0 };
+	auto_vector target_list programs = { 0 };
 	bool is_suggested = !inference->space->scope->is_everything;
 
 	if (has_frame_to_search_for(inference, is_suggested) &&

@@ -166,16 +166,11 @@ struct placed_member {
 };
 typedef VECTOR(struct placed_member) placed_members;
 
-static void placed_members_free(placed_members *members)
-{
-	vector_free(members);
-}
-
 /* Others may use what a base or a variant leaves free. Rust lists members in the order of the source. */
 // NOLINTNEXTLINE(misc-no-recursion): MAX_TYPE_DEPTH
 static bool put_rows(struct table *table, const struct type *aggregate, uint64_t offset, bool is_shared)
 {
-	CLEANUP(placed_members_free) placed_members members = { 0 };
+	auto_vector placed_members members = { 0 };
 	bool is_end_known = !is_shared;
 	uint64_t end = 0;
 

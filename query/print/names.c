@@ -72,11 +72,6 @@ void advise_on_objects(const struct dump_names *names)
 
 typedef VECTOR(struct named_variable) variable_list;
 
-static void variable_list_free(variable_list *variables)
-{
-	vector_free(variables);
-}
-
 /* Finds where a location was at run time. */
 static void place_variable(const struct symq_location *location, struct named_variable *variable)
 {
@@ -130,7 +125,7 @@ static bool add_globals(const struct loaded_object *object, const char *name, va
 {
 	const struct symq_index *index = object->target->index;
 	const char *last_part = strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
-	global_list globals = { 0 };
+	auto_vector global_list globals = { 0 };
 	bool is_intact = globals_named(index, last_part, &globals);
 
 	vector_each (global, &globals) {
@@ -157,7 +152,6 @@ static bool add_globals(const struct loaded_object *object, const char *name, va
 		if (is_intact && (is_exact || last_part == name))
 			add_variable(variables, variable);
 	}
-	vector_free(&globals);
 	return is_intact;
 }
 
@@ -280,7 +274,7 @@ static void note_doubts(const struct dump_names *names, const char *name, const 
 enum symq_status find_dump_variable(const struct dump_names *names, const char *name, struct named_variable *variable,
 				    text *doubt)
 {
-	CLEANUP(variable_list_free) variable_list variables = { 0 };
+	auto_vector variable_list variables = { 0 };
 	auto_text text list = { 0 };
 	size_t tie_count = 0;
 
@@ -309,17 +303,14 @@ enum symq_status find_dump_variable(const struct dump_names *names, const char *
 
 enum symq_status find_dump_type(const struct dump_names *names, const char *name, struct type *type)
 {
-	type_list types = { 0 };
+	auto_vector type_list types = { 0 };
 	bool is_intact = true;
 	size_t count = 0;
 
 	vector_each (object, &names->objects) {
 		is_intact = is_intact && find_types(object->target->index, name, &types);
-		count = 0;
-		vector_each (found, &types)
-			if (!(found->flags & TYPE_IS_LOCAL))
-				types.items[count++] = *found;
-		types.count = count;
+		vector_keep_if(found, &types, !(found->flags & TYPE_IS_LOCAL));
+		count = types.count;
 		if (count && object->is_main)
 			break;
 	}
@@ -330,7 +321,6 @@ enum symq_status find_dump_type(const struct dump_names *names, const char *name
 			  count);
 	else if (is_intact)
 		error_set(0, "no type is called %s", name);
-	vector_free(&types);
 	return !is_intact ? SYMQ_ERROR : count == 1 ? SYMQ_FOUND : count ? SYMQ_AMBIGUOUS : SYMQ_ABSENT;
 }
 
@@ -355,13 +345,12 @@ bool define_in_dump(const struct dump_names *names, struct type *type)
 		return true;
 
 	auto_free char *name = must_format("%s %s", type_keyword(type), type->name);
-	type_list own = { 0 };
+	auto_vector type_list own = { 0 };
 	bool is_intact = find_types(type->index, name, &own);
 	size_t count = own.count;
 
 	/* What its own object defines in several ways is none of another's. */
 	if (count == 1)
 		*type = own.items[0];
-	vector_free(&own);
 	return is_intact && (count || find_dump_type(names, name, type) != SYMQ_ERROR);
 }

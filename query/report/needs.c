@@ -96,7 +96,7 @@ static bool is_object(const struct symq_space *space, const struct image *image)
 static bool add_image(const struct machine *memory, struct symq_space *space, struct image *image, uint64_t start,
 		      need_list *needs)
 {
-	auto_targets target_list builds = { 0 };
+	auto_vector target_list builds = { 0 };
 	char page[SMALLEST_PAGE + 1];
 	const char *note = image->kind == IMAGE_FILE ? read_package_note(memory, start, page) : "";
 	auto_free char *package = note_field(note, "\"name\"");

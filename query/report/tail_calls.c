@@ -59,7 +59,7 @@ static enum symq_status find_path(const struct report *report, const struct loca
 		return status;
 
 	uint64_t entry = status == SYMQ_FOUND ? function.entry : inner_key - callee->location.offset;
-	index_list indexes = { 0 };
+	auto_vector index_list indexes = { 0 };
 
 	add_object(objects, callee->target);
 	add_object(objects, caller->target);
@@ -67,15 +67,13 @@ static enum symq_status find_path(const struct report *report, const struct loca
 		add_object(objects, build->is_in_crashed_stack ? build->target : NULL);
 	vector_each (object, objects)
 		vector_push(&indexes, (*object)->index);
-	status = find_tail_path(&call, (struct indexed_function){ callee->target->index, entry }, &indexes, path);
-	vector_free(&indexes);
-	return status;
+	return find_tail_path(&call, (struct indexed_function){ callee->target->index, entry }, &indexes, path);
 }
 
 bool restore_tail_calls(const struct report *report, const struct stack *stack, const struct location *location,
 			struct tail_calls *tail_calls)
 {
-	auto_targets target_list objects = { 0 };
+	auto_vector target_list objects = { 0 };
 	struct tail_path path;
 	enum symq_status status = find_path(report, location, next_outer(report, stack, location), &objects, &path);
 

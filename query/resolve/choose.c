@@ -144,7 +144,7 @@ static bool find_in_kernels(const struct scope *scope, const char *object, targe
 
 static bool add_object(const struct scope *scope, const struct choice *choice, const char *object, target_list *objects)
 {
-	auto_targets target_list found = { 0 };
+	auto_vector target_list found = { 0 };
 
 	if (choice->kernel && !find_in_kernels(scope, object, &found))
 		return false;
@@ -171,7 +171,7 @@ static bool is_database_absent(const char *chosen)
 
 bool choose_scope(struct scope *scope, struct targets *targets, const struct choice *choice)
 {
-	auto_targets target_list objects = { 0 };
+	auto_vector target_list objects = { 0 };
 
 	*scope = (struct scope){ .targets = targets,
 				 .is_open = choice->only_pins,

@@ -71,7 +71,7 @@ static bool kernel_has_answered(const struct type_query *query, const char *rele
 static bool search_object(struct type_search *search, struct target *target)
 {
 	const struct symq_index *index = target_index(search->targets, target);
-	type_list own = { 0 };
+	auto_vector type_list own = { 0 };
 	type_list *types = target->entry.kind == KIND_MODULE ? &search->in_modules : &own;
 
 	if (!index)
@@ -91,7 +91,6 @@ static bool search_object(struct type_search *search, struct target *target)
 		vector_push(&search->query->answers, (struct type_answer){ target, types->items[i] });
 	if (types->count == before)
 		target_release(search->targets, target);
-	vector_free(&own);
 	return is_intact;
 }
 

@@ -182,7 +182,7 @@ bool answer_written_name(struct targets *targets, const target_list *candidates,
 	auto_free char *copied_word = must_copy_part(word.start, word.length);
 	struct written_name written = { targets, name, parts, copied_word };
 	CLEANUP(matches_clear) struct matches matches = { .fit = FITS_NOT };
-	auto_targets target_list having_word = { 0 };
+	auto_vector target_list having_word = { 0 };
 
 	vector_each (target, candidates) {
 		enum symq_status status =

@@ -153,7 +153,7 @@ const target_list *scope_with_name(struct scope *scope, const char *name, const 
 	if (!all || all->count == scope->chosen.count || !ask_filter(scope, name, word, all->count))
 		return all;
 
-	auto_targets target_list anywhere = scope->filtered;
+	auto_vector target_list anywhere = scope->filtered;
 
 	scope->filtered = (target_list){ 0 };
 	vector_each (target, all)
@@ -166,7 +166,7 @@ const target_list *scope_with_name(struct scope *scope, const char *name, const 
 static bool find_module(struct scope *scope, const char *name, target_list *list)
 {
 	auto_free char *spelled = allocated(strdup(name));
-	auto_targets target_list kernels = { 0 };
+	auto_vector target_list kernels = { 0 };
 
 	if (!spelled)
 		return false;
@@ -251,7 +251,7 @@ static bool add_files_named(const target_list *candidates, const char *name, con
 bool scope_find_file(struct scope *scope, const char *path, target_list *builds)
 {
 	const char *name = base_name(path);
-	auto_targets target_list named = { 0 };
+	auto_vector target_list named = { 0 };
 	size_t before = builds->count;
 
 	if (!targets_search(scope->targets, WITH_NAME, (struct catalog_key){ .text = name }, &named))
@@ -273,7 +273,7 @@ static struct target *pick_by_build_id(const target_list *candidates, const char
 bool scope_find_build(struct scope *scope, const char *build_id, const char *path, target_list *builds)
 {
 	struct targets *targets = scope->targets;
-	auto_targets target_list found = { 0 };
+	auto_vector target_list found = { 0 };
 	struct target *build =
 		pick_by_build_id(&scope->chosen, build_id) ?: pick_by_build_id(&targets->cached, build_id);
 

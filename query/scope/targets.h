@@ -18,12 +18,6 @@ struct target {
 };
 typedef VECTOR(struct target *) target_list;
 
-static inline void target_list_free(target_list *list)
-{
-	vector_free(list);
-}
-#define auto_targets CLEANUP(target_list_free)
-
 struct targets;
 
 /* What only a front end may do, because it takes a process or a signal. Each may be NULL. */

@@ -196,7 +196,7 @@ static bool find_kernels(struct boot *boot, candidate_list *kernels)
 static bool try_kernels_without_release(struct boot *boot, const log_lines *lines, candidate_list *kernels)
 {
 	struct scope *scope = &boot->resolver->scope;
-	auto_candidates candidate_list found = { 0 };
+	auto_vector candidate_list found = { 0 };
 
 	if (!find_builds(scope, scope, (struct description){ KIND_KERNEL }, &found) ||
 	    !narrow_by_frames(boot, lines, FULL_FIT, &found))
@@ -274,7 +274,7 @@ static bool load_if_changed(struct boot *boot, const candidate_list *kernels)
 
 bool choose_kernel_for_inference(struct boot *boot, const log_lines *lines)
 {
-	auto_candidates candidate_list kernels = { 0 };
+	auto_vector candidate_list kernels = { 0 };
 
 	return boot->is_final || boot->verdict == BUILD_CHOSEN ||
 	       (find_kernels(boot, &kernels) && narrow_by_frames(boot, lines, MOST_NAMES, &kernels) &&
@@ -283,7 +283,7 @@ bool choose_kernel_for_inference(struct boot *boot, const log_lines *lines)
 
 bool choose_kernel(struct boot *boot, const log_lines *lines)
 {
-	auto_candidates candidate_list kernels = { 0 };
+	auto_vector candidate_list kernels = { 0 };
 	bool has_frames = has_location(lines, KERNEL_SYMBOL) || has_location(lines, KERNEL_ADDRESS);
 	bool has_header = *boot->identity.release;
 	bool is_named = has_header || is_kernel_given(boot);

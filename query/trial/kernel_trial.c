@@ -97,7 +97,7 @@ static enum verdict check_kernel_of_module(struct boot *boot, const struct targe
 {
 	const struct identity *identity = &boot->identity;
 	const char *release = module->entry.release;
-	auto_targets target_list its_kernels = { 0 };
+	auto_vector target_list its_kernels = { 0 };
 	bool is_foreign = *identity->release && *release && !equal(release, identity->release);
 
 	if (boot->verdict == BUILD_WRONG)

@@ -21,7 +21,7 @@ static void find_in_types(const struct symq_index *index, struct field *field)
 {
 	const char *dot = strchr(field->name, '.');
 	auto_free char *name = must_format("struct %.*s", (int)strcspn(field->name, "."), field->name);
-	type_list types = { 0 };
+	auto_vector type_list types = { 0 };
 	bool is_ambiguous = false;
 
 	find_types(index, name, &types);
@@ -35,7 +35,6 @@ static void find_in_types(const struct symq_index *index, struct field *field)
 	}
 	if (is_ambiguous)
 		*field = (struct field){ field->name };
-	vector_free(&types);
 }
 
 /* Before it kept types, symdb stored a table of the fields that a vmcore needed then. */

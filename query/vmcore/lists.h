@@ -6,12 +6,6 @@
 
 typedef VECTOR(uint64_t) address_list;
 
-static inline void address_list_free(address_list *list)
-{
-	vector_free(list);
-}
-#define auto_addresses CLEANUP(address_list_free)
-
 /* False if the set has the node already. It starts as NULL, and is freed by `tdestroy(set, free)`. */
 bool add_with_value(void **set, uint64_t node, uint64_t value);
 bool find_in_set(void *const *set, uint64_t node, uint64_t *value);

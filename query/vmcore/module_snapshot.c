@@ -151,7 +151,7 @@ static bool copy_btf(struct module_copy *copy, enum snapshot_part_kind kind, uin
 static uint64_t copy_types(struct module_copy *copy)
 {
 	const struct kernel *kernel = copy->kernel;
-	auto_addresses address_list entries = { 0 };
+	auto_vector address_list entries = { 0 };
 	uint64_t head;
 	uint64_t module;
 	uint64_t btf;

@@ -193,7 +193,7 @@ static void free_sections(struct kernel_module *module)
 
 void read_modules(const struct kernel *kernel, kernel_modules *modules, string_list *notes)
 {
-	auto_addresses address_list addresses = { 0 };
+	auto_vector address_list addresses = { 0 };
 	uint64_t room = 4ULL * MAX_MODULE_SECTIONS;
 	uint64_t head;
 

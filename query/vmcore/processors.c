@@ -133,10 +133,9 @@ static struct processor read_processor(const struct kernel *kernel, uint64_t num
 
 void read_processors(const struct kernel *kernel, const struct dump_file *file, processor_list *processors)
 {
-	status_notes notes = { 0 };
+	auto_vector status_notes notes = { 0 };
 	bool has_own_notes = false;
 	uint64_t count;
-	size_t kept = 0;
 
 	read_dump_notes(kernel, file, &notes);
 	if (!kernel_variable(kernel, "nr_cpu_ids", 4, &count) || !count || count > MAX_CPUS)
@@ -148,9 +147,5 @@ void read_processors(const struct kernel *kernel, const struct dump_file *file, 
 	/* Once kdump has begun, a hypervisor's registers are those of the second kernel. */
 	if (!has_own_notes || !are_from_qemu(&notes))
 		assign_notes(kernel, &notes, processors);
-	vector_each (processor, processors)
-		if (was_running(kernel, processor))
-			processors->items[kept++] = *processor;
-	processors->count = kept;
-	vector_free(&notes);
+	vector_keep_if(processor, processors, was_running(kernel, processor));
 }

@@ -53,10 +53,7 @@ static bool is_task(struct sleepers *sleepers, uint64_t address)
 {
 	if (!sleepers->has_all_tasks)
 		list_all_tasks(sleepers, false);
-
-	size_t count = vector_count_up_to(&sleepers->tasks, address);
-
-	return count && sleepers->tasks.items[count - 1] == address;
+	return vector_find(&sleepers->tasks, address);
 }
 
 static void want(struct sleepers *sleepers, uint64_t task)

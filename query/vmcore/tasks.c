@@ -150,7 +150,7 @@ static void add_neighbours(struct task_search *search)
 
 bool list_tasks(const struct kernel *kernel, bool searches, address_list *tasks)
 {
-	auto_addresses address_list processes = { 0 };
+	auto_vector address_list processes = { 0 };
 	auto_free char *cause = NULL;
 	uint64_t first;
 

@@ -120,7 +120,7 @@ static bool is_listed(const consumer_list *processes, uint64_t id)
 /* A process's first thread may have exited, and left its memory to the others. */
 static void read_processes(const struct kernel *kernel, uint64_t page_size, consumer_list *largest)
 {
-	auto_addresses address_list tasks = { 0 };
+	auto_vector address_list tasks = { 0 };
 	uint64_t cpu_count = 0;
 
 	kernel_variable(kernel, "nr_cpu_ids", 4, &cpu_count);
@@ -168,7 +168,7 @@ static uint64_t count_slab_bytes(const struct kernel *kernel, uint64_t cache, ui
 
 static void read_slab_caches(const struct kernel *kernel, consumer_list *largest)
 {
-	auto_addresses address_list caches = { 0 };
+	auto_vector address_list caches = { 0 };
 	uint64_t node_count = 1;
 	uint64_t address;
 
