@@ -232,6 +232,14 @@ void put_json_number(text *buffer, const char *key, uint64_t value)
 	put_decimal(buffer, value);
 }
 
+void put_json_number_or_null(text *buffer, const char *key, bool is_known, uint64_t value)
+{
+	if (is_known)
+		put_json_number(buffer, key, value);
+	else
+		put_json_field(buffer, key, NULL);
+}
+
 void put_json_bool(text *buffer, const char *key, bool value)
 {
 	put_json_key(buffer, key);

@@ -53,6 +53,7 @@ void put_json_key(text *buffer, const char *key);
 /* An empty or NULL value is `null`. */
 void put_json_field(text *buffer, const char *key, const char *value);
 void put_json_number(text *buffer, const char *key, uint64_t value);
+void put_json_number_or_null(text *buffer, const char *key, bool is_known, uint64_t value);
 void put_json_bool(text *buffer, const char *key, bool value);
 
 /* The content as a C string, valid until the next change. */

@@ -36,14 +36,6 @@ static bool put_spelling(text *buffer, const char *key, const struct type *type)
 	return true;
 }
 
-static void put_number_if(text *buffer, const char *key, bool is_known, uint64_t value)
-{
-	if (is_known)
-		put_json_number(buffer, key, value);
-	else
-		put_json_field(buffer, key, NULL);
-}
-
 static bool put_member(text *buffer, const struct flat_member *flat)
 {
 	uint64_t size;
@@ -54,8 +46,8 @@ static bool put_member(text *buffer, const struct flat_member *flat)
 	put_json_field(buffer, "name", member.name);
 	if (status == SYMQ_ERROR || !put_spelling(buffer, "type", &flat->type))
 		return false;
-	put_number_if(buffer, "offset", !(member.flags & MEMBER_HAS_NO_OFFSET), member.offset);
-	put_number_if(buffer, "size", status == SYMQ_FOUND || is_flexible_array(&flat->type), size);
+	put_json_number_or_null(buffer, "offset", !(member.flags & MEMBER_HAS_NO_OFFSET), member.offset);
+	put_json_number_or_null(buffer, "size", status == SYMQ_FOUND || is_flexible_array(&flat->type), size);
 	if (member.flags & MEMBER_IS_BIT_FIELD) {
 		put_json_number(buffer, "bit_offset", member.bit_offset);
 		put_json_number(buffer, "bit_size", member.bit_size);
@@ -112,7 +104,7 @@ bool put_json_layout(text *buffer, const struct type *type)
 	    !put_spelling(buffer, "name", type) ||
 	    (inner.number != type->number && !put_spelling(buffer, "type", &inner)))
 		return false;
-	put_number_if(buffer, "size", status == SYMQ_FOUND, size);
+	put_json_number_or_null(buffer, "size", status == SYMQ_FOUND, size);
 	open_json_list(buffer, "members");
 	vector_each (flat, &members)
 		if (!(flat->member.flags & MEMBER_IS_BASE) && !put_member(buffer, flat))

@@ -9,10 +9,7 @@ static void put_logged_calls(text *buffer, const logged_calls *calls)
 		open_json_item(buffer);
 		put_json_field(buffer, "function", call->function);
 		put_json_field(buffer, "file", call->file);
-		if (call->line)
-			put_json_number(buffer, "line", call->line);
-		else
-			put_json_field(buffer, "line", NULL);
+		put_json_number_or_null(buffer, "line", call->line, call->line);
 		put_char(buffer, '}');
 	}
 	put_char(buffer, ']');

@@ -270,10 +270,7 @@ void put_json_wait(text *buffer, const struct stack *stack)
 	put_format(buffer, "{\"lock\":\"0x%" PRIx64 "\"", wait->lock);
 	put_json_field(buffer, "kind", wait->kind);
 	put_json_field(buffer, "name", wait->name);
-	if (wait->has_owner)
-		put_json_number(buffer, "owner", wait->owner);
-	else
-		put_json_field(buffer, "owner", NULL);
+	put_json_number_or_null(buffer, "owner", wait->has_owner, wait->owner);
 	if (wait->has_readers)
 		put_json_bool(buffer, "held_by_readers", true);
 	put_char(buffer, '}');

@@ -11,14 +11,6 @@
 #include "query/report/tail_calls.h"
 #include "query/report/variables.h"
 
-static void put_number_or_null(text *buffer, const char *key, bool is_known, uint64_t value)
-{
-	if (is_known)
-		put_json_number(buffer, key, value);
-	else
-		put_json_field(buffer, key, NULL);
-}
-
 void put_json_build(text *buffer, const struct seen_build *build)
 {
 	static const struct catalog_entry unknown;
@@ -123,9 +115,9 @@ static bool put_stack(struct output *output, const struct report *report, const 
 	output->add_to_frame = put_json_variables;
 	output->frame_context = &variables;
 	open_json_item(buffer);
-	put_number_or_null(buffer, "id", stack->has_id, stack->id);
+	put_json_number_or_null(buffer, "id", stack->has_id, stack->id);
 	put_json_field(buffer, "name", stack->name);
-	put_number_or_null(buffer, "cpu", stack->has_cpu, stack->cpu);
+	put_json_number_or_null(buffer, "cpu", stack->has_cpu, stack->cpu);
 	put_json_bool(buffer, "crashed", stack->is_crashed);
 	put_json_bool(buffer, "complete", stack->is_complete);
 	if (stack->note)
@@ -161,7 +153,7 @@ bool put_json_report(struct output *output, const struct report *report)
 	put_char(buffer, '{');
 	put_json_field(buffer, "file", report->file);
 	put_json_field(buffer, "kind", kinds[crash->kind]);
-	put_number_or_null(buffer, "log_line", crash->log_line, crash->log_line);
+	put_json_number_or_null(buffer, "log_line", crash->log_line, crash->log_line);
 	put_json_field(buffer, "title", crash->title);
 	put_json_field(buffer, "report_kind", report_kind_name(crash->report_kind));
 	put_json_field(buffer, "cause", report->cause.sentence);
