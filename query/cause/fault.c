@@ -135,18 +135,6 @@ bool is_unmapped(const struct fault *fault, uint64_t address)
 		!hit.mapping && !memory_read(&scene->machine, address, &byte, 1));
 }
 
-static void take_registers(struct fault *fault, const struct location *location)
-{
-	if (location->state) {
-		fault->registers = frame_registers(location->state);
-		return;
-	}
-	vector_each (logged, &fault->scene->crash->registers)
-		for (unsigned number = 0; number < REGISTER_COUNT; number++)
-			if (equal(logged->name, or_empty(fault->architecture->register_names[number])))
-				register_set(&fault->registers, number, logged->value);
-}
-
 bool find_fault(const struct scene *scene, struct fault *fault)
 {
 	const struct crash *crash = scene->crash;
@@ -169,7 +157,10 @@ bool find_fault(const struct scene *scene, struct fault *fault)
 	if (stopped->resolution->is_return || stopped->is_moved_back)
 		return false;
 	read_title(fault, or_empty(crash->title));
-	take_registers(fault, stopped);
+	if (stopped->state)
+		fault->registers = frame_registers(stopped->state);
+	else
+		add_logged_registers(scene, &fault->registers);
 	take_place(fault, stopped);
 
 	uint64_t offset;

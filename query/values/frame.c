@@ -33,19 +33,21 @@ bool has_logged_registers(const struct stack *stack, const struct location *loca
 	       !location->is_moved_back && (location->role == ROLE_PC || location->role == ROLE_WARNING);
 }
 
+void add_logged_registers(const struct scene *scene, struct symq_registers *registers)
+{
+	vector_each (logged, &scene->crash->registers)
+		for (unsigned number = 0; number < REGISTER_COUNT; number++)
+			if (equal(logged->name, or_empty(scene->machine.architecture->register_names[number])))
+				register_set(registers, number, logged->value);
+}
+
 static bool take_logged_registers(struct value_frame *frame)
 {
-	const struct architecture *architecture = frame->scene->machine.architecture;
 	const struct location *location = frame->location;
 
 	frame->registers = (struct symq_registers){ .pc = location->address };
-	if (!has_logged_registers(frame->stack, location))
-		return false;
-	vector_each (logged, &frame->scene->crash->registers)
-		for (unsigned number = 0; number < REGISTER_COUNT; number++)
-			if (architecture->register_names[number] &&
-			    equal(logged->name, architecture->register_names[number]))
-				register_set(&frame->registers, number, logged->value);
+	if (has_logged_registers(frame->stack, location))
+		add_logged_registers(frame->scene, &frame->registers);
 	return frame->registers.known;
 }
 

@@ -12,8 +12,8 @@ struct scene {
 	const struct crash *crash;
 	struct machine machine;   /* without `read` for a log, and without an architecture if that is unknown */
 	struct symq_space *space; /* may be NULL */
-	const struct symq_index
-		*indexes[MAX_SCENE_INDEXES]; /* of its frames, whose calls may name each other's functions */
+				  /* Of its frames, whose calls may name each other's functions. */
+	const struct symq_index *indexes[MAX_SCENE_INDEXES];
 	size_t index_count;
 };
 
@@ -22,6 +22,8 @@ struct scene scene_of(const struct crash *crash, const struct machine *memory, s
 
 /* Whether the crash's registers are those of this frame of a log. */
 bool has_logged_registers(const struct stack *stack, const struct location *location);
+/* Sets each register that the crash names. The scene must have an architecture. */
+void add_logged_registers(const struct scene *scene, struct symq_registers *registers);
 
 struct value_frame {
 	const struct scene *scene;

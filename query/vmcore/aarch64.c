@@ -123,8 +123,7 @@ static bool lacks_call(const struct machine *machine, uint64_t address)
 	if (address % 4 || !read_instruction(machine, address - 4, &code))
 		return address % 4;
 	/* A `nop` or a probe may have been patched over a call since it was made. */
-	return code >> 26 != OPCODE_BL && (code & 0xfeff0000) != 0xd63f0000 && code != 0xd503201f &&
-	       code >> 21 != 0x6a1;
+	return code >> 26 != OPCODE_BL && !is_indirect_call(code) && code != NOP && code >> 21 != 0x6a1;
 }
 
 /* `b` and `bl` have a distance of 26 bits, in instructions. */

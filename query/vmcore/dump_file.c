@@ -9,13 +9,6 @@
 /* A kernel writes one page. */
 #define MAX_VMCOREINFO_SIZE (64U << 10)
 
-static bool fail_at(uint64_t address, const char *words)
-{
-	auto_free char *cause = must_copy(error_message());
-
-	return fail("0x%" PRIx64 " %s%s", address, words, cause);
-}
-
 static bool read_memory(void *context, uint64_t address, void *buffer, size_t size)
 {
 	struct dump_file *file = context;
@@ -28,13 +21,13 @@ static bool read_memory(void *context, uint64_t address, void *buffer, size_t si
 			page->number =
 				translate(file->paging, number * SMALLEST_PAGE, &page->physical) ? number + 1 : 0;
 		if (!page->number)
-			return fail_at(address, "");
+			return fail("0x%" PRIx64 " %s", address, error_message());
 
 		uint64_t physical = page->physical + address % SMALLEST_PAGE;
 		const uint8_t *bytes = container_memory(&file->container, physical);
 
 		if (!bytes)
-			return fail_at(address, "is in a page that ");
+			return fail("0x%" PRIx64 " is in a page that %s", address, error_message());
 		length = min_u64(size - done,
 				 SMALLEST_PAGE - max_u64(address % SMALLEST_PAGE, physical % SMALLEST_PAGE));
 		memcpy((uint8_t *)buffer + done, bytes, length);

@@ -194,10 +194,5 @@ bool translate(struct paging *paging, uint64_t address, uint64_t *physical)
 		*physical = place.addr;
 		return true;
 	}
-	if (!paging->has_missed_table)
-		return fail("is not mapped");
-
-	auto_free char *cause = must_copy(error_message());
-
-	return fail("has a page table that %s", cause);
+	return paging->has_missed_table ? fail("has a page table that %s", error_message()) : fail("is not mapped");
 }
