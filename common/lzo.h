@@ -1,5 +1,4 @@
-/* LZO1X is decoded here because liblzo2 is under the GPL. Linux's Documentation/staging/lzo.rst describes the format.
- */
+/* LZO1X is decoded here because liblzo2 is under the GPL. The format: Linux's Documentation/staging/lzo.rst. */
 #pragma once
 
 #include "common/cursor.h"

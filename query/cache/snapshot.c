@@ -16,8 +16,7 @@ struct target *target_of_snapshot(struct targets *targets, const char *name, uin
 
 	if (index)
 		return targets_adopt_snapshot(targets, index, key);
-	/* This one is not known by its key: the dump may have lacked some of it, and the cache keeps only a whole one.
-	 */
+	/* Not remembered by its key: the dump may have lacked a part, and the cache keeps only a whole one. */
 	index = bytes ? index_of_bytes(request, bytes, size) : NULL;
 	return index ? targets_adopt_snapshot(targets, index, 0) : NULL;
 }

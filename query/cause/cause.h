@@ -13,6 +13,5 @@ struct cause {
 void cause_init(struct cause *cause, const struct scene *scene);
 void cause_deinit(struct cause *cause);
 
-/* The function that the instruction at this distance from the fault leads to, or what it accesses. To be freed; may be
- * NULL. */
+/* What the instruction at this distance from the fault calls or accesses. To be freed; may be NULL. */
 char *name_operand(const struct cause *cause, int64_t distance);

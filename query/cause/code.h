@@ -10,8 +10,7 @@ struct code {
 	bool is_whole;   /* they are all of its symbol's */
 };
 
-/* From the dump, else from the object's file if the index vouches for its bytes, else from the log. False without any.
- */
+/* From the dump, else from the object's file if the index vouches for it, else from the log. False without any. */
 bool read_code(const struct fault *fault, struct code *code);
 
 static inline void code_deinit(struct code *code)

@@ -6,8 +6,7 @@
 #define MAX_NOTES_SIZE 4096
 #define LARGEST_PAGE (64U << 10)
 
-/* Notes are aligned, and a build ID's header is too particular to occur by chance. False if the core lacks the range.
- */
+/* Notes are aligned, and a build ID's header does not occur by chance. False if the core lacks the range. */
 static bool find_build_id(struct load *load, uint64_t address, uint64_t size)
 {
 	uint8_t bytes[MAX_NOTES_SIZE];

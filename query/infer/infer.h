@@ -16,8 +16,7 @@ void infer_program_places(struct user_trial *trial);
 /* For a kernel's frames that have no offset, or that may have lost their module. */
 void infer_kernel_places(struct boot *boot, const log_lines *lines);
 
-/* Answers each frame that may have lost its module, or gives it that module. `kernel` may be NULL. False on an error.
- */
+/* Answers each frame that may have lost its module, or gives it that. `kernel` may be NULL. False on an error. */
 bool find_owners(struct resolver *resolver, struct target *kernel, const frame_list *frames);
 /* Appends the programs and libraries to try for a frame that names no file. False on an error. */
 bool list_searchable_programs(struct scope *scope, target_list *programs);

@@ -23,8 +23,7 @@ static ALWAYS_INLINE void unpack_cells(const struct symq_index *index, enum chun
 	all = _mm256_add_epi32(all, _mm256_loadu_si256((const void *)lanes->base));
 	_mm256_storeu_si256((void *)cells,
 			    masks ? _mm256_and_si256(all, _mm256_loadu_si256((const void *)masks)) : all);
-	/* A leaf's head is too much to keep in registers, and is cheaper as memory operands than extracted and spilled.
-	 */
+	/* A leaf's head does not fit in registers, and costs less as memory operands than spilled. */
 	if (masks)
 		__asm__("" : "+m"(*cells));
 #else

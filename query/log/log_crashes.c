@@ -76,8 +76,7 @@ static size_t count_handler_frames(const location_list *locations)
 	for (size_t i = 1; i < count; i++)
 		if (equal(frames[i].text, frames->text))
 			return i - 1;
-	/* absl follows frame pointers, which pass over the frame that faulted. A signal trampoline follows its handler.
-	 */
+	/* absl follows frame pointers, and so misses the frame that faulted. A trampoline follows its handler. */
 	for (size_t i = 1; i < count && !is_kernel; i++)
 		if (strstr(or_empty(frames[i].name), "FailureSignalHandler"))
 			return i + (i + 1 < count &&

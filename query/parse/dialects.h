@@ -52,14 +52,13 @@ enum meaning {
 #define FIRST_STATEMENT NOTICE
 
 enum dialect_flag {
-	BY_PROGRAM = 1 << 0,    /* not the kernel's own text: any other line ends the stack */
-	TOP_IS_EXACT = 1 << 1,  /* the row's role is that of all frames but a stack's first */
-	NEXT_IS_EXACT = 1 << 2, /* the next frame is where a signal struck */
-	IS_REPEATED = 1 << 3,   /* the same place in the trace that follows has this role too */
-	MOVED_BACK = 1 << 4,    /* the tool has moved return addresses back into their calls */
-	HAS_SOURCE = 1 << 5,    /* the line gives the file and line itself */
-	IN_STACK = 1 << 6, /* the shape is too common to count unless a frame, or a program's title or heading, precedes
-			      it */
+	BY_PROGRAM = 1 << 0,         /* not the kernel's own text: any other line ends the stack */
+	TOP_IS_EXACT = 1 << 1,       /* the row's role is that of all frames but a stack's first */
+	NEXT_IS_EXACT = 1 << 2,      /* the next frame is where a signal struck */
+	IS_REPEATED = 1 << 3,        /* the same place in the trace that follows has this role too */
+	MOVED_BACK = 1 << 4,         /* the tool has moved return addresses back into their calls */
+	HAS_SOURCE = 1 << 5,         /* the line gives the file and line itself */
+	IN_STACK = 1 << 6,           /* counts only after a frame, or a program's title or heading */
 	STANDS_ALONE = 1 << 7,       /* no frame follows in the same crash */
 	AFTER_TRAP = 1 << 8,         /* a return address if a WARN or a BUG has trapped */
 	TRAPS = 1 << 9,              /* the title of such a WARN or BUG */

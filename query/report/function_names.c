@@ -84,8 +84,7 @@ static void put_bare_name(text *name, const char *plain)
 			next = skip_blanks(next);
 			next = *next == '(' ? skip_brackets(next) : next;
 		} else if (*next == '(') {
-			/* Only what is local to the function, such as a lambda, follows its parameters without a blank.
-			 */
+			/* Only a lambda or another local name follows the parameters without a blank. */
 			next = skip_qualifiers(skip_brackets(next));
 			if (*next == ' ')
 				return;

@@ -31,8 +31,7 @@ static void put_record(struct listing *listing, enum need_tag tag, const char *s
 	put_bytes(&listing->records, string, strlen(string) + 1);
 }
 
-/* Each folder above the crash counts as a root, so a mounted disk or an unpacked copy of a machine works as `/` does.
- */
+/* Each folder above the crash counts as a root, so a mounted disk or a copy of a machine works as `/` does. */
 static void list_kernel_files(struct listing *listing, const char *release)
 {
 	static const char *const places[] = { "usr/lib/debug/boot/vmlinux-", "usr/lib/debug/lib/modules/",

@@ -142,8 +142,7 @@ static void add_location(struct flattened *flat, const struct stack *stack, cons
 		flat->stack.frames[first++].is_tail_call = true;
 }
 
-/* A bare address is a library's if it lies far from the program's own functions, or a signal's handler returns to it.
- */
+/* A bare address is a library's if it is far from the program's own functions, or a handler returns to it. */
 static void forget_library_addresses(struct flattened *flat)
 {
 	struct source_stack *stack = &flat->stack;

@@ -53,8 +53,7 @@ static size_t next_own_function(const struct source_stack *stack, size_t number,
 	return number;
 }
 
-/* Between the frames that are known to report and the last one read. A nameless one of that one's object is its part.
- */
+/* The own functions between the last reporter and the last frame read, but for nameless ones in its object. */
 static size_t count_unknown_parts(const struct source_stack *stack, const struct stretch *stretch)
 {
 	const char *object = or_empty(stack->frames[stretch->end - 1].object);

@@ -78,8 +78,7 @@ static void measure(struct stack_printer *printer)
 	}
 }
 
-/* The first line of a frame has its number. Those of the functions that it was inlined into, and of tail calls, have
- * none. */
+/* Only a frame's first line has its number; those of outer functions and of tail calls have none. */
 static void open_line(struct stack_printer *printer, const struct location *location, size_t depth)
 {
 	struct output *output = printer->output;

@@ -36,8 +36,7 @@ static void matches_clear(struct matches *matches)
 	vector_free(&matches->list);
 }
 
-/* A number alone marks a static variable or a nested function. Any other word after a dot is part of a name, as in Go.
- */
+/* A number after a dot marks a static variable or a nested function. Any other word is part of a name, as in Go. */
 static bool is_clone_of(const char *name, const char *origin)
 {
 	static const char *const kinds[] = { "cold", "constprop",  "isra",   "part",   "llvm",        "lto_priv",

@@ -43,8 +43,10 @@ const target_list *scope_all(struct scope *scope);
 const target_list *scope_linked(struct scope *scope);
 /* The linked objects that may hold the address; valid until the next call. */
 const target_list *scope_holding(struct scope *scope, uint64_t address);
-/* The objects that may have this name, or a mangled name with `word` in it. `word` is NULL if that does not matter,
- * and empty if it is not known. Valid until the next call. */
+/*
+ * The objects that may have this name, or a mangled name with `word` in it. `word` is NULL if that does not matter,
+ * and empty if it is not known. Valid until the next call.
+ */
 const target_list *scope_with_name(struct scope *scope, const char *name, const char *word);
 /*
  * Where very many objects span the address, gives `limit` of them and counts the others, at a cost that does not grow

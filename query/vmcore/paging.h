@@ -3,8 +3,7 @@
 
 #include "query/vmcore/container.h"
 
-/* Never NULL: if the tables cannot be found, each translation that needs them says so. The arguments must outlive it.
- */
+/* Never NULL: without tables, each translation that needs them says so. The arguments must outlive it. */
 struct paging *paging_create(struct container *container, const struct architecture *architecture,
 			     const char *vmcoreinfo);
 void paging_destroy(struct paging *paging);
