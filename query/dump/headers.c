@@ -15,9 +15,6 @@ bool parse_elf_header(const uint8_t bytes[sizeof(Elf64_Ehdr)], struct elf_header
 	cursor_bytes(&cursor, 4 + 2); /* the flags and the header's size */
 	header->segment_entry_size = (unsigned)cursor_unsigned(&cursor, 2);
 	header->segment_count = (unsigned)cursor_unsigned(&cursor, 2);
-	header->section_entry_size = (unsigned)cursor_unsigned(&cursor, 2);
-	header->section_count = (unsigned)cursor_unsigned(&cursor, 2);
-	header->names_section = (unsigned)cursor_unsigned(&cursor, 2);
 	return memcmp(bytes, ELFMAG, SELFMAG) == 0;
 }
 

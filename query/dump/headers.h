@@ -10,7 +10,6 @@ struct elf_header {
 	bool is_big_endian;
 	uint64_t segments_offset, sections_offset;
 	unsigned segment_entry_size, segment_count;
-	unsigned section_entry_size, section_count, names_section;
 };
 
 struct program_header {
