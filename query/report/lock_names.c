@@ -87,7 +87,7 @@ static char *name_by_variable(const struct value_frame *frame, const struct vari
 		return NULL;
 
 	auto_free char *path = path_of_lock(&members);
-	const char *member = path ? path + strlen(variable->name) : "";
+	const char *member = path && starts_with(path, variable->name) ? path + strlen(variable->name) : "";
 
 	return *member == '.'
 		       ? must_format("%s%s%s", variable->name, pointer.kind == TYPE_POINTER ? "->" : ".", member + 1)
