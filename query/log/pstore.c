@@ -11,6 +11,8 @@
 #define MAX_PARTS_APART 512
 #define MAX_JOINED_LOGS 8
 #define MAX_TRIES 8
+/* Each short dump is sought in the whole of a long one. After this many bytes, the rest are read apart. */
+#define MAX_SEARCHED_BYTES (4ULL << 30)
 #define STAMP_LENGTH strlen("[    1.000000]")
 
 struct pstore_part {
@@ -250,9 +252,10 @@ static void add_log(struct pstore *pstore, struct pstore_log *log, bool is_of_co
 {
 	size_t count = pstore->logs.count;
 
-	for (size_t i = count; i-- && count - i <= MAX_JOINED_LOGS;) {
+	for (size_t i = count; i-- && count - i <= MAX_JOINED_LOGS && pstore->searched < MAX_SEARCHED_BYTES;) {
 		struct pstore_log *known = &pstore->logs.items[i];
 
+		pstore->searched += known->lines.count;
 		if (add_overlapping(known, log)) {
 			log_deinit(log);
 			return;
@@ -305,5 +308,5 @@ void pstore_deinit(struct pstore *pstore)
 		log_deinit(log);
 	vector_free(&pstore->parts);
 	vector_free(&pstore->logs);
-	pstore->size = 0;
+	pstore->size = pstore->searched = 0;
 }

@@ -24,6 +24,7 @@ struct pstore {
 	VECTOR(struct pstore_part) parts;
 	VECTOR(struct pstore_log) logs;
 	size_t size;
+	uint64_t searched; /* bytes, for overlaps */
 };
 
 /* Whether both have pstore's names, and lie in one folder, or in two that differ only in numbers, as systemd's do. */

@@ -140,6 +140,17 @@ verdicts_of() {
 		$'["store/dmesg-ramoops-0",4,"queue 2 is stuck"]\n["store/dmesg-ramoops-1",4,"queue 2 is stuck"]'
 }
 
+@test "the search for overlaps among pstore's dumps is limited, and loses no crash" {
+	awk 'BEGIN {
+		print "Panic#1 Part1"
+		for (i = 0; i < 8000; i++) printf "%0999d\n", i
+		for (i = 0; i < 50000; i++) printf "Oops#%d Part1\n%d\n", i, 1000 + i % 7000
+		print "Panic#2 Part1\nKernel panic - not syncing: last"
+	}' >dmesg-ramoops-0
+	run -0 --separate-stderr symq --report --json dmesg-ramoops-0
+	assert_json .message last
+}
+
 @test "a missing part of pstore's is said" {
 	cp -r "$DIALECTS/pstore" store
 	rm store/*002 store/*02001
