@@ -51,6 +51,8 @@ void type_query_deinit(struct type_query *query)
 	vector_free(&query->answers);
 }
 
+#define ONLY_DECLARED "the objects in scope only declare this type; add the one that defines it"
+
 struct type_search {
 	struct targets *targets;
 	struct type_query *query;
@@ -154,8 +156,7 @@ static bool find_hint(const struct symq_index *index, struct type_query *query)
 		if (!(type.flags & TYPE_IS_INCOMPLETE))
 			query->note = must_format("no type has this name; one is called '%s'", text_string(&spelled));
 		else if (equal(type.name, wanted))
-			query->note =
-				must_copy("the objects in scope only declare this type; add the one that defines it");
+			query->note = must_copy(ONLY_DECLARED);
 	}
 	return query->note || status != SYMQ_ERROR;
 }
@@ -186,12 +187,24 @@ static bool explain_miss(struct type_search *search)
 	return true;
 }
 
+/* A typedef of a structure that is only declared has no members, and adds nothing to a definition. */
+static void drop_opaque_answers(struct type_query *query)
+{
+	vector_prefer(answer, &query->answers, !is_opaque(&answer->type));
+	if (query->has_offset && query->answers.count && is_opaque(&query->answers.items->type)) {
+		query->answers.count = 0;
+		query->note = must_copy(ONLY_DECLARED);
+	}
+}
+
 bool resolve_type_query(struct resolver *resolver, struct type_query *query)
 {
 	struct type_search search = { &resolver->targets, query };
 	bool is_intact =
 		search_scope(&search, resolver_scope(resolver)) && (query->answers.count || explain_miss(&search));
 
+	if (is_intact)
+		drop_opaque_answers(query);
 	vector_free(&search.in_modules);
 	vector_free(&search.with_types);
 	vector_free(&search.without_types);

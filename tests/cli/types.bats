@@ -339,3 +339,14 @@ assert_classes() {
 	run -0 symq --json --type point opaque
 	assert_json '[.answers[].members[0].type] | sort' $'["<unknown type>","short int"]\n["long int"]'
 }
+
+@test "a typedef of a structure that is only declared has no offsets, and gives way to its definition" {
+	gcc -g -shared -xc - -o opaque.so <<<'typedef struct pair pair_t; pair_t *pointer;'
+	gcc -g -shared -xc - -o whole.so <<<'typedef struct pair { int left, right; } pair_t; pair_t value;'
+	symdb add opaque.so
+	run -1 --separate-stderr symq --type pair_t+4
+	assert_stderr 'only declare this type'
+	symdb add whole.so
+	run -0 symq --json --type pair_t+4
+	assert_json '[.answers[] | .object.name, .member]' '["whole.so","right"]'
+}

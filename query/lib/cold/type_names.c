@@ -67,13 +67,20 @@ static enum symq_status compare_types(struct type a, struct type b, bool is_poin
 		       : SYMQ_ERROR;
 }
 
+bool is_opaque(const struct type *type)
+{
+	struct type inner;
+
+	return underlying_type(type, &inner) && is_aggregate(&inner) && inner.flags & TYPE_IS_INCOMPLETE;
+}
+
 static bool add_unless_listed(const struct type *type, type_list *types)
 {
 	vector_each (listed, types) {
 		unsigned budget = MAX_COMPARED;
 		enum symq_status status = compare_types(*listed, *type, false, 0, &budget);
 
-		if (status != SYMQ_ABSENT)
+		if (status != SYMQ_ABSENT && (status == SYMQ_ERROR || is_opaque(listed) == is_opaque(type)))
 			return status == SYMQ_FOUND;
 	}
 	return types->count >= MAX_DEFINITIONS || vector_add(types, *type);

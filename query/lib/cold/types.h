@@ -101,6 +101,8 @@ typedef VECTOR(struct type) type_list;
  * Without a keyword, typedefs and tags both match.
  */
 bool find_types(const struct symq_index *index, const char *name, type_list *types);
+/* Whether it stands for a structure that is only declared. False if it is damaged. */
+bool is_opaque(const struct type *type);
 /* The one definition. SYMQ_ABSENT if there is none, or several that differ; the error then says which. */
 enum symq_status find_type(const struct symq_index *index, const char *name, struct type *type);
 /*
