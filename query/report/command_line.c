@@ -17,7 +17,8 @@ static bool announces_secret(const char *word, bool is_hidden)
 {
 	bool is_scheme = !strcasecmp(word, "basic") || !strcasecmp(word, "token");
 
-	return equal(word, "-p") || !strcasecmp(word, "bearer") || (is_hidden && (is_scheme || !*word)) ||
+	return equal(word, "-p") || equal(word, "-u") || equal(word, "--user") || !strcasecmp(word, "bearer") ||
+	       (is_hidden && (is_scheme || !*word)) ||
 	       (names_secret(word) && !strchr(word, '=') && (*word == '-' || ends_with(word, ":")));
 }
 
@@ -26,7 +27,11 @@ static void put_word(text *shown, const char *whole)
 	auto_free char *word = must_copy_part(whole, strcspn(whole, names_secret(whole) ? "=" : ""));
 	const char *user = strstr(word, "://");
 
-	if (user && strchr(user + 1, ':')) {
+	if (user && user[3 + strcspn(user + 3, ":/@")] == '@') {
+		/* A token often stands for the user. */
+		put_bytes(shown, word, (size_t)(user + 3 - word));
+		put_format(shown, HIDDEN "%s", strrchr(user, '@'));
+	} else if (user && strchr(user + 1, ':')) {
 		/* The line may be cut before the `@`, so a port goes too. */
 		put_bytes(shown, word, (size_t)(strchr(user + 1, ':') + 1 - word));
 		put_format(shown, HIDDEN "%s", or_empty(strrchr(user, '@')));

@@ -266,6 +266,7 @@ static void a_command_s_secrets_are_hidden(void **state)
 		{ "svn --no-auth-cache --password s3 up", "svn --no-auth-cache *** *** up" },
 		{ "curl -H Authorization: Basic s3 host", "curl -H Authorization: *** *** host" },
 		{ "curl https://me:s3@host/?token=s3", "curl https://me:***@host/?token=***" },
+		{ "curl -u me:s3 https://s3@host/a", "curl -u *** https://***@host/a" },
 		{ "sshpass -p s3 ssh", "sshpass -p *** ssh" },
 		{ "shop -password s3 --key  s3 basic x=1", "shop -p*** *** --key  *** basic x=1" },
 	};
