@@ -47,7 +47,7 @@ setup() {
 	refute_matches "$(readelf --segments bare)" NOTE
 	gcores bare any
 	symdb add bare
-	run -1 --separate-stderr symq --report --json bare-any.core
+	run -0 --separate-stderr symq --report --json bare-any.core
 	assert_json '[(.stacks[0] | names), .builds[0].evidence]' '["!_start",["build-id"]]'
 }
 
