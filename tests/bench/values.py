@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Iterator
 
 from elf import Elf
-from measure import Command, medians, output_of, warm
+from measure import Command, medians, output_of
 from rows import Row
 from workspace import REPOSITORY, Workspace, corpus, only
 
@@ -70,19 +70,11 @@ def python_rows(space: Workspace) -> Iterator[Row]:
 
 
 def vmcore_rows(space: Workspace) -> Iterator[Row]:
-    whole = Path(output_of(REPOSITORY / "tests/real/make-dump", "kernel-amd64", "kdump", "softdog")) / "vmcore.elf"
-    vmcore, script = space.scratch / "values.vmcore", space.scratch / "arguments.py"
-    output_of("makedumpfile", "-d", "31", "-c", whole, vmcore)
-    modules = corpus("get", "kernel-amd64") / "root/usr/lib/debug/lib/modules"
-    softdog = only(modules, "**/softdog.ko")
-    output_of("symdb", "--db", space.kernel_database, "add", softdog, only(modules, "**/fuse.ko"))
-    report = Command(["symq", "--db", space.kernel_database, "--report", vmcore])
+    report = Command(["symq", "--db", space.kernel_database, "--report", space.vmcore])
     stack = json.loads(output_of(*report.arguments, "--json"))["stacks"][0]
-    script.write_text(DRGN_SCRIPT.format(arguments={
+    drgn = space.drgn(DRGN_SCRIPT.format(arguments={
         frame["function"]: [variable["name"] for variable in frame.get("variables", [])]
         for location in stack["locations"] for answer in location["answers"] for frame in answer["frames"]}))
-    drgn = Command(["drgn", "--quiet", "--no-default-symbols", "-s", warm(space.vmlinux.file.path), "-s", softdog,
-                    "-c", vmcore, script])
     yield from compare(space, "a vmcore", report, "drgn", drgn)
 
 

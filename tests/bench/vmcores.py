@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 from typing import Iterator
 
-from measure import Command, medians, output_of, warm
+from measure import Command, medians, output_of
 from rows import Row
-from workspace import REPOSITORY, Workspace, corpus, only
+from workspace import Workspace
 
 ONE_STACK = "print(prog.crashed_thread().stack_trace())\n"
 CORES = sorted(os.sched_getaffinity(0))
@@ -16,17 +16,10 @@ MEMORY_LIMIT = 30 * 10**6
 
 
 def vmcore_rows(space: Workspace) -> Iterator[Row]:
-    whole = Path(output_of(REPOSITORY / "tests/real/make-dump", "kernel-amd64", "kdump", "softdog")) / "vmcore.elf"
-    vmcore, script, log = (space.scratch / name for name in ("vmcore", "one_stack.py", "log"))
-    output_of("makedumpfile", "-d", "31", "-c", whole, vmcore)
-    script.write_text(ONE_STACK)
-    softdog = only(corpus("get", "kernel-amd64"), "root/usr/lib/debug/lib/modules/**/softdog.ko")
-    output_of("symdb", "--db", space.kernel_database, "add", softdog)
-
+    whole, vmcore, log = space.whole_vmcore, space.vmcore, space.scratch / "log"
     symq: list[str | Path] = ["symq", "--db", space.kernel_database]
     report = Command([*symq, "--report", vmcore])
-    drgn = Command(["drgn", "--quiet", "--no-default-symbols", "-s", warm(space.vmlinux.file.path), "-s", softdog,
-                    "-c", vmcore, script])
+    drgn = space.drgn(ONE_STACK)
     for command in report, drgn:
         if "hrtimer_interrupt" not in output_of(*command.arguments):
             sys.exit(f"bench: {command.arguments[0]} does not find the panic's stack, so its time means nothing")

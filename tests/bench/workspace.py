@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from elf import Elf
-from measure import output_of, warm
+from measure import Command, output_of, warm
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 THREADS = 2
@@ -20,6 +20,10 @@ def corpus(*arguments: str) -> Path:
 def only(folder: Path, pattern: str) -> Path:
     (path,) = folder.glob(pattern)
     return path
+
+
+def debug_module(name: str) -> Path:
+    return only(corpus("get", "kernel-amd64"), f"root/usr/lib/debug/lib/modules/**/{name}.ko")
 
 
 def write_addresses(path: Path, addresses: list[int]) -> Path:
@@ -107,6 +111,24 @@ class Workspace:
         database = self.scratch / "kernel.db"
         output_of("symdb", "--db", database, "add", corpus("get", "kernel-amd64") / "root")
         return database
+
+    @cached_property
+    def whole_vmcore(self) -> Path:
+        return Path(output_of(REPOSITORY / "tests/real/make-dump", "kernel-amd64", "kdump", "softdog")) / "vmcore.elf"
+
+    @cached_property
+    def vmcore(self) -> Path:
+        """Filtered and compressed, as kdump saves it. Its modules are in the kernel's database, in a quick run too."""
+        vmcore = self.scratch / "vmcore"
+        output_of("makedumpfile", "-d", "31", "-c", self.whole_vmcore, vmcore)
+        output_of("symdb", "--db", self.kernel_database, "add", debug_module("softdog"), debug_module("fuse"))
+        return vmcore
+
+    def drgn(self, script: str) -> Command:
+        path = self.scratch / "script.py"
+        path.write_text(script)
+        return Command(["drgn", "--quiet", "--no-default-symbols", "-s", warm(self.vmlinux.file.path),
+                        "-s", debug_module("softdog"), "-c", self.vmcore, path])
 
     @cached_property
     def panic_log(self) -> Path:
