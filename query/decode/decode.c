@@ -4,6 +4,7 @@
 
 #include "common/bounds.h"
 #include "query/decode/annotate.h"
+#include "query/lib/hot_index.h"
 #include "query/log/log_window.h"
 
 static bool print_line(void *annotator, struct log_line *line, const char *bytes)
@@ -50,6 +51,9 @@ int decode_input(struct resolver *resolver, struct output *output, struct input 
 	struct annotator annotator = { .output = output, .remarks.output = &output->buffer };
 	struct log_visitor visitor = { print_line, flush, &annotator, .wants_registers = !output->json };
 	struct log_losses losses;
+
+	keep_indexes_cold();
+
 	bool is_read = read_log(resolver, input, &visitor, &losses);
 
 	if (!is_read) {

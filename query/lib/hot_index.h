@@ -16,7 +16,7 @@ static ALWAYS_INLINE bool is_hot(const struct symq_index *index)
 }
 
 bool processor_runs_hot_code(void);
-/* For reports, whose lookups are a small part of their time: a hot index would only add its size to their memory. */
+/* For logs and reports, which spend little time on lookups: a hot index would only add its size to their memory. */
 void keep_indexes_cold(void);
 /* For an index that is not hot yet. */
 void count_lookups(const struct symq_index *index, size_t count);
