@@ -62,7 +62,7 @@ static char *note_field(const char *note, const char *quoted_key)
 	return NULL;
 }
 
-/* Linkers put `.note.package` on a file's first page, which is the one that a core holds. Empty if there is none. */
+/* Only a file's first page is in a core. Empty if `.note.package` is not there, as with GNU ld 2.44 by default. */
 static const char *read_package_note(const struct machine *memory, uint64_t start, char page[SMALLEST_PAGE + 1])
 {
 	static const char owner[] = "FDO\0{";

@@ -54,7 +54,9 @@ none"
 		variables:{"$(address_of $file store)","$(address_of $file audit "$(size_of $file audit) - 1")"} \
 		calls:{"$(address_of $file post)","$(address_of $file _start)"}
 	assert_equal "${lines[*]:0:3}" "$(address_of $file book) 4 entry 0x0 6 int none"
-	assert_equal "${lines[3]}" 'base=9c entry#1/=55 amount#2/long int=54 amount#2/long int=54 place#1/=55'
+	# gcc 12 lists an inlined call's arguments backwards, and gcc 14 does not.
+	assert_matches "${lines[3]}" \
+		'^base=9c entry#1/=55 amount#2/long int=54 (amount#2/long int=54 place#1/=55|place#1/=55 amount#2/long int=54)$'
 	assert_equal "${lines[4]}" 'base=9c code#1/long int=a301559f'
 	assert_matches "${lines[5]}" "^$(address_of $file post "$(size_of $file post) - 1"):jump:$(address_of $file store)\(54=a30155"
 	assert_matches "${lines[6]}" ":call:$(address_of $file audit)\(55=0ad204\) [^ ]+:call:$(address_of $file stop)\(\)$"

@@ -34,14 +34,15 @@ dump() {
 	make_vmcore kernel "${@:3}" >vmcore
 }
 
+# Adding 0 makes jq 1.7 print 10.000 as 10, as 1.6 does.
 @test "a hung task goes first, then the blocked ones with their locks' owners, and their cycle is a deadlock" {
 	local kernel
 	for kernel in 601 701; do
 		dump "$kernel" "$HUNG"
 		run -1 symq --report --json vmcore
-		assert_json '[.report_kind, .taint, .deadlock, .uptime_seconds, [.stacks[] | select(.crashed).id]]' \
+		assert_json '[.report_kind, .taint, .deadlock, .uptime_seconds + 0, [.stacks[] | select(.crashed).id]]' \
 			'["hung_task","G O",[50,51],100,[52]]'
-		assert_json '.stacks[] | select(.cpu == null) | [.id, .state, .blocked_seconds, (.waits_for // {} | .kind, .name, .owner)]' \
+		assert_json '.stacks[] | select(.cpu == null) | [.id, .state, (.blocked_seconds | values + 0) // null, (.waits_for // {} | .kind, .name, .owner)]' \
 			'[52,"D",10,"mutex","config_lock",50]
 [51,"D",40,"mutex","config_lock",50]
 [50,"D",30,"mutex","queue_lock",51]
