@@ -297,7 +297,9 @@ bool take_member(struct evaluation *evaluation, const char *name, struct operand
 		return false;
 	if (status != SYMQ_FOUND) {
 		/* The name has only the characters of an identifier. */
-		auto_free char *format = must_format("%%s has no member %s", name);
+		auto_free char *format = status == SYMQ_AMBIGUOUS
+						 ? must_format("%%s inherits several members named %s", name)
+						 : must_format("%%s has no member %s", name);
 
 		return fail_on_type(evaluation, format, &operand->type);
 	}

@@ -13,6 +13,7 @@ setup_file() {
 	echo 'int counter = 1, library_only = 6; __thread int library_thread; void count(void) { counter++; }' >library.c
 	echo 'extern int counter; void count(void); __attribute__((constructor)) static void start(void) { counter = 40; count(); }' >user.c
 	echo 'namespace shop { int stock = 3; int &same = stock; struct Base { int id; }; struct Item : Base { int id; long price; } item = { { 1 }, 2, 5 }; } int stock = 4; unsigned char address[3] = { 0, 255, 7 }, key[2] = { 65, 255 }, word[8] = "k\u00e4se"; alignas(64) thread_local char aligned[3] = "ab";' >shop.cc
+	echo 'namespace shop { struct Tag { int id; }; struct Tagged : Tag { }; struct Both : Item, Tagged { } both = { { { 1 }, 2, 5 }, { { 3 } } }; }' >>shop.cc
 	gcc -g -shared -fPIC library.c -o libcount.so
 	gcc -c user.c
 	gcc -g "$TYPES"/{asked,first,second}.c twice.c shop.cc user.o "$PWD/libcount.so" -o asked
@@ -117,6 +118,14 @@ first_config = \(struct config\) \{
 		shop::item => {"shop::Base::id":"1","id":"2","price":"5"}
 	EOF
 	assert_stderr 'stock is that of asked; there is also \*\(int \*\)0x'
+}
+
+@test "a name that two bases have is ambiguous, though one base is nearer" {
+	assert_printed 1 '.value // .error' <<-'EOF'
+		shop::both.price => 5
+		shop::both.id => shop::Both inherits several members named id
+		shop::both => {"shop::Base::id":"1","shop::Item::id":"2","price":"5","shop::Tag::id":"3"}
+	EOF
 }
 
 @test "unsigned characters are a string only if that loses none" {

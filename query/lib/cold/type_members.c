@@ -12,9 +12,23 @@ struct flattening {
 	size_t length;
 };
 
+/* Among namesakes, a class's own member hides those of its bases, but not those of another class's. */
+static void drop_hidden(flat_members *namesakes, size_t first, const char *class_name)
+{
+	size_t kept = first;
+
+	for (size_t i = first; i < namesakes->count; i++)
+		if (namesakes->items[i].member.name && namesakes->items[i].base == class_name)
+			namesakes->items[kept++] = namesakes->items[i];
+	if (kept > first)
+		namesakes->count = kept;
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): MAX_TYPE_DEPTH
 static bool flatten(const struct type *type, struct flat_member outer, struct flattening *flattening)
 {
+	size_t first = flattening->members->count;
+
 	if (outer.depth == MAX_TYPE_DEPTH)
 		return types_nest_too_deep(type);
 	for (struct members each = members_of(type); next_member(&each);) {
@@ -41,6 +55,8 @@ static bool flatten(const struct type *type, struct flat_member outer, struct fl
 		if (!flatten(&inner, flat, flattening))
 			return false;
 	}
+	if (flattening->name)
+		drop_hidden(flattening->members, first, outer.base);
 	return true;
 }
 
@@ -59,23 +75,6 @@ bool list_flat_members(const struct type *type, flat_members *members)
 	return list_members_named(type, NULL, 0, members);
 }
 
-/* A class's own member hides a base's, and a nearer base's a farther one's. NULL too if two are equally near. */
-static const struct flat_member *nearest_member(const flat_members *members)
-{
-	const struct flat_member *best = NULL;
-	unsigned best_distance = UINT32_MAX;
-
-	vector_each (flat, members) {
-		unsigned distance = flat->base ? flat->depth : 0;
-
-		if (!flat->member.name || distance > best_distance)
-			continue;
-		best = distance < best_distance ? flat : NULL;
-		best_distance = distance;
-	}
-	return best;
-}
-
 enum symq_status find_member(const struct type *type, const char *path, struct member *member, struct type *member_type)
 {
 	CLEANUP(flat_members_free) flat_members members = { 0 };
@@ -87,8 +86,13 @@ enum symq_status find_member(const struct type *type, const char *path, struct m
 		if (!list_members_named(&inner, path, length, &members))
 			return SYMQ_ERROR;
 
-		const struct flat_member *found = nearest_member(&members);
+		const struct flat_member *found = NULL;
 
+		vector_each (flat, &members) {
+			if (flat->member.name && found)
+				return SYMQ_AMBIGUOUS;
+			found = flat->member.name ? flat : found;
+		}
 		if (!found || found->member.flags & MEMBER_HAS_NO_OFFSET)
 			return SYMQ_ABSENT;
 		*member = found->member;

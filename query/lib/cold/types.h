@@ -131,7 +131,7 @@ static inline void flat_members_free(flat_members *members)
 
 /* Replaces the list. Only a virtual or incomplete base is in it without a name. */
 bool list_flat_members(const struct type *type, flat_members *members);
-/* `path` is `pid`, or `se.on_rq`. `member_type` may be NULL. */
+/* `path` is `pid`, or `se.on_rq`. `member_type` may be NULL. SYMQ_AMBIGUOUS if two bases have the name. */
 enum symq_status find_member(const struct type *type, const char *path, struct member *member,
 			     struct type *member_type);
 
