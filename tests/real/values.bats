@@ -5,10 +5,10 @@ load ../cli/cores
 
 VALUES=$FIXTURES/values
 
-# places_match FILE STEP
+# places_match FILE STEP [COPY]: libdw reads COPY in place of FILE.
 places_match() {
 	symdb index "$1" places.symq
-	run -0 "${SYMQ_BUILD:-$REPO/build}/tests/compare_variables" "$1" places.symq "$2"
+	run -0 "${SYMQ_BUILD:-$REPO/build}/tests/compare_variables" "${3-$1}" places.symq "$2"
 	echo "#   ${1##*/}: $output" >&3
 }
 
@@ -17,17 +17,20 @@ largest_debug_file() {
 		sort -n | sed -n '$s/^[0-9]* //p'
 }
 
+# kernel_places_match SET ARCH
 kernel_places_match() {
 	local root file
 	root=$("$BATS_TEST_DIRNAME/corpus" get "$1")/root/usr/lib/debug
 	places_match "$root"/boot/vmlinux-* 5
 	while read -r file; do
-		places_match "$file" 1
+		# An arm64 module's .data may have an address. The kernel ignores it, but libdw lays it over .text.
+		"$2-linux-gnu-objcopy" --change-section-address .data=0 "$file" at-zero.ko
+		places_match "$file" 1 at-zero.ko
 	done < <(find "$root" -name xfs.ko -o -name fuse.ko)
 }
 
-@test "places: amd64 kernel and modules" { kernel_places_match kernel-amd64; }
-@test "places: arm64 kernel and modules" { kernel_places_match kernel-arm64-new; }
+@test "places: amd64 kernel and modules" { kernel_places_match kernel-amd64 x86_64; }
+@test "places: arm64 kernel and modules" { kernel_places_match kernel-arm64-new aarch64; }
 @test "places: libceph-common" { places_match "$(largest_debug_file rados-amd64)" 5; }
 @test "places: s390x libc" { places_match "$(largest_debug_file libc-s390x)" 1; }
 @test "places: armhf libc" { places_match "$(largest_debug_file libc-armhf)" 1; }
@@ -105,7 +108,8 @@ native_matches() {
 			"$compiler" -g -O$level -static -nostdlib -Wl,--build-id "$VALUES/steps.c" -o program
 			gdb -q -batch -nx --readnever -ex starti -x "$BATS_TEST_DIRNAME/gdb_steps.py" program >gdb.out 2>&1
 			symdb add program
-			run -1 --separate-stderr symq --report --full --json ./*.core
+			# At a few instructions gcc's unwind rules lead nowhere, as after a realigned frame has popped rbp.
+			run "-$([[ $compiler == gcc ]] && echo 1 || echo 0)" --separate-stderr symq --report --full --json ./*.core
 			output=$(jq --slurp '[.. | objects | select(.argument)]' <<<"$output")
 			assert_json 'map(select(.value and .value != (.name | sub(".*_"; ""))))' '[]'
 			assert_json '(map(select(.value)) | length) > 0.7 * length' true
