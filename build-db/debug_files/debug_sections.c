@@ -145,7 +145,8 @@ bool debug_sections_load_split(const struct elf_file *file, bool is_lean, struct
 
 struct dwarf_file debug_sections_view(const struct debug_sections *debug)
 {
-	struct dwarf_file view = { .is_lean = debug->is_lean };
+	struct dwarf_file view = { .is_lean = debug->is_lean,
+				   .has_thumb_bit = debug->file->header.e_machine == EM_ARM };
 
 	for (unsigned kind = 0; kind < DEBUG_KIND_COUNT; kind++)
 		view.sections[kind] = cursor_over(debug->sections[kind].bytes, debug->sections[kind].size,

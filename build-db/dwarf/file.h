@@ -66,6 +66,7 @@ struct dwarf_file {
 	const struct dwarf_file *package;     /* of a part of a `.dwp` file, which lists the type units of all parts */
 	VECTOR(struct dwarf_file) type_parts; /* of a package */
 	bool is_lean;                         /* only what lines need is read */
+	bool has_thumb_bit;
 };
 
 /* Steps over a unit or a table that starts with its length, and returns its content. */

@@ -39,6 +39,9 @@ static bool read_bounds(const struct dwarf_unit *unit, const struct dwarf_entry 
 		range.end = range.start + high->number;
 	else if (!address_of(unit, high, &range.end))
 		return false;
+	/* GNU as takes a function's bounds from its symbol, and so would give it the first byte of the next. */
+	range.start &= ~(uint64_t)unit->file->has_thumb_bit;
+	range.end &= ~(uint64_t)unit->file->has_thumb_bit;
 	vector_push(ranges, range);
 	return true;
 }

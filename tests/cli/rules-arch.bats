@@ -47,6 +47,19 @@ check_mapping() {
 	check_mapping thumb -fno-integrated-as t
 }
 
+@test "a Thumb function that GNU as describes does not take the first byte of the next" {
+	printf '%s\n' .syntax\ unified .thumb '.global f; .type f, %function; f: nop; bx lr; .size f, . - f' >f.s
+	echo 'int next(int x) { return x + 1; }' >next.c
+	arm-linux-gnueabihf-as -g -march=armv7-a f.s -o f.o
+	cross_cc thumb -g -O2 f.o next.c -Wl,--entry=0,-Ttext=0x20000 -o thumb
+	assert_readelf thumb --debug-dump=info 'DW_AT_low_pc +:[ (a-z)]* 0x20001'
+	symdb add thumb
+	assert_answers '"\(place) \(chain)"' -e thumb <<-EOF
+		0x20000 => f+0x0 f:3
+		0x20004 => next+0x0 next:1
+	EOF
+}
+
 @test "mapping symbols: RISC-V, with an instruction set" {
 	check_mapping riscv64 -fno-integrated-as 'xrv64[a-z0-9_]+'
 }

@@ -432,6 +432,9 @@ static void check_function(Dwarf_Die *function)
 	Dwarf_Addr base, start, end;
 	uint64_t key;
 
+	/* GNU as gives a Thumb function odd bounds, and no variables. */
+	if (!dwarf_lowpc(function, &start) && start % 2 && equal(architecture->name, "arm"))
+		return;
 	if (dwarf_ranges(function, 0, &base, &start, &end) <= 0 || start == end || !start || !find_key(start, &key) ||
 	    lookup_key(stored, key, &location) == SYMQ_ABSENT || !is_new(start) || number++ % step)
 		return;
