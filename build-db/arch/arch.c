@@ -13,9 +13,10 @@ static const struct arch_rules *rules_of(const struct architecture *architecture
 	return architecture ? known[architecture->id] : &other;
 }
 
-const struct arch_rules *arch_of_elf(unsigned machine, bool is_64_bit, bool big_endian)
+const struct arch_rules *arch_of_elf(const struct elf_file *file)
 {
-	return rules_of(architecture_of_elf(machine, is_64_bit, big_endian));
+	return rules_of(
+		architecture_of_elf(file->header.e_machine, elf_address_size(file) == 8, elf_is_big_endian(file)));
 }
 
 const struct arch_rules *arch_named(const char *name)

@@ -7,6 +7,7 @@
 #include "build-db/model/object.h"
 #include "common/arch.h"
 #include "common/bytes.h"
+#include "common/elf_file.h"
 
 /* What a relocation in a debug section does with the symbol's value plus the addend. */
 enum relocation_action {
@@ -72,7 +73,7 @@ extern const struct arch_rules arch_x86_64, arch_i386, arch_aarch64, arch_arm, a
 	arch_riscv64, arch_riscv32;
 
 /* Any other architecture gets one without rules, whose `architecture` is NULL. */
-const struct arch_rules *arch_of_elf(unsigned machine, bool is_64_bit, bool big_endian);
+const struct arch_rules *arch_of_elf(const struct elf_file *file);
 const struct arch_rules *arch_named(const char *name);
 /* NULL if the name says nothing. */
 const struct arch_rules *arch_of_kernel_symbol(const char *name);

@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#include "build-db/arch/arch.h"
 #include "build-db/elf/inflate.h"
 #include "build-db/elf/relocate.h"
 #include "common/threads.h"
@@ -146,7 +147,7 @@ bool debug_sections_load_split(const struct elf_file *file, bool is_lean, struct
 struct dwarf_file debug_sections_view(const struct debug_sections *debug)
 {
 	struct dwarf_file view = { .is_lean = debug->is_lean,
-				   .has_thumb_bit = debug->file->header.e_machine == EM_ARM };
+				   .has_thumb_bit = arch_of_elf(debug->file)->has_thumb_bit };
 
 	for (unsigned kind = 0; kind < DEBUG_KIND_COUNT; kind++)
 		view.sections[kind] = cursor_over(debug->sections[kind].bytes, debug->sections[kind].size,

@@ -48,8 +48,7 @@ bool read_elf(const struct read_request *request, struct object *object, struct 
 	auto_free uint32_t *section_numbers = must_allocate(file->section_count, sizeof(uint32_t));
 	struct source source = { .request = request,
 				 .file = file,
-				 .arch = arch_of_elf(file->header.e_machine, elf_address_size(file) == 8,
-						     elf_is_big_endian(file)),
+				 .arch = arch_of_elf(file),
 				 .object = object,
 				 .shortfall = shortfall,
 				 .section_numbers = section_numbers };

@@ -7,12 +7,12 @@ load cores
 load decode
 
 # A program without a C library, whose crash is two libraries deep. A third is loaded, and in no stack.
-# With separate code, GNU ld 2.44 would put the package's note past the page that a core holds.
 # Its entry marks the return address as undefined: column 16 on x86-64, and 30 on arm64.
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	local flags=(-g -O0 -nostdlib -fPIC '-Wl,--build-id,--no-as-needed' -L. "-Wl,-rpath,$PWD")
 	gcc "${flags[@]}" -shared -xc - -o libinner.so <<<'void store(int *p) { *p = 1; }'
+	# With separate code, GNU ld 2.44 would put the package's note past the page that a core holds.
 	gcc "${flags[@]}" -shared -xc - -o libouter.so -linner <<<'void store(int *); void pass(void) { store(0); }' \
 		-z noseparate-code -Xlinker '--package-metadata={"type":"deb", "name": "outer-tools","version":"1:2.0-3"}'
 	gcc "${flags[@]}" -shared -xc - -o libidle.so <<<'void idle(void) { }'

@@ -25,14 +25,14 @@ static void drop_hidden(flat_members *namesakes, size_t first, const char *class
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): MAX_TYPE_DEPTH
-static bool flatten(const struct type *type, struct flat_member outer, struct flattening *flattening)
+static bool flatten(const struct type *type, struct flat_member outer, unsigned depth, struct flattening *flattening)
 {
 	size_t first = flattening->members->count;
 
-	if (outer.depth == MAX_TYPE_DEPTH)
+	if (depth == MAX_TYPE_DEPTH)
 		return types_nest_too_deep(type);
 	for (struct members each = members_of(type); next_member(&each);) {
-		struct flat_member flat = { each.member, .depth = outer.depth, .base = outer.base };
+		struct flat_member flat = { each.member, .base = outer.base };
 		struct type inner;
 
 		if (!flattening->budget--)
@@ -50,9 +50,8 @@ static bool flatten(const struct type *type, struct flat_member outer, struct fl
 				return false;
 			continue;
 		}
-		flat.depth++;
 		flat.base = flat.member.flags & MEMBER_IS_BASE ? inner.name : flat.base;
-		if (!flatten(&inner, flat, flattening))
+		if (!flatten(&inner, flat, depth + 1, flattening))
 			return false;
 	}
 	if (flattening->name)
@@ -67,7 +66,7 @@ static bool list_members_named(const struct type *type, const char *name, size_t
 
 	members->count = 0;
 	return underlying_type(type, &inner) &&
-	       (!is_aggregate(&inner) || flatten(&inner, (struct flat_member){ 0 }, &flattening));
+	       (!is_aggregate(&inner) || flatten(&inner, (struct flat_member){ 0 }, 0, &flattening));
 }
 
 bool list_flat_members(const struct type *type, flat_members *members)

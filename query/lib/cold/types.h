@@ -119,7 +119,6 @@ enum symq_status find_enumerator(const struct symq_index *index, const char *nam
 struct flat_member {
 	struct member member;
 	struct type type;
-	unsigned depth;   /* of anonymous members and bases around it */
 	const char *base; /* the innermost base around it, or NULL */
 };
 typedef VECTOR(struct flat_member) flat_members;
