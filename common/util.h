@@ -15,6 +15,7 @@
 #define ARRAY_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define array_each(item, array)                                                                                        \
 	for (__typeof__(&(array)[0]) item = (array); item < (array) + ARRAY_COUNT(array); item++)
+#define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 #define ALWAYS_INLINE inline __attribute__((always_inline))

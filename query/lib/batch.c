@@ -4,18 +4,13 @@
 
 void prefetch_strings(const struct symq_index *index, const struct symq_location *locations, size_t count)
 {
-	const struct chunk *scopes = &index->chunks[CHUNK_SCOPES];
 	const struct chunk *functions = &index->chunks[CHUNK_FUNCTIONS];
 
 	for (const struct symq_location *location = locations; location < locations + count; location++) {
-		uint32_t number = location->internal[AT_SCOPE];
+		uint32_t number = location->internal[AT_SCOPE_ROW + SCOPE_FUNCTION];
 
 		__builtin_prefetch(location->symbol);
 		prefetch(index, row_offset(&index->chunks[CHUNK_SYMBOLS], location->internal[AT_SYMBOL] + 2ULL));
-		if (number - 1 >= scopes->row_count)
-			continue;
-		number = (uint32_t)cell((struct row){ index->map + row_offset(scopes, number), scopes->columns },
-					SCOPE_FUNCTION);
 		if (number - 1 >= functions->row_count)
 			continue;
 
@@ -35,7 +30,7 @@ enum symq_status symq_lookup_batch(const struct symq_index *index, const uint64_
 	if (!is_hot(index))
 		count_lookups(index, count);
 	if (!index_has_overlays(index) && has_both_maps(index) &&
-	    (is_hot(index) ? hot_lookup_pipelined : lookup_pipelined)(index, addresses, count, locations))
+	    (is_hot(index) ? hot_lookup_in_groups : lookup_in_groups)(index, addresses, count, locations))
 		return SYMQ_FOUND;
 	/* One by one, damage costs only the addresses that meet it. */
 	for (size_t i = 0; i < count; i++)

@@ -163,4 +163,7 @@ enum location_field {
 	AT_LINE,
 	AT_COLUMN,
 	AT_DEPTH,
+	AT_SCOPE_ROW, /* that scope's row, by enum scope_column; its function is 0 unless a batch has read it */
 };
+_Static_assert(AT_SCOPE_ROW + SCOPE_COLUMN_COUNT <= sizeof((struct symq_location){ 0 }.internal) / sizeof(uint32_t),
+	       "the size of a location is part of the library's interface");

@@ -12,16 +12,33 @@ static __attribute__((noinline)) enum symq_status name_by_symbol(struct symq_fra
 	return SYMQ_FOUND;
 }
 
+/* Not with a vector, whose result would come later: the next frame waits for this. */
+static ALWAYS_INLINE bool take_scope(const struct symq_index *index, uint32_t *cursor,
+				     uint32_t scope[SCOPE_COLUMN_COUNT])
+{
+	struct row row;
+
+	memcpy(scope, cursor + AT_SCOPE_ROW, SCOPE_COLUMN_COUNT * sizeof(*scope));
+	cursor[AT_SCOPE_ROW + SCOPE_FUNCTION] = 0;
+	if (scope[SCOPE_FUNCTION])
+		return true;
+	if (!index_row(index, CHUNK_SCOPES, cursor[AT_SCOPE], &row))
+		return false;
+#pragma GCC unroll 4
+	for (unsigned i = 0; i < SCOPE_COLUMN_COUNT; i++)
+		scope[i] = (uint32_t)cell(row, i);
+	return true;
+}
+
 /* The location has a scope. */
 static inline enum symq_status read_frame(const struct symq_index *index, struct symq_location *location,
 					  struct symq_frame *frame)
 {
 	uint32_t *cursor = location->internal;
-	struct cells scope;
+	uint32_t scope[SCOPE_COLUMN_COUNT];
 	struct cells function;
 
-	if (!index_cells(index, CHUNK_SCOPES, cursor[AT_SCOPE], &scope) ||
-	    !index_cells(index, CHUNK_FUNCTIONS, scope.at[SCOPE_FUNCTION], &function))
+	if (!take_scope(index, cursor, scope) || !index_cells(index, CHUNK_FUNCTIONS, scope[SCOPE_FUNCTION], &function))
 		return SYMQ_ERROR;
 
 	uint64_t name_offset = function.at[FUNCTION_NAME];
@@ -40,9 +57,9 @@ static inline enum symq_status read_frame(const struct symq_index *index, struct
 	frame->line = cursor[AT_LINE] ? cursor[AT_LINE] + function.at[FUNCTION_BASE_LINE] : 0;
 	frame->column = cursor[AT_COLUMN];
 	frame->declared_line = function.at[FUNCTION_DECLARED_LINE];
-	cursor[AT_SCOPE] = scope.at[SCOPE_CALLER];
-	cursor[AT_LINE] = scope.at[SCOPE_CALL_LINE];
-	cursor[AT_COLUMN] = scope.at[SCOPE_CALL_COLUMN];
+	cursor[AT_SCOPE] = scope[SCOPE_CALLER];
+	cursor[AT_LINE] = scope[SCOPE_CALL_LINE];
+	cursor[AT_COLUMN] = scope[SCOPE_CALL_COLUMN];
 	frame->inlined = cursor[AT_SCOPE] != 0;
 	if (unlikely(!name_offset || function.at[FUNCTION_UNMANGLED]) && !frame->inlined)
 		return name_by_symbol(frame, location->symbol);

@@ -21,9 +21,9 @@ void keep_indexes_cold(void);
 /* For an index that is not hot yet. */
 void count_lookups(const struct symq_index *index, size_t count);
 
-/* find_key(), lookup_pipelined() and read_frame(), for an index that is. */
+/* find_key(), lookup_in_groups() and read_frame(), for an index that is. */
 enum symq_status hot_lookup_key(const struct symq_index *index, uint64_t key, struct symq_location *location);
-bool hot_lookup_pipelined(const struct symq_index *index, const uint64_t *addresses, size_t count,
+bool hot_lookup_in_groups(const struct symq_index *index, const uint64_t *addresses, size_t count,
 			  struct symq_location *locations);
 enum symq_status hot_read_frame(const struct symq_index *index, struct symq_location *location,
 				struct symq_frame *frame);

@@ -10,10 +10,10 @@ enum symq_status hot_lookup_key(const struct symq_index *index, uint64_t key, st
 	return find_key(index, key, location);
 }
 
-bool hot_lookup_pipelined(const struct symq_index *index, const uint64_t *addresses, size_t count,
+bool hot_lookup_in_groups(const struct symq_index *index, const uint64_t *addresses, size_t count,
 			  struct symq_location *locations)
 {
-	return lookup_pipelined(index, addresses, count, locations);
+	return lookup_in_groups(index, addresses, count, locations);
 }
 
 enum symq_status hot_read_frame(const struct symq_index *index, struct symq_location *location,

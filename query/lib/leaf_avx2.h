@@ -62,7 +62,7 @@ static ALWAYS_INLINE uint64_t count_keys_up_to(const uint8_t *keys, uint64_t cou
 				   _mm256_sllv_epi32(limits, (__m256i)layout->shift) };
 	uint64_t above = keys_above(keys, width, &lanes);
 
-	if (count > 32)
+	if (unlikely(count > 32))
 		above |= keys_above(keys + 4 * width, width, &lanes) << 32;
 	return (uint64_t)__builtin_ctzll(above | 1ULL << count);
 }

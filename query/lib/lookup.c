@@ -133,7 +133,7 @@ enum symq_status lookup_as_symbol(const struct symq_index *index, const struct s
 	else if (lookup_key(index, symbol->key, location) == SYMQ_ERROR)
 		return SYMQ_ERROR;
 	if (!describe_symbol(index, symbol->key, symbol->number, location) ||
-	    !describe_section(index, symbol->key, location))
+	    !describe_section(index, symbol->key, &(struct latest_section){ 0 }, location))
 		return set_status(location, SYMQ_ERROR);
 	return SYMQ_FOUND;
 }

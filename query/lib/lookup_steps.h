@@ -1,4 +1,4 @@
-/* An address's lookup, in steps that batch_steps.h interleaves for many addresses. */
+/* An address's lookup, in steps that batch_steps.h takes for many addresses. */
 #pragma once
 
 #include "query/lib/lookup.h"
@@ -39,46 +39,67 @@ static ALWAYS_INLINE bool describe_symbol(const struct symq_index *index, uint64
 
 bool describe_gap(const struct symq_index *index, const struct hit *hit, struct symq_location *location);
 
-static ALWAYS_INLINE bool describe_section(const struct symq_index *index, uint64_t key, struct symq_location *location)
-{
-	struct row section;
+/* The section that was read last, which in a batch is nearly always the next one too. All zeros is none. */
+struct latest_section {
+	const char *name;
+	uint64_t key, address;
+	uint32_t number;
+	bool has_address;
+};
 
-	if (!index_row(index, CHUNK_SECTIONS, location->internal[AT_SECTION], &section))
-		return false;
-	location->section = index_string(index, cell(section, SECTION_NAME));
-	location->section_offset = key - cell(section, SECTION_KEY);
-	if (cell(section, SECTION_FLAGS) & SECTION_NO_ADDRESS)
-		location->flags |= SYMQ_NO_ADDRESS;
+static ALWAYS_INLINE bool describe_section(const struct symq_index *index, uint64_t key, struct latest_section *latest,
+					   struct symq_location *location)
+{
+	uint32_t number = location->internal[AT_SECTION];
+	struct row row;
+
+	if (!latest->name || latest->number != number) {
+		if (!index_row(index, CHUNK_SECTIONS, number, &row))
+			return false;
+		*latest = (struct latest_section){ index_string(index, cell(row, SECTION_NAME)), cell(row, SECTION_KEY),
+						   cell(row, SECTION_ADDRESS), number,
+						   !(cell(row, SECTION_FLAGS) & SECTION_NO_ADDRESS) };
+	}
+	location->section = latest->name;
+	location->section_offset = key - latest->key;
+	if (likely(latest->has_address))
+		location->address = latest->address + location->section_offset;
 	else
-		location->address = cell(section, SECTION_ADDRESS) + location->section_offset;
+		location->flags |= SYMQ_NO_ADDRESS;
 	return location->section;
 }
 
-static ALWAYS_INLINE enum symq_status set_status(struct symq_location *location, enum symq_status status)
+static ALWAYS_INLINE void clear_location(struct symq_location *location)
 {
 	static const struct symq_location nothing; /* copying it is faster than the `rep stos` of a literal */
 
 	*location = nothing;
+}
+
+static ALWAYS_INLINE enum symq_status set_status(struct symq_location *location, enum symq_status status)
+{
+	clear_location(location);
 	return location->status = status;
 }
 
+/* The location has been cleared. */
 static ALWAYS_INLINE enum symq_status describe(const struct symq_index *index, uint64_t key, const struct hit *hit,
-					       struct symq_location *location)
+					       struct latest_section *section, struct symq_location *location)
 {
 	uint32_t place = hit->place[MAP_PLACE];
 	bool intact;
 
-	set_status(location, SYMQ_ABSENT);
-	if (!place)
-		return SYMQ_ABSENT;
+	if (unlikely(!place))
+		return location->status = SYMQ_ABSENT;
 	location->internal[AT_KALLSYMS] = hit->place[MAP_KALLSYMS];
-	if ((place & ((1U << PLACE_KIND_BITS) - 1)) == PLACE_SYMBOL) {
+	if (likely((place & ((1U << PLACE_KIND_BITS) - 1)) == PLACE_SYMBOL)) {
 		set_frames(location, hit->line);
 		intact = describe_symbol(index, key, place >> PLACE_KIND_BITS, location);
 	} else {
 		intact = describe_gap(index, hit, location);
 	}
-	return intact && describe_section(index, key, location) ? location->status : set_status(location, SYMQ_ERROR);
+	return intact && describe_section(index, key, section, location) ? location->status
+									 : set_status(location, SYMQ_ERROR);
 }
 
 static ALWAYS_INLINE void prefetch(const struct symq_index *index, uint64_t offset)
@@ -95,48 +116,47 @@ static ALWAYS_INLINE void prefetch_row(const struct symq_index *index, enum chun
 	prefetch(index, row_offset(chunk, number) + MAX_UNPACKED_ROW_SIZE - 1);
 }
 
-/* A lookup goes in three steps, each of which prefetches what the next will read. */
-struct pending {
-	struct map_search place, line;
-	struct hit hit;
-} __attribute__((aligned(CACHE_LINE)));
-
-static ALWAYS_INLINE bool find_slots(const struct symq_index *index, uint64_t key, struct pending *pending)
+/* The line map has the larger leaves. */
+static ALWAYS_INLINE void prefetch_leaf(const struct symq_index *index, enum chunk_type type, uint64_t offset)
 {
-	if (!map_find_slot(index, CHUNK_LINE_MAP, key, &pending->line) ||
-	    !map_find_slot(index, CHUNK_SYMBOL_MAP, key, &pending->place))
-		return false;
-	prefetch(index, pending->line.offset);
-	prefetch(index, pending->place.offset);
-	return true;
+	prefetch(index, offset);
+	prefetch(index, offset + CACHE_LINE);
+	if (type == CHUNK_LINE_MAP)
+		prefetch(index, offset + 2 * CACHE_LINE);
 }
 
-static ALWAYS_INLINE bool find_leaves(const struct symq_index *index, uint64_t key, struct pending *pending)
+/* Fills one map's half of the hit, and prefetches the row that it names. */
+static ALWAYS_INLINE void take_values(const struct symq_index *index, enum chunk_type type, const struct map_leaf *leaf,
+				      uint64_t row, struct hit *hit)
 {
-	if (!map_find_leaf(index, CHUNK_LINE_MAP, key, &pending->line) ||
-	    !map_find_leaf(index, CHUNK_SYMBOL_MAP, key, &pending->place))
-		return false;
-	prefetch(index, pending->place.offset);
-	prefetch(index, pending->place.offset + CACHE_LINE);
-	prefetch(index, pending->line.offset);
-	prefetch(index, pending->line.offset + CACHE_LINE);
-	prefetch(index, pending->line.offset + 2 * CACHE_LINE);
-	return true;
+	if (type == CHUNK_LINE_MAP) {
+		leaf_values(leaf, row, hit->line);
+		prefetch_row(index, CHUNK_SCOPES, hit->line[MAP_SCOPE]);
+	} else {
+		leaf_values(leaf, row, hit->place);
+		prefetch_row(index, CHUNK_SYMBOLS, hit->place[MAP_PLACE] >> PLACE_KIND_BITS);
+	}
 }
 
-/* The symbol map is the smaller, so its leaf arrives first. */
-static ALWAYS_INLINE bool read_leaves(const struct symq_index *index, uint64_t key, struct pending *pending)
+/* Side by side, so that the waits for the two maps overlap. */
+static ALWAYS_INLINE bool search_both_maps(const struct symq_index *index, uint64_t key, struct hit *hit)
 {
-	struct hit *hit = &pending->hit;
+	struct map_search place;
+	struct map_search line;
 	struct map_leaf leaf;
 
-	if (!map_open_leaf(index, CHUNK_SYMBOL_MAP, pending->place.offset, &leaf))
+	if (!map_find_slot(index, CHUNK_LINE_MAP, key, &line) || !map_find_slot(index, CHUNK_SYMBOL_MAP, key, &place) ||
+	    !map_find_leaf(index, CHUNK_LINE_MAP, key, &line) || !map_find_leaf(index, CHUNK_SYMBOL_MAP, key, &place))
 		return false;
-	leaf_values(&leaf, leaf_search(&leaf, key - pending->place.start), hit->place);
-	prefetch_row(index, CHUNK_SYMBOLS, hit->place[MAP_PLACE] >> PLACE_KIND_BITS);
+	prefetch_leaf(index, CHUNK_SYMBOL_MAP, place.offset);
+	prefetch_leaf(index, CHUNK_LINE_MAP, line.offset);
+	/* The symbol map is the smaller, so its leaf arrives first. */
+	if (!map_open_leaf(index, CHUNK_SYMBOL_MAP, place.offset, &leaf))
+		return false;
+	take_values(index, CHUNK_SYMBOL_MAP, &leaf, leaf_search(&leaf, key - place.start), hit);
 	prefetch(index, row_offset(&index->chunks[CHUNK_FUNCTIONS], hit->place[MAP_FUNCTION_HINT]));
 	prefetch(index, row_offset(&index->chunks[CHUNK_FUNCTIONS], hit->place[MAP_FUNCTION_HINT]) + NEARBY_FUNCTIONS);
-	if (!map_open_leaf(index, CHUNK_LINE_MAP, pending->line.offset, &leaf))
+	if (!map_open_leaf(index, CHUNK_LINE_MAP, line.offset, &leaf))
 		return false;
 
 	/* The scopes of neighbouring code are neighbours, so they can be fetched while the leaf is searched. */
@@ -144,8 +164,7 @@ static ALWAYS_INLINE bool read_leaves(const struct symq_index *index, uint64_t k
 
 	prefetch(index, first_scope);
 	prefetch(index, first_scope + CACHE_LINE);
-	leaf_values(&leaf, leaf_search(&leaf, key - pending->line.start), hit->line);
-	prefetch_row(index, CHUNK_SCOPES, hit->line[MAP_SCOPE]);
+	take_values(index, CHUNK_LINE_MAP, &leaf, leaf_search(&leaf, key - line.start), hit);
 	return true;
 }
 
@@ -199,18 +218,18 @@ static ALWAYS_INLINE void prefetch_by_guide(const struct symq_index *index, uint
 
 static inline enum symq_status find_key(const struct symq_index *index, uint64_t key, struct symq_location *location)
 {
-	struct pending pending;
+	struct hit hit;
 
 	prefetch_by_guide(index, key);
 
-	bool intact = has_both_maps(index) ? find_slots(index, key, &pending) && find_leaves(index, key, &pending) &&
-						     read_leaves(index, key, &pending)
-					   : map_lookup(index, CHUNK_SYMBOL_MAP, key, pending.hit.place) &&
-						     map_lookup(index, CHUNK_LINE_MAP, key, pending.hit.line);
+	bool intact = has_both_maps(index) ? search_both_maps(index, key, &hit)
+					   : map_lookup(index, CHUNK_SYMBOL_MAP, key, hit.place) &&
+						     map_lookup(index, CHUNK_LINE_MAP, key, hit.line);
 
 	if (!intact)
 		return set_status(location, SYMQ_ERROR);
-	return describe(index, key, &pending.hit, location);
+	clear_location(location);
+	return describe(index, key, &hit, &(struct latest_section){ 0 }, location);
 }
 
 /* A key that was given to a section without an address of its own is no link address. */

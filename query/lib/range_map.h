@@ -20,6 +20,8 @@ struct map_leaf {
 	uint32_t row_width;
 };
 
+#define BITS_A_LOAD 57 /* at the least */
+
 static ALWAYS_INLINE uint64_t bits_from(const uint8_t *bits, uint64_t position)
 {
 	return load_le64(bits + position / 8) >> position % 8;
@@ -62,7 +64,7 @@ static ALWAYS_INLINE bool map_find_leaf(const struct symq_index *index, enum chu
 		uint32_t slot = load_le32(bytes);
 
 		search->offset = index->chunks[type].offset + (slot >> 1);
-		if (!(slot & MAP_SLOT_IS_NODE))
+		if (likely(!(slot & MAP_SLOT_IS_NODE)))
 			return true;
 		if (!map_enter_node(index, search->offset, key, search))
 			return false;
@@ -78,15 +80,17 @@ static ALWAYS_INLINE bool map_open_leaf(const struct symq_index *index, enum chu
 					       UINT32_MAX } };
 	const struct chunk *chunk = &index->chunks[type];
 	const uint32_t *at = leaf->head.at;
-	const uint8_t *head = index_bytes(index, offset, chunk->row_size);
+	bool needs_no_check = READS_HOT_INDEX && likely(offset + INDEX_BLOCK_SIZE <= index->body_size);
+	const uint8_t *head = needs_no_check ? mapped_at(index, offset) : index_bytes(index, offset, chunk->row_size);
 
 	if (unlikely(!head))
 		return false;
 	unpack_cells(index, type, head, &limits, &leaf->head);
 	leaf->row_width = at[LEAF_VALUE_WIDTH] + at[LEAF_VALUE_WIDTH + 1] + at[LEAF_VALUE_WIDTH + 2];
-	leaf->bits =
-		index_bytes(index, offset + chunk->row_size,
-			    (at[LEAF_KEY_COUNT] * (at[LEAF_KEY_WIDTH] + leaf->row_width) + leaf->row_width + 7) / 8);
+
+	uint32_t size = (at[LEAF_KEY_COUNT] * (at[LEAF_KEY_WIDTH] + leaf->row_width) + leaf->row_width + 7) / 8;
+
+	leaf->bits = needs_no_check ? head + chunk->row_size : index_bytes(index, offset + chunk->row_size, size);
 	return leaf->bits;
 }
 
@@ -98,18 +102,28 @@ static ALWAYS_INLINE uint64_t leaf_key(const struct map_leaf *leaf, uint64_t row
 	return low_bits(bits_from(leaf->bits, (row - 1) * width), width);
 }
 
+static ALWAYS_INLINE uint32_t leaf_value(const struct map_leaf *leaf, unsigned which, uint64_t bits)
+{
+	uint32_t stored = (uint32_t)low_bits(bits, leaf->head.at[LEAF_VALUE_WIDTH + which]);
+
+	return (stored + leaf->head.at[LEAF_VALUE_BASE + which]) & -(uint32_t)(stored != 0);
+}
+
 static ALWAYS_INLINE void leaf_values(const struct map_leaf *leaf, uint64_t row, uint32_t values[MAP_VALUE_COUNT])
 {
 	const uint32_t *at = leaf->head.at;
 	uint32_t position = at[LEAF_KEY_COUNT] * at[LEAF_KEY_WIDTH] + (uint32_t)row * leaf->row_width;
 
-#pragma GCC unroll 3
-	for (unsigned i = 0; i < MAP_VALUE_COUNT; i++) {
-		uint32_t stored = (uint32_t)low_bits(bits_from(leaf->bits, position), at[LEAF_VALUE_WIDTH + i]);
+	if (likely(leaf->row_width <= BITS_A_LOAD)) {
+		uint64_t bits = bits_from(leaf->bits, position);
 
-		values[i] = (stored + at[LEAF_VALUE_BASE + i]) & -(uint32_t)(stored != 0);
-		position += at[LEAF_VALUE_WIDTH + i];
+#pragma GCC unroll 3
+		for (unsigned i = 0; i < MAP_VALUE_COUNT; bits >>= at[LEAF_VALUE_WIDTH + i++])
+			values[i] = leaf_value(leaf, i, bits);
+		return;
 	}
+	for (unsigned i = 0; i < MAP_VALUE_COUNT; position += at[LEAF_VALUE_WIDTH + i++])
+		values[i] = leaf_value(leaf, i, bits_from(leaf->bits, position));
 }
 
 /* The row that holds the key at this distance from the start of the slot. */
@@ -118,7 +132,7 @@ static ALWAYS_INLINE uint64_t leaf_search(const struct map_leaf *leaf, uint64_t 
 	uint64_t row = 0;
 
 #if USES_AVX2
-	if (leaf->head.at[LEAF_KEY_WIDTH] <= MAX_VECTOR_KEY_WIDTH)
+	if (likely(leaf->head.at[LEAF_KEY_WIDTH] <= MAX_VECTOR_KEY_WIDTH))
 		return count_keys_up_to(leaf->bits, leaf->head.at[LEAF_KEY_COUNT], leaf->head.at[LEAF_KEY_WIDTH],
 					distance);
 #endif
