@@ -7,7 +7,7 @@
 #include "common/error.h"
 #include "common/scan.h"
 
-#define READ_SIZE (64U << 10)
+#define READ_SIZE (256U << 10)
 
 void line_reader_init(struct line_reader *reader, int descriptor, size_t limit)
 {

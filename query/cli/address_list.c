@@ -56,7 +56,7 @@ static void answer_part(struct list_part *part)
 	/* A copy, so that no two threads keep writing to one cache line. */
 	struct output output = part->output;
 	bool is_looked_up = look_up_run(&part->run, locations);
-	struct answer answer;
+	struct answer answer = { 0 };
 
 	output.buffer.count = 0;
 	for (size_t i = 0; i < part->run.count; i++) {

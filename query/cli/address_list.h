@@ -6,7 +6,7 @@
 #include "query/resolve/address_run.h"
 
 /* About as many as one read gives. */
-#define MAX_LIST_PARTS 64
+#define MAX_LIST_PARTS 256
 
 struct list_part {
 	struct address_run run;

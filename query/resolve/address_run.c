@@ -59,9 +59,10 @@ bool answer_from_run(const struct address_run *run, const struct symq_location *
 {
 	struct section_info section;
 
-	*answer = (struct answer){
-		.target = run->target, .location = *location, .reading = READING_LINK, .is_return = run->is_return
-	};
+	answer->target = run->target;
+	answer->location = *location;
+	answer->reading = READING_LINK;
+	answer->is_return = run->is_return;
 	return location->status == SYMQ_FOUND &&
 	       (location_has_frames(location) ||
 		(read_section_of(answer, &section) && section.flags & SECTION_EXECUTABLE));
