@@ -19,12 +19,11 @@ COMPILE = $(call step,CC) $(CC) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(call step,LINK) $(CC) -pthread $(CFLAGS) $(LDFLAGS)
 
 WRITER_LIBS = $(shell $(PKG_CONFIG) --libs libelf sqlite3 libarchive liblzma libzstd libdeflate zlib)
-CRASH_LIBS = $(shell $(PKG_CONFIG) --libs libdeflate libaddrxlat)
 
 # Loading shared libraries would be a quarter of a lookup's whole time. Distributions set STATIC_READER=no.
 STATIC_READER ?= yes
-READER_LIBS_yes = $(if $(STATIC_LIBELF_LINKS),$(call static_libs,libelf),-lelf) $(call static_libs,sqlite3 zlib libzstd) -lm
-READER_LIBS_no = $(shell $(PKG_CONFIG) --libs libelf sqlite3 zlib libzstd)
+READER_LIBS_yes = $(if $(STATIC_LIBELF_LINKS),$(call static_libs,libelf),-lelf) $(call static_libs,sqlite3 zlib libzstd libdeflate) -lm
+READER_LIBS_no = $(shell $(PKG_CONFIG) --libs libelf sqlite3 zlib libzstd libdeflate)
 READER_LIBS = $(READER_LIBS_$(STATIC_READER)) -liberty
 static_libs = $(patsubst -l%,-l:lib%.a,$(filter-out -lm -ldl -lpthread,$(shell $(PKG_CONFIG) --static --libs $(1))))
 # Debian 13's libelf.a calls functions that no package provides.
@@ -36,14 +35,12 @@ LIBRARY_SOURCES := $(wildcard query/lib/*.c query/scope/*.c query/evidence/*.c q
 	$(addprefix common/,arch.c error.c hash.c kallsyms.c line_reader.c shell.c vector.c)
 SHARED_SOURCES := $(wildcard common/*.c query/lib/*.c query/lib/cold/*.c)
 WRITER_SOURCES := $(wildcard build-db/*/*.c)
-CRASH_SOURCES := $(wildcard query/core/*.c query/vmcore/*.c query/report/*.c query/values/*.c query/print/*.c query/cause/*.c)
-READER_SOURCES := $(filter-out query/lib/% $(CRASH_SOURCES),$(wildcard query/*/*.c))
-CRASH_PROGRAM := $(BUILD)/libexec/symq/symq-crash
+READER_SOURCES := $(filter-out query/lib/%,$(wildcard query/*/*.c))
 SHIMS := $(addprefix $(BUILD)/libexec/symq/,addr2line llvm-symbolizer)
 
 .PHONY: all clean
 .DELETE_ON_ERROR:
-all: $(BUILD)/bin/symdb $(BUILD)/bin/symq $(CRASH_PROGRAM) $(SHIMS) $(BUILD)/lib/libsymq.a $(BUILD)/lib/libsymq.so
+all: $(BUILD)/bin/symdb $(BUILD)/bin/symq $(SHIMS) $(BUILD)/lib/libsymq.a $(BUILD)/lib/libsymq.so
 
 # With `make -j setup ...`, nothing may start to compile before its headers are installed.
 SETUP := $(filter setup%,$(MAKECMDGOALS))
@@ -68,10 +65,6 @@ $(BUILD)/bin/symdb: $(call objects,$(WRITER_SOURCES) $(SHARED_SOURCES))
 $(BUILD)/bin/symq: $(call objects,$(READER_SOURCES) $(SHARED_SOURCES))
 	@mkdir -p $(@D)
 	$(LINK) $^ $(READER_LIBS) $(LDLIBS) -o $@
-
-$(CRASH_PROGRAM): $(call objects,$(CRASH_SOURCES) $(filter-out %/main.c query/dropin/%,$(READER_SOURCES)) $(SHARED_SOURCES))
-	@mkdir -p $(@D)
-	$(LINK) $^ $(CRASH_LIBS) $(READER_LIBS) $(LDLIBS) -o $@
 
 # symq is each drop-in when it is started under that name.
 $(SHIMS): | $(BUILD)/bin/symq

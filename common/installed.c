@@ -13,10 +13,8 @@ char *beside_program(const char *relative)
 	char program[PATH_MAX] = "";
 	/* Unlike realpath(), this still gives the folder after an upgrade has replaced the program. */
 	const char *path = readlink(link, program, sizeof(program) - 1) > 0 ? program : link;
-	const char *name = base_name(path);
-	bool is_in_libexec = starts_with(name, "symq-crash");
 
-	return must_format("%.*s%s%s", (int)(name - path), path, is_in_libexec ? "../../bin/" : "", relative);
+	return must_format("%.*s%s", (int)(base_name(path) - path), path, relative);
 }
 
 int start_program(char *const *command, pid_t *child)

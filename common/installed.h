@@ -3,10 +3,8 @@
 
 #include <sys/types.h>
 
-/* A path relative to the folder that holds `symq` and `symdb`, whichever of the programs is running. To be freed. */
+/* A path relative to the folder that holds `symq` and `symdb`. To be freed. */
 char *beside_program(const char *relative);
-
-#define CRASH_PROGRAM "../libexec/symq/symq-crash"
 
 /*
  * Starts a program, away from stdin and stdout, which may carry a protocol. Returns a pipe from its output, or -1. The

@@ -19,17 +19,16 @@ fuzz fuzz-short:
 
 # An archive, so that a target holds, and counts as its coverage, only what it can reach.
 $(BUILD)/obj/everything.a: $(call objects,$(filter-out %/main.c query/dropin/% %_fuzz.c,\
-		$(WRITER_SOURCES) $(READER_SOURCES) $(CRASH_SOURCES) $(SHARED_SOURCES) $(wildcard tests/fuzz/*.c)))
+		$(WRITER_SOURCES) $(READER_SOURCES) $(SHARED_SOURCES) $(wildcard tests/fuzz/*.c)))
 	$(call step,AR) rm -f $@ && $(AR) qcs $@ $^
 
 .PRECIOUS: $(BUILD)/obj/%.o
 $(BUILD)/bin/%_fuzz: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(BUILD)/obj/everything.a
 	@mkdir -p $(@D)
-	$(LINK) -fuse-ld=lld -fsanitize=fuzzer $^ $(WRITER_LIBS) $(CRASH_LIBS) $(READER_LIBS) $(LDLIBS) -o $@
+	$(LINK) -fuse-ld=lld -fsanitize=fuzzer $^ $(WRITER_LIBS) $(READER_LIBS) $(LDLIBS) -o $@
 
 test-tsan:
 	$(MAKE) BUILD=$(TSAN_BUILD) CC=$(CLANG) CFLAGS='-gline-tables-only -fsanitize=thread' \
-		$(TSAN_BUILD)/bin/symdb $(TSAN_BUILD)/bin/symq $(TSAN_BUILD)/libexec/symq/symq-crash \
-		$(TSAN_BUILD)/tests/index_test
+		$(TSAN_BUILD)/bin/symdb $(TSAN_BUILD)/bin/symq $(TSAN_BUILD)/tests/index_test
 	$(TSAN_BUILD)/tests/index_test '*threads*'
 	SYMQ_BUILD=$(abspath $(TSAN_BUILD)) bats tests/fuzz/threads.bats

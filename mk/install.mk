@@ -30,7 +30,7 @@ $(BUILD)/man/%: man/%.scd
 
 install: all man
 	$(INSTALL) -D -m 755 -t "$(TO_BIN)" $(PROGRAMS)
-	$(INSTALL) -D -m 755 -t "$(TO_SHIMS)" $(CRASH_PROGRAM)
+	$(INSTALL) -d "$(TO_SHIMS)"
 	cp -P --remove-destination $(SHIMS) "$(TO_SHIMS)"
 	$(INSTALL) -D -m 644 -t "$(TO_INCLUDE)" query/lib/symq.h
 	$(INSTALL) -D -m 644 -t "$(TO_LIB)" $(BUILD)/lib/libsymq.a $(BUILD)/lib/$(SONAME)
@@ -44,7 +44,7 @@ install: all man
 	$(INSTALL) -D -m 644 completion/symq.zsh "$(TO_ZSH)/_symq"
 
 uninstall:
-	rm -f $(call inside,$(TO_BIN),$(PROGRAMS)) $(call inside,$(TO_SHIMS),$(SHIMS) $(CRASH_PROGRAM)) "$(TO_INCLUDE)/symq.h" \
+	rm -f $(call inside,$(TO_BIN),$(PROGRAMS)) $(call inside,$(TO_SHIMS),$(SHIMS)) "$(TO_INCLUDE)/symq.h" \
 		$(call inside,$(TO_LIB),libsymq.a libsymq.so $(SONAME)) "$(TO_LIB)/pkgconfig/symq.pc" \
 		$(call inside,$(TO_MAN)/man1,$(filter %.1,$(MAN_PAGES))) \
 		$(call inside,$(TO_MAN)/man3,$(filter %.3,$(MAN_PAGES))) \

@@ -8,7 +8,7 @@ test: all $(UNIT_TESTS) $(BUILD)/tests/compare_variables
 
 $(UNIT_TESTS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/obj/everything.a
 	@mkdir -p $(@D)
-	$(LINK) $^ $(WRITER_LIBS) $(CRASH_LIBS) -liberty $(shell $(PKG_CONFIG) --libs cmocka) $(LDLIBS) -o $@
+	$(LINK) $^ $(WRITER_LIBS) -liberty $(shell $(PKG_CONFIG) --libs cmocka) $(LDLIBS) -o $@
 
 test-real: $(BUILD)/tests/compare_variables
 $(BUILD)/tests/compare_variables: $(call objects,tests/real/compare_variables.c $(SHARED_SOURCES))

@@ -1,5 +1,5 @@
 /*
- * How symdb learns what a crash needs: it runs `symq-crash --needs DATABASE FILE...`, which alone reads crashes. That
+ * How symdb learns what a crash needs: it runs `symq --needs DATABASE FILE...`, which alone reads crashes. That
  * writes records, each a tag and a string with its NUL. Both programs are of one installation, so this has no version.
  */
 #pragma once

@@ -83,7 +83,7 @@ static bool find_crash_needs(const char *database, struct store *store, char *co
 	CLEANUP(string_list_free) string_list command = { 0 };
 	auto_text text records = { 0 };
 
-	vector_push(&command, beside_program(CRASH_PROGRAM));
+	vector_push(&command, beside_program("symq"));
 	vector_push(&command, must_copy(NEEDS_OPTION));
 	vector_push(&command, must_copy(database));
 

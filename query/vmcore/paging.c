@@ -1,12 +1,32 @@
 #include "query/vmcore/paging.h"
 
 #include <libkdumpfile/addrxlat.h>
+#include <pthread.h>
 
+#include "query/dump/on_demand.h"
 #include "query/vmcore/vmcoreinfo.h"
 
 #define ENTRY_SIZE 8
 /* The library looks for linear ranges as it starts, which is optional. Tables that lead into themselves have no end. */
 #define MAX_READS_AT_START 64
+
+#define LIBRARY "libaddrxlat.so.3"
+#define LIBRARY_FUNCTIONS(each)                                                                                        \
+	each(addrxlat_ctx_add_cb) each(addrxlat_ctx_clear_err) each(addrxlat_ctx_decref) each(addrxlat_ctx_err)        \
+		each(addrxlat_ctx_get_err) each(addrxlat_ctx_new) each(addrxlat_fulladdr_conv) each(addrxlat_strerror) \
+			each(addrxlat_sys_decref) each(addrxlat_sys_new) each(addrxlat_sys_os_init)
+
+static struct {
+	LIBRARY_FUNCTIONS(DECLARE_POINTER)
+} functions;
+static void *library; /* NULL if it is not installed */
+
+static void load_library(void)
+{
+	if ((library = dlopen(LIBRARY, RTLD_LAZY))) {
+		LIBRARY_FUNCTIONS(FIND_FUNCTION)
+	}
+}
 
 struct paging {
 	struct container *container;
@@ -55,7 +75,7 @@ static addrxlat_status get_stated(const addrxlat_cb_t *callbacks, const char *ki
 	uint64_t number;
 
 	if (!vmcoreinfo_number(paging->vmcoreinfo, kind, name, &number))
-		return addrxlat_ctx_err(paging->context, ADDRXLAT_ERR_NODATA, "%s", error_message());
+		return functions.addrxlat_ctx_err(paging->context, ADDRXLAT_ERR_NODATA, "%s", error_message());
 	*value = number;
 	return ADDRXLAT_OK;
 }
@@ -135,21 +155,30 @@ static char *find_tables(struct paging *paging, const struct architecture *archi
 	if (architecture->id == ARCH_I386)
 		addrxlat_opt_phys_bits(&options[5], vmcoreinfo_value(info, "CONFIG_X86_PAE").length ? 52 : 32);
 
-	addrxlat_status status = addrxlat_sys_os_init(paging->system, paging->context, ARRAY_COUNT(options), options);
+	addrxlat_status status =
+		functions.addrxlat_sys_os_init(paging->system, paging->context, ARRAY_COUNT(options), options);
 
 	return status == ADDRXLAT_OK ? NULL
-				     : must_copy(addrxlat_ctx_get_err(paging->context) ?: addrxlat_strerror(status));
+				     : must_copy(functions.addrxlat_ctx_get_err(paging->context)
+							 ?: functions.addrxlat_strerror(status));
 }
 
 struct paging *paging_create(struct container *container, const struct architecture *architecture,
 			     const char *vmcoreinfo)
 {
+	static pthread_once_t loading = PTHREAD_ONCE_INIT;
 	struct paging *paging = must_allocate(1, sizeof(*paging));
 
-	*paging = (struct paging){ container, vmcoreinfo, addrxlat_ctx_new(), addrxlat_sys_new(),
+	pthread_once(&loading, load_library);
+	if (!library) {
+		*paging = (struct paging){ container, .problem = must_copy(LIBRARY " is not installed") };
+		return paging;
+	}
+	*paging = (struct paging){ container, vmcoreinfo, functions.addrxlat_ctx_new(), functions.addrxlat_sys_new(),
 				   .reads_left = MAX_READS_AT_START };
 
-	addrxlat_cb_t *callbacks = paging->context && paging->system ? addrxlat_ctx_add_cb(paging->context) : NULL;
+	addrxlat_cb_t *callbacks =
+		paging->context && paging->system ? functions.addrxlat_ctx_add_cb(paging->context) : NULL;
 
 	if (!callbacks)
 		out_of_memory();
@@ -172,8 +201,10 @@ void paging_destroy(struct paging *paging)
 {
 	if (!paging)
 		return;
-	addrxlat_sys_decref(paging->system);
-	addrxlat_ctx_decref(paging->context);
+	if (library) {
+		functions.addrxlat_sys_decref(paging->system);
+		functions.addrxlat_ctx_decref(paging->context);
+	}
 	free(paging->problem);
 	free(paging);
 }
@@ -189,8 +220,9 @@ bool translate(struct paging *paging, uint64_t address, uint64_t *physical)
 	if (paging->problem)
 		return fail("needs the kernel's page tables, which cannot be found: %s", paging->problem);
 	paging->has_missed_table = false;
-	addrxlat_ctx_clear_err(paging->context);
-	if (addrxlat_fulladdr_conv(&place, ADDRXLAT_KPHYSADDR, paging->context, paging->system) == ADDRXLAT_OK) {
+	functions.addrxlat_ctx_clear_err(paging->context);
+	if (functions.addrxlat_fulladdr_conv(&place, ADDRXLAT_KPHYSADDR, paging->context, paging->system) ==
+	    ADDRXLAT_OK) {
 		*physical = place.addr;
 		return true;
 	}

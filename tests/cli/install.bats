@@ -57,7 +57,6 @@ lib64/libsymq.so.1 644
 lib64/pkgconfig/symq.pc 644
 libexec/symq/addr2line 777 ../../bin/symq
 libexec/symq/llvm-symbolizer 777 ../../bin/symq
-libexec/symq/symq-crash 755
 share/bash-completion/completions/symdb 777 symq
 share/bash-completion/completions/symq 644
 share/man/man1/symdb-backfill.1 644
