@@ -269,6 +269,13 @@ build-id"
 the list of tasks is broken, so some may be missing: it comes back to NODE and never ends'
 }
 
+@test "without the library for page tables, a dump that needs them is refused with its name" {
+	make_vmcore "$KERNELS/601" --form compressed >vmcore
+	touch libaddrxlat.so.3
+	LD_LIBRARY_PATH=$PWD run -2 --separate-stderr symq --decode vmcore
+	assert_stderr 'libaddrxlat.so.3 is not installed'
+}
+
 @test "a page that was filtered out costs only what was in it" {
 	report 1 601 --form compressed --without task_stack --without worker_stack --without log_text
 	assert_json '.stacks[] | select(.id == 10 or .id == 2 or .id == 21) | stack' \

@@ -321,19 +321,34 @@ static struct symq_index *index_that_can_heat(struct sample *sample)
 	return index_of(object);
 }
 
+/* A batch may have read ahead, so what lies after the place's own fields is compared by the frames that it gives. */
+static void check_as_single(const struct symq_index *index, uint64_t address, struct symq_location batch)
+{
+	struct symq_location single;
+	enum symq_status status;
+
+	assert_int_not_equal(symq_lookup(index, address, &single), SYMQ_ERROR);
+	assert_memory_equal(&batch, &single, offsetof(struct symq_location, internal[AT_SCOPE_ROW]));
+	do {
+		struct symq_frame frames[2] = { 0 };
+
+		status = symq_next_frame(index, &single, &frames[0]);
+		assert_int_equal(symq_next_frame(index, &batch, &frames[1]), status);
+		assert_memory_equal(&frames[0], &frames[1], sizeof(*frames));
+	} while (status == SYMQ_FOUND);
+}
+
 static void check_hot_addresses(struct sample *sample)
 {
 	auto_index struct symq_index *index = index_that_can_heat(sample);
 	auto_free struct symq_location *batch = must_allocate(sample->probes.count, sizeof(*batch));
-	struct symq_location single;
 
 	heat(index);
 	assert_int_equal(is_hot(index), processor_runs_hot_code());
 	assert_int_equal(symq_lookup_batch(index, sample->probes.items, sample->probes.count, batch), SYMQ_FOUND);
 	for (size_t i = 0; i < sample->probes.count; i++) {
 		check_address(sample, index, sample->probes.items[i]);
-		symq_lookup(index, sample->probes.items[i], &single);
-		assert_memory_equal(&batch[i], &single, sizeof(single));
+		check_as_single(index, sample->probes.items[i], batch[i]);
 	}
 }
 
@@ -407,18 +422,16 @@ static void check_batches(struct sample *sample)
 {
 	auto_index struct symq_index *index = index_that_can_heat(sample);
 	struct batch batches[THREAD_COUNT];
-	struct symq_location single;
 
 	array_each (batch, batches) {
-		*batch = (struct batch){ sample, index, must_allocate(sample->probes.count, sizeof(single)) };
+		*batch =
+			(struct batch){ sample, index, must_allocate(sample->probes.count, sizeof(*batch->locations)) };
 		assert_int_equal(pthread_create(&batch->thread, NULL, look_up_batch, batch), 0);
 	}
 	array_each (batch, batches) {
 		pthread_join(batch->thread, NULL);
-		for (size_t i = 0; i < sample->probes.count; i++) {
-			assert_int_not_equal(symq_lookup(index, sample->probes.items[i], &single), SYMQ_ERROR);
-			assert_memory_equal(&batch->locations[i], &single, sizeof(single));
-		}
+		for (size_t i = 0; i < sample->probes.count; i++)
+			check_as_single(index, sample->probes.items[i], batch->locations[i]);
 		free(batch->locations);
 	}
 }
