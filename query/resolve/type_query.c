@@ -91,6 +91,8 @@ static bool search_object(struct type_search *search, struct target *target)
 		vector_push(sample, target);
 	for (size_t i = before; i < types->count; i++)
 		vector_push(&search->query->answers, (struct type_answer){ target, types->items[i] });
+	if (types->count >= MAX_DEFINITIONS && !search->query->note)
+		search->query->note = must_format("definitions past the first %d are not listed", MAX_DEFINITIONS);
 	if (types->count == before)
 		target_release(search->targets, target);
 	return is_intact;

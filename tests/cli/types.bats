@@ -47,6 +47,13 @@ build_c() {
 	assert_json '[.answers[].members[1].name] | sort' $'["x","z"]\n["w","y"]'
 }
 
+@test "definitions past the limit are said to be left out" {
+	seq 1001 | sed 's/.*/void f&(void) { struct many { char bytes[&]; } v; }/' >many.c
+	gcc -g -shared many.c -o many.so
+	run -0 --separate-stderr symq -e ./many.so --json --type many
+	assert_json '(.answers | length), .note' $'1000\ndefinitions past the first 1000 are not listed'
+}
+
 @test "definitions that differ in any one detail stay apart, and equal ones are one" {
 	local member compiler number=0
 	while read -r member; do

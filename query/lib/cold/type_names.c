@@ -4,8 +4,6 @@
 #include "common/scan.h"
 #include "query/lib/cold/template_names.h"
 
-/* Of one name in one index. Comparing them takes the square of this. */
-#define MAX_DEFINITIONS 1000
 /* Parts of two types that one comparison may look at. */
 #define MAX_COMPARED 100000
 

@@ -96,6 +96,9 @@ enum type_kind scan_type_keyword(const char **name);
 
 typedef VECTOR(struct type) type_list;
 
+/* A list takes no more, since each is compared with all before it. */
+#define MAX_DEFINITIONS 1000
+
 /*
  * Appends the definitions of `inode`, `struct inode` or `shop::Item` whose layouts differ from those already listed.
  * Without a keyword, typedefs and tags both match.
