@@ -1,6 +1,8 @@
 /* The layout of an index file. docs/index-format.md is its specification. Numbers here never change meaning. */
 #pragma once
 
+#include <stdint.h>
+
 #define INDEX_MAGIC "SYMQIDX\n"
 #define INDEX_VERSION 1
 #define INDEX_BLOCK_SHIFT 12
@@ -321,11 +323,22 @@ enum guide_column {
 
 /* A cold chunk is a table with a row for each block, and after it the blocks. Each is one zstd frame. */
 enum cold_column {
-	COLD_KEY,   /* of its first record */
-	COLD_END,   /* of its frame, from the end of the table */
-	COLD_BYTES, /* unpacked */
+	COLD_KEY,        /* of its first record */
+	COLD_END,        /* of its frame, from the end of the table */
+	COLD_BYTES,      /* unpacked */
+	COLD_NAME_START, /* where records are sorted by name, name_start() of the first; else 0 */
 	COLD_COLUMN_COUNT
 };
+
+/* A name's first eight bytes, as a number that sorts as the name does. */
+static inline uint64_t name_start(const char *name)
+{
+	uint64_t start = 0;
+
+	for (unsigned i = 0; i < sizeof(start); i++)
+		start = start << 8 | (*name ? (uint8_t)*name++ : 0);
+	return start;
+}
 
 enum call_sites_value {
 	MAP_CALL_PARITY /* flips at the last byte of each call */

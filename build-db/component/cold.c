@@ -94,8 +94,8 @@ static bool read_back_chunk(const struct symq_index *index, enum chunk_type type
 		if (!index_stored_block(index, type, taken + 1, &block))
 			return false;
 		put_bytes(&blocks->packed, block.bytes, block.size);
-		vector_push(&blocks->list,
-			    (struct packed_block){ block.key, blocks->packed.count, block.unpacked_size });
+		vector_push(&blocks->list, (struct packed_block){ block.key, blocks->packed.count, block.unpacked_size,
+								  block.name_start });
 	}
 	return true;
 }

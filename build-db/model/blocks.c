@@ -18,7 +18,8 @@ static void close_block(struct blocks *blocks)
 	if (ZSTD_isError(size))
 		out_of_memory();
 	blocks->packed.count += size;
-	vector_push(&blocks->list, (struct packed_block){ blocks->open_key, blocks->packed.count, blocks->open.count });
+	vector_push(&blocks->list, (struct packed_block){ blocks->open_key, blocks->packed.count, blocks->open.count,
+							  blocks->open_name_start });
 	blocks->open.count = 0;
 }
 

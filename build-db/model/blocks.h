@@ -11,6 +11,7 @@
 
 struct packed_block {
 	uint64_t key, end, size; /* `end` is that of its bytes in `packed`; `size` is what they unpack to */
+	uint64_t name_start;
 };
 
 struct blocks {
@@ -20,6 +21,7 @@ struct blocks {
 	text packed;
 	text open; /* records are appended here */
 	uint64_t open_key, latest_key;
+	uint64_t open_name_start; /* for the caller to set, if its records are sorted by name */
 	void *compressor;
 };
 

@@ -129,7 +129,8 @@ void store_types(struct type_graph *graph, struct object *object)
 	vector_each (node, &numbering.order) {
 		record.count = 0;
 		put_record(&numbering, type_node(graph, *node), &record);
-		start_record(blocks, numbers[*node]);
+		if (start_record(blocks, numbers[*node]))
+			blocks->open_name_start = name_start(or_empty(type_node(graph, *node)->name));
 		put_uleb128(&blocks->open, record.count);
 		put_bytes(&blocks->open, record.items, record.count);
 	}

@@ -79,6 +79,7 @@ static void block_row(const void *context, size_t row, uint64_t *cells)
 	cells[COLD_KEY] = block->key;
 	cells[COLD_END] = block->end;
 	cells[COLD_BYTES] = block->size;
+	cells[COLD_NAME_START] = block->name_start;
 }
 
 void encode_blocks(struct encoder *encoder, enum chunk_type type, const struct blocks *blocks)

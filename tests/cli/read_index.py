@@ -177,7 +177,7 @@ class Index:
         """Each block of a cold chunk, with its key."""
         offset, count, row_size, _ = self.chunks[kind]
         frames, start = self.body[offset + count * row_size:], 0
-        for key, end, size in self.rows(kind):
+        for key, end, size, *_ in self.rows(kind):
             unpacked = ctypes.create_string_buffer(size)
             assert unzstd(unpacked, size, frames[start:end], end - start) == size
             yield key, Record(unpacked.raw)

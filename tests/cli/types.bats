@@ -47,6 +47,14 @@ build_c() {
 	assert_json '[.answers[].members[1].name] | sort' $'["x","z"]\n["w","y"]'
 }
 
+@test "each type is found among many blocks, whether or not their first names start alike" {
+	{ seq --format 't%g' 600 && seq --format 'one_long_prefix_%g' 600 && seq --format 'é%g' 600; } >names
+	awk '{ printf "struct %s { char bytes[%d]; } v%d;\n", $0, NR, NR }' names >many.c
+	gcc -g -shared many.c -o many.so
+	run -0 xargs --arg-file names symq -e ./many.so --json --type
+	assert_json '.answers[].size' "$(seq 1800)"
+}
+
 @test "definitions past the limit are said to be left out" {
 	seq 1001 | sed 's/.*/void f&(void) { struct many { char bytes[&]; } v; }/' >many.c
 	gcc -g -shared many.c -o many.so

@@ -12,6 +12,16 @@ uint32_t index_block_count(const struct symq_index *index, enum chunk_type chunk
 	return index_row_count(index, chunk);
 }
 
+bool index_block_name_start(const struct symq_index *index, enum chunk_type chunk, uint32_t number, uint64_t *start)
+{
+	struct row row;
+
+	if (!index_row(index, chunk, number, &row))
+		return false;
+	*start = cell(row, COLD_NAME_START);
+	return true;
+}
+
 bool index_stored_block(const struct symq_index *index, enum chunk_type chunk, uint32_t number,
 			struct stored_block *block)
 {
@@ -31,6 +41,7 @@ bool index_stored_block(const struct symq_index *index, enum chunk_type chunk, u
 	*block = (struct stored_block){
 		.key = cell(row, COLD_KEY),
 		.unpacked_size = cell(row, COLD_BYTES),
+		.name_start = cell(row, COLD_NAME_START),
 		.bytes = index_check_bytes(index, whole->offset + directory_size + start, end - start),
 		.size = end - start,
 	};

@@ -18,9 +18,13 @@ bool index_block(const struct symq_index *index, enum chunk_type chunk, uint32_t
 /* The block that would hold a record of this key: the last whose own key is no higher. */
 enum symq_status find_block(const struct symq_index *index, enum chunk_type chunk, uint64_t key, struct block *block);
 
+/* Of COLD_NAME_START, without reading the block. */
+bool index_block_name_start(const struct symq_index *index, enum chunk_type chunk, uint32_t number, uint64_t *start);
+
 /* A block as it is stored. */
 struct stored_block {
 	uint64_t key, unpacked_size;
+	uint64_t name_start;
 	const uint8_t *bytes;
 	size_t size;
 };

@@ -96,21 +96,43 @@ static bool skip_if_before(struct block *block, const char *name)
 	return true;
 }
 
+/* Whether the block's first record has a name that sorts before this one. The table mostly tells without unpacking it.
+ */
+static bool starts_before(const struct symq_index *index, uint32_t number, const char *name, bool *is_before)
+{
+	struct block block;
+	uint64_t start;
+
+	if (!index_block_name_start(index, CHUNK_TYPES, number, &start))
+		return false;
+	*is_before = start < name_start(name);
+	if (start && start != name_start(name))
+		return true;
+	if (!index_block(index, CHUNK_TYPES, number, &block))
+		return false;
+	*is_before = skip_if_before(&block, name);
+	return true;
+}
+
 /* Starts a scan at the first name that does not sort before this one. */
 static bool scan_from(const struct symq_index *index, const char *name, struct type_scan *scan)
 {
-	*scan = (struct type_scan){ index };
-	for (uint32_t high = index_block_count(index, CHUNK_TYPES); scan->block.number < high;) {
-		uint32_t middle = scan->block.number + (high - scan->block.number) / 2;
-		struct block block;
+	uint32_t low = 0;
 
-		if (!index_block(index, CHUNK_TYPES, middle + 1, &block))
+	*scan = (struct type_scan){ index };
+	for (uint32_t high = index_block_count(index, CHUNK_TYPES); low < high;) {
+		uint32_t middle = low + (high - low) / 2;
+		bool is_before;
+
+		if (!starts_before(index, middle + 1, name, &is_before))
 			return false;
-		if (skip_if_before(&block, name))
-			scan->block = block;
+		if (is_before)
+			low = middle + 1;
 		else
 			high = middle;
 	}
+	if (low && !index_block(index, CHUNK_TYPES, low, &scan->block))
+		return false;
 	while (skip_if_before(&scan->block, name))
 		continue;
 	return true;
