@@ -7,13 +7,14 @@
 #include "common/error.h"
 #include "common/scan.h"
 
-#define READ_SIZE (256U << 10)
+/* A read fills the buffer, which has at least this much room after an unfinished line. */
+#define SMALLEST_READ (64U << 10)
 
 void line_reader_init(struct line_reader *reader, int descriptor, size_t limit)
 {
 	*reader = (struct line_reader){ .descriptor = descriptor,
 					.limit = limit,
-					.buffer = calloc(limit + READ_SIZE + 1, 1) };
+					.buffer = calloc(limit + SMALLEST_READ + 1, 1) };
 	reader->error = reader->buffer ? 0 : ENOMEM;
 }
 
@@ -33,8 +34,9 @@ static void refill(struct line_reader *reader)
 		reader->before_waiting(reader->context);
 
 	char *room = reader->buffer + reader->end;
-	ssize_t size = reader->read ? (ssize_t)reader->read(reader->context, room, READ_SIZE)
-				    : TEMP_FAILURE_RETRY(read(reader->descriptor, room, READ_SIZE));
+	size_t room_size = reader->limit + SMALLEST_READ - reader->end;
+	ssize_t size = reader->read ? (ssize_t)reader->read(reader->context, room, room_size)
+				    : TEMP_FAILURE_RETRY(read(reader->descriptor, room, room_size));
 
 	if (size < 0)
 		reader->error = errno;

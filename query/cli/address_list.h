@@ -5,7 +5,7 @@
 #include "query/output/output.h"
 #include "query/resolve/address_run.h"
 
-/* About as many as one read gives. */
+/* With fewer, starting the threads would take a tenth of the time. With more, their output would leave the cache. */
 #define MAX_LIST_PARTS 256
 
 struct list_part {

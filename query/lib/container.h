@@ -1,6 +1,6 @@
 /*
- * The inside of a mapped index file, for this folder's index code alone. Every byte is reached through index_bytes(),
- * which checks bounds and checksums, so that damage is an error and never a crash or a wrong answer.
+ * The inside of a mapped index file, for this folder's index code alone. Each byte's bounds and checksum are
+ * checked before it is read, mostly by index_bytes(), so that damage is an error and never a crash or a wrong answer.
  */
 #pragma once
 

@@ -12,7 +12,7 @@ static __attribute__((noinline)) enum symq_status name_by_symbol(struct symq_fra
 	return SYMQ_FOUND;
 }
 
-/* Not with a vector, whose result would come later: the next frame waits for this. */
+/* Uses up the row that a batch has read, or reads it. The next frame waits for it, and a vector would take longer. */
 static ALWAYS_INLINE bool take_scope(const struct symq_index *index, uint32_t *cursor,
 				     uint32_t scope[SCOPE_COLUMN_COUNT])
 {

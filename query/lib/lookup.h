@@ -17,7 +17,7 @@ void location_forget_kernel_symbol(struct symq_location *location);
 bool location_has_frames(const struct symq_location *location);
 /* False only if its symbol is sure to have no alias. Cheaper than reading the symbols around it. */
 bool location_may_have_aliases(const struct symq_index *index, const struct symq_location *location);
-/* Starts to fetch the strings that printing these locations will read. */
+/* Starts to fetch the strings that printing a batch's locations will read. */
 void prefetch_strings(const struct symq_index *index, const struct symq_location *locations, size_t count);
 /* Of a location that is in a section. */
 bool location_key(const struct symq_index *index, const struct symq_location *location, uint64_t *key);

@@ -80,6 +80,7 @@ static ALWAYS_INLINE bool map_open_leaf(const struct symq_index *index, enum chu
 					       UINT32_MAX } };
 	const struct chunk *chunk = &index->chunks[type];
 	const uint32_t *at = leaf->head.at;
+	/* So a hot index needs to measure only the leaves in its last block. */
 	bool needs_no_check = READS_HOT_INDEX && likely(offset + INDEX_BLOCK_SIZE <= index->body_size);
 	const uint8_t *head = needs_no_check ? mapped_at(index, offset) : index_bytes(index, offset, chunk->row_size);
 

@@ -86,7 +86,7 @@ int main(int argc, char **argv)
 		return answer_symdb(argv[2], argv + 3, (size_t)argc - 3);
 	if (!parse_options(argc, argv, &invocation))
 		return EXIT_TROUBLE;
-	/* Each of its threads has a connection of its own. */
+	/* Each thread of --group has a connection of its own. */
 	if (invocation.group)
 		sqlite3_config(SQLITE_CONFIG_MULTITHREAD);
 	return invocation.information ? inform(invocation.information, &invocation.output.buffer) : run(&invocation);

@@ -59,6 +59,7 @@ struct type_search {
 	type_list in_modules; /* of `release`, each layout once */
 	const char *release;
 	size_t searched_count;
+	bool has_full_list;
 	target_list with_types, without_types; /* the first few */
 };
 
@@ -91,8 +92,7 @@ static bool search_object(struct type_search *search, struct target *target)
 		vector_push(sample, target);
 	for (size_t i = before; i < types->count; i++)
 		vector_push(&search->query->answers, (struct type_answer){ target, types->items[i] });
-	if (types->count >= MAX_DEFINITIONS && !search->query->note)
-		search->query->note = must_format("definitions past the first %d are not listed", MAX_DEFINITIONS);
+	search->has_full_list |= types->count == MAX_DEFINITIONS;
 	if (types->count == before)
 		target_release(search->targets, target);
 	return is_intact;
@@ -207,6 +207,9 @@ bool resolve_type_query(struct resolver *resolver, struct type_query *query)
 
 	if (is_intact)
 		drop_opaque_answers(query);
+	if (search.has_full_list && !query->note)
+		query->note =
+			must_format("the list ends at its limit of %d definitions; there may be more", MAX_DEFINITIONS);
 	vector_free(&search.in_modules);
 	vector_free(&search.with_types);
 	vector_free(&search.without_types);

@@ -10,7 +10,6 @@
 /* The library looks for linear ranges as it starts, which is optional. Tables that lead into themselves have no end. */
 #define MAX_READS_AT_START 64
 
-#define LIBRARY "libaddrxlat.so.3"
 #define LIBRARY_FUNCTIONS(each)                                                                                        \
 	each(addrxlat_ctx_add_cb) each(addrxlat_ctx_clear_err) each(addrxlat_ctx_decref) each(addrxlat_ctx_err)        \
 		each(addrxlat_ctx_get_err) each(addrxlat_ctx_new) each(addrxlat_fulladdr_conv) each(addrxlat_strerror) \
@@ -19,13 +18,17 @@
 static struct {
 	LIBRARY_FUNCTIONS(DECLARE_POINTER)
 } functions;
-static void *library; /* NULL if it is not installed */
+static char *why_not_loaded; /* NULL once the functions are */
 
 static void load_library(void)
 {
-	if ((library = dlopen(LIBRARY, RTLD_LAZY))) {
-		LIBRARY_FUNCTIONS(FIND_FUNCTION)
+	void *library = dlopen("libaddrxlat.so.3", RTLD_LAZY);
+
+	if (!library) {
+		why_not_loaded = must_copy(dlerror());
+		return;
 	}
+	LIBRARY_FUNCTIONS(FIND_FUNCTION)
 }
 
 struct paging {
@@ -170,8 +173,8 @@ struct paging *paging_create(struct container *container, const struct architect
 	struct paging *paging = must_allocate(1, sizeof(*paging));
 
 	pthread_once(&loading, load_library);
-	if (!library) {
-		*paging = (struct paging){ container, .problem = must_copy(LIBRARY " is not installed") };
+	if (why_not_loaded) {
+		*paging = (struct paging){ container, .problem = must_copy(why_not_loaded) };
 		return paging;
 	}
 	*paging = (struct paging){ container, vmcoreinfo, functions.addrxlat_ctx_new(), functions.addrxlat_sys_new(),
@@ -201,7 +204,7 @@ void paging_destroy(struct paging *paging)
 {
 	if (!paging)
 		return;
-	if (library) {
+	if (paging->context) {
 		functions.addrxlat_sys_decref(paging->system);
 		functions.addrxlat_ctx_decref(paging->context);
 	}

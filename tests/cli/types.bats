@@ -59,7 +59,7 @@ build_c() {
 	seq 1001 | sed 's/.*/void f&(void) { struct many { char bytes[&]; } v; }/' >many.c
 	gcc -g -shared many.c -o many.so
 	run -0 --separate-stderr symq -e ./many.so --json --type many
-	assert_json '(.answers | length), .note' $'1000\ndefinitions past the first 1000 are not listed'
+	assert_json '(.answers | length), .note' $'1000\nthe list ends at its limit of 1000 definitions; there may be more'
 }
 
 @test "definitions that differ in any one detail stay apart, and equal ones are one" {

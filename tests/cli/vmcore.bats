@@ -273,7 +273,7 @@ the list of tasks is broken, so some may be missing: it comes back to NODE and n
 	make_vmcore "$KERNELS/601" --form compressed >vmcore
 	touch libaddrxlat.so.3
 	LD_LIBRARY_PATH=$PWD run -2 --separate-stderr symq --decode vmcore
-	assert_stderr 'libaddrxlat.so.3 is not installed'
+	assert_stderr 'page tables, which cannot be found: .*libaddrxlat.so.3: file too short'
 }
 
 @test "a page that was filtered out costs only what was in it" {

@@ -96,8 +96,7 @@ static bool skip_if_before(struct block *block, const char *name)
 	return true;
 }
 
-/* Whether the block's first record has a name that sorts before this one. The table mostly tells without unpacking it.
- */
+/* Whether the block's first name sorts before this one. The table mostly tells, without the block being unpacked. */
 static bool starts_before(const struct symq_index *index, uint32_t number, const char *name, bool *is_before)
 {
 	struct block block;
