@@ -27,8 +27,8 @@ def time_lookups(*command: str | Path) -> float:
     return each
 
 
-def time_floor(mode: str, index: Path, addresses: Path) -> float:
-    return float(output_of("floor_reads", mode, index, addresses).split()[0])
+def time_floor(index: Path, addresses: Path) -> float:
+    return float(output_of("floor_reads", index, addresses).split()[0])
 
 
 def write_names(space: Workspace, subject: Subject, count: int) -> Path:
@@ -39,7 +39,7 @@ def write_names(space: Workspace, subject: Subject, count: int) -> Path:
 
 
 def in_process(space: Workspace, subject: Subject) -> list[float]:
-    """Seconds a lookup: singly, in batches, on two threads, by name, through GSYM, and the two floors."""
+    """Seconds a lookup: singly, in batches, on two threads, by name, through GSYM, and the floor."""
     count = space.size(600_000, 200_000)
     addresses = write_addresses(space.scratch / "addresses", random_addresses(subject, count))
     return medians(
@@ -48,7 +48,7 @@ def in_process(space: Workspace, subject: Subject) -> list[float]:
           for mode in ("single", "batch", "threads")),
         partial(time_lookups, "symq_lookup", "names", subject.index, write_names(space, subject, count)),
         partial(time_lookups, "gsym_lookup", subject.gsym, addresses),
-        *(partial(time_floor, mode, subject.index, addresses) for mode in ("single", "batch")))
+        partial(time_floor, subject.index, addresses))
 
 
 def from_stdin(space: Workspace, subject: Subject, count: int) -> Row:
@@ -65,11 +65,12 @@ def from_stdin(space: Workspace, subject: Subject, count: int) -> Row:
 
 
 def lookup_rows(space: Workspace) -> Iterator[Row]:
-    single, batch, threads, names, gsym, single_floor, batch_floor = in_process(space, space.vmlinux)
+    single, batch, threads, names, gsym, one_read = in_process(space, space.vmlinux)
+    floor = f"one random read among many: {seconds(one_read)}"
     yield Row("One vmlinux address, all frames", single, GSYM_LOOKUP, gsym, is_speedup=True, target=10, aim=15,
-              floor=f"one random read, waited for: {seconds(single_floor)}")
+              floor=floor)
     yield Row("The same through the batch call", batch, GSYM_LOOKUP, gsym, is_speedup=True, target=20, aim=40,
-              floor=f"one random read among many: {seconds(batch_floor)}")
+              floor=floor)
     yield Row("Two threads on one handle", threads, "one thread", single, is_speedup=True)
     yield Row("One name, all frames", names, "one address", single)
 
