@@ -99,7 +99,8 @@ void answer_address_list(struct address_list *list, struct resolver *resolver, c
 
 void address_list_deinit(struct address_list *list)
 {
-	for (size_t i = 0; list->parts && i < MAX_LIST_PARTS; i++)
+	/* Parts are used in order. Touching the others would fault their pages in. */
+	for (size_t i = 0; list->parts && i < MAX_LIST_PARTS && list->parts[i].run.count; i++)
 		text_free(&list->parts[i].output.buffer);
 	free(list->parts);
 }

@@ -19,6 +19,8 @@ void resolve_run(struct resolver *resolver, struct address_run *run);
 
 /* False if the run has no target, or its index has been closed since. */
 bool look_up_run(const struct address_run *run, struct symq_location locations[MAX_RUN_LENGTH]);
-/* For an address in a function. For any other it is false, and resolve() has more to say. It fills a zeroed answer, or
- * one that it filled before. */
+/*
+ * For an address in a function. For any other it is false, and resolve() has more to say. It fills a zeroed answer, or
+ * one that it filled before.
+ */
 bool answer_from_run(const struct address_run *run, const struct symq_location *location, struct answer *answer);
