@@ -3,10 +3,13 @@
 
 #include "common/installed.h"
 #include "common/version.h"
+#include "query/cache/loose_file.h"
+#include "query/cache/snapshot.h"
 #include "query/cli/jobs.h"
 #include "query/dropin/dropin.h"
 #include "query/input/input.h"
 #include "query/main/dump_jobs.h"
+#include "query/output/demangle.h"
 #include "query/report/own_names.h"
 #include "query/report/print_needs.h"
 #include "query/report/survey.h"
@@ -28,6 +31,29 @@ static int inform(enum information asked, text *buffer)
 	}
 	text_flush(buffer);
 	return EXIT_SUCCESS;
+}
+
+/* Says what is wrong on stderr. Deinit the resolver even after a failure. */
+static bool open_resolver(const struct invocation *invocation, struct resolver *resolver)
+{
+	struct resolver_options options = invocation->options;
+
+	options.services = (struct services){ target_of_runtime_file, target_of_local_file, target_of_bytes,
+					      target_of_snapshot, demangle };
+	options.services.needs_cold_chunks =
+		invocation->asks_types || invocation->report || invocation->group || invocation->core;
+	options.services.needs_module_types = invocation->core;
+	if (resolver_init(resolver, &options))
+		return true;
+	say("%s", error_message());
+	return false;
+}
+
+/* Crashes are read without a database too. Says why there is none, in case one was expected. */
+static void mention_missing_database(struct resolver *resolver)
+{
+	if (!resolver->options.choice.objects.count && !targets_database(&resolver->targets))
+		say("%s", error_message());
 }
 
 static int answer_symdb(const char *database, char **paths, size_t count)
